@@ -1,0 +1,260 @@
+//! Everything that a scan found, and how names in laws reach it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::FxHashMap;
+
+use crate::call::{Call, Callee};
+use crate::names::last_part;
+use crate::op::Op;
+use crate::target::{Kind, Target, TargetId};
+use crate::ty::Type;
+use crate::value::{Text, Value};
+
+/// Imports and base classes may form cycles; lookups give up after this many hops.
+const MAX_HOPS: usize = 12;
+
+#[derive(Clone, Debug, Default)]
+pub struct Module {
+    pub file: String,
+    /// Imported names, and the dotted paths they stand for.
+    pub imports: BTreeMap<String, String>,
+    /// Modules whose every name is imported.
+    pub wildcards: Vec<String>,
+    pub constants: BTreeSet<String>,
+    /// Why the file could not be read.
+    pub error: Option<String>,
+    /// Filled by [`Catalog::add_target`].
+    pub targets: Vec<TargetId>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Class {
+    pub path: Text,
+    pub bases: Vec<Text>,
+    /// The members of an enum.
+    pub variants: Vec<String>,
+    /// Public data attributes.
+    pub fields: Vec<String>,
+    /// Whether it may have members that the scan did not see.
+    pub open: bool,
+    /// For a quantity such as a decimal or a duration: it can be negated, added and scaled by integers.
+    pub arithmetic: bool,
+    /// For a point in time: the type of what can be added to it.
+    pub step: Option<Type>,
+    /// The constructor parameter that turns a plain number into the same quantity.
+    pub from_number: Option<String>,
+    /// Filled by [`Catalog::add_target`].
+    pub targets: Vec<TargetId>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Symbol {
+    Target(TargetId),
+    Class(Text),
+    Constant(Text),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Catalog {
+    pub language: String,
+    /// The language's invalid-argument errors.
+    pub refusals: Vec<String>,
+    pub targets: Vec<Target>,
+    pub modules: BTreeMap<String, Module>,
+    pub classes: BTreeMap<Text, Class>,
+    /// Names that every law can use, such as `Decimal`, and their dotted paths.
+    pub prelude: BTreeMap<String, Text>,
+    /// Methods of the prelude's classes that a law may call.
+    pub library_methods: BTreeSet<String>,
+    by_path: FxHashMap<Text, TargetId>,
+    subclasses: FxHashMap<Text, Vec<Text>>,
+}
+
+impl Catalog {
+    pub fn new(language: &str, refusals: &[&str]) -> Self {
+        Self {
+            language: language.into(),
+            refusals: refusals.iter().map(|name| name.to_string()).collect(),
+            ..Self::default()
+        }
+    }
+
+    pub fn add_class(&mut self, class: Class) {
+        for base in &class.bases {
+            self.subclasses.entry(base.clone()).or_default().push(class.path.clone());
+        }
+        self.classes.insert(class.path.clone(), class);
+    }
+
+    /// Its module and its class, if it has them, must have been added.
+    pub fn add_target(&mut self, target: Target) -> TargetId {
+        let id = self.targets.len();
+        self.by_path.insert(target.path.clone(), id);
+        if let Some(module) = self.modules.get_mut(&target.module) {
+            module.targets.push(id);
+        }
+        if let Some(class) = target.class.as_ref().and_then(|class| self.classes.get_mut(class)) {
+            class.targets.push(id);
+        }
+        self.targets.push(target);
+        id
+    }
+
+    pub fn class(&self, path: &str) -> Option<&Class> {
+        self.classes.get(path)
+    }
+
+    /// The function with this path, or the constructor of the class with it.
+    pub fn function(&self, path: &str) -> Option<TargetId> {
+        self.by_path.get(path).copied()
+    }
+
+    /// The class, then its ancestors.
+    pub fn lineage(&self, class: &str) -> Vec<&Class> {
+        let mut line: Vec<&Class> = self.class(class).into_iter().collect();
+        let mut next = 0;
+        while let Some(current) = line.get(next).copied() {
+            for base in current.bases.iter().filter_map(|base| self.class(base)) {
+                if !line.iter().any(|seen| seen.path == base.path) {
+                    line.push(base);
+                }
+            }
+            next += 1;
+        }
+        line
+    }
+
+    /// The class's descendants, nearest first.
+    pub fn descendants(&self, class: &str) -> Vec<Text> {
+        let mut found: Vec<Text> = self.subclasses.get(class).cloned().unwrap_or_default();
+        let mut next = 0;
+        while let Some(current) = found.get(next).cloned() {
+            for child in self.subclasses.get(&current).into_iter().flatten() {
+                if !found.contains(child) {
+                    found.push(child.clone());
+                }
+            }
+            next += 1;
+        }
+        found
+    }
+
+    pub fn is_a(&self, class: &str, ancestor: &str) -> bool {
+        class == ancestor || self.lineage(class).iter().any(|found| &*found.path == ancestor)
+    }
+
+    /// The class's own targets, then those it inherits and does not override.
+    pub fn members(&self, class: &str) -> Vec<TargetId> {
+        let mut found: Vec<TargetId> = Vec::new();
+        for &id in self.lineage(class).iter().flat_map(|class| &class.targets) {
+            let target = &self.targets[id];
+            if target.kind != Kind::Constructor
+                && !found.iter().any(|seen| self.targets[*seen].name() == target.name())
+            {
+                found.push(id);
+            }
+        }
+        found
+    }
+
+    fn find_member(&self, class: &str, test: impl Fn(&Target) -> bool) -> Option<TargetId> {
+        let search = |class: &Class| class.targets.iter().copied().find(|id| test(&self.targets[*id]));
+        let own = self.class(class)?;
+        search(own).or_else(|| {
+            if own.bases.is_empty() { None } else { self.lineage(class).into_iter().find_map(search) }
+        })
+    }
+
+    pub fn member(&self, class: &str, name: &str) -> Option<TargetId> {
+        self.find_member(class, |target| {
+            target.kind != Kind::Constructor
+                && target.path.strip_suffix(name).is_some_and(|rest| rest.ends_with('.'))
+        })
+    }
+
+    /// The target behind `op`, given the classes of its operands.
+    pub fn operator(&self, op: Op, left: Option<&str>, right: Option<&str>) -> Option<TargetId> {
+        let find = |class: Option<&str>, kind: Kind| self.find_member(class?, |target| target.kind == kind);
+        find(left, Kind::Operator(op)).or_else(|| find(right, Kind::Reflected(op)))
+    }
+
+    /// The project's own code that `call` runs, if any.
+    pub fn target_of(&self, call: &Call) -> Option<TargetId> {
+        let class = |place: usize| match call.args.get(place) {
+            Some(Value::Object(object)) => Some(&*object.class),
+            _ => None,
+        };
+        let id = match &call.callee {
+            Callee::Function(path) => self.function(path),
+            Callee::Method(name) | Callee::Attribute(name) => {
+                self.member(class(0)?, name).filter(|id| self.targets[*id].has_receiver())
+            }
+            Callee::Operator(op) => self.operator(*op, class(0), class(1)),
+            _ => None,
+        };
+        id.filter(|id| !self.targets[*id].implicit)
+    }
+
+    /// What the dotted `name` means in a law about `module`.
+    pub fn resolve(&self, module: &str, name: &str) -> Option<Symbol> {
+        let from_prelude = || self.lookup(self.prelude.get(name)?, 0);
+        self.lookup(&format!("{module}.{name}"), 0).or_else(|| self.lookup(name, 0)).or_else(from_prelude)
+    }
+
+    fn lookup(&self, path: &str, hops: usize) -> Option<Symbol> {
+        if let Some(class) = self.class(path) {
+            return Some(Symbol::Class(class.path.clone()));
+        }
+        if let Some(id) = self.function(path) {
+            return Some(Symbol::Target(id));
+        }
+        if hops > MAX_HOPS {
+            return None;
+        }
+        path.rmatch_indices('.').find_map(|(dot, _)| {
+            let (owner, rest) = (&path[..dot], &path[dot + 1..]);
+            if let Some(class) = self.class(owner) {
+                let is_data = class.variants.iter().chain(&class.fields).any(|name| name == rest);
+                return self
+                    .member(owner, rest)
+                    .map(Symbol::Target)
+                    .or_else(|| is_data.then(|| Symbol::Constant(path.into())));
+            }
+            let module = self.modules.get(owner)?;
+            let (head, tail) = rest.split_at(rest.find('.').unwrap_or(rest.len()));
+            match module.imports.get(head) {
+                Some(origin) => self.lookup(&format!("{origin}{tail}"), hops + 1),
+                None if module.constants.contains(rest) => Some(Symbol::Constant(path.into())),
+                // Halving the budget keeps wildcard cycles from multiplying.
+                None => module
+                    .wildcards
+                    .iter()
+                    .find_map(|origin| self.lookup(&format!("{origin}.{rest}"), (hops + MAX_HOPS) / 2 + 1)),
+            }
+        })
+    }
+
+    /// The shortest spelling of `path` that means the same in a law about `module`.
+    pub fn name_in(&self, module: &str, path: &str) -> String {
+        let Some(meaning) = self.lookup(path, 0) else { return path.to_owned() };
+        let mut tails = path.rmatch_indices('.').map(|(dot, _)| &path[dot + 1..]);
+        tails.find(|tail| self.resolve(module, tail).as_ref() == Some(&meaning)).unwrap_or(path).to_owned()
+    }
+
+    /// The names that a typo in a law about `module` may have been meant as.
+    pub fn names_in(&self, module: &str) -> Vec<String> {
+        let Some(found) = self.modules.get(module) else { return vec![] };
+        let own = found
+            .targets
+            .iter()
+            .map(|id| &self.targets[*id].path)
+            .filter_map(|path| path.strip_prefix(module)?.strip_prefix('.'));
+        let imported =
+            found.imports.keys().chain(&found.constants).chain(self.prelude.keys()).map(String::as_str);
+        let classes = self.classes.keys().map(|path| last_part(path));
+        own.chain(imported.chain(classes).filter(|name| self.resolve(module, name).is_some()))
+            .map(str::to_owned)
+            .collect()
+    }
+}

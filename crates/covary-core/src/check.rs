@@ -1,0 +1,170 @@
+//! Runs the saved relations of one target.
+
+use crate::document::RelationStatus;
+use crate::domain::{Domain, World};
+use crate::generate::{Pool, Stream};
+use crate::law::{Judged, Law, Owner, Trial, write_type};
+use crate::runner::{Memo, Runner};
+use crate::shrink::shrink;
+use crate::target::TargetId;
+use crate::trial::{BATCH, BLOCK, Subject, Tally, judge_all, judge_inputs};
+use crate::ty::Fit;
+use crate::value::Value;
+
+/// A relation gives up after this many inputs for each trial that was asked for.
+const DRAWS_PER_TRIAL: usize = 10;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Budget {
+    pub seed: u64,
+    pub trials: usize,
+}
+
+pub struct Checked {
+    pub law: Law,
+    pub status: RelationStatus,
+    pub tally: Tally,
+    pub counterexample: Option<Trial>,
+    pub reason: Option<String>,
+    /// Whether the clock had a say in the result.
+    pub by_clock: bool,
+}
+
+/// Each law comes with the input that last violated it, if any, which is tried first.
+pub fn check(
+    world: &World,
+    id: TargetId,
+    domain: &Domain,
+    laws: Vec<(Law, Option<Vec<Value>>)>,
+    budget: Budget,
+    runner: &mut dyn Runner,
+) -> Vec<Checked> {
+    let owner = Owner { catalog: world.catalog, id, domain, margin: 1.0 };
+    let pool = Pool::new(world, id, domain, budget.seed, Stream::Check);
+    let mut memo = Memo::default();
+    let mut subjects = Vec::new();
+    for (law, remembered) in laws {
+        let mut subject = Subject::new(law, &pool);
+        if let Some(inputs) = remembered.filter(|inputs| {
+            subject.types.iter().zip(inputs).all(|(ty, value)| ty.admits(value, Fit::Argument, world.catalog))
+        }) {
+            runner.refresh();
+            let judged = judge_all(&[(&subject.law, &inputs)], owner, &mut memo, runner);
+            judged.into_iter().filter(violates).for_each(|judged| subject.tally.record(judged));
+        }
+        subjects.push(subject);
+    }
+
+    let (mut drawn, mut by_clock) = (0, false);
+    let wants_more = |subject: &Subject| {
+        subject.tally.trials() < budget.trials && !subject.tally.costly && subject.tally.effect.is_none()
+    };
+    while drawn < budget.trials.saturating_mul(DRAWS_PER_TRIAL) {
+        let open: Vec<usize> = (0..subjects.len())
+            .filter(|place| wants_more(&subjects[*place]) && !subjects[*place].exhausted(drawn))
+            .collect();
+        by_clock = !open.is_empty() && runner.out_of_time();
+        if open.is_empty() || by_clock {
+            break;
+        }
+        if drawn % BLOCK == 0 || subjects.iter().any(|subject| subject.tally.costly) {
+            runner.refresh();
+        }
+        memo.clear();
+        // Batches start small, so that a slow target meets the clock early.
+        let size = (drawn + 25).min(budget.trials).min(BATCH).min(BLOCK - drawn % BLOCK);
+        let rows = judge_inputs(
+            &open.iter().map(|place| &subjects[*place]).collect::<Vec<_>>(),
+            &pool,
+            drawn..drawn + size,
+            owner,
+            &mut memo,
+            runner,
+        );
+        for (place, row) in open.into_iter().zip(rows) {
+            let tally = &mut subjects[place].tally;
+            row.into_iter().for_each(|judged| {
+                if tally.trials() < budget.trials {
+                    tally.record(judged)
+                }
+            });
+        }
+        drawn += size;
+    }
+    let conclude = |subject: Subject| {
+        let drawn = if subject
+            .every_input
+            .as_ref()
+            .is_some_and(|all| subject.tally.trials() + subject.tally.discarded() < all.len())
+        {
+            0
+        } else {
+            drawn
+        };
+        let by_clock = by_clock && wants_more(&subject);
+        conclude(subject, world, owner, drawn, by_clock, runner)
+    };
+    subjects.into_iter().map(conclude).collect()
+}
+
+fn violates(judged: &Judged) -> bool {
+    matches!(judged, Judged::Trial(trial) if trial.verdict.violates())
+}
+
+fn conclude(
+    subject: Subject,
+    world: &World,
+    owner: Owner,
+    drawn: usize,
+    by_clock: bool,
+    runner: &mut dyn Runner,
+) -> Checked {
+    let (mut counterexample, mut by_clock) = (None, by_clock);
+    let (status, reason) = if let Some(first) = subject.tally.failures.first() {
+        let (trial, repeats) = smallest(&subject, owner, first, runner);
+        by_clock = trial.crash.as_ref().is_some_and(|crash| crash.outcome == crate::call::Outcome::Hung);
+        counterexample = Some(trial);
+        (RelationStatus::Violated, (!repeats).then(|| "this did not repeat in a fresh worker, so it depends on earlier calls, the time or chance".to_owned()))
+    } else if let Some(effect) = &subject.tally.effect {
+        (RelationStatus::Undetermined, Some(format!("the target has effects: {effect}")))
+    } else if subject.has_evidence(drawn) {
+        (RelationStatus::Held, None)
+    } else if let Some((variable, ty)) =
+        subject.law.variables.iter().zip(&subject.types).find(|(_, ty)| !world.can_generate(ty))
+    {
+        let ty = write_type(ty, &|path| crate::names::last_part(path).to_owned());
+        let known = if ty == "?" { String::new() } else { format!(" ({ty})") };
+        (
+            RelationStatus::Undetermined,
+            Some(format!("no value could be made for `{}`{known}; give it a type in `given`", variable.name)),
+        )
+    } else {
+        (
+            RelationStatus::Undetermined,
+            Some(
+                subject.lack_of_evidence() + if by_clock { "; the target was too slow for more" } else { "" },
+            ),
+        )
+    };
+    Checked { law: subject.law, status, tally: subject.tally, counterexample, reason, by_clock }
+}
+
+/// The shrunk failure, and whether it also fails in a worker that has made no other call.
+pub fn smallest(subject: &Subject, owner: Owner, failure: &Trial, runner: &mut dyn Runner) -> (Trial, bool) {
+    runner.refresh();
+    let shrunk = shrink(&subject.law, &subject.types, owner, runner, failure.clone());
+    if shrunk.is_costly() {
+        return (shrunk, true);
+    }
+    for trial in [&shrunk, failure] {
+        runner.refresh();
+        if let Some(Judged::Trial(again)) =
+            judge_all(&[(&subject.law, &trial.inputs)], owner, &mut Memo::default(), runner)
+                .pop()
+                .filter(violates)
+        {
+            return (*again, true);
+        }
+    }
+    (failure.clone(), false)
+}

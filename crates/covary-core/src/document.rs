@@ -1,0 +1,225 @@
+//! The result document: what `--json` prints, `.covary/` keeps, and every report reads.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value as Json};
+
+use crate::law::{LawKind, Verdict};
+
+pub const VERSION: u32 = 1;
+
+/// The result of one Covary command. It holds the sections that the command produced.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Document {
+    pub version: u32,
+    pub command: String,
+    pub seed: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub targets: Option<Vec<TargetEntry>>,
+    /// Suspects come first, the most telling first.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub candidates: Option<Vec<CandidateEntry>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub relations: Option<Vec<RelationEntry>>,
+    /// Files that could not be read or understood.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub problems: Vec<Problem>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct TargetEntry {
+    pub id: String,
+    pub file: String,
+    pub line: u32,
+    pub language: String,
+    pub public: bool,
+    /// Whether a call of it returned.
+    pub callable: bool,
+    /// Why it cannot be called, or why discovery left it without a relation.
+    pub reason: Option<String>,
+    /// Statements in its body, and how many the source inputs of its admitted relations reach.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub statements: Option<Reach>,
+    /// Present if the clock had a say in the result.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub by_clock: bool,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Reach {
+    pub total: usize,
+    pub reached: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Origin {
+    Inferred,
+    User,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum CandidateStatus {
+    Suspect,
+    Admitted,
+    Redundant,
+    Rejected,
+    Vacuous,
+    Undetermined,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum RelationStatus {
+    Held,
+    Violated,
+    Known,
+    Undetermined,
+}
+
+/// What a law claims, and the evidence on it.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Claim {
+    pub id: String,
+    pub name: String,
+    pub target: String,
+    pub law: String,
+    #[serde(default, rename = "let", skip_serializing_if = "Map::is_empty")]
+    pub lets: Map<String, Json>,
+    /// The types that the relation itself gives its variables.
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    pub given: Map<String, Json>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub when: Option<String>,
+    pub kind: LawKind,
+    pub trials: Counts,
+    pub discarded: usize,
+    pub counterexample: Option<Counterexample>,
+    /// Why it has its status, where the counts do not say.
+    pub reason: Option<String>,
+    /// Present if the clock had a say in the result.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub by_clock: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct CandidateEntry {
+    #[serde(flatten)]
+    pub claim: Claim,
+    pub origin: Origin,
+    pub status: CandidateStatus,
+    /// For a suspect, its place among the project's suspects, from 1. Those that share a counterexample share
+    /// a rank.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rank: Option<usize>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct RelationEntry {
+    #[serde(flatten)]
+    pub claim: Claim,
+    pub status: RelationStatus,
+    /// The relation file, and the line of the law in it.
+    pub file: String,
+    pub line: usize,
+    /// For a violation, a command that runs the relation again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub replay: Option<String>,
+}
+
+/// Trials by verdict.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Counts {
+    pub consistent: usize,
+    pub false_invariance: usize,
+    pub false_sensitivity: usize,
+    pub wrong_direction: usize,
+    pub wrong_value: usize,
+    pub crashed: usize,
+    pub undetermined: usize,
+}
+
+impl Counts {
+    pub fn by_verdict(&self) -> [(Verdict, usize); 7] {
+        [
+            (Verdict::Consistent, self.consistent),
+            (Verdict::FalseInvariance, self.false_invariance),
+            (Verdict::FalseSensitivity, self.false_sensitivity),
+            (Verdict::WrongDirection, self.wrong_direction),
+            (Verdict::WrongValue, self.wrong_value),
+            (Verdict::Crashed, self.crashed),
+            (Verdict::Undetermined, self.undetermined),
+        ]
+    }
+
+    pub fn total(&self) -> usize {
+        self.by_verdict().iter().map(|(_, count)| count).sum()
+    }
+}
+
+/// Values are plain JSON where that is exact, and otherwise `{"expr": "..."}` in the law language.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Counterexample {
+    pub verdict: Verdict,
+    /// By variable name.
+    pub inputs: Map<String, Json>,
+    /// The right side of the law: what was expected. Null if it has no value.
+    pub source: Json,
+    /// The left side of the law: what was observed. Null if it has no value.
+    pub follow_up: Json,
+    /// The same for a reader. Its wording may change.
+    pub lines: Vec<Line>,
+    /// Code in the target's language that makes the calls.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub paste: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Line {
+    pub label: String,
+    pub text: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Problem {
+    pub file: String,
+    pub line: Option<usize>,
+    /// In characters, from 1.
+    pub column: Option<usize>,
+    pub message: String,
+    pub help: Option<String>,
+    /// The line in question, and how many characters from `column` are at fault.
+    #[serde(skip)]
+    pub excerpt: Option<(String, usize)>,
+    /// Whether it makes the command exit with 2. A source file that does not parse does not.
+    pub fatal: bool,
+}
+
+impl Problem {
+    pub fn new(file: &str, message: impl Into<String>) -> Self {
+        Self { file: file.into(), message: message.into(), fatal: true, ..Self::default() }
+    }
+
+    /// Points at these bytes of `text`.
+    pub fn at(self, text: &str, span: std::ops::Range<usize>) -> Self {
+        let start = text.floor_char_boundary(span.start);
+        let line_start = text[..start].rfind('\n').map_or(0, |at| at + 1);
+        let line = text[line_start..].lines().next().unwrap_or_default();
+        let end = text.floor_char_boundary(span.end.min(line_start + line.len())).max(start);
+        Self {
+            line: Some(1 + text[..start].matches('\n').count()),
+            column: Some(1 + text[line_start..start].chars().count()),
+            excerpt: Some((line.to_owned(), text[start..end].chars().count())),
+            ..self
+        }
+    }
+
+    pub fn help(self, help: Option<String>) -> Self {
+        Self { help, ..self }
+    }
+}
+
+fn is_false(flag: &bool) -> bool {
+    !flag
+}

@@ -1,0 +1,182 @@
+//! Turns laws and trials into entries of the result document.
+
+use std::sync::Arc;
+
+use serde_json::{Value as Json, json};
+
+use crate::call::{Call, Outcome};
+use crate::catalog::Catalog;
+use crate::document::{Claim, Counterexample, Counts, Line};
+use crate::law::{Law, LawKind, Observed, Trial, Verdict, write_type};
+use crate::print::Printer;
+use crate::trial::Tally;
+use crate::value::{SeqKind, Value};
+
+/// Integers beyond this lose digits in many JSON readers.
+const MAX_EXACT: u64 = 1 << 53;
+const MAX_SHOWN_CALLS: usize = 4;
+
+/// Writes calls as code in the target's language.
+pub type Paste<'a> = &'a (dyn Fn(&[Arc<Call>]) -> String + Sync);
+
+pub fn claim(law: &Law, tally: &Tally, catalog: &Catalog) -> Claim {
+    let name = |path: &str| catalog.name_in(&law.module, path);
+    let count = |verdict| tally.count(verdict);
+    Claim {
+        id: law.id(),
+        name: law.spec.name.clone(),
+        target: catalog.targets[law.owner].id.clone(),
+        law: law.spec.law.clone(),
+        lets: law.spec.lets.iter().map(|(name, text)| (name.clone(), json!(text))).collect(),
+        given: law
+            .spec
+            .given
+            .iter()
+            .map(|(variable, ty)| (variable.clone(), json!(write_type(ty, &name))))
+            .collect(),
+        when: law.spec.when.clone(),
+        kind: law.kind,
+        trials: Counts {
+            consistent: count(Verdict::Consistent),
+            false_invariance: count(Verdict::FalseInvariance),
+            false_sensitivity: count(Verdict::FalseSensitivity),
+            wrong_direction: count(Verdict::WrongDirection),
+            wrong_value: count(Verdict::WrongValue),
+            crashed: count(Verdict::Crashed),
+            undetermined: count(Verdict::Undetermined),
+        },
+        discarded: tally.discarded(),
+        counterexample: None,
+        reason: None,
+        by_clock: false,
+    }
+}
+
+pub fn counterexample(law: &Law, trial: &Trial, catalog: &Catalog, paste: Option<Paste>) -> Counterexample {
+    let name = |path: &str| catalog.name_in(&law.module, path);
+    let printer = Printer(&name);
+    let side = |value: &Option<Value>| value.as_ref().map_or(Json::Null, |value| to_json(value, &printer));
+    let (sources, follow_ups) = sides(trial);
+    let mut lines = Vec::new();
+    let mut add = |label: &str, text: String| lines.push(Line { label: label.into(), text });
+
+    let shown = |seen: &Observed| {
+        let call = printer.call(&short_call(seen, catalog));
+        match &seen.outcome {
+            Outcome::Returned(value) => format!("{call} = {}", printer.shown(value)),
+            other => format!("{call} {}", other.describe()),
+        }
+    };
+    let is_last_result = |calls: &[&Observed], value: &Value| {
+        calls.last().and_then(|seen| seen.outcome.value()) == Some(value)
+    };
+    sources.iter().for_each(|seen| add("source", shown(seen)));
+    follow_ups.iter().for_each(|seen| {
+        add(
+            if law.kind == LawKind::Predicate && trial.follow_up.is_none() { "and" } else { "follow-up" },
+            shown(seen),
+        )
+    });
+    if let (Some(source), Some(follow_up)) = (&trial.source, &trial.follow_up) {
+        if !is_last_result(&follow_ups, follow_up) {
+            add("observed", printer.shown(follow_up));
+        }
+        if !is_last_result(&sources, source) || !is_last_result(&follow_ups, follow_up) {
+            add(
+                if matches!(law.kind, LawKind::Invariant | LawKind::Equivariant) {
+                    "expected"
+                } else {
+                    "against"
+                },
+                printer.shown(source),
+            );
+        }
+    }
+    let calls: Vec<_> =
+        sources.iter().chain(&follow_ups).map(|seen| Arc::new(short_call(seen, catalog))).collect();
+    Counterexample {
+        verdict: trial.verdict,
+        inputs: law
+            .variables
+            .iter()
+            .zip(&trial.inputs)
+            .map(|(variable, value)| (variable.name.clone(), to_json(value, &printer)))
+            .collect(),
+        source: side(&trial.source),
+        follow_up: side(&trial.follow_up),
+        lines,
+        paste: paste.map(|paste| paste(&calls)),
+    }
+}
+
+/// The calls worth showing for the source and for the follow-up, each once.
+fn sides(trial: &Trial) -> (Vec<&Observed>, Vec<&Observed>) {
+    let mut shown: Vec<&Observed> = Vec::new();
+    // Where a law looks at the state afterwards, what the call returned is beside the point.
+    let looks_after = |seen: &&Observed| {
+        trial
+            .calls()
+            .any(|other| other.call != seen.call && other.call.wanting(seen.call.want.clone()) == *seen.call)
+    };
+    let source = trial.source_call.iter().filter(|seen| !looks_after(seen) || seen.outcome.value().is_none());
+    let [sources, follow_ups] = [
+        source.chain(&trial.source_calls).collect::<Vec<_>>(),
+        trial.follow_up_calls.iter().chain(&trial.crash).collect(),
+    ]
+    .map(|calls| {
+        let mut own: Vec<&Observed> = Vec::new();
+        for seen in calls {
+            if !shown.iter().any(|other| other.call == seen.call) {
+                shown.push(seen);
+                own.push(seen);
+            }
+        }
+        own.split_off(own.len().saturating_sub(MAX_SHOWN_CALLS))
+    });
+    (sources, follow_ups)
+}
+
+/// The call without trailing arguments that repeat a default.
+fn short_call(seen: &Observed, catalog: &Catalog) -> Call {
+    let Some(target) = seen
+        .target
+        .map(|id| &catalog.targets[id])
+        .filter(|_| matches!(seen.call.want, crate::call::Want::Result | crate::call::Want::Argument(0, _)))
+    else {
+        return (*seen.call).clone();
+    };
+    let is_default = |param: Option<usize>, value: &Value| {
+        param.and_then(|param| target.params.get(param)?.default.as_ref()) == Some(value)
+    };
+    let (mut args, mut keywords) = (seen.call.args.clone(), seen.call.keywords.clone());
+    keywords.retain(|(name, value)| !is_default(target.param(name), value));
+    while args.len() > 1 && is_default(target.param_at(args.len() - 1), &args[args.len() - 1]) {
+        args.pop();
+    }
+    Call::with(seen.call.callee.clone(), args, keywords, seen.call.want.clone())
+}
+
+pub fn to_json(value: &Value, printer: &Printer) -> Json {
+    exact_json(value).unwrap_or_else(|| json!({ "expr": printer.expr(value) }))
+}
+
+fn exact_json(value: &Value) -> Option<Json> {
+    Some(match value {
+        Value::None => Json::Null,
+        Value::Bool(flag) => json!(flag),
+        Value::Int(_) => json!(value.as_i64().filter(|n| n.unsigned_abs() <= MAX_EXACT)?),
+        Value::Float(x) if x.is_finite() => json!(x),
+        Value::Str(text) => json!(text),
+        Value::Seq(SeqKind::List, items) => Json::Array(items.iter().map(exact_json).collect::<Option<_>>()?),
+        // A dictionary with the single key `expr` would be mistaken for the inexact form.
+        Value::Dict(entries) if !matches!(&entries[..], [(key, _)] if key.as_str() == Some("expr")) => {
+            Json::Object(
+                entries
+                    .iter()
+                    .map(|(key, value)| Some((key.as_str()?.to_owned(), exact_json(value)?)))
+                    .collect::<Option<_>>()?,
+            )
+        }
+        _ => return None,
+    })
+}

@@ -1,0 +1,56 @@
+//! A proposal on its way through the gate.
+
+use crate::infer::Proposal;
+use crate::law::{LawKind, Verdict};
+use crate::trial::Subject;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum State {
+    /// Nothing speaks against it yet.
+    Open,
+    Confirmed,
+    Refuted,
+    Vacuous(&'static str),
+    Undetermined(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct Candidate {
+    pub proposal: Proposal,
+    pub subject: Subject,
+    pub state: State,
+    /// How many conditions were added to the law as it was proposed.
+    pub conditions: usize,
+    /// Whether weaker forms of it have been tried.
+    pub weakened: bool,
+    /// Whether it is a weaker form of another candidate.
+    pub derived: bool,
+    pub drawn: usize,
+}
+
+impl Candidate {
+    pub fn is_alive(&self) -> bool {
+        matches!(self.state, State::Open | State::Confirmed)
+    }
+
+    pub fn is_directional(&self) -> bool {
+        self.subject.law.kind == LawKind::Directional
+    }
+
+    /// The share of decided trials that violated the law.
+    pub fn failure_rate(&self) -> f64 {
+        let tally = &self.subject.tally;
+        tally.violations() as f64 / (tally.violations() + tally.count(Verdict::Consistent)).max(1) as f64
+    }
+
+    /// Whether this law, if it holds, leaves `other` with nothing to add.
+    pub fn implies(&self, other: &Candidate) -> bool {
+        let (own, theirs) = (&self.proposal, &other.proposal);
+        let covers_part = own.part == theirs.part || (own.part.is_empty() && !self.is_directional());
+        let named = |(topic, effect): &(String, &str)| {
+            *topic == own.topic
+                && if effect.is_empty() { !self.is_directional() } else { *effect == own.effect }
+        };
+        covers_part && (own.topic == theirs.topic || theirs.implied_by.iter().any(named))
+    }
+}

@@ -1,0 +1,248 @@
+//! What the gate concludes about one target, and the ranking of suspects across targets.
+
+use std::collections::BTreeMap;
+
+use super::candidate::{Candidate, State};
+use super::select::implied_by;
+use super::stages::Session;
+use super::suspect::{THRESHOLD, plausibility, telling};
+use super::vacuity::vacuity;
+use crate::check::smallest;
+use crate::document::{CandidateEntry, CandidateStatus, Origin, Reach};
+use crate::domain::Domain;
+use crate::evidence::{claim, counterexample};
+use crate::law::{Law, Owner, Trial};
+use crate::trial::Tally;
+
+/// Refuted laws of one target that are shrunk and weighed, and how many of them may be reported.
+const MAX_WEIGHED: usize = 8;
+const MAX_SUSPECTS: usize = 4;
+
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+pub struct Finding {
+    pub entry: CandidateEntry,
+    /// For a suspect: how telling it is, and the source call that it shares with the rest of its group.
+    pub suspicion: Option<(f64, String)>,
+}
+
+pub struct Findings {
+    /// The domain, with the refusals that the gate came across.
+    pub domain: Domain,
+    /// The laws to add to the relation file, best first.
+    pub admitted: Vec<Law>,
+    /// For each way of changing the input, the laws that held, or else the one that came closest.
+    pub candidates: Vec<Finding>,
+    pub reach: Option<Reach>,
+    pub effect: Option<String>,
+    pub by_clock: bool,
+}
+
+impl Session<'_> {
+    pub(super) fn conclude(mut self, chosen: &[usize]) -> Findings {
+        let gate = self.gate;
+        let target = gate.world.target(gate.id);
+        let suspects = if self.effect.is_none() { self.suspects() } else { vec![] };
+        let reach = (!chosen.is_empty()).then(|| {
+            let lines = self.lines_reached(chosen);
+            Reach { total: target.statements.len(), reached: target.reached(|line| lines.contains(&line)) }
+        });
+
+        // A saved law stands in for every law of its topic, so that another seed does not add its twin.
+        let is_saved = |candidate: &Candidate| {
+            gate.saved.iter().any(|(claim, _)| *claim == candidate.proposal.spec.claim())
+        };
+        let covered = |place: &usize| {
+            self.candidates.iter().any(|other| is_saved(other) && other.implies(&self.candidates[*place]))
+        };
+        let new: Vec<usize> =
+            chosen.iter().copied().filter(|place| !covered(place)).take(gate.room).collect();
+
+        let mut candidates = Vec::new();
+        for place in self.representatives(chosen, &suspects) {
+            let candidate = &self.candidates[place];
+            let suspect = suspects.iter().find(|(other, ..)| *other == place);
+            let (status, reason) = match &candidate.state {
+                _ if new.contains(&place) || (chosen.contains(&place) && is_saved(candidate)) => {
+                    (CandidateStatus::Admitted, None)
+                }
+                _ if suspect.is_some() => (CandidateStatus::Suspect, None),
+                State::Refuted => (CandidateStatus::Rejected, None),
+                State::Vacuous(why) => (CandidateStatus::Vacuous, Some(why.to_string())),
+                State::Undetermined(why) => (CandidateStatus::Undetermined, Some(why.clone())),
+                _ if self.effect.is_some() || self.runner.out_of_time() => {
+                    (CandidateStatus::Undetermined, Some("it was not confirmed".into()))
+                }
+                _ => (
+                    CandidateStatus::Redundant,
+                    Some(match implied_by(&self.candidates, place) {
+                        Some(other) => {
+                            format!("it follows from: {}", self.candidates[other].proposal.spec.law)
+                        }
+                        None => "it was not refuted, but is not among the strongest relations of this target"
+                            .into(),
+                    }),
+                ),
+            };
+            let (law, catalog) = (&candidate.subject.law, gate.world.catalog);
+            let mut entry = CandidateEntry {
+                claim: claim(law, &candidate.subject.tally, catalog),
+                origin: Origin::Inferred,
+                status,
+                rank: None,
+            };
+            let failure = suspect.map(|(_, _, trial)| trial).or(candidate.subject.tally.failures.first());
+            entry.claim.counterexample =
+                failure.map(|trial| counterexample(law, trial, catalog, suspect.map(|_| gate.paste)));
+            (entry.claim.reason, entry.claim.by_clock) = (reason, self.by_clock);
+            let group = |trial: &Trial| {
+                format!(
+                    "{}{:?}",
+                    target.id,
+                    trial.source_call.as_ref().map(|seen| target
+                        .without_defaults(&target.input_of(&seen.call))
+                        .iter()
+                        .flatten()
+                        .map(crate::print::expr)
+                        .collect::<Vec<_>>())
+                )
+            };
+            candidates
+                .push(Finding { entry, suspicion: suspect.map(|(_, score, trial)| (*score, group(trial))) });
+        }
+        let admitted = new.iter().map(|place| self.candidates[*place].subject.law.clone()).collect();
+        Findings {
+            domain: self.domain,
+            admitted,
+            candidates,
+            reach,
+            effect: self.effect,
+            by_clock: self.by_clock,
+        }
+    }
+
+    /// The places of the suspects, each with its score and its smallest counterexample.
+    fn suspects(&mut self) -> Vec<(usize, f64, Trial)> {
+        let gate = self.gate;
+        let is_saved = |candidate: &Candidate| {
+            gate.saved.iter().any(|(claim, _)| *claim == candidate.proposal.spec.claim())
+        };
+        let refuted = self.candidates.iter().enumerate().filter(|(_, candidate)| {
+            candidate.state == State::Refuted && candidate.conditions == 0 && !candidate.subject.tally.costly
+        });
+        // A saved law is `check`'s to report, unless it was saved under a condition that steps round the failure.
+        let reported = |candidate: &Candidate| {
+            is_saved(candidate)
+                && !self.candidates.iter().any(|other| {
+                    other.derived
+                        && other.is_alive()
+                        && other.proposal.spec.law == candidate.proposal.spec.law
+                })
+        };
+        let mut plausible: Vec<(usize, f64)> = refuted
+            .filter(|(_, candidate)| !reported(candidate))
+            .map(|(place, candidate)| (place, plausibility(candidate)))
+            .collect();
+        let best_failure = |candidate: &Candidate| {
+            candidate.subject.tally.failures.iter().map(|trial| telling(candidate, trial)).fold(0.0, f64::max)
+        };
+        plausible
+            .retain(|(place, score)| *score >= THRESHOLD && best_failure(&self.candidates[*place]) > 0.0);
+        plausible.sort_by(|a, b| b.1.total_cmp(&a.1));
+
+        let mut found: Vec<(usize, f64, Trial)> = Vec::new();
+        for (place, score) in plausible.into_iter().take(MAX_WEIGHED) {
+            let candidate = &self.candidates[place];
+            let owner = Owner { catalog: gate.world.catalog, id: gate.id, domain: &self.domain, margin: 1.0 };
+            let same_story = |(other, ..): &(usize, f64, Trial)| {
+                let other = &self.candidates[*other];
+                (other.implies(candidate) || candidate.implies(other))
+                    && other.proposal.effect == candidate.proposal.effect
+            };
+            if found.iter().any(same_story)
+                || self.runner.out_of_time()
+                || vacuity(candidate, owner, &mut self.memo, self.runner).is_some()
+            {
+                continue;
+            }
+            let Some(failure) = candidate
+                .subject
+                .tally
+                .failures
+                .iter()
+                .rev()
+                .max_by(|a, b| telling(candidate, a).total_cmp(&telling(candidate, b)))
+            else {
+                continue;
+            };
+            let (trial, repeats) = smallest(&candidate.subject, owner, failure, self.runner);
+            let score = score * telling(candidate, &trial);
+            if repeats && score >= THRESHOLD {
+                found.push((place, score, trial));
+            }
+        }
+        found.sort_by(|a, b| b.1.total_cmp(&a.1));
+        found.truncate(MAX_SUSPECTS);
+        found
+    }
+
+    /// The candidates to report. Inference crosses every change with many effects, of which at most one can be
+    /// right, so a topic is represented by its best.
+    fn representatives(&self, chosen: &[usize], suspects: &[(usize, f64, Trial)]) -> Vec<usize> {
+        let mut best: BTreeMap<&str, usize> = BTreeMap::new();
+        let merit = |place: usize| {
+            let candidate = &self.candidates[place];
+            let tally: &Tally = &candidate.subject.tally;
+            let held = (1000.0 * (1.0 - candidate.failure_rate())) as i32;
+            (
+                candidate.is_alive(),
+                !candidate.derived,
+                tally.trials() > 0,
+                held,
+                candidate.proposal.worth,
+                std::cmp::Reverse(place),
+            )
+        };
+        for (place, candidate) in self.candidates.iter().enumerate() {
+            let slot = best.entry(&candidate.proposal.topic).or_insert(place);
+            *slot = std::cmp::max_by_key(*slot, place, |place| merit(*place));
+        }
+        let mut places: Vec<usize> =
+            chosen.iter().copied().chain(suspects.iter().map(|(place, ..)| *place)).collect();
+        best.retain(|topic, _| !places.iter().any(|place| self.candidates[*place].proposal.topic == **topic));
+        places.extend(best.into_values());
+        places
+    }
+}
+
+/// Puts suspects first, grouped by counterexample and ranked, and keeps the order of the rest.
+pub fn rank_suspects(findings: Vec<Finding>) -> Vec<CandidateEntry> {
+    let (mut groups, mut rest): (Vec<(f64, String, Vec<CandidateEntry>)>, Vec<_>) = Default::default();
+    for Finding { entry, suspicion } in findings {
+        let Some((score, key)) = suspicion else {
+            rest.push(entry);
+            continue;
+        };
+        match groups.iter_mut().rev().take(MAX_SUSPECTS).find(|(_, other, _)| *other == key) {
+            Some((total, _, members)) => {
+                *total += 0.15 * score;
+                members.push(entry);
+            }
+            None => groups.push((score, key, vec![entry])),
+        }
+    }
+    // One function, or one law across many, should not fill the top of the list.
+    groups.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let mut seen: BTreeMap<String, i32> = BTreeMap::new();
+    for (score, _, members) in &mut groups {
+        for (key, fade) in [(&members[0].claim.target, 0.8f64), (&members[0].claim.name, 0.85)] {
+            let earlier = seen.entry(key.clone()).or_default();
+            *score *= fade.powi(*earlier);
+            *earlier += 1;
+        }
+    }
+    groups.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let ranked = groups.into_iter().enumerate().flat_map(|(place, (_, _, members))| {
+        members.into_iter().map(move |entry| CandidateEntry { rank: Some(place + 1), ..entry })
+    });
+    ranked.chain(rest).collect()
+}

@@ -1,0 +1,57 @@
+//! Chooses the few laws worth keeping: the strongest, and the most different from one another.
+
+use super::candidate::Candidate;
+
+pub const MAX_RELATIONS: usize = 5;
+/// A law worth less than this is kept only for a target that would have none.
+const WORTHWHILE: i32 = 50;
+pub const WORTHLESS: i32 = 34;
+
+/// Whether another living candidate makes this one redundant, and which.
+pub fn implied_by(candidates: &[Candidate], place: usize) -> Option<usize> {
+    let own = &candidates[place];
+    let outranks = |other: usize| {
+        (candidates[other].proposal.worth, std::cmp::Reverse(other))
+            > (own.proposal.worth, std::cmp::Reverse(place))
+    };
+    (0..candidates.len()).filter(|other| *other != place && candidates[*other].is_alive()).find(|other| {
+        let stronger = &candidates[*other];
+        stronger.implies(own)
+            && if own.implies(stronger) { outranks(*other) } else { stronger.conditions <= own.conditions }
+    })
+}
+
+/// The places of up to `room` living candidates, best first.
+pub fn select(candidates: &[Candidate], room: usize) -> Vec<usize> {
+    let mut left: Vec<usize> = (0..candidates.len())
+        .filter(|place| candidates[*place].is_alive() && implied_by(candidates, *place).is_none())
+        .collect();
+    let mut chosen: Vec<usize> = Vec::new();
+    while chosen.len() < room {
+        let family = |candidate: &Candidate| {
+            candidate.proposal.topic.split([':', ' ']).next().unwrap_or_default().to_owned()
+        };
+        let merit = |place: usize| {
+            let candidate = &candidates[place];
+            let others = || chosen.iter().map(|other| &candidates[*other]);
+            let repeats = others().filter(|other| family(other) == family(candidate)).count() as i32;
+            // A function should be pinned from both sides: by what must not move, and by what must.
+            let balances = !chosen.is_empty()
+                && others().all(|other| other.is_directional() != candidate.is_directional());
+            candidate.proposal.worth - 9 * repeats
+                + if balances && candidate.proposal.worth >= WORTHWHILE { 30 } else { 0 }
+        };
+        let floor = if chosen.is_empty() { WORTHLESS } else { WORTHWHILE };
+        let Some(best) = left
+            .iter()
+            .copied()
+            .filter(|place| merit(*place) >= floor)
+            .max_by_key(|place| (merit(*place), std::cmp::Reverse(*place)))
+        else {
+            break;
+        };
+        left.retain(|place| *place != best && !candidates[best].implies(&candidates[*place]));
+        chosen.push(best);
+    }
+    chosen
+}

@@ -1,0 +1,362 @@
+//! The stages that one target's candidates go through.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::candidate::{Candidate, State};
+use super::findings::Findings;
+use super::select::{WORTHLESS, select};
+use super::vacuity::vacuity;
+use super::weaken::{conditioned, repaired};
+use crate::call::Outcome;
+use crate::check::Budget;
+use crate::domain::{Domain, World};
+use crate::evidence::Paste;
+use crate::generate::{Pool, Stream};
+use crate::infer::Proposal;
+use crate::law::{Discard, Judged, Law, Owner, Verdict};
+use crate::runner::{Memo, Runner};
+use crate::study::{Profile, STEP_BUDGET};
+use crate::target::TargetId;
+use crate::trial::{BATCH, BLOCK, Subject, Tally, judge_inputs};
+
+/// Confirming inputs for each law. The attack adds half as many again.
+pub const DEFAULT_TRIALS: usize = 3000;
+/// Screening inputs, and the share of failures above which a law gets no more of them.
+const SCREEN: [(Range<usize>, f64); 3] = [(0..12, 0.9), (12..48, 0.4), (48..240, 1.0)];
+/// Floats must agree this much more closely than a relation will ask, so that it has room on other inputs.
+const MARGIN: f64 = 0.05;
+/// A law that fails on more inputs than this is not worth conditioning.
+const SALVAGEABLE: f64 = 0.8;
+/// At least this share of inputs must make a trial, or `check` would starve.
+const MIN_YIELD: f64 = 0.06;
+const MAX_ROUNDS: u8 = 4;
+
+pub struct Gate<'a> {
+    pub world: &'a World<'a>,
+    pub id: TargetId,
+    pub profile: &'a Profile,
+    pub budget: Budget,
+    /// How many more relations the target may have.
+    pub room: usize,
+    /// Claims, in the sense of [`crate::law::Spec::claim`], that are saved already, and whether each is retired.
+    pub saved: &'a [(String, bool)],
+    pub paste: Paste<'a>,
+}
+
+pub(super) struct Session<'a> {
+    pub gate: &'a Gate<'a>,
+    pub domain: Domain,
+    pub candidates: Vec<Candidate>,
+    pub memo: Memo,
+    pub runner: &'a mut dyn Runner,
+    pub by_clock: bool,
+    pub effect: Option<String>,
+    proposed: FxHashSet<String>,
+}
+
+impl Gate<'_> {
+    pub fn run(&self, proposals: Vec<Proposal>, runner: &mut dyn Runner) -> Findings {
+        runner.refresh();
+        let domain = self.profile.domain.clone();
+        let mut session = Session {
+            gate: self,
+            domain,
+            candidates: vec![],
+            memo: Memo::default(),
+            runner,
+            by_clock: false,
+            effect: None,
+            proposed: FxHashSet::default(),
+        };
+        let fresh = session.enter(proposals, None);
+        session.screen(fresh, false);
+        let mut chosen = Vec::new();
+        for round in 0..=MAX_ROUNDS {
+            session.salvage();
+            chosen = select(&session.candidates, super::MAX_RELATIONS);
+            let unconfirmed: Vec<usize> = chosen
+                .iter()
+                .copied()
+                .filter(|place| session.candidates[*place].state == State::Open)
+                .collect();
+            if unconfirmed.is_empty() || round == MAX_ROUNDS || session.must_stop() {
+                break;
+            }
+            session.confirm(unconfirmed, round);
+        }
+        chosen
+            .retain(|place| session.candidates[*place].state == State::Confirmed && session.effect.is_none());
+        session.conclude(&chosen)
+    }
+}
+
+impl<'a> Session<'a> {
+    pub fn pool(&self, stream: Stream) -> Pool<'a> {
+        let mut domain = self.domain.clone();
+        if let Stream::Attack(_) = stream {
+            domain.examples.extend(self.gate.profile.recorded.iter().cloned());
+        }
+        Pool::new(self.gate.world, self.gate.id, &domain, self.gate.budget.seed, stream)
+    }
+
+    fn must_stop(&mut self) -> bool {
+        self.by_clock |= self.runner.out_of_time();
+        self.runner.out_of_time() || self.effect.is_some()
+    }
+
+    /// Adds the proposals that compile to laws of this target, and gives their places. `conditions` is set for
+    /// weaker forms of an earlier candidate.
+    fn enter(&mut self, proposals: Vec<Proposal>, conditions: Option<usize>) -> Vec<usize> {
+        let (gate, first) = (self.gate, self.candidates.len());
+        let (module, pool) = (&gate.world.target(gate.id).module, self.pool(Stream::Screen));
+        for proposal in
+            proposals.into_iter().filter(|proposal| proposal.worth >= WORTHLESS || proposal.effect == "same")
+        {
+            let spec = &proposal.spec;
+            let retired = gate.saved.iter().any(|(claim, retired)| *retired && *claim == spec.claim());
+            if retired
+                || !self.proposed.insert(format!(
+                    "{}{:?}{}",
+                    spec.id(module),
+                    spec.tolerance,
+                    spec.discard_refused
+                ))
+            {
+                continue;
+            }
+            if let Some(law) =
+                Law::compile(spec.clone(), module, gate.world.catalog).ok().filter(|law| law.owner == gate.id)
+            {
+                let (subject, derived) = (Subject::new(law, &pool), conditions.is_some());
+                self.candidates.push(Candidate {
+                    proposal,
+                    subject,
+                    state: State::Open,
+                    conditions: conditions.unwrap_or(0),
+                    weakened: false,
+                    derived,
+                    drawn: 0,
+                });
+            }
+        }
+        (first..self.candidates.len()).collect()
+    }
+
+    /// Runs the candidates at `places` on some inputs, and marks those that fail.
+    fn try_on(&mut self, places: &[usize], pool: &Pool, numbers: Range<usize>) {
+        loop {
+            let owner = Owner {
+                catalog: self.gate.world.catalog,
+                id: self.gate.id,
+                domain: &self.domain,
+                margin: MARGIN,
+            };
+            let subjects: Vec<_> = places.iter().map(|place| &self.candidates[*place].subject).collect();
+            let rows = judge_inputs(&subjects, pool, numbers.clone(), owner, &mut self.memo, self.runner);
+            if self.learn_refusal(&rows) {
+                continue;
+            }
+            let mut costly = false;
+            for (place, row) in places.iter().zip(rows) {
+                let candidate = &mut self.candidates[*place];
+                candidate.drawn += row.len();
+                row.into_iter().for_each(|judged| candidate.subject.tally.record(judged));
+                let tally = &candidate.subject.tally;
+                self.effect = self.effect.take().or(tally.effect.clone());
+                costly |= tally.costly;
+                self.by_clock |= tally
+                    .failures
+                    .iter()
+                    .any(|trial| trial.crash.as_ref().is_some_and(|crash| crash.outcome == Outcome::Hung));
+                if tally.violations() > 0 {
+                    candidate.state = State::Refuted;
+                }
+            }
+            if costly {
+                self.runner.refresh();
+            }
+            return;
+        }
+    }
+
+    /// An error that the source call raises is about the domain and not about any one law.
+    fn learn_refusal(&mut self, rows: &[Vec<Judged>]) -> bool {
+        let new_error = rows.iter().flatten().find_map(|judged| match judged {
+            Judged::Trial(trial) if trial.source_crashed() => match &trial.crash.as_ref()?.outcome {
+                Outcome::Raised(error)
+                    if !error.is_one_of(&self.domain.refuses) && !error.classes.is_empty() =>
+                {
+                    Some(error.class().to_owned())
+                }
+                _ => None,
+            },
+            _ => None,
+        });
+        new_error.filter(|_| !self.gate.profile.saved).map(|class| self.domain.refuses.push(class)).is_some()
+    }
+
+    /// A first look. Unless `strict`, laws that fail now and then go on, so that their failure rate is known.
+    fn screen(&mut self, places: Vec<usize>, strict: bool) {
+        let (pool, mut running) = (self.pool(Stream::Screen), places.clone());
+        for (numbers, tolerated) in SCREEN {
+            if self.must_stop() {
+                break;
+            }
+            // Few laws at a time where outcomes pile up in memory.
+            running.clone().chunks(64).for_each(|chunk| self.try_on(chunk, &pool, numbers.clone()));
+            running.retain(|place| {
+                let candidate = &self.candidates[*place];
+                let tally = &candidate.subject.tally;
+                let hopeless = tally.count(Verdict::Undetermined) * 2 > candidate.drawn
+                    || (tally.trials() == 0 && candidate.drawn >= 48);
+                let failing = tally.violations() > 0
+                    && (strict
+                        || tally.costly
+                        || candidate.failure_rate() > tolerated
+                        || (candidate.proposal.doubt == 0.0 && numbers.start > 0));
+                !hopeless && !failing
+            });
+        }
+        places.into_iter().for_each(|place| self.assess(place, false));
+    }
+
+    /// Settles a candidate that nothing has refuted, if it lacks evidence or meaning.
+    fn assess(&mut self, place: usize, confirming: bool) {
+        let candidate = &self.candidates[place];
+        if candidate.state != State::Open {
+            return;
+        }
+        let (subject, tally) = (&candidate.subject, &candidate.subject.tally);
+        let consistent = tally.count(Verdict::Consistent);
+        let drawn = candidate.drawn - tally.discards.get(&Discard::Skipped).unwrap_or(&0);
+        let enough = if confirming {
+            subject.has_evidence(drawn)
+        } else {
+            tally.distinct() >= 12 || subject.has_evidence(drawn)
+        };
+        let owner =
+            Owner { catalog: self.gate.world.catalog, id: self.gate.id, domain: &self.domain, margin: 1.0 };
+        self.candidates[place].state = if !enough {
+            State::Undetermined(subject.lack_of_evidence())
+        } else if tally.count(Verdict::Undetermined) * 4 > consistent {
+            State::Undetermined(format!(
+                "too many trials were undetermined: {}",
+                tally.first_undetermined.as_deref().unwrap_or_default()
+            ))
+        } else if (tally.distinct() as f64) < MIN_YIELD * drawn as f64 && !subject.exhausted(drawn) {
+            State::Vacuous("too few inputs make a trial of it")
+        } else if confirming {
+            State::Confirmed
+        } else {
+            vacuity(candidate, owner, &mut self.memo, self.runner).map_or(State::Open, State::Vacuous)
+        };
+    }
+
+    /// Tries weaker forms of refuted laws, unless a law as good is still standing.
+    fn salvage(&mut self) {
+        while !self.must_stop() {
+            let mut fresh = Vec::new();
+            for place in 0..self.candidates.len() {
+                let candidate = &self.candidates[place];
+                if candidate.state != State::Refuted
+                    || candidate.weakened
+                    || candidate.subject.tally.costly
+                    || candidate.proposal.worth < WORTHLESS
+                {
+                    continue;
+                }
+                let needless = |other: &Candidate| {
+                    other.is_alive()
+                        && other.implies(candidate)
+                        && other.proposal.worth + 6 >= candidate.proposal.worth
+                };
+                if self.candidates.iter().any(needless) {
+                    continue;
+                }
+                let (proposals, conditions) = match repaired(candidate, &self.domain) {
+                    Some(proposal) if candidate.subject.tally.count(Verdict::Consistent) > 0 => {
+                        (vec![proposal], candidate.conditions)
+                    }
+                    None if candidate.conditions == 0
+                        && candidate.failure_rate() <= SALVAGEABLE
+                        && candidate.proposal.worth >= 55 =>
+                    {
+                        (conditioned(candidate), 1)
+                    }
+                    _ => (vec![], 0),
+                };
+                self.candidates[place].weakened = true;
+                fresh.extend(self.enter(proposals, Some(conditions)));
+            }
+            if fresh.is_empty() {
+                break;
+            }
+            self.screen(fresh, true);
+        }
+    }
+
+    /// The attack, then the confirmation, both on inputs that played no part in choosing the laws.
+    fn confirm(&mut self, places: Vec<usize>, round: u8) {
+        let trials = self.gate.budget.trials;
+        let screened: Vec<Tally> =
+            places.iter().map(|place| std::mem::take(&mut self.candidates[*place].subject.tally)).collect();
+        places.iter().for_each(|place| self.candidates[*place].drawn = 0);
+        for (stream, wanted) in
+            [(Stream::Attack(round), trials / 2), (Stream::Confirm(round), trials / 2 + trials)]
+        {
+            let pool = self.pool(stream);
+            for start in (0..wanted * 2).step_by(BATCH) {
+                let wants_more = |place: &usize| {
+                    let candidate = &self.candidates[*place];
+                    // A condition was a guess, so it has more to prove.
+                    let wanted = wanted + wanted * candidate.conditions / 2;
+                    candidate.state == State::Open
+                        && candidate.subject.tally.trials() < wanted
+                        && !candidate.subject.exhausted(candidate.drawn)
+                };
+                let running: Vec<usize> = places.iter().copied().filter(wants_more).collect();
+                if running.is_empty() || self.must_stop() {
+                    break;
+                }
+                if start % BLOCK == 0 {
+                    self.runner.refresh();
+                }
+                self.memo.clear();
+                self.try_on(&running, &pool, start..start + BATCH);
+            }
+        }
+        self.memo.clear();
+        for (place, earlier) in places.into_iter().zip(screened) {
+            let candidate = &mut self.candidates[place];
+            let cut_short = self.runner.out_of_time()
+                && candidate.subject.tally.trials() < trials / 4
+                && !candidate.subject.exhausted(candidate.drawn);
+            if candidate.state == State::Open && cut_short {
+                candidate.state = State::Undetermined("the target was too slow to confirm it".into());
+            }
+            // The attack's inputs are odd by design; the screening's show better what is usual.
+            candidate.subject.tally.samples = earlier.samples;
+            self.assess(place, true);
+        }
+    }
+
+    /// The lines that the source inputs of these candidates reach, on inputs such as `check` draws.
+    pub fn lines_reached(&mut self, places: &[usize]) -> FxHashSet<u32> {
+        let owner =
+            Owner { catalog: self.gate.world.catalog, id: self.gate.id, domain: &self.domain, margin: 1.0 };
+        let subjects: Vec<_> = places.iter().map(|place| &self.candidates[*place].subject).collect();
+        let rows =
+            judge_inputs(&subjects, &self.pool(Stream::Check), 0..BATCH, owner, &mut self.memo, self.runner);
+        let mut seen = FxHashSet::default();
+        let sources = rows
+            .into_iter()
+            .flatten()
+            .filter_map(|judged| if let Judged::Trial(trial) = judged { trial.source_call } else { None });
+        let calls: Vec<Arc<_>> =
+            sources.map(|source| source.call).filter(|call| seen.insert(call.clone())).collect();
+        self.runner.trace(&calls, STEP_BUDGET).into_iter().flat_map(|(_, trace)| trace.lines).collect()
+    }
+}

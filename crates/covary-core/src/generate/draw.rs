@@ -1,0 +1,299 @@
+//! Draws a value of a type.
+
+use super::Rng;
+use super::numbers::NumberMood;
+use super::text::TextMood;
+use crate::call::Want;
+use crate::domain::{Domain, World};
+use crate::target::{Input, Literals, Target};
+use crate::ty::{Container, Fit, Length, Type};
+use crate::value::{Text, Value};
+
+/// Objects inside objects stop here, so that a recursive class ends.
+const MAX_OBJECT_DEPTH: usize = 4;
+
+/// Draws the values of one input. They share a mood, because code often accepts an input only if all its parts
+/// agree: every number positive, or every list of one length.
+pub struct Drawer<'a> {
+    pub world: &'a World<'a>,
+    pub literals: &'a Literals,
+    pub rng: Rng,
+    pub numbers: NumberMood,
+    pub text: TextMood,
+    /// The chance, in percent, of a boundary value or a constant from the source.
+    pub edginess: usize,
+    /// Whether integers will meet floats, which cannot hold a big one exactly.
+    pub among_floats: bool,
+    /// Which member of each union to prefer.
+    lane: usize,
+    shared_len: Option<usize>,
+    nesting: usize,
+    object_depth: usize,
+    /// Values drawn so far, which later ones may tie with.
+    pub seen: Vec<Value>,
+}
+
+impl<'a> Drawer<'a> {
+    pub fn new(world: &'a World<'a>, literals: &'a Literals, mut rng: Rng, hostile: bool) -> Self {
+        let (numbers, text) = (NumberMood::pick(&mut rng), TextMood::pick(&mut rng, hostile));
+        let edginess = if hostile { rng.one_of([10, 40, 70, 95]) } else { rng.one_of([0, 0, 5, 15, 60]) };
+        let shared_len = rng.percent(70).then(|| usual_length(&mut rng));
+        let lane = rng.one_of([0, 0, 0, 0, 1, 1, 1, 2, 3, 4, 5]);
+        Self {
+            world,
+            literals,
+            rng,
+            numbers,
+            text,
+            edginess,
+            among_floats: false,
+            lane,
+            shared_len,
+            nesting: 0,
+            object_depth: 0,
+            seen: vec![],
+        }
+    }
+
+    pub fn fits(&self, ty: &Type, value: &Value) -> bool {
+        ty.admits(value, Fit::Drawn, self.world.catalog)
+    }
+
+    pub fn draw(&mut self, ty: &Type) -> Option<Value> {
+        if !matches!(ty, Type::None | Type::Bool | Type::Choice(_) | Type::Union(_))
+            && self.rng.percent(8 + self.edginess / 6)
+        {
+            let earlier = self.rng.pick(&self.seen).cloned().filter(|value| self.fits(ty, value));
+            if let Some(earlier) = earlier {
+                return Some(if self.rng.percent(55) { earlier } else { self.vary(&earlier, ty) });
+            }
+        }
+        let value = self.fresh(ty)?;
+        if self.seen.len() < 24 {
+            self.seen.push(value.clone());
+        }
+        Some(value)
+    }
+
+    fn fresh(&mut self, ty: &Type) -> Option<Value> {
+        Some(match ty {
+            Type::Unknown | Type::Foreign(_) => return None,
+            Type::None => Value::None,
+            Type::Bool => Value::Bool(self.rng.percent(50)),
+            Type::Int(bounds) => self.integer(*bounds),
+            Type::Float(bounds) => Value::Float(self.float(*bounds)),
+            Type::Str(len, None) => Value::str(self.string(*len)),
+            Type::Str(_, Some(pattern)) => (0..30).find_map(|_| {
+                Some(Value::str(pattern.sample(&mut self.rng))).filter(|text| self.fits(ty, text))
+            })?,
+            Type::Bytes(len) => self.bytes(*len),
+            Type::Choice(values) => self.rng.pick(values)?.clone(),
+            Type::Tuple(parts) => {
+                Value::tuple(parts.iter().map(|part| self.draw(part)).collect::<Option<Vec<_>>>()?)
+            }
+            Type::Record(fields) => Value::dict(
+                fields
+                    .iter()
+                    .map(|(name, ty)| Some((Value::Str(name.clone()), self.draw(ty)?)))
+                    .collect::<Option<Vec<_>>>()?,
+            ),
+            Type::Seq(container, item, len) => {
+                self.collection(ty, *len, |drawer, count| drawer.sequence(*container, item, count))?
+            }
+            Type::Dict(key, item, len) => self.collection(ty, *len, |drawer, count| {
+                Value::dict((0..count).filter_map(|_| drawer.fresh(key).zip(drawer.draw(item))))
+            })?,
+            Type::Object(class) => self.object(class)?,
+            Type::Union(members) => {
+                self.among_floats |=
+                    members.iter().any(|member| member.mentions(&|ty| matches!(ty, Type::Float(_))));
+                let follows_lane = self.rng.percent(if self.nesting > 0 { 93 } else { 75 });
+                let first = if follows_lane { self.lane } else { self.rng.below(members.len()) };
+                let ends_recursion =
+                    self.object_depth > 1 && members.contains(&Type::None) && self.rng.percent(50);
+                if ends_recursion {
+                    Value::None
+                } else {
+                    (0..members.len()).find_map(|skip| self.draw(&members[(first + skip) % members.len()]))?
+                }
+            }
+        })
+    }
+
+    fn collection(
+        &mut self,
+        ty: &Type,
+        len: Length,
+        build: impl Fn(&mut Self, usize) -> Value,
+    ) -> Option<Value> {
+        let count = self.length(len);
+        self.nesting += 1;
+        // Sets and dictionaries lose their repeats, and may need another go to be long enough.
+        let value = (0..4).find_map(|extra| {
+            Some(build(self, count + extra * len.min / 2))
+                .filter(|value| len.min == 0 || self.fits(ty, value))
+        });
+        self.nesting -= 1;
+        value
+    }
+
+    fn sequence(&mut self, container: Container, item: &Type, count: usize) -> Value {
+        let mut item = item.clone();
+        let mut count = count;
+        // The rows of a matrix have one length.
+        let is_row = matches!(item, Type::Seq(Container::Array, ..))
+            || (matches!(item, Type::Seq(Container::List, ..)) && self.shared_len.is_some());
+        if let Some(row) = item.length_mut().filter(|_| is_row) {
+            count = count.min(row.min.max(12));
+            let width = if self.rng.percent(70) { count } else { 1 + self.rng.below(4) }
+                .max(row.min)
+                .min(row.max.unwrap_or(usize::MAX));
+            *row = Length::new(width, width);
+        }
+        let mut items: Vec<Value> = (0..count).filter_map(|_| self.draw(&item)).collect();
+        if items.iter().all(|item| item.as_f64().is_some()) && self.rng.percent(12) {
+            items.sort_by(|a, b| a.as_f64().unwrap_or(0.0).total_cmp(&b.as_f64().unwrap_or(0.0)));
+        }
+        container.holding(items)
+    }
+
+    pub fn length(&mut self, len: Length) -> usize {
+        let threshold = self
+            .rng
+            .pick(&self.literals.lengths)
+            .copied()
+            .filter(|_| self.nesting == 0 && self.rng.percent(10 + self.edginess / 3));
+        let wanted = match (threshold, self.shared_len) {
+            (Some(threshold), _) => (threshold + self.rng.below(3)).saturating_sub(1),
+            (_, Some(shared)) if self.nesting == 0 => shared,
+            _ if self.nesting + self.object_depth > 0 => self.rng.below(5),
+            _ => usual_length(&mut self.rng),
+        };
+        let wanted = if wanted < len.min { len.min + wanted } else { wanted };
+        wanted.min(len.max.unwrap_or(usize::MAX))
+    }
+
+    fn bytes(&mut self, len: Length) -> Value {
+        if self.rng.percent(40) {
+            let text = Value::Bytes(self.string(len).as_bytes().into());
+            if self.fits(&Type::Bytes(len), &text) {
+                return text;
+            }
+        }
+        let count = self.length(len);
+        Value::Bytes(
+            (0..count)
+                .map(|_| {
+                    if self.rng.percent(20) {
+                        self.rng.one_of([0, 255, 128, 10])
+                    } else {
+                        self.rng.bits() as u8
+                    }
+                })
+                .collect(),
+        )
+    }
+
+    fn object(&mut self, class: &Text) -> Option<Value> {
+        let world = self.world;
+        if let Some(variant) = world.catalog.class(class).and_then(|class| self.rng.pick(&class.variants)) {
+            return Some(Value::variant(class, variant));
+        }
+        if self.object_depth >= MAX_OBJECT_DEPTH {
+            return None;
+        }
+        let maker = *self.rng.pick(&world.makers(class))?;
+        let (target, domain) = (world.target(maker), world.domains.get(&maker)?);
+        self.object_depth += 1;
+        let built = self
+            .input(target, domain, false)
+            .map(|input| Value::object(target.path.clone(), target.call(&target.without_defaults(&input))));
+        let value = built.map(|value| self.mutate(value, &target.path));
+        self.object_depth -= 1;
+        value
+    }
+
+    /// Takes a new object through a few of its class's state changes.
+    fn mutate(&mut self, mut value: Value, class: &Text) -> Value {
+        let world = self.world;
+        let mutators: Vec<_> = world
+            .mutators(class)
+            .into_iter()
+            .filter_map(|id| Some((world.target(id), world.domains.get(&id)?)))
+            .collect();
+        let steps = if mutators.is_empty() || self.object_depth > 2 {
+            0
+        } else {
+            self.rng.one_of([0, 1, 1, 2, 2, 3, 4, 6])
+        };
+        for _ in 0..steps {
+            let Some(&(target, domain)) = self.rng.pick(&mutators) else { break };
+            // A change that takes no argument tends to remove something, and fails if it comes too early.
+            if target.params.len() == 1 && mutators.len() > 1 && self.rng.percent(70) {
+                continue;
+            }
+            let Some(mut input) = self.input(target, domain, true) else { continue };
+            input[0] = Some(value);
+            value = Value::object(
+                class.clone(),
+                target.call(&target.without_defaults(&input)).wanting(Want::Argument(0, None)),
+            );
+        }
+        value
+    }
+
+    /// Arguments for a call: an example varied, or else drawn afresh. `skip_receiver` leaves the first one out.
+    pub fn input(&mut self, target: &Target, domain: &Domain, skip_receiver: bool) -> Option<Input> {
+        let example = self
+            .rng
+            .pick(&domain.examples)
+            .filter(|_| self.rng.percent(45))
+            .map(|example| target.with_defaults(example));
+        let changed = self.rng.below(target.params.len());
+        let mut input = Vec::with_capacity(target.params.len());
+        for (place, (param, ty)) in target.params.iter().zip(&domain.types).enumerate() {
+            let Some(ty) = ty.as_ref().filter(|_| place > 0 || !skip_receiver) else {
+                input.push(None);
+                continue;
+            };
+            let borrowed =
+                || domain.examples.iter().filter_map(|example| example[place].clone()).collect::<Vec<_>>();
+            let value = match example
+                .as_ref()
+                .and_then(|example| example[place].clone())
+                .filter(|value| self.fits(ty, value))
+            {
+                Some(value) if place == changed || self.rng.percent(35) => Some(self.vary(&value, ty)),
+                Some(value) => Some(value),
+                None if param.default.as_ref().is_some_and(|value| self.fits(ty, value))
+                    && self.rng.percent(35) =>
+                {
+                    param.default.clone()
+                }
+                None if self.rng.percent(12) => self
+                    .rng
+                    .pick(&borrowed())
+                    .cloned()
+                    .filter(|value| self.fits(ty, value))
+                    .or_else(|| self.draw(ty)),
+                None => self.draw(ty),
+            };
+            if value.is_none() && !param.optional {
+                return None;
+            }
+            self.seen.extend(value.clone());
+            input.push(value);
+        }
+        Some(input)
+    }
+}
+
+fn usual_length(rng: &mut Rng) -> usize {
+    match rng.below(100) {
+        0..4 => 0,
+        4..12 => 1,
+        12..90 => 2 + rng.below(5),
+        90..98 => 7 + rng.below(6),
+        _ => 13 + rng.below(20),
+    }
+}

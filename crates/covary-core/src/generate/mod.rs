@@ -1,0 +1,13 @@
+//! Drawing inputs: from types, from examples, and from the constants in the source.
+
+mod draw;
+mod numbers;
+mod pattern;
+mod pool;
+mod rng;
+mod text;
+mod vary;
+
+pub use pattern::Pattern;
+pub use pool::{Pool, Stream};
+pub use rng::Rng;

@@ -1,0 +1,204 @@
+//! The numbered source inputs of one target. An input depends only on the seed, the target and its number.
+
+use super::Rng;
+use super::draw::Drawer;
+use super::numbers::around;
+use crate::domain::{Domain, World};
+use crate::law::{Law, Variable};
+use crate::target::{Input, Target, TargetId};
+use crate::ty::{Container, Fit, Type};
+use crate::value::Value;
+
+/// One input in this many tries a constant from the source, until all have had their turn.
+const SWEEP_PERIOD: usize = 3;
+const MAX_SWEEP: usize = 600;
+/// A domain with no more inputs than this is tried in full.
+const MAX_ENUMERATED: usize = 500;
+
+/// Each stage draws its own inputs, so that none confirms a law on the inputs that suggested it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stream {
+    Probe,
+    Screen,
+    /// Leans on boundaries and on the source's own constants.
+    Attack(u8),
+    Confirm(u8),
+    Check,
+}
+
+pub struct Pool<'a> {
+    world: &'a World<'a>,
+    target: &'a Target,
+    domain: Domain,
+    rng: Rng,
+    hostile: bool,
+    /// A parameter, and a value on or beside a threshold.
+    sweep: Vec<(usize, Value)>,
+}
+
+impl<'a> Pool<'a> {
+    pub fn new(world: &'a World<'a>, id: TargetId, domain: &Domain, seed: u64, stream: Stream) -> Self {
+        let target = world.target(id);
+        let rng = Rng::new(seed).fork_named(&target.id).fork_named(&format!("{stream:?}"));
+        let mut pool = Self {
+            world,
+            target,
+            domain: domain.clone(),
+            rng,
+            hostile: matches!(stream, Stream::Attack(_)),
+            sweep: vec![],
+        };
+        pool.sweep = pool.thresholds();
+        pool
+    }
+
+    fn thresholds(&self) -> Vec<(usize, Value)> {
+        let literals = &self.target.literals;
+        let numbers = literals.numbers.iter().flat_map(around);
+        let texts = literals.texts.iter().take(40).map(|text| Value::Str(text.clone()));
+        let lengths = literals
+            .lengths
+            .iter()
+            .flat_map(|len| [len.saturating_sub(1), *len, len + 1])
+            .map(|len| Value::str("x".repeat(len)));
+        let mut sweep = Vec::new();
+        for value in numbers.chain(lengths).chain(texts) {
+            for (param, ty) in self.domain.types.iter().enumerate() {
+                let fits = |value: &Value| {
+                    ty.as_ref().is_some_and(|ty| {
+                        ty.is_concrete() && ty.admits(value, Fit::Drawn, self.world.catalog)
+                    })
+                };
+                let forms = [value.clone(), Container::List.holding([value.clone()])];
+                sweep.extend(forms.into_iter().find(fits).map(|value| (param, value)));
+            }
+        }
+        sweep.truncate(MAX_SWEEP);
+        sweep
+    }
+
+    fn drawer(&self, number: usize) -> Drawer<'a> {
+        Drawer::new(self.world, &self.target.literals, self.rng.fork(number as u64), self.hostile)
+    }
+
+    /// The examples come first, as they are.
+    pub fn input(&self, number: usize) -> Option<Input> {
+        if let Some(example) = self.domain.examples.get(number) {
+            return Some(self.target.with_defaults(example));
+        }
+        let mut input = self.drawer(number).input(self.target, &self.domain, false)?;
+        let turn = number - self.domain.examples.len();
+        // The attack goes round the thresholds several times, with other values beside them.
+        let rounds = if self.hostile { 4 } else { 1 };
+        if turn.is_multiple_of(SWEEP_PERIOD) && turn / SWEEP_PERIOD < self.sweep.len() * rounds {
+            let (param, value) = &self.sweep[turn / SWEEP_PERIOD % self.sweep.len()];
+            input[*param] = Some(match (&input[*param], value) {
+                (Some(Value::Seq(kind, old)), Value::Seq(new_kind, new))
+                    if kind == new_kind
+                        && !old.is_empty()
+                        && self.domain.types[*param]
+                            .as_ref()
+                            .is_some_and(|ty| ty.alternatives().len() == 1) =>
+                {
+                    Value::seq(*kind, new.iter().chain(&old[1..]).cloned())
+                }
+                _ => value.clone(),
+            });
+        }
+        Some(input)
+    }
+
+    /// A value of `ty`, and a variation of `near` if that is given.
+    pub fn value(&self, ty: &Type, near: Option<&Value>, number: usize) -> Option<Value> {
+        let mut drawer = self.drawer(number);
+        near.map(|near| drawer.vary(near, ty)).or_else(|| drawer.draw(ty))
+    }
+
+    /// Every combination of values of `types`, if there are few.
+    pub fn enumerate(&self, types: &[Type]) -> Option<Vec<Vec<Value>>> {
+        types.iter().try_fold(vec![vec![]], |rows: Vec<Vec<Value>>, ty| {
+            let values = self.inhabitants(ty).filter(|values| values.len() * rows.len() <= MAX_ENUMERATED)?;
+            Some(
+                rows.iter()
+                    .flat_map(|row| {
+                        values.iter().map(move |value| [&row[..], std::slice::from_ref(value)].concat())
+                    })
+                    .collect(),
+            )
+        })
+    }
+
+    fn inhabitants(&self, ty: &Type) -> Option<Vec<Value>> {
+        Some(match ty {
+            Type::None => vec![Value::None],
+            Type::Bool => vec![Value::Bool(false), Value::Bool(true)],
+            Type::Choice(values) => values.clone(),
+            Type::Int(bounds) => {
+                let (min, max) = bounds
+                    .min
+                    .zip(bounds.max)
+                    .filter(|(min, max)| max - min < MAX_ENUMERATED as f64 && min.abs() < 9e15)?;
+                (min as i64..=max as i64).map(Value::int).collect()
+            }
+            Type::Float(bounds) if bounds.min == bounds.max => vec![Value::Float(bounds.min?)],
+            Type::Tuple(parts) => self.enumerate(parts)?.into_iter().map(Value::tuple).collect(),
+            Type::Union(members) => {
+                members.iter().map(|member| self.inhabitants(member)).collect::<Option<Vec<_>>>()?.concat()
+            }
+            Type::Object(class) => {
+                let class = self.world.catalog.class(class).filter(|class| !class.variants.is_empty())?;
+                class.variants.iter().map(|name| Value::variant(&class.path, name)).collect()
+            }
+            _ => return None,
+        })
+    }
+
+    /// The type that `variable` is drawn from.
+    pub fn type_of(&self, law: &Law, variable: &Variable) -> Type {
+        if let Some(given) = &variable.given {
+            return given.clone();
+        }
+        let Some((id, param)) = variable.param else { return Type::Unknown };
+        let domain = if id == law.owner { Some(&self.domain) } else { self.world.domains.get(&id) };
+        let declared =
+            || Domain::declared(self.world.target(id), self.world.catalog).types.swap_remove(param);
+        let ty = domain.and_then(|domain| domain.types[param].clone()).or_else(declared).unwrap_or_default();
+        if variable.one_of_many {
+            Type::union(ty.alternatives().iter().flat_map(Type::parts).cloned())
+        } else {
+            ty
+        }
+    }
+
+    /// Values for the variables of `law` on input `number`. `types` comes from [`Pool::type_of`].
+    pub fn bind(
+        &self,
+        law: &Law,
+        types: &[Type],
+        number: usize,
+        input: Option<&Input>,
+    ) -> Option<Vec<Value>> {
+        let bind = |(variable, ty): (&Variable, &Type)| {
+            let own = variable
+                .param
+                .filter(|(id, _)| *id == law.owner && !variable.one_of_many)
+                .map(|(_, param)| param);
+            let fits =
+                |value: &Value| variable.given.is_none() || ty.admits(value, Fit::Drawn, self.world.catalog);
+            let pooled = own.and_then(|param| input?[param].clone()).filter(fits);
+            if variable.pooled && pooled.is_some() {
+                return pooled;
+            }
+            // Laws that name a variable alike get the same value, and so share their follow-up calls.
+            let mut drawer = self.drawer(number);
+            drawer.rng = drawer.rng.fork_named(&variable.name);
+            drawer.seen.extend(input.into_iter().flatten().flatten().cloned());
+            let example = own.and_then(|param| drawer.rng.pick(&self.domain.examples)?[param].clone());
+            match example.filter(|value| drawer.fits(ty, value) && drawer.rng.percent(45)) {
+                Some(example) => Some(drawer.vary(&example, ty)),
+                None => drawer.draw(ty),
+            }
+        };
+        law.variables.iter().zip(types).map(bind).collect()
+    }
+}

@@ -1,0 +1,124 @@
+//! Makes a value that is close to a known one.
+
+use super::draw::Drawer;
+use super::numbers::tidy;
+use crate::call::Callee;
+use crate::ty::{Container, Type};
+use crate::value::{Object, Value};
+
+impl Drawer<'_> {
+    /// Another value of `ty` near `value`, or `value` itself if none turns up.
+    pub fn vary(&mut self, value: &Value, ty: &Type) -> Value {
+        let member = ty.alternatives().iter().find(|member| self.fits(member, value)).unwrap_or(ty);
+        for _ in 0..3 {
+            let varied =
+                self.vary_once(value, member, ty).filter(|varied| varied != value && self.fits(ty, varied));
+            match varied {
+                Some(varied) if self.rng.percent(25) => return self.vary(&varied, ty),
+                Some(varied) => return varied,
+                None => {}
+            }
+        }
+        value.clone()
+    }
+
+    /// `member` is the alternative of `ty` that `value` belongs to.
+    fn vary_once(&mut self, value: &Value, member: &Type, ty: &Type) -> Option<Value> {
+        Some(match (value, member) {
+            (Value::Int(n), Type::Int(bounds)) => match self.rng.below(9) {
+                0..4 => Value::Int(n + self.rng.one_of([-1, 1, -1, 1, 2, -2, 10])),
+                4 => Value::Int(n * self.rng.one_of([-1, 2, 10])),
+                5 => Value::Int(n / self.rng.one_of([2, 3, 10])),
+                _ => self.integer(*bounds),
+            },
+            (Value::Float(x), Type::Float(bounds)) => Value::Float(match self.rng.below(9) {
+                0..3 => tidy(x + self.rng.one_of([-1.0, 1.0, 0.5, -0.1, 0.1, 0.01, -0.001])),
+                3..6 => tidy(x * self.rng.one_of([-1.0, 2.0, 0.5, 10.0, 0.1, 1.01, 0.99])),
+                _ => self.float(*bounds),
+            }),
+            (Value::Str(text), Type::Str(_, None)) => Value::str(self.vary_text(text)),
+            (Value::Bytes(bytes), Type::Bytes(_)) => match std::str::from_utf8(bytes) {
+                Ok(text) => Value::Bytes(self.vary_text(text).as_bytes().into()),
+                Err(_) => {
+                    let at = self.rng.below(bytes.len());
+                    Value::Bytes(
+                        bytes
+                            .iter()
+                            .enumerate()
+                            .map(|(place, byte)| if place == at { self.rng.bits() as u8 } else { *byte })
+                            .collect(),
+                    )
+                }
+            },
+            (_, Type::Seq(container, item, _)) => self.vary_sequence(*container, value.members()?, item)?,
+            (Value::Seq(_, items), Type::Tuple(parts)) => {
+                let at = self.rng.below(parts.len());
+                Value::tuple(items.iter().zip(parts).enumerate().map(|(place, (item, ty))| {
+                    if place == at || self.rng.percent(30) { self.vary(item, ty) } else { item.clone() }
+                }))
+            }
+            (Value::Dict(entries), Type::Record(_) | Type::Dict(..)) => self.vary_entries(entries, member)?,
+            (Value::Object(object), Type::Object(_)) if self.rng.percent(80) => {
+                self.vary_object(object).or_else(|| self.draw(ty))?
+            }
+            _ => self.draw(ty)?,
+        })
+    }
+
+    fn vary_sequence(&mut self, container: Container, items: &[Value], item: &Type) -> Option<Value> {
+        let mut items = items.to_vec();
+        let (at, other) = (self.rng.below(items.len()), self.rng.below(items.len()));
+        match self.rng.below(10) {
+            _ if items.is_empty() => items.push(self.draw(item)?),
+            0 => drop(items.remove(at)),
+            1 => items.insert(at, items[other].clone()),
+            2 => items.insert(at, self.vary(&items[other], item)),
+            3 => items.swap(at, other),
+            4 => items[at] = items[other].clone(),
+            5 | 6 => items = items.iter().map(|old| self.vary(old, item)).collect(),
+            _ => items[at] = self.vary(&items[at], item),
+        }
+        let width = |row: &Value| row.members().map(<[Value]>::len);
+        let ragged = container == Container::Array && items.iter().any(|row| width(row) != width(&items[0]));
+        (!ragged).then(|| container.holding(items))
+    }
+
+    fn vary_entries(&mut self, entries: &[(Value, Value)], ty: &Type) -> Option<Value> {
+        let mut entries = entries.to_vec();
+        let at = self.rng.below(entries.len());
+        match ty {
+            Type::Record(fields) => {
+                for (place, (key, value)) in entries.iter_mut().enumerate() {
+                    let (_, field) = fields.iter().find(|(name, _)| key.as_str() == Some(name))?;
+                    if place == at || self.rng.percent(30) {
+                        *value = self.vary(value, field);
+                    }
+                }
+            }
+            Type::Dict(key, item, _) => match self.rng.below(5) {
+                0 if !entries.is_empty() => drop(entries.remove(at)),
+                1..4 if !entries.is_empty() => entries[at].1 = self.vary(&entries[at].1, item),
+                _ => entries.push((self.draw(key)?, self.draw(item)?)),
+            },
+            _ => return None,
+        }
+        Some(Value::dict(entries))
+    }
+
+    /// The same constructor call with one argument varied.
+    fn vary_object(&mut self, object: &Object) -> Option<Value> {
+        let world = self.world;
+        let maker = world.catalog.function(&object.class).filter(|_| {
+            object.path.is_empty() && object.recipe.callee == Callee::Function(object.class.clone())
+        })?;
+        let (target, domain) = (world.target(maker), world.domains.get(&maker)?);
+        let mut input = target.with_defaults(&target.input_of(&object.recipe));
+        let at = self.rng.below(input.len());
+        let ty = domain.types.get(at)?.as_ref()?;
+        input[at] = Some(match &input[at] {
+            Some(old) if self.fits(ty, old) => self.vary(old, ty),
+            _ => self.draw(ty)?,
+        });
+        Some(Value::object(object.class.clone(), target.call(&target.without_defaults(&input))))
+    }
+}

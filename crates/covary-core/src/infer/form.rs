@@ -1,0 +1,436 @@
+//! The means of writing laws about one target: its call, changes to its input, and effects on its result.
+
+use std::cell::RefCell;
+
+use super::propose::Profiles;
+use crate::domain::World;
+use crate::law::{Spec, builtin_names};
+use crate::names::{last_part, words};
+use crate::print::{atom, fill, quote};
+use crate::study::Profile;
+use crate::target::{Kind, Target, TargetId};
+use crate::ty::Type;
+
+/// Members of a union that get laws of their own, and parts of a result that do.
+const MAX_VIEWS: usize = 3;
+const MAX_PARTS: usize = 6;
+
+#[derive(Clone, Debug, Default)]
+pub struct Proposal {
+    pub spec: Spec,
+    /// What the law changes in the input. Of the laws with one topic and part, only the best is kept.
+    pub topic: String,
+    /// The part of the result that it looks at, or nothing for all of it.
+    pub part: String,
+    /// What the change does to that part: `same`, or another equality, or an order.
+    pub effect: &'static str,
+    /// From 0 to 100, how much a maintainer is likely to care.
+    pub worth: i32,
+    /// From 0 to 1, how telling a rare exception to the law would be.
+    pub doubt: f64,
+    /// Whether names or docs promise the law, so that even common exceptions are telling.
+    pub backed: bool,
+    /// Whether the follow-up holds the same information as the source, so that refusing only one is odd.
+    pub keeps_content: bool,
+    /// Topics and effects of the equalities that make this law redundant. An empty effect stands for any.
+    pub implied_by: Vec<(String, &'static str)>,
+}
+
+/// A change to the input.
+#[derive(Clone, Default)]
+pub struct Change {
+    /// The start of a name: "scaling data".
+    phrase: String,
+    edits: Vec<(usize, String)>,
+    base: Proposal,
+}
+
+impl Change {
+    pub fn new(topic: impl Into<String>, phrase: impl Into<String>, worth: i32) -> Self {
+        Self {
+            phrase: phrase.into(),
+            edits: vec![],
+            base: Proposal { topic: topic.into(), worth, ..Proposal::default() },
+        }
+    }
+
+    pub fn edit(mut self, param: usize, text: impl Into<String>) -> Self {
+        self.edits.push((param, text.into()));
+        self
+    }
+
+    pub fn given(mut self, name: &str, ty: &Type) -> Self {
+        self.base.spec.given.retain(|(other, _)| other != name);
+        self.base.spec.given.push((name.into(), ty.clone()));
+        self
+    }
+
+    pub fn when(mut self, condition: impl Into<String>) -> Self {
+        self.base.spec.when = Some(condition.into());
+        self
+    }
+
+    pub fn doubt(mut self, doubt: f64) -> Self {
+        self.base.doubt = doubt;
+        self
+    }
+
+    pub fn backed(mut self, backed: bool) -> Self {
+        self.base.backed = backed;
+        self
+    }
+
+    pub fn keeps_content(mut self) -> Self {
+        self.base.keeps_content = true;
+        self
+    }
+
+    pub fn implied_by(mut self, topic: impl Into<String>, effect: &'static str) -> Self {
+        self.base.implied_by.push((topic.into(), effect));
+        self
+    }
+}
+
+/// How the result responds. In `law`, `{l}` is the follow-up's result and `{r}` the source's.
+#[derive(Clone)]
+pub struct Effect {
+    pub key: &'static str,
+    pub law: String,
+    /// The end of a name, with `{it}` for the result.
+    pub phrase: String,
+    pub bonus: i32,
+}
+
+pub fn effect(key: &'static str, law: impl Into<String>, phrase: impl Into<String>, bonus: i32) -> Effect {
+    Effect { key, law: law.into(), phrase: phrase.into(), bonus }
+}
+
+pub fn same() -> Effect {
+    effect("same", "{l} == {r}", "does not change {it}", 0)
+}
+
+/// A part of a result: its name, its text around `{}`, its key for `put`, and its type.
+pub struct Part {
+    pub name: String,
+    pub access: String,
+    pub key: Option<String>,
+    pub ty: Type,
+}
+
+pub struct Form<'a> {
+    pub world: &'a World<'a>,
+    pub profiles: &'a Profiles,
+    pub id: TargetId,
+    pub target: &'a Target,
+    pub profile: &'a Profile,
+    /// The variable for each parameter that is in play.
+    pub names: Vec<Option<String>>,
+    minimal: bool,
+    proposals: RefCell<Vec<Proposal>>,
+}
+
+impl<'a> Form<'a> {
+    pub fn new(
+        world: &'a World<'a>,
+        profiles: &'a Profiles,
+        id: TargetId,
+        profile: &'a Profile,
+        minimal: bool,
+    ) -> Self {
+        let target = world.target(id);
+        let receiver = || {
+            let word =
+                target.class.as_deref().and_then(|class| words(last_part(class)).pop()).unwrap_or_default();
+            let taken = target.param(&word).is_some()
+                || crate::law::parse_integer(&word).is_some()
+                || RESERVED.contains(&word.as_str());
+            if taken || word.is_empty() { "this".to_owned() } else { word }
+        };
+        let all_optional = target.params.iter().all(|param| param.optional);
+        let names =
+            target.params.iter().zip(&profile.domain.types).enumerate().map(|(place, (param, ty))| {
+                let in_play = ty.is_some() && !(minimal && param.optional && !all_optional);
+                in_play.then(|| {
+                    if place == 0 && target.has_receiver() { receiver() } else { param.name.clone() }
+                })
+            });
+        Self {
+            world,
+            profiles,
+            id,
+            target,
+            profile,
+            names: names.collect(),
+            minimal,
+            proposals: RefCell::default(),
+        }
+    }
+
+    pub fn finish(self) -> Vec<Proposal> {
+        self.proposals.into_inner()
+    }
+
+    /// The parameters in play.
+    pub fn params(&self) -> impl Iterator<Item = usize> + '_ {
+        (0..self.names.len()).filter(|param| self.names[*param].is_some())
+    }
+
+    pub fn name(&self, param: usize) -> &str {
+        self.names[param].as_deref().unwrap_or_default()
+    }
+
+    pub fn ty(&self, param: usize) -> &Type {
+        self.profile.domain.types[param].as_ref().unwrap_or(&Type::Unknown)
+    }
+
+    /// The kinds of value that a parameter takes, with integers and floats as one.
+    pub fn views(&self, param: usize) -> Vec<Type> {
+        let members = self.ty(param).alternatives();
+        let numbers = Type::union(members.iter().filter(|ty| ty.is_number()).cloned());
+        let mut views: Vec<Type> = Vec::new();
+        for view in members
+            .iter()
+            .filter(|ty| **ty != Type::None)
+            .map(|ty| if ty.is_number() { &numbers } else { ty })
+        {
+            if !views.contains(view) && views.len() < MAX_VIEWS {
+                views.push(view.clone());
+            }
+        }
+        views
+    }
+
+    /// Every parameter in play with each of its views.
+    pub fn each_view(&self) -> Vec<(usize, &str, Type)> {
+        self.params()
+            .flat_map(|param| self.views(param).into_iter().map(move |view| (param, self.name(param), view)))
+            .collect()
+    }
+
+    /// A change to `param`, seen as `view`. Options and lesser views are worth less than the main input.
+    pub fn change(
+        &self,
+        kind: &str,
+        param: usize,
+        view: &Type,
+        phrase: impl Into<String>,
+        worth: i32,
+        text: impl Into<String>,
+    ) -> Change {
+        let lesser = self.views(param).first() != Some(view);
+        let worth = worth
+            - if lesser { 6 } else { 0 }
+            - if self.target.params[param].optional && param > 0 { 10 } else { 0 };
+        self.narrow(
+            Change::new(format!("{kind}:{}", self.name(param)), phrase, worth).edit(param, text),
+            param,
+            view,
+        )
+    }
+
+    pub fn narrow(&self, change: Change, param: usize, view: &Type) -> Change {
+        if view == self.ty(param) { change } else { change.given(self.name(param), view) }
+    }
+
+    /// A name for a new variable that no parameter has.
+    pub fn fresh(&self, wanted: &str) -> String {
+        let taken = |name: &str| {
+            self.target.param(name).is_some() || self.names.iter().flatten().any(|other| other == name)
+        };
+        (1..)
+            .map(|number| if number == 1 { wanted.to_owned() } else { format!("{wanted}{number}") })
+            .find(|name| !taken(name))
+            .unwrap_or_default()
+    }
+
+    /// How a law in this target's file names `path`.
+    pub fn path(&self, path: &str) -> String {
+        self.world.catalog.name_in(&self.target.module, path)
+    }
+
+    /// The call, with some arguments replaced.
+    pub fn call(&self, edits: &[(usize, String)]) -> String {
+        let mut args = self.names.clone();
+        edits.iter().for_each(|(param, text)| args[*param] = Some(text.clone()));
+        self.target.spell(args, &|path| self.path(path))
+    }
+
+    /// What the call gives back: its result, or the first argument if it works in place.
+    pub fn result(&self, edits: &[(usize, String)]) -> String {
+        if self.profile.in_place { format!("after({})", self.call(edits)) } else { self.call(edits) }
+    }
+
+    /// The type of the result, without the `None` of a result that may be missing.
+    pub fn returns(&self) -> Type {
+        Type::union(self.profile.returns.alternatives().iter().filter(|ty| **ty != Type::None).cloned())
+    }
+
+    pub fn parts(&self, ty: &Type) -> Vec<Part> {
+        let part = |name: String, access: String, key: Option<String>, ty: &Type| Part {
+            name,
+            access,
+            key,
+            ty: ty.clone(),
+        };
+        let mut parts: Vec<Part> = match ty {
+            Type::Tuple(types) => types
+                .iter()
+                .enumerate()
+                .map(|(place, ty)| {
+                    part(format!("result[{place}]"), format!("{{}}[{place}]"), Some(place.to_string()), ty)
+                })
+                .collect(),
+            Type::Record(fields) => fields
+                .iter()
+                .map(|(name, ty)| {
+                    part(
+                        format!("the result's {name}"),
+                        format!("{{}}[{}]", quote(name)),
+                        Some(quote(name)),
+                        ty,
+                    )
+                })
+                .collect(),
+            Type::Object(class) if self.target.kind != Kind::Constructor => self
+                .fields(class)
+                .iter()
+                .map(|(name, ty)| part(format!("the result's {name}"), format!("{{}}.{name}"), None, ty))
+                .collect(),
+            _ => vec![],
+        };
+        parts.truncate(MAX_PARTS);
+        parts
+    }
+
+    /// The public data of a class in the project, with types where a sample or the constructor shows them.
+    pub fn fields(&self, class: &str) -> Vec<(String, Type)> {
+        let catalog = self.world.catalog;
+        let maker = catalog.function(class).filter(|id| !self.world.target(*id).file.is_empty());
+        let built = self.profile.outputs.iter().chain(
+            maker.and_then(|id| self.profiles.get(&id)).into_iter().flat_map(|profile| &profile.outputs),
+        );
+        let samples: Vec<_> = built
+            .filter_map(
+                |value| if let crate::value::Value::Object(object) = value { Some(object) } else { None },
+            )
+            .filter(|object| &*object.class == class)
+            .collect();
+        let plain = catalog.lineage(class).into_iter().flat_map(|class| &class.fields).map(|name| {
+            (name.clone(), crate::study::type_of(samples.iter().filter_map(|object| object.field(name))))
+        });
+        let properties = catalog
+            .members(class)
+            .into_iter()
+            .filter(|id| self.world.target(*id).kind == Kind::Property && self.world.target(*id).public);
+        let properties = properties.filter_map(|id| {
+            Some((self.world.target(id).name().to_owned(), self.profiles.get(&id)?.returns.clone()))
+        });
+        plain.chain(properties).filter(|(_, ty)| *ty != Type::Unknown).collect()
+    }
+
+    /// Crosses a change with its possible effects, on the whole result and on each part of it.
+    pub fn cross(&self, change: Change, effects: &dyn Fn(&Type) -> Vec<Effect>) {
+        let (left, right) = (self.result(&change.edits), self.result(&[]));
+        let it = if self.profile.in_place { "the outcome" } else { "the result" };
+        let returns = self.returns();
+        effects(&returns).iter().for_each(|effect| self.emit(&change, effect, &left, &right, it, ""));
+        for part in self.parts(&returns) {
+            let pick = |whole: &str| fill(&part.access, &[("{}", &atom(whole))]);
+            for effect in effects(&part.ty) {
+                // That a change to one argument leaves some part alone says little.
+                let dull = effect.key == "same" && change.edits.len() < 2 && !change.base.keeps_content;
+                self.emit(
+                    &change,
+                    &Effect { bonus: effect.bonus - if dull { 32 } else { 10 }, ..effect.clone() },
+                    &pick(&left),
+                    &pick(&right),
+                    &part.name,
+                    &part.name,
+                );
+                let mapped = effect.law.strip_prefix("{l} == ").filter(|_| effect.key != "same");
+                if let Some((mapped, key)) = mapped.zip(part.key.as_ref()) {
+                    let before = self.fresh("before");
+                    let law = format!(
+                        "{{l}} == $put({before}, {key}, {})",
+                        fill(mapped, &[("{r}", &pick(&before))])
+                    );
+                    let mut only = change.clone();
+                    only.base.spec.lets.push((before, right.clone()));
+                    self.emit(
+                        &only,
+                        &Effect {
+                            law,
+                            phrase: format!("{} and nothing else", effect.phrase),
+                            bonus: effect.bonus - 2,
+                            ..effect
+                        },
+                        &left,
+                        &right,
+                        &part.name,
+                        "",
+                    );
+                }
+            }
+        }
+    }
+
+    fn emit(&self, change: &Change, effect: &Effect, left: &str, right: &str, it: &str, part: &str) {
+        let law = fill(&effect.law, &[("{l}", &atom(left)), ("{r}", &atom(right))]);
+        let name = format!("{} {}", change.phrase, effect.phrase.replace("{it}", it));
+        let mut proposal = change.base.clone();
+        (proposal.part, proposal.effect) = (part.into(), effect.key);
+        proposal.worth += effect.bonus;
+        proposal.doubt *=
+            if part.is_empty() { 1.0 } else { 0.5 } * if effect.bonus < -12 { 0.3 } else { 1.0 };
+        self.push(proposal, name, law);
+    }
+
+    /// A law that is written out in full. The change's phrase is its name.
+    pub fn state(&self, change: Change, effect: &'static str, law: String) {
+        self.push(Proposal { effect, ..change.base }, change.phrase, law);
+    }
+
+    fn push(&self, mut proposal: Proposal, name: String, law: String) {
+        for param in self.params() {
+            let needs_type = (param == 0 && self.target.has_receiver()) || !self.profile.domain.stated[param];
+            let given = &mut proposal.spec.given;
+            if needs_type && !given.iter().any(|(name, _)| name == self.name(param)) {
+                given.insert(0, (self.name(param).to_owned(), self.ty(param).clone()));
+            }
+        }
+        proposal.worth -= if self.minimal { 4 } else { 0 };
+        (proposal.spec.name, proposal.spec.law) = (name, self.with_builtins(&law));
+        proposal.spec.when = proposal.spec.when.map(|when| self.with_builtins(&when));
+        self.proposals.borrow_mut().push(proposal);
+    }
+
+    /// Templates write a built-in as `$name(`, which becomes `builtin.name(` where the module hides it.
+    fn with_builtins(&self, text: &str) -> String {
+        let mut pieces = text.split('$');
+        let mut out = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            let name = piece.split('(').next().unwrap_or_default();
+            let hidden = || {
+                !matches!(
+                    self.world.catalog.resolve(&self.target.module, name),
+                    None | Some(crate::catalog::Symbol::Constant(_))
+                )
+            };
+            out.push_str(if !builtin_names().any(|known| known == name) {
+                "$"
+            } else if hidden() {
+                "builtin."
+            } else {
+                ""
+            });
+            out.push_str(piece);
+        }
+        out
+    }
+}
+
+/// Words that a class name may end in but a variable cannot be.
+const RESERVED: [&str; 22] = [
+    "and", "as", "assert", "async", "await", "break", "class", "def", "del", "else", "for", "from", "global",
+    "if", "import", "in", "lambda", "not", "or", "pass", "return", "with",
+];

@@ -1,0 +1,492 @@
+//! Laws between two arguments of a target, between a target and itself, and between two targets.
+
+use super::form::{Change, Form, effect, same};
+use super::kinship::{are_inverse, are_opposite, are_variants, calls};
+use super::motion::Motion;
+use crate::op::Op;
+use crate::print::atom;
+use crate::study::Profile;
+use crate::target::{Kind, Target, TargetId};
+use crate::ty::{Fit, Type};
+
+/// Other targets considered for one target, nearest in the source first.
+const MAX_SIBLINGS: usize = 40;
+
+pub fn propose(form: &Form) {
+    swaps(form);
+    if form.profile.changes_first && form.target.has_receiver() {
+        return;
+    }
+    with_itself(form);
+    for sibling in siblings(form) {
+        round_trips(form, &sibling);
+        variants(form, &sibling);
+        counterparts(form, &sibling);
+    }
+}
+
+/// A view that two parameters share.
+fn common_view(form: &Form, a: usize, b: usize) -> Option<Type> {
+    let alike = |x: &Type, y: &Type| x == y || (x.is_number() && y.is_number());
+    form.views(a).into_iter().find(|view| form.views(b).iter().any(|other| alike(view, other)))
+}
+
+fn swaps(form: &Form) {
+    let required: Vec<usize> =
+        form.params().filter(|param| !form.target.params[*param].optional).take(4).collect();
+    for (place, &a) in required.iter().enumerate() {
+        for &b in &required[place + 1..] {
+            let Some(view) = common_view(form, a, b) else { continue };
+            let (x, y) = (form.name(a), form.name(b));
+            let pair = |change: Change| form.narrow(form.narrow(change, a, &view), b, &view);
+            let swap = Change::new(
+                format!("swap:{x},{y}"),
+                format!("swapping {x} and {y}"),
+                if required.len() == 2 { 84 } else { 70 },
+            );
+            form.cross(pair(swap).edit(a, y).edit(b, x).doubt(0.8).keeps_content(), &|ty| {
+                let mut all = vec![same()];
+                all.extend(form.follows("negated", Motion::Negate, ty, "negates {it}", 0));
+                all.extend(ty.is_number().then(|| effect("inverse", "{l} == 1 / {r}", "inverts {it}", -4)));
+                all
+            });
+            if required.len() == 2 {
+                algebra(form, (a, b), &view, &pair);
+            }
+        }
+    }
+}
+
+fn algebra(form: &Form, (a, b): (usize, usize), view: &Type, pair: &dyn Fn(Change) -> Change) {
+    let (x, y, z) = (form.name(a), form.name(b), form.fresh("third"));
+    let of = |first: &str, second: &str| atom(&form.result(&[(a, first.to_owned()), (b, second.to_owned())]));
+    let state = |topic: &str, name: &str, worth: i32, doubt: f64, law: String| {
+        let change = pair(Change::new(topic, name, worth)).doubt(doubt);
+        form.state(if law.contains(&z) { change.given(&z, view) } else { change }, "law", law);
+    };
+    let own = of(x, y);
+    if gives(form, form.profile, view) {
+        state(
+            "associative",
+            "the grouping of three operands does not matter",
+            72,
+            0.3,
+            format!("{} == {}", of(x, &of(y, &z)), of(&own, &z)),
+        );
+    }
+    if form.returns().is_number() && form.target.kind != Kind::Operator(Op::Sub) {
+        let metric = |law: String| format!("{law} and {own} >= 0");
+        state(
+            "triangle",
+            "a detour is never shorter",
+            70,
+            0.3,
+            metric(format!("{} <= {} + {own}", of(&z, y), of(&z, x))),
+        );
+        state(
+            "nearest",
+            &format!("nothing scores lower against {x} than {x} itself"),
+            62,
+            0.4,
+            format!("{} <= {own}", of(x, x)),
+        );
+        state(
+            "nearest",
+            &format!("nothing scores higher against {x} than {x} itself"),
+            62,
+            0.4,
+            format!("{} >= {own}", of(x, x)),
+        );
+    }
+    if form.returns() == Type::Bool {
+        let exclusive = pair(Change::new(
+            format!("swap:{x},{y}"),
+            format!("it never holds both ways between {x} and {y}"),
+            60,
+        ))
+        .doubt(0.2);
+        form.state(exclusive, "exclusive", format!("{} <= (not {own})", of(y, x)));
+    }
+}
+
+/// Whether the results seen of a target mostly fit `ty`.
+fn gives(form: &Form, profile: &Profile, ty: &Type) -> bool {
+    let fitting = profile.outputs.iter().filter(|value| {
+        ty.admits(value, Fit::Argument, form.world.catalog)
+            && (ty.alternatives().contains(&Type::Bool) || !matches!(value, crate::value::Value::Bool(_)))
+    });
+    *ty != Type::Unknown && fitting.count() * 2 > profile.outputs.len()
+}
+
+/// The first parameter in play, which is taken to be what the target works on.
+fn subject<'a>(form: &'a Form) -> Option<(usize, &'a str)> {
+    form.params().next().map(|param| (param, form.name(param)))
+}
+
+fn with_itself(form: &Form) {
+    let Some((param, name)) = subject(form) else { return };
+    let once = form.result(&[]);
+    let returns = form.returns();
+    if gives(form, form.profile, form.ty(param)) && form.target.kind != Kind::Constructor {
+        let twice = atom(&form.result(&[(param, once.clone())]));
+        // Feeding a summary or a rendering back in is rarely what the function is for.
+        let natural = form.views(param).first().is_some_and(|view| gives(form, form.profile, view));
+        let worth = if natural { 76 } else { 36 };
+        let doubt = if natural { 0.6 } else { 0.0 };
+        form.state(
+            Change::new("twice", "applying it twice is the same as once", worth).doubt(doubt),
+            "same",
+            format!("{twice} == {}", atom(&once)),
+        );
+        form.state(
+            Change::new("twice", format!("applying it twice gives {name} back"), worth + 4).doubt(doubt),
+            "undone",
+            format!("{twice} == {name}"),
+        );
+        let ordered = form
+            .orders(&returns)
+            .into_iter()
+            .filter(|order| returns.class().is_some() && !order.law.contains('$'));
+        for order in ordered {
+            let phrase = order.phrase.replace("{it}", name);
+            let law = crate::print::fill(&order.law, &[("{l}", &atom(&once)), ("{r}", name)]);
+            form.state(
+                Change::new("against input", format!("it {phrase}"), 76 + order.bonus).doubt(0.7),
+                order.key,
+                law,
+            );
+        }
+    }
+    // An optional argument that stands in for a value the target would otherwise work out, or for equal weights.
+    for option in (0..form.names.len())
+        .filter(|option| form.names[*option].is_none() && form.profile.domain.types[*option].is_some())
+    {
+        let option_name = &form.target.params[option].name;
+        if matches!(form.views(param).first(), Some(Type::Seq(..))) {
+            for (text, what) in [
+                (format!("[1] * $len({name})"), "equal".to_owned()),
+                (format!("$mean({name})"), format!("the mean of {name} as")),
+            ] {
+                let change = Change::new(
+                    format!("explicit:{option_name}"),
+                    format!("passing {what} {option_name}"),
+                    68,
+                )
+                .edit(option, text);
+                form.cross(form.narrow(change, param, &form.views(param)[0]).doubt(0.4), &|_| vec![same()]);
+            }
+        }
+    }
+    if let (Kind::Operator(Op::Hash), Some(class)) = (form.target.kind, &form.target.class) {
+        let other = form.fresh("other");
+        let equal = Change::new("hash", "equal objects have equal hashes", 84)
+            .given(&other, form.ty(0))
+            .when(format!("{other} == {name}"))
+            .doubt(1.0)
+            .backed(true);
+        if form.world.catalog.operator(Op::Eq, Some(class), None).is_some() {
+            form.state(equal, "same", format!("{} == {once}", form.result(&[(0, other)])));
+        }
+    }
+}
+
+struct Sibling<'a> {
+    id: TargetId,
+    target: &'a Target,
+    profile: &'a Profile,
+    /// Its required parameters.
+    required: Vec<usize>,
+    /// How a name for a relation refers to it.
+    label: String,
+}
+
+impl Sibling<'_> {
+    fn ty(&self, param: usize) -> &Type {
+        self.profile.domain.types[param].as_ref().unwrap_or(&Type::Unknown)
+    }
+
+    /// A call on `first` and the arguments after it. Other parameters take the form's variables of their name,
+    /// or required ones those in the same place.
+    fn call(&self, form: &Form, first: &[String]) -> Option<String> {
+        let in_play: Vec<usize> = form.params().collect();
+        let by_name = |name: &str| in_play.iter().skip(1).find(|param| form.name(**param) == name);
+        let mut input = Vec::new();
+        for (place, param) in self.target.params.iter().enumerate() {
+            let shared = by_name(&param.name).or(in_play.get(place).filter(|_| !param.optional && place > 0));
+            let text = first.get(place).cloned().or(shared.map(|param| form.name(*param).to_owned()));
+            if text.is_none() && !param.optional {
+                return None;
+            }
+            input.push(text);
+        }
+        (first.len() <= input.len()).then(|| self.target.spell(input, &|path| form.path(path)))
+    }
+}
+
+fn siblings<'a>(form: &'a Form) -> Vec<Sibling<'a>> {
+    let catalog = form.world.catalog;
+    let classes: Vec<&str> = form
+        .params()
+        .filter_map(|param| form.ty(param).class())
+        .chain(form.profile.returns.class())
+        .collect();
+    let module = catalog.modules.get(&form.target.module);
+    let imported =
+        module.into_iter().flat_map(|module| module.imports.keys()).filter_map(|name| {
+            match catalog.resolve(&form.target.module, name)? {
+                crate::catalog::Symbol::Class(class) => Some(catalog.members(&class)),
+                crate::catalog::Symbol::Target(id) => Some(vec![id]),
+                crate::catalog::Symbol::Constant(_) => None,
+            }
+        });
+    let mut ids: Vec<TargetId> = module
+        .into_iter()
+        .flat_map(|module| module.targets.clone())
+        .chain(classes.iter().flat_map(|class| catalog.members(class)))
+        .chain(imported.flatten())
+        .collect();
+    ids.sort_by_key(|id| {
+        let other = &catalog.targets[*id];
+        (
+            !(are_inverse(form.target, other) || calls(form.target, other)),
+            other.file != form.target.file,
+            other.line.abs_diff(form.target.line),
+            *id,
+        )
+    });
+    ids.dedup();
+    let describe = |id: TargetId| {
+        let (target, profile) = (&catalog.targets[id], form.profiles.get(&id)?);
+        let required = (0..target.params.len()).filter(|param| !target.params[*param].optional).collect();
+        let label = match target.kind {
+            Kind::Operator(op) | Kind::Reflected(op) => {
+                format!("`{}`", op.spell(&[String::new(), String::new()]).trim().trim_end_matches("()"))
+            }
+            _ => format!("{}()", target.name()),
+        };
+        let usable = id != form.id
+            && (target.public || target.kind == Kind::Constructor)
+            && profile.repeatable
+            && !profile.changes_first
+            && !target.params.is_empty();
+        usable.then_some(Sibling { id, target, profile, required, label })
+    };
+    ids.into_iter().filter_map(describe).take(MAX_SIBLINGS).collect()
+}
+
+fn round_trips(form: &Form, other: &Sibling) {
+    let Some((param, name)) = subject(form) else { return };
+    let (once, label) = (form.result(&[]), &other.label);
+    let inverse = are_inverse(form.target, other.target);
+    let promise = |name: String, worth: i32| {
+        Change::new("round trip", name, worth + if inverse { 4 } else { 0 })
+            .backed(inverse)
+            .doubt(if inverse { 0.85 } else { 0.2 })
+            .keeps_content()
+    };
+    let required: Vec<&str> = form
+        .params()
+        .filter(|param| !form.target.params[*param].optional)
+        .map(|param| form.name(param))
+        .collect();
+    let returned_by_other = |ty: &Type| gives(form, other.profile, ty);
+
+    // The other target takes this one's result, whole or spread over its parameters.
+    let spread = matches!(form.returns(), Type::Tuple(parts) if parts.len() > 1 && (other.required.len()..=other.target.params.len()).contains(&parts.len()));
+    let back = match other.target.kind {
+        Kind::Function | Kind::Constructor if spread && other.required.len() > 1 => {
+            Some(format!("{}(*{})", form.path(&other.target.path), atom(&once)))
+        }
+        _ if gives(form, form.profile, other.ty(0)) => other.call(form, std::slice::from_ref(&once)),
+        _ => None,
+    };
+    if let Some(back) = back.as_deref().map(atom) {
+        let together = matches!(&other.profile.returns, Type::Tuple(parts) if parts.len() == required.len() && parts.len() > 1);
+        if together {
+            form.state(
+                promise(format!("{label} undoes it"), 90),
+                "undone",
+                format!("{back} == ({})", required.join(", ")),
+            );
+        }
+        for view in form.views(param).into_iter().filter(returned_by_other).take(1) {
+            form.state(
+                form.narrow(promise(format!("{label} undoes it"), 90), param, &view),
+                "undone",
+                format!("{back} == {name}"),
+            );
+            if !together && (inverse || other.target.kind == Kind::Operator(Op::Str)) {
+                let again = atom(&form.result(&[(param, back.clone())]));
+                form.state(
+                    promise(format!("going back with {label} and forward again gives the same result"), 70),
+                    "stable",
+                    format!("{again} == {}", atom(&once)),
+                );
+            }
+        }
+        if form.returns() == Type::STR
+            && other.profile.returns == Type::Bool
+            && form.target.has_receiver()
+            && other.target.class == form.target.class
+        {
+            form.state(
+                Change::new("valid", format!("{label} accepts the result"), 66).doubt(0.6),
+                "valid",
+                format!("{back} == True"),
+            );
+        }
+    }
+
+    // The other target prepares this one's input.
+    let related = inverse || calls(form.target, other.target) || calls(other.target, form.target);
+    if related
+        && other.required.len() == 1
+        && !other.target.has_receiver()
+        && returned_by_other(form.ty(param))
+        && let Some(prepared) = other.call(form, &[name.to_owned()])
+    {
+        let change = Change::new(format!("absorb {}", other.id), format!("applying {label} first"), 66)
+            .edit(param, prepared);
+        form.cross(change.doubt(if inverse { 0.45 } else { 0.25 }), &|_| vec![same()]);
+    }
+    // A predicate agrees with the operation that it guards.
+    if form.returns() == Type::Bool
+        && required.len() == 1
+        && calls(form.target, other.target)
+        && let Some(attempt) = other.call(form, &[name.to_owned()])
+    {
+        form.state(
+            Change::new("guards", format!("it is true just when {label} accepts {name}"), 80).doubt(0.9),
+            "guards",
+            format!("$accepts({attempt}) == {}", atom(&once)),
+        );
+    }
+}
+
+/// Another target of the same arguments gives the same, or a bound, or the dual.
+fn variants(form: &Form, other: &Sibling) {
+    let own: Vec<usize> = form.params().filter(|param| !form.target.params[*param].optional).collect();
+    let overlaps = |a: &Type, b: &Type| {
+        a.alternatives().iter().any(|x| {
+            b.alternatives().iter().any(|y| {
+                std::mem::discriminant(x) == std::mem::discriminant(y) || (x.is_number() && y.is_number())
+            })
+        })
+    };
+    let same_inputs = own.len() == other.required.len()
+        && own.iter().zip(&other.required).all(|(a, b)| overlaps(form.ty(*a), other.ty(*b)));
+    let comparisons = [form.target.kind, other.target.kind]
+        .map(|kind| matches!(kind, Kind::Operator(op) if op.is_comparison()));
+    let ranks = comparisons[0] && other.profile.returns == Type::INT;
+    if own.is_empty()
+        || !same_inputs
+        || !(are_variants(form.target, other.target) || comparisons == [true, true] || ranks)
+        || form.target.kind == Kind::Constructor
+    {
+        return;
+    }
+    let names: Vec<String> = own.iter().map(|param| form.name(*param).to_owned()).collect();
+    let (Some(theirs), ours, label) =
+        (other.call(form, &names).as_deref().map(atom), atom(&form.result(&[])), &other.label)
+    else {
+        return;
+    };
+    let (returns, opposite) = (form.returns(), are_opposite(form.target, other.target));
+    let state = |name: String, worth: i32, doubt: f64, effect: &'static str, law: String| {
+        let change = Change::new(format!("variant {}", other.id), name, worth).doubt(doubt);
+        let first_view = |change: Change, param: &usize| {
+            let view = common_view(form, own[0], *param)
+                .filter(|_| comparisons[0])
+                .or(form.views(*param).into_iter().next());
+            view.map_or(change.clone(), |view| form.narrow(change, *param, &view))
+        };
+        form.state(own.iter().fold(change, first_view), effect, law);
+    };
+    if ranks && let Kind::Operator(op) = form.target.kind {
+        return state(
+            format!("it agrees with {label}"),
+            72,
+            0.8,
+            "same",
+            format!("({}) == {ours}", op.spell(&[theirs, "0".into()])),
+        );
+    }
+    if !overlaps(&returns, &other.profile.returns) {
+        return;
+    }
+    state(
+        format!("it agrees with {label}"),
+        74,
+        if calls(form.target, other.target) || calls(other.target, form.target) { 0.0 } else { 0.35 },
+        "same",
+        format!("{theirs} == {ours}"),
+    );
+    if let [a, b] = &names[..]
+        && let Some(swapped) = other.call(form, &[b.clone(), a.clone()]).filter(|_| opposite)
+    {
+        state(
+            format!("it is {label} with the operands swapped"),
+            80,
+            0.9,
+            "swapped",
+            format!("{} == {ours}", atom(&swapped)),
+        );
+    }
+    if returns == Type::Bool {
+        state(
+            format!("it is the opposite of {label}"),
+            78,
+            if opposite { 0.9 } else { 0.0 },
+            "opposite",
+            format!("{theirs} == (not {ours})"),
+        );
+    } else if form.is_quantity(&returns) {
+        state(format!("its square is {label}"), 76, 0.3, "squared", format!("{theirs} == {ours} ** 2"));
+        state(format!("it is the square of {label}"), 76, 0.3, "squared", format!("{theirs} ** 2 == {ours}"));
+        if form.target.kind != Kind::Property {
+            state(format!("it is never above {label}"), 60, 0.2, "up", format!("{theirs} >= {ours}"));
+            state(format!("it is never below {label}"), 60, 0.2, "down", format!("{theirs} <= {ours}"));
+        }
+        let negated: Option<Vec<String>> = own
+            .iter()
+            .map(|param| form.moved(Motion::Negate, form.views(*param).first()?, form.name(*param)))
+            .collect();
+        if let Some(dual) = negated.and_then(|args| other.call(form, &args)).filter(|_| opposite) {
+            state(format!("it mirrors {label}"), 78, 0.7, "dual", format!("{} == -{ours}", atom(&dual)));
+        }
+    }
+}
+
+/// A function of text or data, and the method that does the same on an object made from it.
+fn counterparts(form: &Form, method: &Sibling) {
+    let Some((_, name)) =
+        subject(form).filter(|_| form.target.kind == Kind::Function && method.target.has_receiver())
+    else {
+        return;
+    };
+    if method.target.name() != form.target.name() && !calls(form.target, method.target) {
+        return;
+    }
+    for maker in siblings(form).iter().filter(|maker| {
+        !maker.target.has_receiver()
+            && maker.profile.returns.class() == method.target.class.as_deref()
+            && maker.required.len() == 1
+    }) {
+        let Some(call) = maker.call(form, &[name.to_owned()]).and_then(|object| method.call(form, &[object]))
+        else {
+            continue;
+        };
+        let shown = if method.profile.returns.class().is_some() && form.returns() == Type::STR {
+            format!("$str({call})")
+        } else {
+            atom(&call)
+        };
+        let class = crate::names::last_part(method.target.class.as_deref().unwrap_or_default());
+        let worth = 72 + i32::from(maker.target.class.is_some());
+        form.state(
+            Change::new("counterpart", format!("it agrees with {class}.{}", method.label), worth).doubt(0.6),
+            "same",
+            format!("{shown} == {}", atom(&form.result(&[]))),
+        );
+    }
+}

@@ -1,0 +1,10 @@
+//! The functions that every law can call. Each can also be written as a method of its first argument.
+
+mod collections;
+mod numbers;
+mod table;
+mod text;
+mod vectors;
+
+pub use collections::{Witnessed, witness};
+pub use table::{Builtin, constant, find, names};

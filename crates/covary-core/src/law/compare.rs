@@ -1,0 +1,270 @@
+//! Equality and order as laws mean them: with a tolerance on floats, and a class's own say on objects.
+
+use std::cmp::Ordering;
+use std::sync::Arc;
+
+use num_bigint::BigInt;
+use num_traits::FromPrimitive;
+use rustc_hash::FxHashMap;
+
+use super::eval::{Eval, Evaluator, Stop, fail};
+use crate::call::{Call, Callee, Outcome};
+use crate::op::Op;
+use crate::value::{Object, SeqKind, Snapshot, Value};
+
+/// Two floats are equal if they differ by no more than either bound.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Tolerance {
+    pub relative: f64,
+    pub absolute: f64,
+}
+
+impl Tolerance {
+    /// When a relation states none, `absolute` is multiplied by the largest number passed to a target, since
+    /// that sets the size of rounding errors in a result near zero.
+    pub const DEFAULT: Self = Self { relative: 1e-9, absolute: 1e-12 };
+
+    pub fn accepts(self, a: f64, b: f64) -> bool {
+        a == b
+            || (a.is_finite()
+                && b.is_finite()
+                && (a - b).abs() <= self.absolute.max(self.relative * a.abs().max(b.abs())))
+    }
+}
+
+/// Whether all hold. One that is plainly false settles it, even if another cannot be decided.
+fn all(results: impl Iterator<Item = Eval<bool>>) -> Eval<bool> {
+    let mut stopped: Option<Stop> = None;
+    for result in results {
+        match result {
+            Ok(true) => {}
+            Ok(false) => return Ok(false),
+            Err(stop) => stopped = Some(stopped.map_or(stop.clone(), |earlier| earlier.or(stop))),
+        }
+    }
+    stopped.map_or(Ok(true), Err)
+}
+
+impl Evaluator<'_> {
+    fn close(&self, a: f64, b: f64) -> Eval<bool> {
+        if a.is_nan() && b.is_nan() {
+            return fail("both sides are NaN");
+        }
+        let default =
+            Tolerance { absolute: Tolerance::DEFAULT.absolute * self.magnitude, ..Tolerance::DEFAULT };
+        let Tolerance { relative, absolute } = self.tolerance.unwrap_or(default);
+        Ok(Tolerance { relative: relative * self.owner.margin, absolute: absolute * self.owner.margin }
+            .accepts(a, b))
+    }
+
+    pub fn compare(&mut self, op: Op, left: &Value, right: &Value) -> Eval<bool> {
+        let is_object = |value: &Value| matches!(value, Value::Object(_));
+        let overloaded = || {
+            let class =
+                |value| if let &Value::Object(ref object) = value { Some(&*object.class) } else { None };
+            self.owner.catalog.operator(op, class(left), None).is_some()
+        };
+        match (op, left, right) {
+            (Op::Eq, ..) => self.equal(left, right),
+            (Op::Ne, ..) if !overloaded() => Ok(!self.equal(left, right)?),
+            (Op::Le | Op::Lt, Value::Seq(SeqKind::Set, a), Value::Seq(SeqKind::Set, b))
+            | (Op::Ge | Op::Gt, Value::Seq(SeqKind::Set, b), Value::Seq(SeqKind::Set, a)) => {
+                Ok(self.missing(a, b)?.is_empty() && (matches!(op, Op::Le | Op::Ge) || a.len() < b.len()))
+            }
+            _ if is_object(left) || is_object(right) => {
+                let answer = self.ask(op, left, right)?;
+                Ok(answer || (matches!(op, Op::Le | Op::Ge) && self.differ_by_rounding(left, right)?))
+            }
+            _ => Ok(match (op, self.order(left, right)?) {
+                (Op::Lt, order) => order.is_lt(),
+                (Op::Gt, order) => order.is_gt(),
+                (Op::Le, Ordering::Less) | (Op::Ge, Ordering::Greater) | (_, Ordering::Equal) => true,
+                _ => self.equal(left, right)?,
+            }),
+        }
+    }
+
+    /// Lets the objects' own classes compare them.
+    fn ask(&mut self, op: Op, left: &Value, right: &Value) -> Eval<bool> {
+        let seen = self.observe(Call::new(Callee::Operator(op), vec![left.clone(), right.clone()]));
+        match seen {
+            Err(Stop::Discard(super::Discard::Misfit)) if op == Op::Eq => Ok(false),
+            Ok(ref seen)
+                if left.type_name() != right.type_name() && matches!(seen.outcome, Outcome::Raised(_)) =>
+            {
+                if op == Op::Eq {
+                    Ok(false)
+                } else {
+                    fail(format!("{} and {} have no order", left.type_name(), right.type_name()))
+                }
+            }
+            _ => {
+                let answer = self.value_of(seen?)?;
+                self.truth(&answer)
+            }
+        }
+    }
+
+    /// The exact order, with no tolerance.
+    pub fn order(&mut self, left: &Value, right: &Value) -> Eval<Ordering> {
+        self.spend(1)?;
+        match (left, right) {
+            (Value::Int(a), Value::Int(b)) => Ok(a.cmp(b)),
+            (Value::Str(a), Value::Str(b)) => Ok(a.cmp(b)),
+            (Value::Bytes(a), Value::Bytes(b)) => Ok(a.cmp(b)),
+            (Value::Seq(j, a), Value::Seq(k, b)) if j == k && *j != SeqKind::Set => {
+                for (x, y) in a.iter().zip(b.iter()).filter(|(x, y)| x != y) {
+                    let order = self.order(x, y)?;
+                    if order.is_ne() {
+                        return Ok(order);
+                    }
+                }
+                Ok(a.len().cmp(&b.len()))
+            }
+            (Value::Object(_), _) | (_, Value::Object(_)) => Ok(
+                match super::eval::gather(
+                    [(left, right), (right, left)].into_iter().map(|(a, b)| self.ask(Op::Lt, a, b)),
+                )?[..]
+                {
+                    [true, _] => Ordering::Less,
+                    [_, true] => Ordering::Greater,
+                    _ => Ordering::Equal,
+                },
+            ),
+            (Value::Int(n), Value::Float(x)) if x.abs() > 1e15 && x.is_finite() => {
+                Ok(n.cmp(&BigInt::from_f64(*x).unwrap_or_default()))
+            }
+            (Value::Float(x), Value::Int(_)) if x.abs() > 1e15 && x.is_finite() => {
+                self.order(right, left).map(Ordering::reverse)
+            }
+            _ => match left.as_f64().zip(right.as_f64()) {
+                Some((a, b)) => a.partial_cmp(&b).map_or_else(|| fail("NaN has no order"), Ok),
+                None => fail(format!("{} and {} have no order", left.type_name(), right.type_name())),
+            },
+        }
+    }
+
+    pub fn equal(&mut self, left: &Value, right: &Value) -> Eval<bool> {
+        self.spend(1)?;
+        match (left, right) {
+            (Value::Int(a), Value::Int(b)) => Ok(a == b),
+            (Value::Seq(SeqKind::Set, a), Value::Seq(SeqKind::Set, b)) => {
+                Ok(a.len() == b.len() && self.missing(a, b)?.is_empty())
+            }
+            (Value::Seq(j, a), Value::Seq(k, b)) => Ok(j == k
+                && a.len() == b.len()
+                && all(a.iter().zip(b.iter()).map(|(x, y)| self.equal(x, y)))?),
+            (Value::Dict(a), Value::Dict(b)) => {
+                let pairs = |entries: &[(Value, Value)]| {
+                    entries.iter().map(|(k, v)| Value::tuple([k.clone(), v.clone()])).collect::<Vec<_>>()
+                };
+                let in_step = a.iter().zip(b.iter()).all(|(x, y)| x.0 == y.0);
+                Ok(a.len() == b.len()
+                    && if in_step {
+                        all(a.iter().zip(b.iter()).map(|(x, y)| self.equal(&x.1, &y.1)))?
+                    } else {
+                        self.missing(&pairs(a), &pairs(b))?.is_empty()
+                    })
+            }
+            (Value::Object(_), _) | (_, Value::Object(_)) => self.objects_equal(left, right),
+            _ => match left.as_f64().zip(right.as_f64()) {
+                Some((a, b)) => self.close(a, b),
+                None => Ok(left == right),
+            },
+        }
+    }
+
+    fn both_built(&mut self, left: &Value, right: &Value) -> Eval<Vec<Value>> {
+        super::eval::gather([left, right].into_iter().map(|value| match value {
+            Value::Object(object) => self.built(object),
+            plain => Ok(plain.clone()),
+        }))
+    }
+
+    fn objects_equal(&mut self, left: &Value, right: &Value) -> Eval<bool> {
+        let pair = self.both_built(left, right)?;
+        let states = [state(&pair[0]), state(&pair[1])];
+        if let Some(why) = states.iter().flatten().find_map(|state| state.opaque.as_ref()) {
+            return fail(format!("{why} cannot be compared"));
+        }
+        match states {
+            [None, None] => self.equal(&pair[0], &pair[1]),
+            _ if matches!(pair[..], [Value::None, _] | [_, Value::None]) => Ok(false),
+            _ if states.iter().flatten().any(|state| state.own_equality) => {
+                Ok(self.ask(Op::Eq, &pair[0], &pair[1])? || self.differ_by_rounding(&pair[0], &pair[1])?)
+            }
+            _ => self.snapshots_equal(&pair[0], &pair[1]),
+        }
+    }
+
+    /// Whether only the floats in two objects differ, and those within the tolerance.
+    fn differ_by_rounding(&mut self, left: &Value, right: &Value) -> Eval<bool> {
+        let pair = self.both_built(left, right)?;
+        let number = |value: &Value| value.as_f64().or_else(|| state(value)?.number);
+        if let Some((a, b)) = number(&pair[0]).zip(number(&pair[1])) {
+            let inexact =
+                self.tolerance.is_some() || pair.iter().any(|value| matches!(value, Value::Float(_)));
+            return Ok((inexact || a.is_nan()) && self.close(a, b)?);
+        }
+        let contents = [pair[0].content(), pair[1].content()];
+        Ok(contents[0] != contents[1] && self.equal(&contents[0], &contents[1])?)
+    }
+
+    fn snapshots_equal(&mut self, left: &Value, right: &Value) -> Eval<bool> {
+        match (left, right) {
+            (Value::Object(a), Value::Object(b)) if a.class == b.class => self.states_equal(a, b),
+            _ => match left.members().zip(right.members()) {
+                Some((a, b)) => self.equal(&Value::list(a.iter().cloned()), &Value::list(b.iter().cloned())),
+                None => Ok(false),
+            },
+        }
+    }
+
+    fn states_equal(&mut self, left: &Arc<Object>, right: &Arc<Object>) -> Eval<bool> {
+        let (Some(a), Some(b)) = (&left.state, &right.state) else { return Ok(false) };
+        if a.fields.len() != b.fields.len() || a.items.is_some() != b.items.is_some() {
+            return Ok(false);
+        }
+        let fields = a.fields.iter().map(|(name, value)| (value, right.field(name)));
+        let parts = a.items.iter().map(|items| (items, b.items.as_ref())).chain(fields);
+        all(parts.map(|(x, y)| match (state(x).and_then(|state| state.opaque.as_ref()), y) {
+            // A lock or a callback that both hold says nothing about whether they differ.
+            (Some(why), Some(y)) if !why.contains("too ") && x.type_name() == y.type_name() => Ok(true),
+            (_, Some(y)) => self.equal(x, y),
+            (_, None) => Ok(false),
+        }))
+    }
+
+    /// The members of `wanted` that `have` lacks, counting repeats.
+    pub fn missing(&mut self, wanted: &[Value], have: &[Value]) -> Eval<Vec<Value>> {
+        self.spend(wanted.len() + have.len())?;
+        let mut places: FxHashMap<&Value, Vec<usize>> = FxHashMap::default();
+        have.iter().enumerate().for_each(|(place, item)| places.entry(item).or_default().push(place));
+        let mut used = vec![false; have.len()];
+        let unmatched: Vec<&Value> = wanted
+            .iter()
+            .filter(|item| places.get_mut(item).and_then(Vec::pop).map(|place| used[place] = true).is_none())
+            .collect();
+        let mut lacking = Vec::new();
+        for item in unmatched {
+            let free: Vec<usize> = (0..have.len()).filter(|place| !used[*place]).collect();
+            let matches = super::eval::gather(free.iter().map(|place| self.equal(item, &have[*place])))?;
+            match matches.iter().position(|matched| *matched) {
+                Some(found) => used[free[found]] = true,
+                None => lacking.push(item.clone()),
+            }
+        }
+        Ok(lacking)
+    }
+
+    pub fn has_member(&mut self, members: &[Value], member: &Value) -> Eval<bool> {
+        Ok(self.missing(std::slice::from_ref(member), members)?.is_empty())
+    }
+}
+
+fn state(value: &Value) -> Option<&Snapshot> {
+    match value {
+        Value::Object(object) => object.state.as_ref(),
+        _ => None,
+    }
+}

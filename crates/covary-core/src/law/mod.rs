@@ -1,0 +1,20 @@
+//! The law language: text to tree, tree to typed law, and law to verdict.
+
+mod arithmetic;
+mod builtins;
+mod compare;
+mod compile;
+mod eval;
+mod expr;
+mod literal;
+mod parse;
+mod resolve;
+mod type_text;
+mod verdict;
+
+pub use builtins::names as builtin_names;
+pub use compare::Tolerance;
+pub use compile::{Law, LawError, LawKind, Part, Spec, Variable};
+pub use literal::{integer as parse_integer, parse_call, parse_value};
+pub use type_text::{parse_type, write_type};
+pub use verdict::{Discard, Judged, Observed, Owner, Trial, Verdict, judge, unrelated_pair_holds};

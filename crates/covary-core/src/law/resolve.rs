@@ -1,0 +1,374 @@
+//! Gives every name in a law its meaning: a variable, then the module, then a built-in.
+
+use std::collections::BTreeSet;
+
+use super::builtins;
+use super::compile::{LawError, Part};
+use super::expr::{Arguments, Clause, Comprehension, Expr, Span};
+use crate::call::Callee;
+use crate::catalog::{Catalog, Symbol};
+use crate::names::{count, did_you_mean};
+use crate::op::Op;
+use crate::target::{Passing, Target};
+use crate::value::{Text, Value};
+
+/// `let` names are expanded in place, and this bounds what they can expand to.
+const MAX_NODES: usize = 20_000;
+const MAX_LET_DEPTH: usize = 16;
+
+type Resolved<T> = Result<T, LawError>;
+
+/// A variable, and where it first appears.
+pub struct Mention {
+    pub name: String,
+    pub part: Part,
+    pub span: Span,
+}
+
+pub struct Resolver<'a> {
+    catalog: &'a Catalog,
+    module: &'a str,
+    /// Names that are variables even if the module defines them.
+    declared: BTreeSet<String>,
+    lets: &'a [(String, Expr)],
+    expanding: Vec<String>,
+    locals: Vec<(String, usize)>,
+    nodes: usize,
+    pub part: Part,
+    pub variables: Vec<Mention>,
+    pub local_count: usize,
+}
+
+impl<'a> Resolver<'a> {
+    pub fn new(catalog: &'a Catalog, module: &'a str, lets: &'a [(String, Expr)]) -> Self {
+        let (declared, expanding, locals, variables) = Default::default();
+        Self {
+            catalog,
+            module,
+            declared,
+            lets,
+            expanding,
+            locals,
+            nodes: 0,
+            part: Part::Law,
+            variables,
+            local_count: 0,
+        }
+    }
+
+    pub fn declare(&mut self, name: &str) {
+        self.declared.insert(name.to_owned());
+    }
+
+    /// Declares the parameters of every function that `tree` calls.
+    pub fn declare_parameters(&mut self, tree: &Expr) {
+        tree.walk(&mut |node| {
+            let Expr::Apply(function, _) = node else { return };
+            let symbol = function.dotted().and_then(|(path, _)| self.catalog.resolve(self.module, &path));
+            if let Some(Symbol::Target(id)) = symbol {
+                self.declared.extend(self.catalog.targets[id].params.iter().map(|param| param.name.clone()));
+            }
+        });
+    }
+
+    pub fn resolve(&mut self, node: &Expr) -> Resolved<Expr> {
+        self.nodes += 1;
+        if self.nodes > MAX_NODES {
+            return Err(self.error(format!("the law expands past the limit of {MAX_NODES} parts"), 0..0));
+        }
+        Ok(match node {
+            Expr::Name(name, span) => self.name(name, span)?,
+            Expr::Attribute(owner, name, span) => match self.global(node) {
+                Some(found) => self.value_of(found, node)?,
+                None if name.starts_with("__") => {
+                    return Err(self.error(format!("a law cannot read `{name}`"), span.clone()));
+                }
+                None => match node
+                    .dotted()
+                    .and_then(|(path, _)| builtins::constant(path.strip_prefix("builtin.")?))
+                {
+                    Some(value) => Expr::Literal(value),
+                    None => Expr::Attribute(self.resolve(owner)?.into(), name.clone(), span.clone()),
+                },
+            },
+            Expr::Apply(function, arguments) => self.apply(function, arguments)?,
+            Expr::Seq(kind, parts) => Expr::Seq(*kind, self.all(parts)?),
+            Expr::Operator(op, parts) => Expr::Operator(*op, self.all(parts)?),
+            Expr::And(parts) => Expr::And(self.all(parts)?),
+            Expr::Or(parts) => Expr::Or(self.all(parts)?),
+            Expr::Dict(entries) => Expr::Dict(
+                entries
+                    .iter()
+                    .map(|(k, v)| Ok((self.resolve(k)?, self.resolve(v)?)))
+                    .collect::<Resolved<_>>()?,
+            ),
+            Expr::Starred(inner) => Expr::Starred(self.resolve(inner)?.into()),
+            Expr::Not(inner) => Expr::Not(self.resolve(inner)?.into()),
+            Expr::If(parts) => Expr::If(self.each(parts)?),
+            Expr::Slice(parts) => Expr::Slice(self.each(parts)?),
+            Expr::Comprehension(inner) => self.comprehension(inner)?,
+            done => done.clone(),
+        })
+    }
+
+    fn all(&mut self, nodes: &[Expr]) -> Resolved<Vec<Expr>> {
+        nodes.iter().map(|node| self.resolve(node)).collect()
+    }
+
+    fn each<const N: usize>(&mut self, nodes: &[Expr; N]) -> Resolved<Box<[Expr; N]>> {
+        let mut resolved = Box::new(nodes.clone());
+        for node in resolved.iter_mut() {
+            *node = self.resolve(node)?;
+        }
+        Ok(resolved)
+    }
+
+    fn error(&self, message: String, span: Span) -> LawError {
+        LawError::new(message, span).within(self.part.clone())
+    }
+
+    fn is_variable(&self, name: &str) -> bool {
+        self.declared.contains(name)
+            || self.locals.iter().any(|(local, _)| local == name)
+            || self.lets.iter().any(|(bound, _)| bound == name)
+    }
+
+    /// What a dotted name means in the project, unless it starts with a variable.
+    fn global(&self, node: &Expr) -> Option<Symbol> {
+        let (path, _) = node.dotted()?;
+        let head = path.split('.').next()?;
+        if self.is_variable(head) { None } else { self.catalog.resolve(self.module, &path) }
+    }
+
+    fn value_of(&self, symbol: Symbol, node: &Expr) -> Resolved<Expr> {
+        let (path, span) = node.dotted().unwrap_or_default();
+        match symbol {
+            Symbol::Constant(path) => Ok(Expr::Call(Callee::Constant(path), Arguments::default())),
+            _ => Err(self.error(format!("`{path}` is not a value; call it"), span)),
+        }
+    }
+
+    fn name(&mut self, name: &str, span: &Span) -> Resolved<Expr> {
+        if let Some((_, slot)) = self.locals.iter().rev().find(|(local, _)| local == name) {
+            return Ok(Expr::Local(*slot));
+        }
+        if let Some((_, body)) = self.lets.iter().find(|(bound, _)| bound == name) {
+            return self.expand(name, body, span);
+        }
+        if !self.is_variable(name) {
+            if let Some(Symbol::Constant(path)) = self.catalog.resolve(self.module, name) {
+                return Ok(Expr::Call(Callee::Constant(path), Arguments::default()));
+            }
+            if let Some(value) = builtins::constant(name) {
+                return Ok(Expr::Literal(value));
+            }
+        }
+        let known = self.variables.iter().position(|variable| variable.name == name);
+        Ok(Expr::Variable(known.unwrap_or_else(|| {
+            self.variables.push(Mention { name: name.into(), part: self.part.clone(), span: span.clone() });
+            self.variables.len() - 1
+        })))
+    }
+
+    fn expand(&mut self, name: &str, body: &Expr, span: &Span) -> Resolved<Expr> {
+        if self.expanding.iter().any(|open| open == name) {
+            return Err(self.error(format!("`{name}` is defined in terms of itself"), span.clone()));
+        }
+        if self.expanding.len() >= MAX_LET_DEPTH {
+            return Err(self
+                .error(format!("`let` names nest deeper than the limit of {MAX_LET_DEPTH}"), span.clone()));
+        }
+        self.expanding.push(name.into());
+        let outer =
+            (std::mem::take(&mut self.locals), std::mem::replace(&mut self.part, Part::Let(name.into())));
+        let resolved = self.resolve(body);
+        (self.locals, self.part) = outer;
+        self.expanding.pop();
+        resolved
+    }
+
+    fn comprehension(&mut self, node: &Comprehension) -> Resolved<Expr> {
+        let outer = self.locals.len();
+        let mut clauses = Vec::new();
+        for clause in &node.clauses {
+            let source = self.resolve(&clause.source)?;
+            clauses.push(Clause {
+                source,
+                pattern: self.bind(&clause.pattern)?,
+                tests: self.all(&clause.tests)?,
+            });
+        }
+        let element = self.resolve(&node.element)?;
+        self.locals.truncate(outer);
+        Ok(Expr::Comprehension(Box::new(Comprehension { kind: node.kind, element, clauses })))
+    }
+
+    fn bind(&mut self, pattern: &Expr) -> Resolved<Expr> {
+        match pattern {
+            Expr::Name(name, _) => {
+                self.locals.push((name.clone(), self.local_count));
+                self.local_count += 1;
+                Ok(Expr::Local(self.local_count - 1))
+            }
+            Expr::Seq(kind, parts) => {
+                Ok(Expr::Seq(*kind, parts.iter().map(|part| self.bind(part)).collect::<Resolved<_>>()?))
+            }
+            _ => Err(self.error("after `for`, write a name or a tuple of names".into(), 0..0)),
+        }
+    }
+
+    fn arguments(&mut self, arguments: &Arguments) -> Resolved<Arguments> {
+        let positional = self.all(&arguments.positional)?;
+        let keywords =
+            arguments.keywords.iter().map(|(name, value)| Ok((name.clone(), self.resolve(value)?)));
+        Ok(Arguments {
+            positional,
+            keywords: keywords.collect::<Resolved<_>>()?,
+            span: arguments.span.clone(),
+        })
+    }
+
+    fn apply(&mut self, function: &Expr, arguments: &Arguments) -> Resolved<Expr> {
+        // A variable is never a function, so a bare name in this position is looked up outside.
+        let symbol = match function {
+            Expr::Name(name, _) => self.catalog.resolve(self.module, name),
+            _ => self.global(function),
+        };
+        let id = match &symbol {
+            Some(Symbol::Target(id)) => Some(*id),
+            Some(Symbol::Class(class)) => self.catalog.function(class),
+            _ => None,
+        };
+        if let Some(target) = id.map(|id| &self.catalog.targets[id]) {
+            let arguments = self.arguments(arguments)?;
+            check_signature(target, &arguments).map_err(|error| error.within(self.part.clone()))?;
+            return Ok(match target.callee() {
+                Callee::Operator(op) => Expr::Operator(op, arguments.positional),
+                callee => Expr::Call(callee, arguments),
+            });
+        }
+        let (path, span) = function.dotted().unwrap_or_else(|| (String::new(), arguments.span.clone()));
+        match (function, path.strip_prefix("builtin.")) {
+            (Expr::Name(name, _), _) => self.builtin(name, span, arguments),
+            (_, Some(name)) => self.builtin(name, span, arguments),
+            (Expr::Attribute(owner, name, name_span), _) => {
+                self.method(owner, name, name_span, arguments, (&path, span))
+            }
+            _ => Err(self.error("only a function or a method can be called".into(), span)),
+        }
+    }
+
+    fn method(
+        &mut self,
+        owner: &Expr,
+        name: &Text,
+        span: &Span,
+        arguments: &Arguments,
+        whole: (&str, Span),
+    ) -> Resolved<Expr> {
+        let methods = || self.catalog.targets.iter().filter(|target| target.has_receiver()).map(Target::name);
+        let of_project =
+            || self.catalog.targets.iter().any(|target| target.has_receiver() && target.name() == &**name);
+        let names_a_class = matches!(self.global(owner), Some(Symbol::Class(_)));
+        if names_a_class
+            || (builtins::find(name).is_none()
+                && !self.catalog.library_methods.contains(&**name)
+                && !of_project())
+        {
+            let in_scope = self.catalog.names_in(self.module);
+            let paths = self.catalog.targets.iter().map(|target| &*target.path);
+            return Err(
+                match did_you_mean(
+                    whole.0,
+                    in_scope.iter().map(String::as_str).chain(paths).filter(|name| name.contains('.')),
+                ) {
+                    Some(help) => {
+                        self.error(format!("unknown function `{}`", whole.0), whole.1).help(Some(help))
+                    }
+                    None => self
+                        .error(format!("unknown method `{name}`"), span.clone())
+                        .help(did_you_mean(name, methods().chain(builtins::names()))),
+                },
+            );
+        }
+        let receiver = self.resolve(owner)?;
+        let mut arguments = self.arguments(arguments)?;
+        arguments.positional.insert(0, receiver);
+        arguments.span = span.clone();
+        Ok(Expr::Call(Callee::Method(name.clone()), arguments))
+    }
+
+    fn builtin(&mut self, name: &str, span: Span, arguments: &Arguments) -> Resolved<Expr> {
+        let Arguments { positional: mut args, keywords, .. } = self.arguments(arguments)?;
+        if let ("after" | "accepts", [call, rest @ ..]) = (name, &args[..]) {
+            return match (name, call, rest) {
+                ("accepts", Expr::Call(..) | Expr::Operator(..), []) => {
+                    Ok(Expr::Accepts(call.clone().into()))
+                }
+                ("after", Expr::Call(..) | Expr::Operator(..), []) => {
+                    Ok(Expr::After(call.clone().into(), None))
+                }
+                ("after", Expr::Call(..), [Expr::Literal(Value::Str(param))]) => {
+                    Ok(Expr::After(call.clone().into(), Some(param.clone())))
+                }
+                ("after", ..) => {
+                    Err(self.error("write `after(call)` or `after(call, 'parameter')`".into(), span))
+                }
+                _ => Err(self.error("write `accepts(call)`".into(), span)),
+            };
+        }
+        if let Some(op) = Op::written_as(name).filter(|_| args.len() == 1 && keywords.is_empty()) {
+            return Ok(Expr::Operator(op, args));
+        }
+        let Some(builtin) = builtins::find(name) else {
+            let in_scope = self.catalog.names_in(self.module);
+            let help = did_you_mean(name, in_scope.iter().map(String::as_str).chain(builtins::names()));
+            return Err(self.error(format!("unknown function `{name}`"), span).help(help));
+        };
+        for (keyword, value) in keywords {
+            if builtin.keyword != Some(&*keyword) {
+                return Err(self.error(format!("`{name}` takes no argument named `{keyword}`"), span));
+            }
+            args.push(value);
+        }
+        if !args.iter().any(|arg| matches!(arg, Expr::Starred(_))) && !builtin.arity.contains(&args.len()) {
+            return Err(self.error(format!("`{name}` cannot take {}", count(args.len(), "argument")), span));
+        }
+        Ok(Expr::Builtin(builtin, args))
+    }
+}
+
+/// Refuses a call that the target's signature rules out, which would otherwise pass for a refused input.
+pub fn check_signature(target: &Target, arguments: &Arguments) -> Resolved<()> {
+    let fail = |message: String| LawError::new(message, arguments.span.clone());
+    let name = target.name();
+    let mut passed: Vec<usize> = Vec::new();
+    for (keyword, _) in &arguments.keywords {
+        match target.param(keyword) {
+            Some(param) => passed.push(param),
+            None if target.open_keywords => {}
+            None => {
+                let help = did_you_mean(keyword, target.params.iter().map(|param| param.name.as_str()));
+                return Err(fail(format!("`{name}` has no parameter `{keyword}`")).help(help));
+            }
+        }
+    }
+    if target.loose_signature || arguments.positional.iter().any(|arg| matches!(arg, Expr::Starred(_))) {
+        return Ok(());
+    }
+    for place in 0..arguments.positional.len() {
+        let shown = arguments.positional.len() - usize::from(target.has_receiver());
+        passed.push(
+            target
+                .param_at(place)
+                .ok_or_else(|| fail(format!("`{name}` cannot take {}", count(shown, "argument"))))?,
+        );
+    }
+    let required = |(place, param): &(usize, &crate::target::Param)| {
+        !param.optional && param.passing != Passing::Variadic && !passed.contains(place)
+    };
+    match target.params.iter().enumerate().find(required) {
+        Some((_, param)) => Err(fail(format!("this call of `{name}` lacks the argument `{}`", param.name))),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,23 @@
+//! Values, laws, generation, inference and the gate. This crate knows no target language and does no I/O:
+//! it learns about code from a [`catalog::Catalog`] and calls it through a [`runner::Runner`].
+
+pub mod call;
+pub mod catalog;
+pub mod check;
+pub mod document;
+pub mod domain;
+pub mod evidence;
+pub mod gate;
+pub mod generate;
+pub mod infer;
+pub mod law;
+pub mod names;
+pub mod op;
+pub mod print;
+pub mod runner;
+pub mod shrink;
+pub mod study;
+pub mod target;
+pub mod trial;
+pub mod ty;
+pub mod value;

@@ -1,0 +1,72 @@
+//! The core's one way to reach user code.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::call::{Call, Outcome};
+
+/// Runs calls somewhere else. Every method answers each call, in order.
+pub trait Runner {
+    fn run(&mut self, calls: &[Arc<Call>]) -> Vec<Outcome>;
+
+    /// Like `run`, but counts statements and stops a call that executes more than `budget`.
+    fn trace(&mut self, calls: &[Arc<Call>], _budget: u64) -> Vec<(Outcome, Trace)> {
+        self.run(calls).into_iter().map(|outcome| (outcome, Trace::default())).collect()
+    }
+
+    /// Forgets whatever earlier calls left behind.
+    fn refresh(&mut self) {}
+
+    /// The backstop: whether this piece of work has had its share of the clock.
+    fn out_of_time(&self) -> bool {
+        false
+    }
+}
+
+/// What one call executed.
+#[derive(Clone, Debug, Default)]
+pub struct Trace {
+    /// Lines of the file under study.
+    pub lines: Vec<u32>,
+    pub steps: u64,
+}
+
+/// A closure is a runner, which is how the core is tested.
+impl<F: FnMut(&Call) -> Outcome> Runner for F {
+    fn run(&mut self, calls: &[Arc<Call>]) -> Vec<Outcome> {
+        calls.iter().map(|call| self(call)).collect()
+    }
+}
+
+/// Outcomes already known, and the calls that evaluation is waiting for. Laws that make the same call share
+/// one execution.
+#[derive(Default)]
+pub struct Memo {
+    known: FxHashMap<Arc<Call>, Option<Outcome>>,
+    wanted: Vec<Arc<Call>>,
+}
+
+impl Memo {
+    /// The call's outcome, or `None` until the next [`Memo::fetch`].
+    pub fn ask(&mut self, call: &Arc<Call>) -> Option<&Outcome> {
+        let entry = self.known.entry(call.clone()).or_insert_with(|| {
+            self.wanted.push(call.clone());
+            None
+        });
+        entry.as_ref()
+    }
+
+    pub fn fetch(&mut self, runner: &mut dyn Runner) {
+        let wanted = std::mem::take(&mut self.wanted);
+        if wanted.is_empty() {
+            return;
+        }
+        let outcomes = runner.run(&wanted).into_iter().chain(std::iter::repeat(Outcome::Skipped));
+        self.known.extend(wanted.into_iter().zip(outcomes.map(Some)));
+    }
+
+    pub fn clear(&mut self) {
+        self.known.clear();
+    }
+}

@@ -1,0 +1,64 @@
+//! Picks the few examples that a relation file keeps.
+
+use std::collections::BTreeSet;
+
+use super::probe::{Probe, Sample};
+use crate::law::parse_call;
+use crate::print::Printer;
+use crate::target::Input;
+
+const MAX_EXAMPLES: usize = 14;
+/// Examples beyond those that add coverage are kept up to this number, for their variety.
+const ENOUGH: usize = 8;
+const MAX_TEXT: usize = 240;
+
+/// Recorded calls come before generated ones. A generated one is kept if it alone reaches some line, or if
+/// `scarce` says that accepted inputs are hard to come by.
+pub fn choose(probe: &Probe, recorded: &[Sample], generated: &[Sample], scarce: bool) -> Vec<Input> {
+    let (target, catalog) = (probe.target, probe.world.catalog);
+    let name = |path: &str| catalog.name_in(&target.module, path);
+    // What is kept is what the file will say, so that `check` sees the very same domain.
+    let as_saved = |sample: &Sample| {
+        let text = Printer(&name).call(&target.call(&target.without_defaults(&sample.input)));
+        parse_call(&text, &target.module, target, catalog)
+            .ok()
+            .filter(|_| text.len() <= MAX_TEXT && sample.returned() && !sample.is_heavy())
+    };
+    let (mut chosen, mut covered): (Vec<Input>, BTreeSet<u32>) = Default::default();
+    let mut keep = |sample: &Sample, limit: usize| {
+        let input = as_saved(sample).filter(|input| chosen.len() < limit && !chosen.contains(input));
+        input.map(|input| chosen.push(input)).is_some()
+    };
+    if target.params.is_empty() {
+        return vec![];
+    }
+    let mut by_size: Vec<&Sample> = generated.iter().collect();
+    by_size.sort_by_key(|sample| sample.input.iter().flatten().map(|value| value.size()).sum::<usize>());
+    recorded.iter().for_each(|sample| {
+        covered.extend(if !covered.is_superset(&lines(sample)) && keep(sample, MAX_EXAMPLES) {
+            lines(sample)
+        } else {
+            BTreeSet::new()
+        })
+    });
+    // A line that generated inputs reach often needs no example.
+    let is_rare = |line: &u32| {
+        generated.iter().filter(|sample| sample.trace.lines.contains(line)).count() * 25 < generated.len()
+    };
+    for sample in by_size {
+        if sample.trace.lines.iter().any(|line| !covered.contains(line) && is_rare(line))
+            && keep(sample, MAX_EXAMPLES)
+        {
+            covered.extend(lines(sample));
+        }
+    }
+    let spread = recorded.iter().step_by(recorded.len().div_ceil(ENOUGH).max(1));
+    for sample in spread.chain(generated.iter().filter(|_| scarce)) {
+        keep(sample, ENOUGH);
+    }
+    chosen
+}
+
+fn lines(sample: &Sample) -> BTreeSet<u32> {
+    sample.trace.lines.iter().copied().collect()
+}

@@ -1,0 +1,13 @@
+//! Learns what a target accepts and returns, by calling it: its domain, or why it has none.
+
+pub mod borrow;
+mod examples;
+mod observe;
+mod probe;
+mod profile;
+mod refine;
+mod search;
+
+pub use observe::type_of;
+pub use probe::STEP_BUDGET;
+pub use profile::{Knowledge, Obstacle, Profile, complete, study};

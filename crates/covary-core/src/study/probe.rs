@@ -1,0 +1,117 @@
+//! Traced calls of one target, for finding out what it accepts.
+
+use std::sync::Arc;
+
+use crate::call::Outcome;
+use crate::domain::{Domain, World};
+use crate::generate::{Pool, Stream};
+use crate::runner::{Runner, Trace};
+use crate::target::{Input, Target, TargetId};
+use crate::value::Value;
+
+/// A traced call is stopped after this many statements.
+pub const STEP_BUDGET: u64 = 60_000;
+/// A call is heavy, and its kind of input better avoided, past this many statements or this size of result.
+const HEAVY_STEPS: u64 = 12_000;
+const HEAVY_SIZE: usize = 3_000;
+
+pub struct Probe<'a> {
+    pub world: &'a World<'a>,
+    pub id: TargetId,
+    pub target: &'a Target,
+    pub seed: u64,
+    pub runner: &'a mut dyn Runner,
+    /// An outcome after which the target is not called again: an effect, or a module that does not load.
+    pub fatal: Option<Outcome>,
+    pub by_clock: bool,
+}
+
+#[derive(Clone)]
+pub struct Sample {
+    pub input: Input,
+    pub outcome: Outcome,
+    pub trace: Trace,
+}
+
+impl Sample {
+    pub fn returned(&self) -> bool {
+        self.outcome.value().is_some()
+    }
+
+    pub fn is_heavy(&self) -> bool {
+        let too_large = |value: &Value| matches!(value, Value::Object(object) if object.state.as_ref().is_some_and(|state| state.opaque.as_ref().is_some_and(|why| why.contains("too large"))));
+        self.trace.steps > HEAVY_STEPS
+            || match &self.outcome {
+                Outcome::Returned(value) => too_large(value) || value.content().size() > HEAVY_SIZE,
+                Outcome::Raised(error) => ["RecursionError", "MemoryError", "StackOverflow"]
+                    .iter()
+                    .any(|name| error.class().starts_with(name)),
+                Outcome::Hung | Outcome::OverBudget | Outcome::Died(_) => true,
+                _ => false,
+            }
+    }
+}
+
+pub fn share(samples: &[Sample], test: impl Fn(&Sample) -> bool) -> f64 {
+    samples.iter().filter(|sample| test(sample)).count() as f64 / samples.len().max(1) as f64
+}
+
+impl<'a> Probe<'a> {
+    pub fn run(&mut self, inputs: Vec<Input>) -> Vec<Sample> {
+        self.by_clock |= self.runner.out_of_time();
+        if self.fatal.is_some() || self.runner.out_of_time() {
+            return vec![];
+        }
+        let calls: Vec<_> = inputs.iter().map(|input| Arc::new(self.target.call(input))).collect();
+        let results = self.runner.trace(&calls, STEP_BUDGET);
+        let samples: Vec<_> = inputs
+            .into_iter()
+            .zip(results)
+            .map(|(input, (outcome, trace))| Sample { input, outcome, trace })
+            .collect();
+        let unavailable =
+            samples.iter().all(|sample| matches!(sample.outcome, Outcome::Unavailable(_) | Outcome::Skipped));
+        self.fatal = samples
+            .iter()
+            .map(|sample| &sample.outcome)
+            .find(|outcome| matches!(outcome, Outcome::Effect(_)) || unavailable)
+            .cloned();
+        self.by_clock |= samples.iter().any(|sample| sample.outcome == Outcome::Hung);
+        if samples.iter().any(|sample| sample.outcome.is_costly()) {
+            self.runner.refresh();
+        }
+        samples.into_iter().filter(|sample| sample.outcome != Outcome::Skipped).collect()
+    }
+
+    pub fn pool(&self, domain: &Domain, stream: Stream) -> Pool<'a> {
+        Pool::new(self.world, self.id, domain, self.seed, stream)
+    }
+
+    /// Calls the target on `count` generated inputs, leaving the examples themselves aside.
+    pub fn sample(&mut self, domain: &Domain, stream: Stream, count: usize) -> Vec<Sample> {
+        let pool = self.pool(domain, stream);
+        let first = domain.examples.len();
+        let mut inputs: Vec<Input> = Vec::new();
+        for input in (first..first + count).filter_map(|number| pool.input(number)) {
+            if !inputs.contains(&input) {
+                inputs.push(input);
+            }
+        }
+        self.run(inputs)
+    }
+
+    /// Calls the target on `base` with each of `values` for one parameter.
+    pub fn substitute(
+        &mut self,
+        base: &Input,
+        param: usize,
+        values: impl IntoIterator<Item = Value>,
+    ) -> Vec<Sample> {
+        let with = |value| {
+            let mut input = base.clone();
+            input[param] = Some(value);
+            input
+        };
+        self.run(values.into_iter().map(with).collect())
+    }
+}

@@ -1,0 +1,274 @@
+//! The steps of a study, and what it finds.
+
+use std::sync::Arc;
+
+use super::probe::{Probe, Sample, share};
+use super::search::{choose_types, fitting};
+use super::{examples, refine, type_of};
+use crate::call::{Outcome, Want};
+use crate::domain::{Domain, World};
+use crate::generate::Stream;
+use crate::runner::Runner;
+use crate::target::{Input, TargetId};
+use crate::ty::{Bounds, Type};
+use crate::value::Value;
+
+/// Integers that meet floats are kept within what a float holds exactly, with room for arithmetic.
+const MODERATE: Bounds = Bounds::new(-1e6, 1e6);
+const KEPT_OUTPUTS: usize = 12;
+
+/// What is known about a target before it is studied.
+#[derive(Clone, Default)]
+pub struct Knowledge {
+    /// Calls seen while the project's tests and doctests ran.
+    pub recorded: Vec<Input>,
+    /// Values for each parameter that its neighbours took or returned.
+    pub borrowed: Vec<Vec<Value>>,
+    /// The domain in its relation file, which a study completes but never changes.
+    pub saved: Option<Domain>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Profile {
+    pub domain: Domain,
+    /// Whether the domain is the one in a relation file.
+    pub saved: bool,
+    /// The type of the result, or of the first argument afterwards if the target works `in_place`.
+    pub returns: Type,
+    /// Whether it changes its receiver or first argument.
+    pub changes_first: bool,
+    /// Whether that change is all it gives back.
+    pub in_place: bool,
+    pub outputs: Vec<Value>,
+    /// Recorded calls that fit the domain.
+    pub recorded: Vec<Input>,
+    /// Whether equal calls gave equal results.
+    pub repeatable: bool,
+    pub by_clock: bool,
+}
+
+/// Why a target cannot be called.
+#[derive(Clone, Debug)]
+pub struct Obstacle {
+    pub reason: String,
+    /// Whether better inputs could help.
+    pub lacks_inputs: bool,
+    pub by_clock: bool,
+}
+
+pub fn study(
+    world: &World,
+    id: TargetId,
+    known: &Knowledge,
+    seed: u64,
+    runner: &mut dyn Runner,
+) -> Result<Profile, Obstacle> {
+    let target = world.target(id);
+    if let Some(reason) = &target.obstacle {
+        return Err(Obstacle { reason: reason.clone(), lacks_inputs: false, by_clock: false });
+    }
+    runner.refresh();
+    let mut probe = Probe { world, id, target, seed, runner, fatal: None, by_clock: false };
+    let result = investigate(&mut probe, known);
+    let reason = match (probe.fatal.take(), result) {
+        (Some(Outcome::Effect(what)), _) => (format!("it has effects: it tried to {what}"), false),
+        (Some(Outcome::Unavailable(why)), _) => (why.to_string(), false),
+        (_, Ok(profile)) => return Ok(profile),
+        (_, Err(reason)) => (reason, !probe.by_clock),
+    };
+    Err(Obstacle { reason: reason.0, lacks_inputs: reason.1, by_clock: probe.by_clock })
+}
+
+/// The domain for checking a law that came without one: unknown types are probed for, and numbers that plainly
+/// set the size of the work are bounded. Nothing else is narrowed, since that could hide a violation.
+pub fn complete(
+    world: &World,
+    id: TargetId,
+    mut domain: Domain,
+    seed: u64,
+    runner: &mut dyn Runner,
+) -> Domain {
+    let mut probe = Probe { world, id, target: world.target(id), seed, runner, fatal: None, by_clock: false };
+    if !domain.is_concrete() {
+        let mut guessed = Domain {
+            stated: domain.types.iter().map(|ty| ty.as_ref().is_some_and(Type::is_concrete)).collect(),
+            ..domain.clone()
+        };
+        if choose_types(&mut probe, &mut guessed, &[], &[]).is_ok() {
+            domain.types = guessed.types;
+        }
+    }
+    refine::bound_sizes(&mut probe, &mut domain);
+    domain
+}
+
+fn investigate(probe: &mut Probe, known: &Knowledge) -> Result<Profile, String> {
+    let (target, catalog) = (probe.target, probe.world.catalog);
+    let is_finite = |input: &&Input| {
+        !input
+            .iter()
+            .flatten()
+            .any(|value| value.contains(|part| matches!(part, Value::Float(x) if !x.is_finite())))
+    };
+    let mut recorded =
+        probe.run(known.recorded.iter().filter(is_finite).map(|input| target.with_defaults(input)).collect());
+    recorded.retain(Sample::returned);
+
+    let mut domain = known.saved.clone().unwrap_or_else(|| Domain::declared(target, catalog));
+    if known.saved.is_none() {
+        domain.examples =
+            recorded.iter().map(|sample| sample.input.clone()).chain(borrowed_inputs(probe, known)).collect();
+    }
+    if known.saved.is_none() || !domain.is_concrete() {
+        choose_types(probe, &mut domain, &recorded, &known.borrowed)?;
+    }
+    if known.saved.is_none() {
+        domain.examples = fitting(probe, &domain, &domain.types);
+        refine::refine(probe, &mut domain);
+    }
+
+    let mut samples = probe.sample(&domain, Stream::Probe, 120);
+    if known.saved.is_none() {
+        let has_floats = |sample: &Sample| {
+            sample
+                .outcome
+                .value()
+                .is_some_and(|value| value.content().contains(|part| matches!(part, Value::Float(_))))
+        };
+        if samples.iter().any(has_floats) {
+            let only_ints = |ty: &&mut Type| !ty.mentions(&|ty| matches!(ty, Type::Float(_)));
+            domain.types.iter_mut().flatten().filter(only_ints).for_each(|ty| *ty = ty.bounded(MODERATE));
+        }
+        samples.extend(probe.sample(&domain, Stream::Attack(u8::MAX), 160));
+        settle(probe, &mut domain, &mut recorded, &samples);
+    }
+    let mut accepted =
+        probe.run(domain.examples.iter().map(|example| target.with_defaults(example)).collect());
+    accepted.extend(samples.iter().cloned());
+    accepted.retain(Sample::returned);
+    if accepted.is_empty() {
+        return Err(why_nothing_returned(&samples, probe.by_clock));
+    }
+
+    accepted.truncate(60);
+    let changed = states_afterwards(probe, &accepted);
+    let results: Vec<Value> = accepted.iter().filter_map(|sample| sample.outcome.value().cloned()).collect();
+    let in_place = changed.is_some() && results.iter().all(|value| *value == Value::None);
+    let outputs = changed.clone().filter(|_| in_place).unwrap_or(results);
+    Ok(Profile {
+        returns: type_of(&outputs),
+        changes_first: changed.is_some(),
+        in_place,
+        outputs: outputs.into_iter().filter(|value| value.size() < 200).take(KEPT_OUTPUTS).collect(),
+        recorded: fitting(
+            probe,
+            &Domain { examples: recorded.into_iter().map(|sample| sample.input).collect(), ..domain.clone() },
+            &domain.types,
+        ),
+        repeatable: is_repeatable(probe, &accepted),
+        saved: known.saved.is_some(),
+        by_clock: probe.by_clock,
+        domain,
+    })
+}
+
+/// Inputs put together from borrowed values. They steer generation, and are kept only if the target accepts them.
+fn borrowed_inputs(probe: &Probe, known: &Knowledge) -> Vec<Input> {
+    let count = known.borrowed.iter().map(Vec::len).max().unwrap_or(0);
+    let value = |param: usize, turn: usize| {
+        known.borrowed.get(param).and_then(|values| values.get((turn + param) % values.len().max(1)).cloned())
+    };
+    (0..count).map(|turn| (0..probe.target.params.len()).map(|param| value(param, turn)).collect()).collect()
+}
+
+/// Fixes the examples and the refusals, and marks the types as the ones that will be saved.
+fn settle(probe: &mut Probe, domain: &mut Domain, recorded: &mut Vec<Sample>, samples: &[Sample]) {
+    let catalog = probe.world.catalog;
+    let fits = |sample: &Sample| {
+        let mut arguments = sample.input.iter().zip(&domain.types).zip(&probe.target.params);
+        arguments.all(|((value, ty), param)| {
+            value.as_ref().is_none_or(|value| {
+                ty.as_ref().map_or(param.default.as_ref() == Some(value), |ty| {
+                    ty.admits(value, crate::ty::Fit::Drawn, catalog)
+                })
+            })
+        })
+    };
+    recorded.retain(fits);
+    let generated: Vec<Sample> = samples.iter().filter(|sample| fits(sample)).cloned().collect();
+    let unaided = probe.sample(&Domain { examples: vec![], ..domain.clone() }, Stream::Probe, 30);
+    domain.examples = examples::choose(probe, recorded, &generated, share(&unaided, Sample::returned) < 0.4);
+    for sample in samples {
+        if let Outcome::Raised(error) = &sample.outcome
+            && !error.is_one_of(&domain.refuses)
+        {
+            domain.refuses.push(error.class().to_owned());
+        }
+    }
+    domain.stated.fill(true);
+}
+
+fn why_nothing_returned(samples: &[Sample], by_clock: bool) -> String {
+    let count = |outcome: &Outcome| {
+        samples
+            .iter()
+            .filter(|other| {
+                other.outcome.describe().split(':').next() == outcome.describe().split(':').next()
+            })
+            .count()
+    };
+    match samples.iter().rev().map(|sample| &sample.outcome).max_by_key(|outcome| count(outcome)) {
+        Some(outcome) => format!("no call returned; typically it {}", outcome.describe()),
+        None if by_clock => "its calls did not return within the time limit".into(),
+        None => "no input could be built for it".into(),
+    }
+}
+
+/// The first argument after each call, if some call changed it.
+fn states_afterwards(probe: &mut Probe, accepted: &[Sample]) -> Option<Vec<Value>> {
+    let calls: Vec<_> = accepted.iter().take(30).map(|sample| probe.target.call(&sample.input)).collect();
+    let mutable = |value: &Value| matches!(value, Value::Seq(..) | Value::Dict(_) | Value::Object(_));
+    let calls: Vec<_> = calls.into_iter().filter(|call| call.args.first().is_some_and(mutable)).collect();
+    let mut states = Vec::new();
+    let afterwards = probe
+        .runner
+        .run(&calls.iter().map(|call| Arc::new(call.wanting(Want::Argument(0, None)))).collect::<Vec<_>>());
+    let recipes: Vec<_> = calls
+        .iter()
+        .filter_map(|call| {
+            if let Value::Object(object) = &call.args[0] { Some(object.recipe.clone()) } else { None }
+        })
+        .collect();
+    let mut built = probe.runner.run(&recipes).into_iter();
+    let mut changed = false;
+    for (call, after) in calls.iter().zip(afterwards) {
+        let before = if let Value::Object(_) = &call.args[0] {
+            built.next()?.value().cloned()
+        } else {
+            Some(call.args[0].clone())
+        };
+        let (Some(before), Some(after)) = (before, after.value()) else { continue };
+        let unordered =
+            |value: &Value| value.contains(|part| matches!(part, Value::Seq(crate::value::SeqKind::Set, _)));
+        let has_unbuilt = before.content().contains(|part| matches!(part, Value::Object(_)));
+        let len = |value: &Value| value.members().map(<[Value]>::len);
+        changed |= if unordered(&before) || has_unbuilt {
+            len(&before) != len(after)
+        } else {
+            before.content() != after.content()
+        };
+        states.push(after.clone());
+    }
+    changed.then_some(states)
+}
+
+/// Whether the same calls give the same results in another order, and in another worker.
+fn is_repeatable(probe: &mut Probe, accepted: &[Sample]) -> bool {
+    let twice = accepted.iter().take(24).rev().flat_map(|sample| [sample, sample]);
+    let calls: Vec<_> = twice.clone().map(|sample| Arc::new(probe.target.call(&sample.input))).collect();
+    probe.runner.refresh();
+    let again = probe.runner.run(&calls);
+    twice.zip(again).all(|(sample, outcome)| {
+        sample.outcome.value().map(Value::content) == outcome.value().map(Value::content)
+    })
+}

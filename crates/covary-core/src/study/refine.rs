@@ -1,0 +1,264 @@
+//! Narrows a domain just enough that the target accepts a fair share of it, and none of it is ruinous.
+
+use super::probe::{Probe, Sample, share};
+use super::search::fitting;
+use crate::domain::Domain;
+use crate::generate::Stream;
+use crate::target::Input;
+use crate::ty::{Bounds, Fit, Length, Type};
+use crate::value::Value;
+
+/// Sizes tried in turn on each number, to catch one that sets a loop's length or an allocation's size.
+const LADDER: [f64; 8] = [6.0, 12.0, 20.0, 100.0, 1e3, 1e5, 1e7, 1e12];
+/// Below this share of accepted inputs, narrower types are looked for.
+const FAIR_SHARE: f64 = 0.4;
+const MAX_CHOICES: usize = 24;
+
+pub fn refine(probe: &mut Probe, domain: &mut Domain) {
+    let open: Vec<usize> = (0..domain.types.len())
+        .filter(|param| !domain.stated[*param] && domain.types[*param].is_some())
+        .collect();
+    let bases = bases(probe, domain);
+    if let Some(base) = bases.first() {
+        for &param in &open {
+            cap_numbers(probe, domain, param, &bases, false);
+            prune_alternatives(probe, domain, param, &bases);
+            find_choices(probe, domain, param, base);
+        }
+    }
+    domain.examples = fitting(probe, domain, &domain.types);
+    for _ in 0..open.len() + 1 {
+        let current = quality(probe, domain);
+        if current >= FAIR_SHARE {
+            break;
+        }
+        let mut best: Option<(Domain, f64)> = None;
+        for types in narrowings(probe, domain, &open) {
+            let narrowed = Domain { examples: fitting(probe, domain, &types), types, ..domain.clone() };
+            let found = quality(probe, &narrowed);
+            if found
+                > best
+                    .as_ref()
+                    .map_or(current.max(0.0) * 1.4 + if current < 0.0 { 0.0 } else { 0.03 }, |(_, best)| {
+                        best * 1.25
+                    })
+            {
+                best = Some((narrowed, found));
+            }
+        }
+        let Some((narrowed, _)) = best else { break };
+        *domain = narrowed;
+    }
+}
+
+/// Bounds only the numbers with which the work is seen to grow.
+pub fn bound_sizes(probe: &mut Probe, domain: &mut Domain) {
+    let is_open = |param: &usize| {
+        !domain.stated[*param]
+            && domain.types[*param].as_ref().is_some_and(|ty| ty.mentions(&Type::is_number))
+    };
+    let open: Vec<usize> = (0..domain.types.len()).filter(is_open).collect();
+    let bases = if open.is_empty() { vec![] } else { bases(probe, domain) };
+    open.into_iter().for_each(|param| cap_numbers(probe, domain, param, &bases, true));
+}
+
+/// A few inputs on which the target returns, those that run the most code first.
+fn bases(probe: &mut Probe, domain: &Domain) -> Vec<Input> {
+    let gentle = |bounds| domain.types.iter().map(|ty| ty.as_ref().map(|ty| ty.bounded(bounds))).collect();
+    let mut samples = probe.run(domain.examples.iter().take(12).cloned().collect());
+    for bounds in [Bounds::new(0.1, 6.0), Bounds::new(-100.0, 100.0)] {
+        if samples.iter().filter(|sample| sample.returned()).count() < 6 {
+            samples.extend(probe.sample(
+                &Domain { types: gentle(bounds), ..domain.clone() },
+                Stream::Probe,
+                24,
+            ));
+        }
+    }
+    samples.retain(|sample| sample.returned() && !sample.is_heavy());
+    samples.sort_by_key(|sample| std::cmp::Reverse(sample.trace.lines.len()));
+    let step = samples.len().div_ceil(3).max(1);
+    samples.into_iter().step_by(step).map(|sample| sample.input).collect()
+}
+
+/// The share of inputs accepted, or a negative number if any is ruinous.
+fn quality(probe: &mut Probe, domain: &Domain) -> f64 {
+    let samples = probe.sample(domain, Stream::Probe, 64);
+    let heavy = share(&samples, Sample::is_heavy);
+    let ruinous = samples.iter().any(|sample| sample.is_heavy() && !sample.returned());
+    if ruinous || heavy > 0.2 { -heavy } else { share(&samples, Sample::returned) }
+}
+
+/// With `only_growth`, a call that is suddenly ruinous sets no bound: it may be a fault that a law should meet.
+fn cap_numbers(probe: &mut Probe, domain: &mut Domain, param: usize, bases: &[Input], only_growth: bool) {
+    let Some(ty) = domain.types[param].clone().filter(|ty| ty.mentions(&Type::is_number)) else { return };
+    let pool = probe.pool(domain, Stream::Probe);
+    let has_large_threshold =
+        probe.target.literals.numbers.iter().any(|number| number.as_f64().is_some_and(|x| x.abs() >= 1e5));
+    let mut limits = [None, None];
+    for (limit, sign) in limits.iter_mut().zip([1.0, -1.0]) {
+        let mut costs: Vec<u64> = Vec::new();
+        for (rung, size) in LADDER.iter().enumerate() {
+            let at = ty.bounded(Bounds::new(sign * size, sign * size));
+            let numeric = at.alternatives().iter().filter(|member| member.mentions(&Type::is_number));
+            let holds_number = |value: &Value| value.contains(|part| part.as_f64() == Some(sign * size));
+            let values: Vec<Value> = numeric
+                .filter_map(|member| {
+                    (0..8).filter_map(|number| pool.value(member, None, number)).find(holds_number)
+                })
+                .collect();
+            let mut cost = 0;
+            let stopped = bases.iter().find_map(|base| {
+                probe
+                    .substitute(base, param, values.clone())
+                    .into_iter()
+                    .inspect(|sample| cost = cost.max(sample.trace.steps))
+                    .find(Sample::is_heavy)
+            });
+            let Some(sample) = stopped else {
+                costs.push(cost);
+                continue;
+            };
+            let grew = sample.returned()
+                || costs.last() > costs.first().map(|first| first * 3).as_ref()
+                || (*size > 1e5 && !has_large_threshold);
+            // The clock only notices a call that is far too slow, so then the last rung was slow too.
+            let safe =
+                rung.checked_sub(1).map(|safe| if sample.outcome.is_costly() && safe > 4 { 4 } else { safe });
+            *limit = Some(safe.map_or(if sign > 0.0 { 3.0 } else { 0.0 }, |safe| sign * LADDER[safe]))
+                .filter(|_| grew || !only_growth);
+            break;
+        }
+    }
+    let [max, min] = limits;
+    domain.types[param] = Some(ty.bounded(Bounds { min: min.or(max.map(|max| -max)), max }));
+}
+
+/// Drops the members of a union that the target never accepts.
+fn prune_alternatives(probe: &mut Probe, domain: &mut Domain, param: usize, bases: &[Input]) {
+    let Some(Type::Union(members)) = domain.types[param].clone() else { return };
+    let (pool, catalog) = (probe.pool(domain, Stream::Probe), probe.world.catalog);
+    let accepted = members.iter().filter(|member| {
+        let in_examples = domain
+            .examples
+            .iter()
+            .filter_map(|example| example[param].as_ref())
+            .any(|value| member.admits(value, Fit::Drawn, catalog));
+        in_examples
+            || bases.iter().any(|base| {
+                probe
+                    .substitute(base, param, (0..10).filter_map(|number| pool.value(member, None, number)))
+                    .iter()
+                    .any(Sample::returned)
+            })
+    });
+    let kept = Type::union(accepted.cloned());
+    if kept != Type::Unknown {
+        domain.types[param] = Some(kept);
+    }
+}
+
+/// Where text must be one of a few words, finds them among the examples and the source's own strings.
+fn find_choices(probe: &mut Probe, domain: &mut Domain, param: usize, base: &Input) {
+    let Some(ty) = domain.types[param].clone() else { return };
+    let wrap = |text: Value| match ty
+        .alternatives()
+        .iter()
+        .find(|member| **member == Type::STR || member.parts() == [&Type::STR])
+    {
+        Some(Type::Seq(container, ..)) => Some(container.holding([text])),
+        found => found.filter(|member| **member == Type::STR).map(|_| text),
+    };
+    let accepted = |probe: &mut Probe, texts: Vec<Value>| -> Vec<Value> {
+        let samples = probe.substitute(base, param, texts.iter().cloned().filter_map(wrap));
+        texts.into_iter().zip(samples).filter(|(_, sample)| sample.returned()).map(|(text, _)| text).collect()
+    };
+    let arbitrary = ["a", "word", "Two words", "7", "x_1", "qz"].map(Value::str).to_vec();
+    if wrap(Value::None).is_none() || accepted(probe, arbitrary).len() > 1 {
+        return;
+    }
+    let spec = &probe.target.params[param];
+    let mut known: Vec<Value> = Vec::new();
+    let mut note = |value: &Value| {
+        known.extend(Some(value.clone()).filter(|value| value.as_str().is_some() && !known.contains(value)))
+    };
+    spec.default
+        .iter()
+        .chain(domain.examples.iter().filter_map(|example| example[param].as_ref()))
+        .for_each(|value| value.walk(&mut note));
+    probe.target.literals.texts.iter().take(80).for_each(|text| note(&Value::Str(text.clone())));
+    let words = accepted(probe, known);
+    let pool = probe.pool(domain, Stream::Probe);
+    let varied = words
+        .iter()
+        .cycle()
+        .take(30)
+        .enumerate()
+        .filter_map(|(number, word)| pool.value(&Type::STR, Some(word), number));
+    let is_new = |text: &Value| {
+        !words.iter().any(|word| {
+            word.as_str().zip(text.as_str()).is_some_and(|(a, b)| a.eq_ignore_ascii_case(b.trim()))
+        })
+    };
+    let has_structure = accepted(probe, varied.filter(is_new).collect()).len() > 2;
+    if has_structure && !spec.optional {
+        let found = words
+            .into_iter()
+            .filter_map(wrap)
+            .take(6)
+            .map(|value| [&base[..param], &[Some(value)], &base[param + 1..]].concat());
+        domain
+            .examples
+            .extend(found.filter(|example| !domain.examples.contains(example)).collect::<Vec<_>>());
+    } else if !words.is_empty() {
+        let choice = Type::Choice(words.into_iter().take(MAX_CHOICES).collect());
+        domain.types[param] =
+            Some(ty.map_leaves(&|leaf| if *leaf == Type::STR { choice.clone() } else { leaf.clone() }));
+    }
+}
+
+/// Narrower sets of types, mildest first.
+fn narrowings(probe: &Probe, domain: &Domain, open: &[usize]) -> Vec<Vec<Option<Type>>> {
+    let ranges = [
+        Bounds::from(0.0),
+        Bounds::from(0.001),
+        Bounds::new(-100.0, 100.0),
+        Bounds::new(0.0, 100.0),
+        Bounds::new(0.0, 1.0),
+        Bounds::new(1.0, 12.0),
+    ];
+    let lengths = [
+        Length { min: 1, max: None },
+        Length { min: 2, max: None },
+        Length::new(0, 6),
+        Length::new(1, 1),
+        Length::new(2, 2),
+        Length::new(3, 3),
+        Length::new(4, 4),
+    ];
+    let with_length = |ty: &Type, len: Length| {
+        Type::union(ty.alternatives().iter().cloned().map(|mut member| {
+            member.length_mut().into_iter().for_each(|own| *own = len);
+            member
+        }))
+    };
+    let mut changes: Vec<Box<dyn Fn(usize, &Type) -> Option<Type>>> = Vec::new();
+    changes.extend(ranges.map(|bounds| Box::new(move |_, ty: &Type| Some(ty.bounded(bounds))) as Box<_>));
+    changes.extend(lengths.map(|len| Box::new(move |_, ty: &Type| Some(with_length(ty, len))) as Box<_>));
+    changes.push(Box::new(|_, ty| ty.alternatives().first().cloned()));
+    changes.push(Box::new(|param, ty| Some(ty.clone()).filter(|_| !probe.target.params[param].optional)));
+
+    let groups = open.iter().map(|param| vec![*param]).chain((open.len() > 1).then(|| open.to_vec()));
+    let mut all = Vec::new();
+    for (group, change) in groups.flat_map(|group| changes.iter().map(move |change| (group.clone(), change)))
+    {
+        let mut types = domain.types.clone();
+        group
+            .into_iter()
+            .for_each(|param| types[param] = types[param].as_ref().and_then(|ty| change(param, ty)));
+        if types != domain.types && !all.contains(&types) {
+            all.push(types);
+        }
+    }
+    all
+}

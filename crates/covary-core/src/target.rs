@@ -1,0 +1,213 @@
+//! What a language tells the core about one piece of callable code.
+
+use std::sync::Arc;
+
+use crate::call::{Call, Callee, Want};
+use crate::generate::Pattern;
+use crate::op::Op;
+use crate::print::spell_call;
+use crate::ty::Type;
+use crate::value::{Text, Value};
+
+/// A place in [`crate::catalog::Catalog::targets`].
+pub type TargetId = usize;
+
+/// One value for each parameter of a target, or `None` where it is left out.
+pub type Input = Vec<Option<Value>>;
+
+#[derive(Clone, Debug, Default)]
+pub struct Target {
+    /// The dotted path that reports use.
+    pub id: String,
+    /// The dotted path that calls use. It is the class's for a constructor.
+    pub path: Text,
+    pub module: String,
+    pub class: Option<Text>,
+    pub file: String,
+    pub line: u32,
+    pub end_line: u32,
+    pub kind: Kind,
+    pub public: bool,
+    /// Supplied by the language rather than written in the project, and so never reported.
+    pub implicit: bool,
+    /// The receiver comes first.
+    pub params: Vec<Param>,
+    /// Whether it takes keyword arguments of any name.
+    pub open_keywords: bool,
+    /// Whether something, such as a decorator, may have changed which arguments it takes.
+    pub loose_signature: bool,
+    pub doc: String,
+    pub literals: Literals,
+    /// The last part of each name that the body calls.
+    pub callees: Vec<String>,
+    /// Whether the source suggests that it changes its receiver.
+    pub mutates: bool,
+    /// The first line of each statement in the body.
+    pub statements: Vec<u32>,
+    /// Why it cannot be called, where the source alone shows that.
+    pub obstacle: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Kind {
+    #[default]
+    Function,
+    Constructor,
+    Method,
+    Property,
+    Operator(Op),
+    /// An operator whose receiver is the right operand.
+    Reflected(Op),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Param {
+    pub name: String,
+    pub ty: Type,
+    pub passing: Passing,
+    pub optional: bool,
+    /// The default, where it is a literal.
+    pub default: Option<Value>,
+    /// Types that its name and its use in the body suggest, likeliest first.
+    pub guesses: Vec<Type>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Passing {
+    #[default]
+    Positional,
+    Keyword,
+    /// Takes the remaining positional arguments. Its type is a list.
+    Variadic,
+}
+
+/// Constants in and around a target's source, nearest first.
+#[derive(Clone, Debug, Default)]
+pub struct Literals {
+    pub numbers: Vec<Value>,
+    /// Numbers that a length is compared with.
+    pub lengths: Vec<usize>,
+    pub texts: Vec<Text>,
+    pub patterns: Vec<Arc<Pattern>>,
+}
+
+impl Param {
+    pub fn new(name: &str, ty: Type) -> Self {
+        Self { name: name.into(), ty, ..Self::default() }
+    }
+}
+
+impl Target {
+    pub fn name(&self) -> &str {
+        crate::names::last_part(&self.path)
+    }
+
+    pub fn has_receiver(&self) -> bool {
+        !matches!(self.kind, Kind::Function | Kind::Constructor)
+    }
+
+    pub fn param(&self, name: &str) -> Option<usize> {
+        self.params.iter().position(|param| param.name == name)
+    }
+
+    pub fn callee(&self) -> Callee {
+        match self.kind {
+            Kind::Function | Kind::Constructor => Callee::Function(self.path.clone()),
+            Kind::Method => Callee::Method(self.name().into()),
+            Kind::Property => Callee::Attribute(self.name().into()),
+            Kind::Operator(op) | Kind::Reflected(op) => Callee::Operator(op),
+        }
+    }
+
+    /// The parameter that the positional argument at `place` goes to.
+    pub fn param_at(&self, place: usize) -> Option<usize> {
+        if matches!(self.kind, Kind::Reflected(_)) {
+            return 1usize.checked_sub(place);
+        }
+        let variadic = self.params.iter().position(|param| param.passing == Passing::Variadic);
+        match variadic.filter(|first| place >= *first) {
+            None => {
+                self.params.get(place).filter(|param| param.passing == Passing::Positional).map(|_| place)
+            }
+            rest => rest,
+        }
+    }
+
+    /// Sorts arguments into positional and keyword ones. `spread` unpacks the variadic argument.
+    fn arrange<T>(&self, input: Vec<Option<T>>, spread: impl Fn(T) -> Vec<T>) -> (Vec<T>, Vec<(&str, T)>) {
+        let (mut args, mut keywords, mut gap) = (Vec::new(), Vec::new(), false);
+        for (param, value) in self.params.iter().zip(input) {
+            match (value, param.passing) {
+                (None, _) => gap = true,
+                (Some(_), Passing::Variadic) if gap => {}
+                (Some(value), Passing::Variadic) => args.extend(spread(value)),
+                (Some(value), Passing::Positional) if !gap => args.push(value),
+                (Some(value), _) => keywords.push((param.name.as_str(), value)),
+            }
+        }
+        if matches!(self.kind, Kind::Reflected(_)) {
+            args.reverse();
+        }
+        (args, keywords)
+    }
+
+    pub fn call(&self, input: &[Option<Value>]) -> Call {
+        let (args, keywords) =
+            self.arrange(input.to_vec(), |rest| rest.members().unwrap_or_default().to_vec());
+        let keywords = keywords.into_iter().map(|(name, value)| (name.into(), value)).collect();
+        Call::with(self.callee(), args, keywords, Want::Result)
+    }
+
+    /// Law text that calls this target.
+    pub fn spell(&self, input: Vec<Option<String>>, name: &dyn Fn(&str) -> String) -> String {
+        let (args, keywords) = self.arrange(input, |rest| vec![format!("*{}", crate::print::atom(&rest))]);
+        let keywords: Vec<_> = keywords.into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
+        spell_call(&self.callee(), &args, &keywords, name)
+    }
+
+    /// The reverse of [`Target::call`].
+    pub fn input_of(&self, call: &Call) -> Input {
+        let mut input: Input = vec![None; self.params.len()];
+        for (place, arg) in call.args.iter().enumerate() {
+            let Some(param) = self.param_at(place).filter(|param| *param < input.len()) else { break };
+            if self.params[param].passing == Passing::Variadic {
+                input[param] = Some(Value::list(call.args[place..].iter().cloned()));
+                break;
+            }
+            input[param] = Some(arg.clone());
+        }
+        for (name, value) in &call.keywords {
+            if let Some(param) = self.param(name) {
+                input[param] = Some(value.clone());
+            }
+        }
+        input
+    }
+
+    /// How many of its statements ran, given the lines that did. A statement may span several.
+    pub fn reached(&self, ran: impl Fn(u32) -> bool) -> usize {
+        let ends = self.statements.iter().skip(1).copied().chain([self.end_line + 1]);
+        self.statements.iter().zip(ends).filter(|(start, end)| (**start..*end).any(&ran)).count()
+    }
+
+    /// `input` with literal defaults written out.
+    pub fn with_defaults(&self, input: &[Option<Value>]) -> Input {
+        input
+            .iter()
+            .zip(&self.params)
+            .map(|(value, param)| value.clone().or_else(|| param.default.clone()))
+            .collect()
+    }
+
+    /// `input` without the arguments that only repeat a default.
+    pub fn without_defaults(&self, input: &[Option<Value>]) -> Input {
+        if self.params.iter().any(|param| param.passing == Passing::Variadic) {
+            return input.to_vec();
+        }
+        input
+            .iter()
+            .zip(&self.params)
+            .map(|(value, param)| value.clone().filter(|_| *value != param.default))
+            .collect()
+    }
+}

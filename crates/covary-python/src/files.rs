@@ -1,0 +1,179 @@
+//! Which files of a project are its source, which its tests, and how they are read.
+
+use std::path::{Path, PathBuf};
+
+use encoding_rs::Encoding;
+
+pub const MAX_SOURCE_BYTES: u64 = 4 << 20;
+
+/// Folders that hold other people's code or build output.
+const FOREIGN: [&str; 10] = [
+    "site-packages",
+    "node_modules",
+    "__pycache__",
+    "vendor",
+    "_vendor",
+    "vendored",
+    "third_party",
+    "third-party",
+    "thirdparty",
+    "covary-relations",
+];
+/// The same, unless the folder is a package.
+const OUTPUT: [&str; 3] = ["build", "dist", "target"];
+/// Top-level folders that hold code about the project rather than of it.
+const ANCILLARY: [&str; 9] =
+    ["doc", "docs", "example", "examples", "bench", "benchmark", "benchmarks", "scripts", "tools"];
+const TOOLING: [&str; 6] =
+    ["setup.py", "conftest.py", "noxfile.py", "manage.py", "versioneer.py", "fabfile.py"];
+const PROJECT_MARKERS: [&str; 6] =
+    ["covary.toml", "covary-relations", "pyproject.toml", "setup.py", "setup.cfg", ".git"];
+
+/// Paths are relative to the project, with forward slashes, and sorted.
+#[derive(Debug, Default)]
+pub struct Files {
+    pub folder: PathBuf,
+    pub sources: Vec<String>,
+    pub tests: Vec<String>,
+    /// Everything else that is neither hidden nor ignored.
+    pub others: Vec<String>,
+}
+
+/// The project that a single source file belongs to.
+pub fn project_root(file: &Path) -> PathBuf {
+    let folders = || file.ancestors().skip(1);
+    let marked = folders().find(|folder| PROJECT_MARKERS.iter().any(|marker| folder.join(marker).exists()));
+    marked
+        .or_else(|| folders().find(|folder| !folder.join("__init__.py").exists()))
+        .unwrap_or(file)
+        .to_owned()
+}
+
+impl Files {
+    /// `named` is a file that counts as source wherever it lies.
+    pub fn find(folder: &Path, named: Option<&str>) -> Self {
+        let mut walk = ignore::WalkBuilder::new(folder);
+        walk.parents(false)
+            .git_global(false)
+            .require_git(false)
+            .sort_by_file_path(Path::cmp)
+            .filter_entry(|entry| !is_foreign(entry.path()));
+        let mut files = Self { folder: folder.to_owned(), ..Self::default() };
+        let mut ancillary = Vec::new();
+        for entry in
+            walk.build().flatten().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()))
+        {
+            let Some(path) = entry
+                .path()
+                .strip_prefix(folder)
+                .ok()
+                .and_then(Path::to_str)
+                .filter(|path| Some(*path) != named)
+            else {
+                continue;
+            };
+            let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
+            let top = folders.split('/').next().unwrap_or_default();
+            let is_test = name.starts_with("test_")
+                || name.ends_with("_test.py")
+                || ["test.py", "tests.py"].contains(&name);
+            let list = if !name.ends_with(".py")
+                || (TOOLING.contains(&name)
+                    && (name == "conftest.py" || !entry.path().with_file_name("__init__.py").exists()))
+            {
+                &mut files.others
+            } else if is_test {
+                &mut files.tests
+            } else if folders.split('/').any(|part| ["test", "tests"].contains(&part)) {
+                &mut files.others
+            } else if ANCILLARY.contains(&top)
+                && !(top == "tools" && folder.join(top).join("__init__.py").exists())
+            {
+                &mut ancillary
+            } else {
+                &mut files.sources
+            };
+            list.push(path.to_owned());
+        }
+        files.sources.extend(named.map(str::to_owned));
+        if files.sources.is_empty() { &mut files.sources } else { &mut files.others }.append(&mut ancillary);
+        files.sources.sort();
+        files
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &String> {
+        self.sources.iter().chain(&self.tests).chain(&self.others)
+    }
+
+    /// A Python file's text, by its byte-order mark or its declared encoding, and otherwise as UTF-8.
+    pub fn read(&self, path: &str) -> Result<String, String> {
+        let full = self.folder.join(path);
+        if full.metadata().is_ok_and(|about| about.len() > MAX_SOURCE_BYTES) {
+            return Err(format!("it is larger than the limit of {} MiB", MAX_SOURCE_BYTES >> 20));
+        }
+        let bytes = std::fs::read(full).map_err(|error| error.to_string())?;
+        let (encoding, mark) =
+            Encoding::for_bom(&bytes).unwrap_or((declared_encoding(&bytes).unwrap_or(encoding_rs::UTF_8), 0));
+        if encoding == encoding_rs::UTF_16LE || encoding == encoding_rs::UTF_16BE {
+            return Err("it is saved as UTF-16, which Python cannot import; save it as UTF-8".into());
+        }
+        let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes[mark..]);
+        text.map(|text| text.into_owned()).ok_or_else(|| format!("it is not valid {}", encoding.name()))
+    }
+
+    /// Changes whenever a Python file or a file of settings does, or any other file's size.
+    pub fn fingerprint(&self) -> String {
+        let mut hasher = blake3::Hasher::new();
+        for path in
+            self.all().map(String::as_str).chain([".pytest.ini"]).filter(|path| *path != "covary.toml")
+        {
+            let full = self.folder.join(path);
+            let size = full.metadata().map_or(0, |about| about.len());
+            hasher.update(path.as_bytes()).update(&size.to_le_bytes());
+            if size <= MAX_SOURCE_BYTES
+                && [".py", ".toml", ".ini", ".cfg", ".rst", ".json", ".yaml", ".yml", ".csv", ".txt"]
+                    .iter()
+                    .any(|ending| path.ends_with(ending))
+            {
+                hasher.update(&std::fs::read(full).unwrap_or_default());
+            }
+        }
+        hasher.finalize().to_hex().to_string()
+    }
+}
+
+fn is_foreign(path: &Path) -> bool {
+    let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+    let is_environment = || path.join("pyvenv.cfg").exists() || path.join("conda-meta").exists();
+    let is_output = || OUTPUT.contains(&name) && !path.join("__init__.py").exists();
+    path.is_dir()
+        && (FOREIGN.contains(&name) || name.ends_with(".egg-info") || is_output() || is_environment())
+}
+
+/// The encoding that a comment in the first two lines names.
+fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
+    bytes.split(|byte| *byte == b'\n').take(2).map(String::from_utf8_lossy).find_map(|line| {
+        let rest = line
+            .trim_start()
+            .strip_prefix('#')?
+            .split_once("coding")?
+            .1
+            .strip_prefix([':', '='])?
+            .trim_start();
+        let name: String = rest
+            .chars()
+            .take_while(|letter| letter.is_ascii_alphanumeric() || "-_.".contains(*letter))
+            .collect();
+        [name.clone(), name.replace('_', "-"), name.replace(['-', '_'], "")]
+            .iter()
+            .find_map(|label| Encoding::for_label(label.as_bytes()))
+    })
+}
+
+pub fn is_generated(path: &str, text: &str) -> bool {
+    let marked = |line: &str| {
+        line.starts_with('#')
+            && ["do not edit", "@generated"].iter().any(|mark| line.to_lowercase().contains(mark))
+    };
+    path.ends_with("_pb2.py") || path.ends_with("_pb2_grpc.py") || text.lines().take(5).any(marked)
+}

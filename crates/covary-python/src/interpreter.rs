@@ -1,0 +1,70 @@
+//! Finds the Python that the project runs on.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use serde::Deserialize;
+
+const OLDEST: (u32, u32) = (3, 9);
+const PROBE: &str = include_str!("../worker/describe.py");
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Interpreter {
+    /// The real program, where `python3` may be a script that starts it.
+    pub executable: PathBuf,
+    pub version: (u32, u32, u32),
+    /// Its search path for installed packages.
+    path: Vec<PathBuf>,
+}
+
+impl Interpreter {
+    /// The one asked for, else the active virtual environment's, then that of `.venv`, then `python3`.
+    pub fn find(asked: Option<&Path>, project: &Path) -> Result<Self, String> {
+        let environments =
+            std::env::var_os("VIRTUAL_ENV").map(PathBuf::from).into_iter().chain([project.join(".venv")]);
+        let usual = environments.map(|folder| folder.join("bin/python")).find(|program| program.exists());
+        let program = asked.map(Path::to_owned).or(usual).unwrap_or("python3".into());
+        // A version manager's choice can depend on the folder.
+        let program = if program.components().count() > 1 {
+            std::path::absolute(&program).unwrap_or(program)
+        } else {
+            program
+        };
+        let shown = program.display();
+        let output = Command::new(&program)
+            .args(["-B", "-c", PROBE])
+            .current_dir(project)
+            .stdin(Stdio::null())
+            .output();
+        let output = output.map_err(|error| {
+            format!("cannot run `{shown}`: {error}. Install Python 3.9 or later, or name one with --python")
+        })?;
+        let text = String::from_utf8_lossy(&output.stdout);
+        let found: Self =
+            text.lines().rev().find_map(|line| serde_json::from_str(line).ok()).ok_or_else(|| {
+                let complaint = String::from_utf8_lossy(&output.stderr);
+                format!(
+                    "`{shown}` did not answer as Python does{}",
+                    complaint.lines().last().map(|line| format!(": {line}")).unwrap_or_default()
+                )
+            })?;
+        let (major, minor, _) = found.version;
+        if (major, minor) < OLDEST {
+            return Err(format!(
+                "`{shown}` is Python {major}.{minor}, and Covary needs 3.9 or later; name one with --python"
+            ));
+        }
+        Ok(found)
+    }
+
+    /// Changes when the interpreter does, or a package is installed or removed.
+    pub fn fingerprint(&self) -> String {
+        let installed = self
+            .path
+            .iter()
+            .filter(|folder| folder.ends_with("site-packages") || folder.ends_with("dist-packages"));
+        let changed: Vec<_> =
+            installed.map(|folder| folder.metadata().and_then(|about| about.modified()).ok()).collect();
+        format!("{:?} {:?} {changed:?}", self.executable, self.version)
+    }
+}

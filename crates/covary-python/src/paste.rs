@@ -1,0 +1,94 @@
+//! Writes calls as Python that a user can paste into an interpreter.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use covary_core::call::{Call, Callee, Want};
+use covary_core::catalog::Catalog;
+use covary_core::print::{atom, data, quote, spell_call};
+use covary_core::value::{Object, Step, Value};
+
+/// One line that imports what it needs and prints the result of each call.
+pub fn paste(calls: &[Arc<Call>], catalog: &Catalog) -> String {
+    let script = Script { catalog, imports: RefCell::default(), statements: RefCell::default() };
+    for call in calls {
+        let text = script.call(call);
+        script.statements.borrow_mut().push(format!("print(repr({text}))"));
+    }
+    script
+        .imports
+        .into_inner()
+        .into_iter()
+        .chain(script.statements.into_inner())
+        .collect::<Vec<_>>()
+        .join("; ")
+}
+
+struct Script<'a> {
+    catalog: &'a Catalog,
+    imports: RefCell<BTreeSet<String>>,
+    statements: RefCell<Vec<String>>,
+}
+
+impl Script<'_> {
+    /// The name for a dotted path, once its first part outside the module is imported.
+    fn name(&self, path: &str) -> String {
+        let mut dots = path.rmatch_indices('.').map(|(dot, _)| dot);
+        let Some(dot) =
+            dots.clone().find(|dot| self.catalog.modules.contains_key(&path[..*dot])).or(dots.next_back())
+        else {
+            return path.into();
+        };
+        let (module, name) = (&path[..dot], &path[dot + 1..]);
+        if module != "builtins" {
+            self.imports
+                .borrow_mut()
+                .insert(format!("from {module} import {}", name.split('.').next().unwrap_or(name)));
+        }
+        name.into()
+    }
+
+    fn value(&self, value: &Value) -> String {
+        data(value, &|object| self.object(object))
+    }
+
+    fn object(&self, object: &Object) -> String {
+        object.path.iter().fold(self.call(&object.recipe), |text, step| match step {
+            Step::Index(place) => format!("list({text})[{place}]"),
+            Step::Key(key) => format!("{}[{}]", atom(&text), self.value(key)),
+            Step::Field(name) => format!("{}.{name}", atom(&text)),
+        })
+    }
+
+    fn bind(&self, text: &str) -> String {
+        let mut statements = self.statements.borrow_mut();
+        let name = format!("v{}", statements.len());
+        statements.push(format!("{name} = {text}"));
+        name
+    }
+
+    fn call(&self, call: &Call) -> String {
+        let mut args: Vec<String> = call.args.iter().map(|arg| self.value(arg)).collect();
+        let mut keywords: Vec<(String, String)> =
+            call.keywords.iter().map(|(name, value)| (name.to_string(), self.value(value))).collect();
+        let kept = match (&call.want, &call.callee) {
+            (Want::Argument(place, _), _) => args.get_mut(*place),
+            (Want::Keyword(wanted), _) => {
+                keywords.iter_mut().find(|(name, _)| **name == **wanted).map(|(_, text)| text)
+            }
+            (_, Callee::Put(_)) => args.first_mut(),
+            _ => None,
+        };
+        let kept = kept.map(|text| {
+            *text = self.bind(text);
+            text.clone()
+        });
+        let text = match &call.callee {
+            Callee::Array => format!("{}({})", self.name("numpy.array"), args.join(", ")),
+            Callee::Put(field) => format!("object.__setattr__({}, {}, {})", args[0], quote(field), args[1]),
+            callee => spell_call(callee, &args, &keywords, &|path| self.name(path)),
+        };
+        kept.inspect(|_| self.statements.borrow_mut().push(text.clone())).unwrap_or(text)
+    }
+}

@@ -1,0 +1,161 @@
+//! Collects the calls that the project's tests and doctests make.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use covary_core::call::Callee;
+use covary_core::catalog::Catalog;
+use covary_core::names::last_part;
+use covary_core::target::{Input, Passing, TargetId};
+use covary_core::value::{ARRAY, Value};
+use covary_worker::{Group, Worker, decode_literal};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value as Json, json};
+
+use crate::files::Files;
+use crate::runtime::{Runtime, user_path};
+
+/// A slow suite is stopped here, and what it has called so far is used.
+const SUITE_TIME: Duration = Duration::from_secs(120);
+const DOCTEST_TIME: Duration = Duration::from_secs(30);
+const MAX_CALLS: usize = 240;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Recording {
+    /// One line of JSON for each call.
+    pub calls: Vec<String>,
+    /// Why the suite may have shown less than it could.
+    pub trouble: Option<String>,
+}
+
+impl Recording {
+    /// Runs the test suite as the user would: unconfined, in the project's folder.
+    pub fn of_suite(runtime: &Runtime, files: &Files) -> io::Result<Self> {
+        let output = runtime.scratch.join("recorded.jsonl");
+        let full = |paths: &[String]| {
+            paths.iter().map(|path| json!(files.folder.join(path).to_string_lossy())).collect::<Json>()
+        };
+        let config = json!({"output": output.to_string_lossy(), "sources": full(&files.sources), "tests": full(&files.tests)});
+        let mut command = Command::new(&runtime.interpreter.executable);
+        command
+            .args(runtime.arguments("suite", config)?)
+            .current_dir(&files.folder)
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
+        command
+            .env("PYTHONHASHSEED", "0")
+            .env("PYTHONDONTWRITEBYTECODE", "1")
+            .env("HYPOTHESIS_STORAGE_DIRECTORY", runtime.scratch.join("hypothesis"));
+        command.env("PYTHONPATH", std::env::join_paths(user_path()).map_err(io::Error::other)?);
+        let finished = Group::spawn(command, |_| Ok(()))?.exits_within(SUITE_TIME);
+
+        let mut calls: Vec<String> =
+            std::fs::read_to_string(output).unwrap_or_default().lines().map(str::to_owned).collect();
+        let last = calls
+            .pop_if(|line| line.starts_with("{\"finished\""))
+            .and_then(|line| serde_json::from_str::<Json>(&line).ok());
+        let trouble = match last {
+            Some(last) => last["trouble"].as_str().filter(|trouble| !trouble.is_empty()).map(str::to_owned),
+            None if finished => Some("the test run ended abruptly".into()),
+            None => Some(format!("the tests were stopped after {} s", SUITE_TIME.as_secs())),
+        };
+        Ok(Self { calls, trouble })
+    }
+
+    /// Runs the examples in the docstrings of the module that `worker` has begun on.
+    pub fn doctests(worker: &mut Worker, module: &str) -> Vec<String> {
+        worker.ask(&json!({"doctests": module}), DOCTEST_TIME).iter().map(Json::to_string).collect()
+    }
+}
+
+#[derive(Deserialize)]
+struct Line {
+    file: String,
+    line: u32,
+    name: String,
+    args: Vec<(String, Json)>,
+}
+
+/// The recorded arguments of each target. One that could not be written down is `None`.
+pub fn calls_by_target(
+    recording: &Recording,
+    folder: &Path,
+    catalog: &Catalog,
+) -> BTreeMap<TargetId, Vec<Input>> {
+    let mut by_place: BTreeMap<(&str, &str), Vec<TargetId>> = BTreeMap::new();
+    for (id, target) in catalog.targets.iter().enumerate().filter(|(_, target)| !target.implicit) {
+        by_place.entry((&target.file, last_part(&target.id))).or_default().push(id);
+    }
+    let mut all: BTreeMap<TargetId, Vec<Input>> = BTreeMap::new();
+    let mut add = |id: TargetId, input: Input| {
+        let known = all.entry(id).or_default();
+        if known.len() < MAX_CALLS && !known.contains(&input) {
+            known.push(input);
+        }
+    };
+    for call in recording.calls.iter().filter_map(|line| serde_json::from_str::<Line>(line).ok()) {
+        let file = Path::new(&call.file).strip_prefix(folder).ok().and_then(Path::to_str).unwrap_or_default();
+        // Python gives the line of the first decorator.
+        let is_it = |id: &&TargetId| catalog.targets[**id].end_line >= call.line;
+        let Some(&id) = by_place.get(&(file, &call.name)).and_then(|ids| ids.iter().find(is_it)) else {
+            continue;
+        };
+        let argument = |param: &covary_core::target::Param| {
+            let value = rebuilt(
+                &decode_literal(&call.args.iter().find(|(name, _)| *name == param.name)?.1)?,
+                catalog,
+            )?;
+            Some(if param.passing == Passing::Variadic {
+                Value::list(value.members()?.iter().cloned())
+            } else {
+                value
+            })
+        };
+        let input: Input = catalog.targets[id].params.iter().map(argument).collect();
+        // A generated constructor is never seen running, but the objects that it made are.
+        input.iter().flatten().for_each(|value| {
+            value.walk(&mut |part| {
+                let Value::Object(object) = part else { return };
+                if let Some(maker) = catalog.function(&object.class).filter(|maker| {
+                    catalog.targets[*maker].implicit && !catalog.targets[*maker].file.is_empty()
+                }) {
+                    add(maker, catalog.targets[maker].input_of(&object.recipe));
+                }
+            })
+        });
+        add(id, input);
+    }
+    all
+}
+
+/// The value with each object's recipe in its usual spelling, unless it holds an object that laws cannot make.
+fn rebuilt(value: &Value, catalog: &Catalog) -> Option<Value> {
+    let each = |value: &Value| rebuilt(value, catalog);
+    Some(match value {
+        Value::Seq(kind, items) => Value::Seq(*kind, items.iter().map(each).collect::<Option<_>>()?),
+        Value::Dict(entries) => {
+            Value::Dict(entries.iter().map(|(key, value)| each(key).zip(each(value))).collect::<Option<_>>()?)
+        }
+        Value::Object(object) if &*object.class == ARRAY => value.clone(),
+        Value::Object(object) if matches!(object.recipe.callee, Callee::Constant(_)) => {
+            catalog.class(&object.class).map(|_| value.clone())?
+        }
+        Value::Object(object) => {
+            let maker = &catalog.targets[catalog.function(&object.class)?];
+            if maker.file.is_empty() {
+                return Some(value.clone());
+            }
+            let input: Input =
+                maker.input_of(&object.recipe).iter().map(|value| value.as_ref().and_then(each)).collect();
+            if input.iter().zip(&maker.params).any(|(value, param)| value.is_none() && !param.optional) {
+                return None;
+            }
+            Value::object(object.class.clone(), maker.call(&maker.without_defaults(&input)))
+        }
+        _ => value.clone(),
+    })
+}

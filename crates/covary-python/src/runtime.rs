@@ -1,0 +1,109 @@
+//! Puts the worker's source on disk, and says how to start it.
+
+use std::ffi::OsString;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use covary_worker::Launch;
+use serde_json::{Value as Json, json};
+
+use crate::interpreter::Interpreter;
+
+macro_rules! embedded {
+    ($($path:literal),*) => { [$(($path, include_str!(concat!("../worker/", $path)))),*] };
+}
+
+const SOURCES: [(&str, &str); 10] = embedded!(
+    "main.py",
+    "covary_worker/__init__.py",
+    "covary_worker/calls.py",
+    "covary_worker/clock.py",
+    "covary_worker/encode.py",
+    "covary_worker/guard.py",
+    "covary_worker/project.py",
+    "covary_worker/record.py",
+    "covary_worker/serve.py",
+    "covary_worker/suite.py"
+);
+
+/// Variables that say where an interpreter's packages are.
+const INHERITED: [&str; 5] =
+    ["PYTHONHOME", "PYTHONUSERBASE", "PYTHONNOUSERSITE", "VIRTUAL_ENV", "CONDA_PREFIX"];
+
+pub struct Runtime {
+    pub interpreter: Interpreter,
+    pub launch: Launch,
+    pub(crate) folder: PathBuf,
+    pub(crate) roots: Vec<PathBuf>,
+    pub(crate) scratch: PathBuf,
+}
+
+impl Runtime {
+    /// `scratch` is an empty folder that lasts as long as the runtime.
+    pub fn new(
+        interpreter: Interpreter,
+        folder: &Path,
+        roots: &[PathBuf],
+        scratch: &Path,
+    ) -> io::Result<Self> {
+        std::fs::create_dir_all(scratch.join("python/covary_worker"))?;
+        SOURCES
+            .iter()
+            .try_for_each(|(path, text)| std::fs::write(scratch.join("python").join(path), text))?;
+        let fixed = [
+            ("PYTHONHASHSEED", "0"),
+            ("PYTHONDONTWRITEBYTECODE", "1"),
+            ("PYTHONUTF8", "1"),
+            ("MPLBACKEND", "Agg"),
+        ];
+        // Numerical libraries would otherwise start threads, which rules out forking.
+        let single_threaded =
+            ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMEXPR_NUM_THREADS"]
+                .map(|name| (name, "1"));
+        let mut env: Vec<(OsString, OsString)> = fixed
+            .into_iter()
+            .chain(single_threaded)
+            .map(|(name, value)| (name.into(), value.into()))
+            .collect();
+        env.extend(INHERITED.iter().filter_map(|name| Some((name.into(), std::env::var_os(name)?))));
+        env.extend(
+            std::env::join_paths(user_path())
+                .ok()
+                .filter(|path| !path.is_empty())
+                .map(|path| ("PYTHONPATH".into(), path)),
+        );
+        let launch = Launch {
+            program: interpreter.executable.clone(),
+            args: vec![],
+            env,
+            scratch: scratch.to_owned(),
+        };
+        let mut runtime = Self {
+            interpreter,
+            launch,
+            folder: folder.to_owned(),
+            roots: roots.to_vec(),
+            scratch: scratch.to_owned(),
+        };
+        runtime.launch.args = runtime.arguments("serve", json!({}))?;
+        Ok(runtime)
+    }
+
+    /// The interpreter's arguments for one of the worker's modes.
+    pub(crate) fn arguments(&self, mode: &str, mut config: Json) -> io::Result<Vec<OsString>> {
+        config["folder"] = json!(self.folder.to_string_lossy());
+        config["roots"] = self.roots.iter().map(|root| json!(root.to_string_lossy())).collect();
+        let file = self.scratch.join(format!("{mode}.json"));
+        std::fs::write(&file, config.to_string())?;
+        Ok(vec![self.scratch.join("python/main.py").into(), mode.into(), file.into()])
+    }
+}
+
+/// The user's `PYTHONPATH`, made to work from another folder.
+pub(crate) fn user_path() -> Vec<PathBuf> {
+    std::env::var_os("PYTHONPATH")
+        .map(|path| {
+            std::env::split_paths(&path).filter_map(|entry| std::path::absolute(entry).ok()).collect()
+        })
+        .unwrap_or_default()
+}

@@ -1,0 +1,12 @@
+//! Reads a project's source into a catalog, without running any of it.
+
+mod assemble;
+mod body;
+mod guesses;
+mod hints;
+mod layout;
+mod literals;
+mod outline;
+mod targets;
+
+pub use assemble::{Scan, scan};

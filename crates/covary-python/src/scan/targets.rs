@@ -1,0 +1,368 @@
+//! Turns functions, methods and constructors into targets.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use covary_core::catalog::{Catalog, Class, Symbol};
+use covary_core::op::Op;
+use covary_core::study::type_of;
+use covary_core::target::{Kind, Literals, Param, Passing, Target};
+use covary_core::ty::{Fit, Type};
+use covary_core::value::Value;
+
+use super::assemble::{ENUMS, ancestry, derives_from};
+use super::body::Facts;
+use super::guesses::guesses;
+use super::hints::Hints;
+use super::literals::Patterns;
+use super::outline::{ClassOutline, Function, Outline, Parameter};
+
+/// Functions and constants consulted for one target's literals, and how many of each kind of literal it keeps.
+const MAX_NEIGHBOURS: usize = 40;
+const MAX_NUMBERS: usize = 64;
+const MAX_TEXTS: usize = 200;
+const TRANSPARENT_DECORATORS: [&str; 10] = [
+    "staticmethod",
+    "classmethod",
+    "property",
+    "cached_property",
+    "lru_cache",
+    "cache",
+    "abstractmethod",
+    "override",
+    "final",
+    "singledispatch",
+];
+/// Special methods that users reach by an operator or a statement which laws have no syntax for.
+const STATEMENT_METHODS: [&str; 8] =
+    ["__call__", "__setitem__", "__delitem__", "__iadd__", "__isub__", "__imul__", "__ior__", "__iand__"];
+
+pub struct Builder<'a> {
+    hints: Hints<'a>,
+    patterns: Patterns,
+    /// Literal arguments anywhere in the project, by the name of the function that gets them.
+    call_sites: BTreeMap<&'a str, Vec<&'a Value>>,
+    /// The names of each class's members.
+    members: Vec<(Class, BTreeSet<String>)>,
+}
+
+/// Where a function stands.
+#[derive(Clone, Copy)]
+struct Place<'a> {
+    module: &'a str,
+    outline: &'a Outline,
+    class: Option<&'a ClassOutline>,
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(hints: Hints<'a>) -> Self {
+        let mut call_sites: BTreeMap<&str, Vec<&Value>> = BTreeMap::new();
+        for outline in hints.outlines.values() {
+            let functions =
+                outline.functions.iter().chain(outline.classes.iter().flat_map(|class| &class.methods));
+            for (callee, value) in functions
+                .map(|function| &function.facts)
+                .chain([&outline.top_level])
+                .chain(outline.globals.values())
+                .flat_map(|facts| &facts.call_sites)
+            {
+                call_sites.entry(callee).or_default().push(value);
+            }
+        }
+        Self { hints, patterns: Patterns::default(), call_sites, members: vec![] }
+    }
+
+    pub fn add_targets(mut self, catalog: &mut Catalog) {
+        for (module, outline) in self.hints.outlines {
+            // Only the classes that a module can name are guessed for its parameters.
+            let visible =
+                outline.classes.iter().map(|class| &class.name).chain(catalog.modules[module].imports.keys());
+            self.members = visible.filter_map(|name| self.members_of(module, name, catalog)).collect();
+            let mut targets: Vec<Target> = outline
+                .functions
+                .iter()
+                .map(|function| self.target(function, Place { module, outline, class: None }, catalog))
+                .collect();
+            for class in &outline.classes {
+                let place = Place { module, outline, class: Some(class) };
+                targets.extend(self.constructor(class, place, catalog));
+                let methods = class
+                    .methods
+                    .iter()
+                    .filter(|method| !["__init__", "__new__"].contains(&method.name.as_str()));
+                targets.extend(methods.map(|method| self.target(method, place, catalog)).collect::<Vec<_>>());
+            }
+            targets.sort_by_key(|target| target.line);
+            targets.into_iter().for_each(|target| _ = catalog.add_target(target));
+        }
+    }
+
+    fn members_of(&self, module: &str, name: &str, catalog: &Catalog) -> Option<(Class, BTreeSet<String>)> {
+        let Symbol::Class(path) = catalog.resolve(module, name)? else { return None };
+        let (home, name) = path.rsplit_once('.')?;
+        let outline = self.hints.outlines.get(home)?.classes.iter().find(|class| class.name == name)?;
+        let class = catalog.class(&path)?;
+        Some((
+            class.clone(),
+            outline.methods.iter().map(|method| &method.name).chain(&class.fields).cloned().collect(),
+        ))
+    }
+
+    fn target(&mut self, function: &Function, place: Place, catalog: &Catalog) -> Target {
+        let decorated = |name: &str| function.decorators.iter().any(|decorator| decorator == name);
+        let class = place.class.map(|class| format!("{}.{}", place.module, class.name));
+        let kind = match class {
+            Some(_) if ["__init__", "__new__"].contains(&function.name.as_str()) => Kind::Constructor,
+            Some(_) if function.decorators.iter().any(|name| name.ends_with("property")) => Kind::Property,
+            Some(_)
+                if !decorated("staticmethod") && !decorated("classmethod") && !function.params.is_empty() =>
+            {
+                operator(function).unwrap_or(Kind::Method)
+            }
+            _ => Kind::Function,
+        };
+        let hidden = usize::from(kind == Kind::Constructor || (class.is_some() && decorated("classmethod")));
+        let skip = if function.params.first().is_some_and(|first| first.passing == Passing::Positional) {
+            hidden
+        } else {
+            0
+        };
+        let mut params: Vec<Param> = function
+            .params
+            .iter()
+            .skip(skip)
+            .map(|parameter| self.param(parameter, &function.facts, place, catalog))
+            .collect();
+        if let (Some(class), false) = (&class, matches!(kind, Kind::Function | Kind::Constructor)) {
+            let receiver = Param::new(
+                params
+                    .first()
+                    .filter(|first| first.passing == Passing::Positional)
+                    .map_or("self", |first| &first.name),
+                Type::Object(class.as_str().into()),
+            );
+            let replaced =
+                usize::from(params.first().is_some_and(|first| first.passing == Passing::Positional));
+            params.splice(..replaced, [receiver]);
+        }
+        let id = format!("{}.{}", class.as_deref().unwrap_or(place.module), function.name);
+        let mutates_itself = |name: &String| {
+            place.class.is_some_and(|class| {
+                class.methods.iter().any(|method| method.name == *name && method.facts.mutates_first)
+            })
+        };
+        Target {
+            path: class.as_ref().filter(|_| kind == Kind::Constructor).unwrap_or(&id).as_str().into(),
+            id,
+            module: place.module.into(),
+            class: class.as_deref().map(Into::into),
+            file: catalog.modules[place.module].file.clone(),
+            line: function.line,
+            end_line: function.end_line,
+            kind,
+            public: !function.name.starts_with('_')
+                || !matches!(kind, Kind::Function | Kind::Method | Kind::Property)
+                || STATEMENT_METHODS.contains(&function.name.as_str()),
+            implicit: false,
+            params,
+            open_keywords: function.open_keywords,
+            loose_signature: function
+                .decorators
+                .iter()
+                .any(|name| !TRANSPARENT_DECORATORS.contains(&name.as_str())),
+            doc: function.doc.clone(),
+            literals: self.literals(function, place),
+            callees: function.facts.callees.iter().cloned().collect(),
+            mutates: kind == Kind::Method
+                && (function.facts.mutates_first || function.facts.own_calls.iter().any(mutates_itself)),
+            statements: function.facts.statements.clone(),
+            obstacle: decorated("abstractmethod").then(|| "it is abstract".into()),
+        }
+    }
+
+    fn param(&self, parameter: &Parameter, facts: &Facts, place: Place, catalog: &Catalog) -> Param {
+        let class = place.class.map(|class| format!("{}.{}", place.module, class.name));
+        let mut ty = self.hints.resolve(&parameter.hint, place.module, class.as_deref());
+        let uses = facts.uses.get(&parameter.name).cloned().unwrap_or_default();
+        let library: Vec<Class> = catalog
+            .prelude
+            .values()
+            .filter_map(|path| catalog.class(path))
+            .filter(|_| !uses.is_empty())
+            .cloned()
+            .collect();
+        let guesses = guesses(
+            &parameter.name,
+            &uses,
+            self.members.iter().map(|(class, members)| (class, members)),
+            &library,
+        );
+        if let (Type::Unknown, [foreign @ Type::Foreign(_)]) = (&ty, &guesses[..]) {
+            ty = foreign.clone();
+        }
+        // `x: int = None` allows None, whatever the hint says.
+        if let Some(default) =
+            parameter.default.as_ref().filter(|default| !ty.admits(default, Fit::Argument, catalog))
+        {
+            ty = Type::union([ty, type_of([default])]);
+        }
+        let Parameter { name, passing, optional, default, .. } = parameter.clone();
+        Param {
+            name,
+            ty: if passing == Passing::Variadic { Type::list(ty) } else { ty },
+            passing,
+            optional,
+            default,
+            guesses,
+        }
+    }
+
+    /// The nearest `__init__` or `__new__`, or the constructor that Python generates.
+    fn constructor(
+        &mut self,
+        class: &'a ClassOutline,
+        place: Place<'a>,
+        catalog: &Catalog,
+    ) -> Option<Target> {
+        let line = ancestry(place.module, class, self.hints.names, self.hints.outlines);
+        if derives_from(&line, &ENUMS) || derives_from(&line[..1], &["Protocol", "TypedDict"]) {
+            return None;
+        }
+        let by_keyword = derives_from(&line, &["BaseModel"]);
+        let is_generated = |class: &ClassOutline| {
+            by_keyword
+                || derives_from(&[("", class)], &["NamedTuple"])
+                || class.decorators.iter().any(|name| {
+                    ["dataclass", "define", "frozen", "mutable", "s", "attrs"].contains(&name.as_str())
+                })
+        };
+        let written = |class: &'a ClassOutline| {
+            ["__init__", "__new__"]
+                .iter()
+                .find_map(|name| class.methods.iter().find(|method| method.name == *name))
+        };
+        let nearest = line
+            .iter()
+            .find(|(_, class)| written(class).is_some() || is_generated(class))
+            .unwrap_or(&line[0]);
+        let place_of = |(module, class): (&'a str, &'a ClassOutline)| Place {
+            module,
+            outline: &self.hints.outlines[module],
+            class: Some(class),
+        };
+
+        let mut params: Vec<Param> = Vec::new();
+        for &(module, ancestor) in line.iter().rev().filter(|(_, class)| is_generated(class)) {
+            for field in &ancestor.fields {
+                let mut param = self.param(field, &Facts::default(), place_of((module, ancestor)), catalog);
+                param.passing = if by_keyword { Passing::Keyword } else { param.passing };
+                match params.iter_mut().find(|other| other.name == param.name) {
+                    Some(overridden) => *overridden = param,
+                    None => params.push(param),
+                }
+            }
+        }
+        params.sort_by_key(|param| param.passing == Passing::Keyword);
+        let check = class
+            .methods
+            .iter()
+            .find(|method| method.name == "__post_init__")
+            .map(|method| method.facts.clone());
+        let stand_in =
+            Function { name: "__init__".into(), facts: check.unwrap_or_default(), ..Function::default() };
+        let home = place_of(*nearest);
+        let mut target = match written(nearest.1) {
+            Some(function) => self.target(function, home, catalog),
+            None => Target {
+                params,
+                loose_signature: true,
+                open_keywords: true,
+                ..self.target(&stand_in, place, catalog)
+            },
+        };
+        if written(class).is_none() {
+            let path = format!("{}.{}", place.module, class.name);
+            (target.id, target.module, target.file) =
+                (format!("{path}.__init__"), place.module.into(), catalog.modules[place.module].file.clone());
+            (target.path, target.class) = (path.as_str().into(), Some(path.into()));
+            (target.line, target.end_line, target.statements, target.implicit) =
+                (class.line, class.line, vec![], true);
+        }
+        Some(target)
+    }
+
+    /// The constants of the function, then of what it mentions in its class and module, and so on outwards.
+    fn literals(&mut self, function: &Function, place: Place) -> Literals {
+        let mut near: Vec<&Facts> = vec![&function.facts];
+        let mut next = 0;
+        while let Some(facts) = near.get(next).copied().filter(|_| near.len() < MAX_NEIGHBOURS) {
+            for name in &facts.mentions {
+                let imported = self.hints.names.modules[place.module]
+                    .imports
+                    .get(name)
+                    .and_then(|path| path.rsplit_once('.'));
+                let (outline, local) = imported
+                    .and_then(|(home, local)| Some((self.hints.outlines.get(home)?, local)))
+                    .unwrap_or((place.outline, name));
+                let functions = outline
+                    .functions
+                    .iter()
+                    .chain(place.class.into_iter().flat_map(|class| &class.methods))
+                    .filter(|other| other.name == local)
+                    .map(|other| &other.facts);
+                let attributes = place
+                    .class
+                    .into_iter()
+                    .flat_map(|class| &class.assigned)
+                    .filter(|(other, _)| other == name)
+                    .map(|(_, facts)| facts);
+                // Calls at the top level often fill in a module's tables.
+                let tables =
+                    outline.globals.get(local).into_iter().flat_map(|facts| [facts, &outline.top_level]);
+                for found in functions.chain(attributes).chain(tables) {
+                    if !near.iter().any(|seen| std::ptr::eq(*seen, found)) {
+                        near.push(found);
+                    }
+                }
+            }
+            next += 1;
+        }
+        let passed = self.call_sites.get(function.name.as_str()).into_iter().flatten().take(40).copied();
+        let own = near[..1].iter().flat_map(|facts| facts.thresholds.iter().chain(&facts.constants));
+        let mut literals = Literals::default();
+        for value in own
+            .chain(passed)
+            .chain(near[1..].iter().flat_map(|facts| facts.thresholds.iter().chain(&facts.constants)))
+        {
+            match (value, value.as_str().and_then(|text| self.patterns.get(text))) {
+                (Value::Int(_) | Value::Float(_), _) => {
+                    add(&mut literals.numbers, value.clone(), MAX_NUMBERS)
+                }
+                (_, Some(pattern)) => add(&mut literals.patterns, pattern, MAX_TEXTS),
+                (Value::Str(text), _) if text.len() <= 60 => {
+                    add(&mut literals.texts, text.clone(), MAX_TEXTS)
+                }
+                _ => {}
+            }
+        }
+        near.iter()
+            .flat_map(|facts| &facts.lengths)
+            .for_each(|len| add(&mut literals.lengths, *len, MAX_NUMBERS));
+        literals
+    }
+}
+
+fn add<T: PartialEq>(list: &mut Vec<T>, item: T, limit: usize) {
+    if list.len() < limit && !list.contains(&item) {
+        list.push(item);
+    }
+}
+
+fn operator(function: &Function) -> Option<Kind> {
+    let name = function.name.strip_prefix("__")?.strip_suffix("__")?;
+    let required = function.params.iter().filter(|param| !param.optional).count();
+    let fits = |op: &Op| op.arity() == required && function.params.len() == required;
+    Op::named(name)
+        .filter(fits)
+        .map(Kind::Operator)
+        .or_else(|| Op::named(name.strip_prefix('r')?).filter(fits).map(Kind::Reflected))
+}

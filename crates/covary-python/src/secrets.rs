@@ -1,0 +1,105 @@
+//! Keeps recorded text that may be a secret out of everything that Covary shows or saves.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use aho_corasick::AhoCorasick;
+use covary_core::target::{Input, TargetId};
+use covary_core::value::Value;
+use ruff_python_ast::visitor::source_order::{SourceOrderVisitor, walk_expr};
+use ruff_python_ast::{BytesLiteral, Expr, StringLiteral};
+
+use crate::files::{Files, MAX_SOURCE_BYTES};
+
+const MAX_DEPTH: usize = 150;
+
+/// Replaces each recorded text that does not stand in the project's own files with a harmless one of its type.
+pub fn drop_secrets(recorded: &mut BTreeMap<TargetId, Vec<Input>>, files: &Files) {
+    let mut texts: BTreeSet<Vec<u8>> = BTreeSet::new();
+    let arguments = recorded.values().flatten().flatten().flatten();
+    arguments.for_each(|value| walk_texts(value, &mut |text| _ = texts.insert(text.to_vec())));
+    texts.remove(&b""[..]);
+    let texts: Vec<Vec<u8>> = texts.into_iter().collect();
+    let mut found = vec![false; texts.len()];
+    if let Some(searcher) = AhoCorasick::new(&texts).ok().filter(|_| !texts.is_empty()) {
+        let mut search = |haystack: &[u8]| {
+            searcher.find_overlapping_iter(haystack).for_each(|hit| found[hit.pattern()] = true)
+        };
+        for path in files.all().filter(|path| {
+            files.folder.join(path).metadata().is_ok_and(|about| about.len() <= MAX_SOURCE_BYTES)
+        }) {
+            search(&std::fs::read(files.folder.join(path)).unwrap_or_default());
+            // Escapes make a literal's value differ from how it is written.
+            let source = if path.ends_with(".py") {
+                files.read(path).ok().filter(|text| text.contains('\\') || !text.is_ascii())
+            } else {
+                None
+            };
+            if let Some(parsed) = source.and_then(|text| ruff_python_parser::parse_module(&text).ok()) {
+                Literals { each: &mut search, depth: 0 }.visit_body(&parsed.syntax().body);
+            }
+        }
+    }
+    let secret: BTreeSet<&[u8]> =
+        texts.iter().zip(found).filter(|(_, found)| !found).map(|(text, _)| &text[..]).collect();
+    for argument in recorded.values_mut().flatten().flatten() {
+        let mut tainted = false;
+        argument.iter().for_each(|value| walk_texts(value, &mut |text| tainted |= secret.contains(text)));
+        if tainted {
+            *argument = argument.take().and_then(|value| blanked(&value, &secret));
+        }
+    }
+}
+
+/// Visits every text in a value, but for the digits of a decimal, which are a number.
+fn walk_texts(value: &Value, visit: &mut dyn FnMut(&[u8])) {
+    match value {
+        Value::Str(text) => visit(text.as_bytes()),
+        Value::Bytes(bytes) => visit(bytes),
+        Value::Seq(_, items) => items.iter().for_each(|item| walk_texts(item, visit)),
+        Value::Dict(entries) => {
+            entries.iter().flat_map(|(key, value)| [key, value]).for_each(|part| walk_texts(part, visit))
+        }
+        Value::Object(object) if &*object.class != "decimal.Decimal" => {
+            object.recipe.values().for_each(|part| walk_texts(part, visit))
+        }
+        _ => {}
+    }
+}
+
+/// A stand-in that still shows the parameter's type, where the value is plain data.
+fn blanked(value: &Value, secret: &BTreeSet<&[u8]>) -> Option<Value> {
+    let each = |value: &Value| blanked(value, secret);
+    Some(match value {
+        Value::Str(text) if secret.contains(text.as_bytes()) => Value::str("text"),
+        Value::Bytes(bytes) if secret.contains(&bytes[..]) => Value::Bytes(b"text"[..].into()),
+        Value::Seq(kind, items) => Value::seq(*kind, items.iter().map(each).collect::<Option<Vec<_>>>()?),
+        Value::Dict(entries) => Value::dict(
+            entries.iter().map(|(key, value)| each(key).zip(each(value))).collect::<Option<Vec<_>>>()?,
+        ),
+        Value::Object(_) => return None,
+        _ => value.clone(),
+    })
+}
+
+struct Literals<'a> {
+    each: &'a mut dyn FnMut(&[u8]),
+    depth: usize,
+}
+
+impl<'a> SourceOrderVisitor<'a> for Literals<'_> {
+    fn visit_expr(&mut self, node: &'a Expr) {
+        if self.depth < MAX_DEPTH {
+            self.depth += 1;
+            walk_expr(self, node);
+            self.depth -= 1;
+        }
+    }
+
+    fn visit_string_literal(&mut self, literal: &'a StringLiteral) {
+        (self.each)(literal.as_bytes());
+    }
+
+    fn visit_bytes_literal(&mut self, literal: &'a BytesLiteral) {
+        (self.each)(literal.as_slice());
+    }
+}

@@ -1,0 +1,213 @@
+"""Builds arguments, makes a call, and says what came of it."""
+
+from __future__ import annotations
+
+import copy
+import operator
+import sys
+from collections.abc import AsyncIterator, Awaitable, Iterator
+from typing import Any, Callable
+
+from .clock import Clock, Stopped, Tracer
+from .encode import Encoder, Json, UnwritableError, class_path, members, opaque, state_of
+from .guard import Guard
+from .project import Project, UnavailableError, describe, load, message_of
+
+#: An iterator is listed up to this many members.
+MAX_YIELDS = 5000
+_PLAIN = frozenset((str, int, float, bool, type(None), list, dict))
+_BUILT_INS: dict[str, Callable[..., Any]] = {
+    "len": len,
+    "hash": hash,
+    "str": str,
+    "repr": repr,
+    "bool": bool,
+    "int": int,
+    "float": float,
+    "iter": lambda value: (item for item in value),
+}
+
+
+class Endless:
+    """Stands for an iterator that did not end."""
+
+
+class Caller:
+    def __init__(self, project: Project, guard: Guard) -> None:
+        self.project = project
+        self.guard = guard
+        self.clock = Clock()
+        self.encoder = Encoder(project, 0)
+        self._count = 0
+
+    def answer(self, call: Json, tracer: Tracer | None) -> Json:
+        clock, guard = self.clock, self.guard
+        self._count += 1
+        guard.attempt, clock.expired = "", False
+        try:
+            clock.call = self._count
+            answer = self._attempt(call, tracer)
+            clock.call = 0
+        except Stopped:
+            clock.call = 0
+            answer = {"fault": "hung"}
+        if guard.attempt:
+            return {"fault": "effect", "message": guard.attempt}
+        if tracer and tracer.steps > tracer.budget:
+            return {"fault": "budget"}
+        return {"fault": "hung"} if clock.expired else answer
+
+    def _attempt(self, call: Json, tracer: Tracer | None) -> Json:
+        building = True
+        try:
+            function, args, keywords = self._prepare(call)
+            building = False
+            if tracer:
+                sys.settrace(tracer.on_call)
+            try:
+                result = self._finish(call, function, args, keywords)
+            finally:
+                if tracer:
+                    sys.settrace(None)
+        except Stopped:
+            raise
+        except UnavailableError as error:
+            return {"fault": "unavailable", "message": str(error)}
+        except MemoryError:
+            return {"fault": "died", "message": "ran out of memory"}
+        except BaseException as error:
+            if building:
+                return {"fault": "unbuildable", "message": f"raised {describe(error)}"}
+            classes = [cls.__name__ for cls in type(error).__mro__[:-1]]
+            return {"fault": "raised", "classes": classes, "message": message_of(error)}
+        return self._write(result)
+
+    def _write(self, result: Any) -> Json:
+        if result is Endless:
+            return opaque("iterator", "an iterator too long to list")
+        try:
+            return self.encoder.write(result)
+        except UnwritableError as error:
+            return opaque(class_path(type(result)), str(error))
+        except Exception as error:
+            return opaque(class_path(type(result)), f"a value whose inspection raised {type(error).__name__}")
+
+    def _prepare(self, call: Json) -> tuple[Callable[..., Any], list[Any], dict[str, Any]]:
+        kind, name, args = call[0], call[1], self._build_all(call[2])
+        keywords = {key: self._build(value) for key, value in call[3]} if len(call) > 3 else {}
+        if kind == "f":
+            return self.project.find(name), args, keywords
+        if kind == "m":
+            return lambda receiver, /, *rest, **named: _member(receiver, name)(*rest, **named), args, keywords
+        if kind == "a":
+            return lambda receiver: _member(receiver, name), args, keywords
+        if kind == "o":
+            return _BUILT_INS.get(name) or getattr(operator, f"__{name}__"), args, keywords
+        if kind == "p":
+            return lambda whole, part: _put(whole, name, part), args, keywords
+        if kind == "c":
+            constant = self.project.find(name)
+            return lambda: copy.copy(constant), args, keywords
+        return load("numpy").array, args, keywords
+
+    def _finish(self, call: Json, function: Callable[..., Any], args: list[Any], keywords: dict[str, Any]) -> Any:
+        result = function(*args, **keywords)
+        if type(result) not in _PLAIN:
+            result = self._settle(result)
+        wanted = call[4] if len(call) > 3 else None
+        if wanted is None:
+            return result
+        return keywords[wanted] if isinstance(wanted, str) else args[wanted]
+
+    def _settle(self, result: Any) -> Any:
+        """Awaits and lists whatever was put off."""
+        if type(result) is tuple:
+            return tuple(item if type(item) in _PLAIN else self._settle(item) for item in result)
+        if self.project.owns(type(result)):
+            return result
+        if isinstance(result, (Awaitable, AsyncIterator)):
+            return self._settle(load("asyncio").run(_wait(result)))
+        if isinstance(result, Iterator) and not hasattr(result, "read"):
+            return _drain(result)
+        return result
+
+    def _build_all(self, items: list[Json]) -> list[Any]:
+        return [self._build(item) if type(item) in (list, dict) else item for item in items]
+
+    def _build(self, value: Json) -> Any:
+        if type(value) is list:
+            return self._build_all(value)
+        if type(value) is not dict:
+            return value
+        if "o" in value:
+            return self._replay(value)
+        ((tag, body),) = value.items()
+        if tag == "t":
+            return tuple(self._build_all(body))
+        if tag == "s":
+            return {_as_key(item) for item in self._build_all(body)}
+        if tag == "d":
+            return {_as_key(self._build(key)): self._build(item) for key, item in body}
+        if tag == "b":
+            return body.encode("latin-1")
+        return int(body, 16) if tag == "i" else float(body)
+
+    def _replay(self, value: Json) -> Any:
+        built = self._finish(value["o"], *self._prepare(value["o"]))
+        for kind, key in value.get("path", ()):
+            if kind == "field":
+                built = dict(state_of(built))[key]
+            else:
+                built = members(built)[key] if kind == "index" else built[self._build(key)]
+        if "digest" in value:
+            again = self._write(built)
+            if not isinstance(again, dict) or again.get("digest") != value["digest"]:
+                raise UnavailableError(f"building the same {type(built).__name__} again gave a different one")
+        return built
+
+
+def _as_key(value: Any) -> Any:
+    return frozenset(value) if type(value) is set else value
+
+
+def _member(receiver: Any, name: str) -> Any:
+    if name.startswith("__") and not name.endswith("__"):
+        mangled = (f"_{cls.__name__.lstrip('_')}{name}" for cls in type(receiver).__mro__)
+        name = next((form for form in mangled if hasattr(type(receiver), form)), name)
+    return getattr(receiver, name)
+
+
+def _put(whole: Any, name: str, part: Any) -> Any:
+    if isinstance(whole, tuple) or type(whole).__module__ == "datetime":
+        return _member(whole, "_replace" if isinstance(whole, tuple) else "replace")(**{name: part})
+    changed = copy.copy(whole)
+    stored = dict(state_of(changed))
+    settable = getattr(getattr(type(changed), name, None), "fset", None) is not None
+    if name not in stored and "_" + name in stored:
+        name = "_" + name
+    elif name not in stored and not settable:
+        raise AttributeError(f"{type(whole).__name__} has no field {name}")
+    object.__setattr__(changed, name, part)
+    return changed
+
+
+def _drain(iterator: Iterator[Any]) -> Any:
+    """What an iterator yields, paired with what it returns if that is anything."""
+    items = []
+    try:
+        while len(items) <= MAX_YIELDS:
+            items.append(next(iterator))
+    except StopIteration as stop:
+        return items if stop.value is None else (items, stop.value)
+    return Endless
+
+
+async def _wait(pending: Awaitable[Any] | AsyncIterator[Any]) -> Any:
+    if isinstance(pending, Awaitable):
+        return await pending
+    items = []
+    async for item in pending:
+        items.append(item)
+        if len(items) > MAX_YIELDS:
+            return Endless
+    return items

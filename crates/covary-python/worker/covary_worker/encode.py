@@ -1,0 +1,232 @@
+"""Writes values for the protocol: data as it is, and objects as snapshots."""
+
+from __future__ import annotations
+
+import sys
+from collections import deque
+from collections.abc import ItemsView, KeysView, Mapping, ValuesView
+from enum import Enum
+from types import BuiltinFunctionType, FunctionType, MemberDescriptorType, MethodType, ModuleType
+from typing import Any
+
+from .project import Project
+
+Json = Any
+
+MAX_DEPTH = 24
+_SMALL = 1 << 62
+_NODE_SIZE = 8
+_SEQUENCES = (list, deque, range, KeysView, ValuesView, ItemsView)
+_CODE = (FunctionType, BuiltinFunctionType, MethodType, ModuleType, type)
+
+
+class UnwritableError(Exception):
+    """The value cannot be written. The message says what it is."""
+
+
+def class_path(cls: type) -> str:
+    return f"{cls.__module__}.{cls.__qualname__}"
+
+
+def opaque(cls: str, what: str) -> Json:
+    return {"class": cls, "opaque": what}
+
+
+class Encoder:
+    def __init__(self, project: Project, size: int) -> None:
+        self.project = project
+        self.size = size
+        self._left = size
+        self._open: list[int] = []
+
+    def write(self, value: Any) -> Json:
+        self._left = self.size
+        self._open.clear()
+        return self.value(value)
+
+    def _spend(self, size: int) -> None:
+        self._left -= size
+        if self._left < 0:
+            raise UnwritableError("a value too large to send")
+
+    def value(self, value: Any) -> Json:
+        cls = type(value)
+        if cls is str:
+            self._spend(len(value))
+            if not value.isascii() and any("\ud800" <= letter <= "\udfff" for letter in value):
+                raise UnwritableError("text that is not valid Unicode")
+            return value
+        if cls is float:
+            return value if value - value == 0 else {"f": repr(value)}
+        if cls is int:
+            if -_SMALL < value < _SMALL:
+                return value
+            self._spend(value.bit_length() // 3)
+            return {"i": format(value, "x")}
+        if value is None or cls is bool:
+            return value
+        if id(value) in self._open:
+            return self.cycle(len(self._open) - self._open.index(id(value)))
+        if len(self._open) >= MAX_DEPTH:
+            raise UnwritableError("a value nested too deeply to send")
+        self._open.append(id(value))
+        written = self._compound(value, cls)
+        self._open.pop()
+        return written
+
+    def cycle(self, distance: int) -> Json:
+        return f"<cycle {distance}>"
+
+    def each(self, items: Any) -> list[Json]:
+        self._spend(_NODE_SIZE * len(items))
+        return [self.value(item) for item in items]
+
+    def pairs(self, items: Any) -> list[Json]:
+        self._spend(2 * _NODE_SIZE * len(items))
+        return [[self.value(key), self.value(item)] for key, item in items]
+
+    def _compound(self, value: Any, cls: type) -> Json:
+        if cls is list:
+            return self.each(value)
+        if cls is tuple:
+            return {"t": self.each(value)}
+        if cls is dict:
+            return {"d": self.pairs(value.items())}
+        if cls in _LIBRARY_CACHE or _is_library(cls):
+            return self._library(value, class_path(cls))
+        if isinstance(value, Enum) and "<" not in cls.__qualname__ and value._name_ in type(value).__members__:
+            written = {"class": class_path(cls), "recipe": ["c", f"{class_path(cls)}.{value._name_}"]}
+            return {**written, "fields": [["name", value._name_]], **({"eq": 1} if isinstance(value, (int, str)) else {})}
+        if cls.__module__ == "numpy":
+            return self._numpy(value, cls)
+        data = None if self.project.owns(cls) or hasattr(cls, "_fields") else self.as_data(value)
+        return self.instance(value, cls) if data is None else data
+
+    def as_data(self, value: Any) -> Json:
+        """The plain data that a subclass or a relative of a built-in type stands for, if any."""
+        if isinstance(value, (bytes, bytearray)):
+            self._spend(len(value))
+            return {"b": value.decode("latin-1")}
+        if isinstance(value, (set, frozenset)):
+            return {"s": self.each(members(value))}
+        if isinstance(value, dict) or type(value).__name__ == "mappingproxy":
+            return {"d": self.pairs(value.items())}
+        if isinstance(value, tuple):
+            return {"t": self.each(value)}
+        if isinstance(value, _SEQUENCES):
+            return self.each(value[: self.size] if isinstance(value, range) else value)
+        if isinstance(value, str):
+            return self.value(str.__str__(value) + "")
+        if isinstance(value, (int, float)):
+            return self.value(int.__add__(value, 0) if isinstance(value, int) else float.__mul__(value, 1.0))
+        return None
+
+    def _library(self, value: Any, path: str) -> Json:
+        if getattr(value, "tzinfo", None) is not None:
+            return self.instance(value, type(value))
+        args, keywords = _LIBRARY[path](value)
+        written_args, written_keywords = self.each(args), self.pairs(keywords)
+        written = {"class": path, "recipe": ["f", path, written_args, written_keywords], "eq": 1}
+        written["fields"] = [["parts", [written_args, written_keywords]]]
+        if path in ("decimal.Decimal", "fractions.Fraction"):
+            try:
+                written["number"] = self.value(float(value))
+            except (OverflowError, ValueError):
+                pass
+        return written
+
+    def _numpy(self, value: Any, cls: type) -> Json:
+        numpy = sys.modules["numpy"]
+        if isinstance(value, numpy.generic) or (isinstance(value, numpy.ndarray) and value.ndim == 0):
+            plain = value.item()
+            return self.value(float(plain) if isinstance(plain, numpy.generic) else plain)
+        if not isinstance(value, numpy.ndarray):
+            return self.instance(value, cls)
+        self._spend(value.size)
+        written = {"class": "array", "items": self.value(value.tolist())}
+        if value.dtype.name in ("float64", "int64", "bool") and (value.size or value.ndim == 1):
+            written["recipe"] = "array"
+        return written
+
+    def instance(self, value: Any, cls: type) -> Json:
+        path = class_path(cls)
+        if isinstance(value, _CODE) or cls.__module__ in ("_io", "_thread", "logging", "threading"):
+            return opaque(path, f"a {cls.__name__}")
+        written: dict[str, Json] = {"class": path}
+        fields = self.pairs(state_of(value))
+        data = self.as_data(value)
+        if isinstance(value, (list, tuple)):
+            written["items"] = data
+        elif data is not None:
+            fields.append(["value", data])
+        own_equality = cls.__eq__ is not object.__eq__  # type: ignore[comparison-overlap]
+        if not fields and data is None and not self.project.owns(cls):
+            # All that a native object shows of itself is its text.
+            if cls.__repr__ is object.__repr__ or " at 0x" in repr(value):
+                return opaque(path, f"a {cls.__name__}")
+            fields = [["text", self.value(repr(value))]]
+        if own_equality:
+            written["eq"] = 1
+        written["fields"] = fields
+        written["digest"] = hash(repr(written)) >> 2
+        return written
+
+
+def members(value: Any) -> list[Any]:
+    """The members of a collection, in an order that does not depend on addresses."""
+    if not isinstance(value, (set, frozenset)):
+        return list(value)
+    try:
+        return sorted(value)
+    except TypeError:
+        return sorted(value, key=lambda item: repr(state_of(item)) if hasattr(item, "__dict__") else repr(item))
+
+
+def state_of(value: Any) -> list[tuple[str, Any]]:
+    """An object's attributes, without cached ones, read without running its code."""
+    cls = type(value)
+    if cls not in _SHAPES:
+        attributes = [item for base in cls.__mro__[:-1] for item in vars(base).items()]
+        slots = [(name, slot) for name, slot in attributes if isinstance(slot, MemberDescriptorType) and not name.startswith("__")]
+        _SHAPES[cls] = (slots, {name for name, item in attributes if "cached" in type(item).__name__.lower()})
+    slots, cached = _SHAPES[cls]
+    state: list[tuple[str, Any]] = list(zip(getattr(cls, "_fields", ()), value)) if isinstance(value, tuple) else []
+    for name, slot in slots:
+        try:
+            state.append((name, slot.__get__(value, cls)))
+        except AttributeError:
+            continue
+    try:
+        own: Mapping[Any, Any] = object.__getattribute__(value, "__dict__")
+    except AttributeError:
+        return state
+    return state + [(name, item) for name, item in own.items() if isinstance(name, str) and name not in cached]
+
+
+def _clock_parts(value: Any) -> list[int]:
+    return [value.hour, value.minute, value.second] + ([value.microsecond] if value.microsecond else [])
+
+
+def _duration_parts(value: Any) -> list[tuple[str, int]]:
+    return [(unit, getattr(value, unit)) for unit in ("days", "seconds", "microseconds") if getattr(value, unit)]
+
+
+# The classes that are written as a call of their constructor, with its positional and keyword arguments.
+_LIBRARY: dict[str, Any] = {
+    "decimal.Decimal": lambda value: ([str(value)], []),
+    "fractions.Fraction": lambda value: ([value.numerator, value.denominator], []),
+    "builtins.complex": lambda value: ([value.real, value.imag], []),
+    "datetime.date": lambda value: ([value.year, value.month, value.day], []),
+    "datetime.time": lambda value: (_clock_parts(value), []),
+    "datetime.datetime": lambda value: ([value.year, value.month, value.day, *_clock_parts(value)], []),
+    "datetime.timedelta": lambda value: ([], _duration_parts(value)),
+    "uuid.UUID": lambda value: ([str(value)], []),
+}
+_LIBRARY_CACHE: set[type] = set()
+_SHAPES: dict[type, tuple[list[tuple[str, Any]], set[str]]] = {}
+
+
+def _is_library(cls: type) -> bool:
+    if class_path(cls) in _LIBRARY:
+        _LIBRARY_CACHE.add(cls)
+    return cls in _LIBRARY_CACHE

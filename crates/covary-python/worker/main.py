@@ -1,0 +1,31 @@
+"""Starts the worker: `main.py serve CONFIG` answers calls, and `main.py suite CONFIG` records the tests."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+
+sys.path.insert(0, os.path.dirname(os.path.abspath(__file__)))
+
+from covary_worker.project import Project
+
+
+def main() -> None:
+    mode, config_file = sys.argv[1:]
+    with open(config_file, encoding="utf-8") as file:
+        config = json.load(file)
+    project = Project(config["folder"], config["roots"])
+    # The worker's package is loaded, and this folder must not shadow a `main` of the project's.
+    sys.path[:] = [entry for entry in sys.path if not os.path.isdir(os.path.join(entry, "covary_worker"))]
+    if mode == "serve":
+        from covary_worker.serve import Server
+
+        Server(project).run()
+    else:
+        from covary_worker.suite import run
+
+        run(project, config)
+
+
+main()

@@ -1,0 +1,177 @@
+//! Findings, laid out like compiler diagnostics: the claim, the place, the values, and what to do next.
+
+use covary_core::document::{
+    CandidateEntry, Claim, Counts, Document, Problem, RelationEntry, RelationStatus,
+};
+use covary_core::law::Verdict;
+use serde_json::{Map, Value as Json};
+
+use crate::page::Page;
+
+/// The most of a source line that is shown on each side of a fault.
+const EXCERPT_REACH: usize = 100;
+
+pub fn verdict_name(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Consistent => "consistent",
+        Verdict::FalseInvariance => "false invariance",
+        Verdict::FalseSensitivity => "false sensitivity",
+        Verdict::WrongDirection => "wrong direction",
+        Verdict::WrongValue => "wrong value",
+        Verdict::Crashed => "crashed",
+        Verdict::Undetermined => "undetermined",
+    }
+}
+
+/// Every verdict that occurred, with its count.
+pub fn counts(trials: &Counts) -> String {
+    let parts: Vec<_> = trials
+        .by_verdict()
+        .iter()
+        .filter(|(_, count)| *count > 0)
+        .map(|(verdict, count)| format!("{count} {}", verdict_name(*verdict)))
+        .collect();
+    if parts.is_empty() { "none".into() } else { parts.join(", ") }
+}
+
+/// A value from the document as a law would write it.
+fn spoken(value: &Json) -> String {
+    let join = |parts: Vec<String>| parts.join(", ");
+    match value {
+        Json::Null => "None".into(),
+        Json::Bool(flag) => if *flag { "True" } else { "False" }.into(),
+        Json::Number(number) => number.to_string(),
+        Json::String(text) => covary_core::print::quote(text),
+        Json::Array(items) => format!("[{}]", join(items.iter().map(spoken).collect())),
+        Json::Object(map) => match map.get("expr").and_then(Json::as_str).filter(|_| map.len() == 1) {
+            Some(expr) => expr.into(),
+            None => format!(
+                "{{{}}}",
+                join(
+                    map.iter()
+                        .map(|(key, value)| format!("{}: {}", covary_core::print::quote(key), spoken(value)))
+                        .collect()
+                )
+            ),
+        },
+    }
+}
+
+pub fn texts(map: &Map<String, Json>) -> impl Iterator<Item = (&String, &str)> {
+    map.iter().map(|(name, text)| (name, text.as_str().unwrap_or_default()))
+}
+
+pub fn law(page: &mut Page, claim: &Claim) {
+    page.field("law", &claim.law);
+    texts(&claim.lets).for_each(|(name, text)| page.field("where", &format!("{name} = {text}")));
+    claim.when.iter().for_each(|when| page.field("when", when));
+}
+
+pub fn values(page: &mut Page, claim: &Claim, with_inputs: bool) {
+    let Some(example) = &claim.counterexample else { return };
+    if with_inputs && !example.inputs.is_empty() {
+        page.field(
+            "input",
+            &example
+                .inputs
+                .iter()
+                .map(|(name, value)| format!("{name} = {}", spoken(value)))
+                .collect::<Vec<_>>()
+                .join(", "),
+        );
+    }
+    example.lines.iter().for_each(|line| page.field(&line.label, &line.text));
+}
+
+pub fn relation(page: &mut Page, entry: &RelationEntry) {
+    let claim = &entry.claim;
+    let status = match entry.status {
+        RelationStatus::Held => "held",
+        RelationStatus::Violated => "violated",
+        RelationStatus::Known => "known",
+        RelationStatus::Undetermined => "undetermined",
+    };
+    let verdict =
+        claim.counterexample.as_ref().map(|example| format!("  ({})", verdict_name(example.verdict)));
+    page.gap();
+    page.line(format!("{status}: {}{}", claim.name, verdict.unwrap_or_default()));
+    page.line(format!("  --> {}:{}", entry.file, entry.line));
+    law(page, claim);
+    values(page, claim, true);
+    if claim.trials.total() > 0 {
+        page.field("trials", &counts(&claim.trials));
+    }
+    claim.reason.iter().for_each(|reason| page.whole_field("note", reason));
+    if claim.by_clock {
+        page.field("note", "the clock had a say in this result; `timeout` sets the limit");
+    }
+    entry.replay.iter().for_each(|replay| page.whole_field("replay", replay));
+}
+
+pub fn place(document: &Document, target: &str) -> String {
+    let found = document.targets.iter().flatten().find(|entry| entry.id == target);
+    found.map_or(target.to_owned(), |entry| format!("{}:{}  {target}", entry.file, entry.line))
+}
+
+/// The suspects that share one counterexample, the most telling first.
+pub fn suspect(page: &mut Page, document: &Document, group: &[&CandidateEntry]) {
+    let claim = &group[0].claim;
+    page.gap();
+    page.short(format!("suspect {}: nearly always, {}", claim.id, claim.name));
+    page.line(format!("  --> {}", place(document, &claim.target)));
+    law(page, claim);
+    values(page, claim, false);
+    for other in &group[1..] {
+        page.field("breaks too", &format!("{} ({})", other.claim.name, other.claim.id));
+    }
+    let paste = claim.counterexample.as_ref().and_then(|example| example.paste.as_ref());
+    paste.iter().for_each(|paste| page.whole_field("paste", paste));
+}
+
+pub fn suspect_line(page: &mut Page, entry: &CandidateEntry) {
+    let lines = entry
+        .claim
+        .counterexample
+        .iter()
+        .flat_map(|example| &example.lines)
+        .filter(|line| ["source", "follow-up", "and"].contains(&line.label.as_str()));
+    page.short(format!(
+        "  {}  {}",
+        entry.claim.id,
+        lines.map(|line| line.text.as_str()).collect::<Vec<_>>().join(", but ")
+    ));
+}
+
+pub fn suspect_groups(document: &Document) -> Vec<Vec<&CandidateEntry>> {
+    let suspects: Vec<_> =
+        document.candidates.iter().flatten().filter(|entry| entry.rank.is_some()).collect();
+    suspects.chunk_by(|a, b| a.rank == b.rank).map(<[_]>::to_vec).collect()
+}
+
+pub fn problem(problem: &Problem) -> String {
+    let mut page = Page::default();
+    page.line(format!("{}: {}", if problem.fatal { "error" } else { "warning" }, problem.message));
+    let place = [problem.line, problem.column]
+        .iter()
+        .flatten()
+        .fold(problem.file.clone(), |place, number| format!("{place}:{number}"));
+    if !place.is_empty() {
+        page.line(format!("  --> {place}"));
+    }
+    if let (Some((text, width)), Some(line), Some(column)) = (&problem.excerpt, problem.line, problem.column)
+    {
+        let skipped = (column - 1).saturating_sub(EXCERPT_REACH);
+        let margin = " ".repeat(line.to_string().len());
+        page.line(format!(
+            " {line} | {}",
+            text.chars().skip(skipped).take(2 * EXCERPT_REACH).collect::<String>()
+        ));
+        page.line(format!(
+            " {margin} | {}{}",
+            " ".repeat(column - 1 - skipped),
+            "^".repeat((*width).clamp(1, EXCERPT_REACH))
+        ));
+    }
+    problem.help.iter().for_each(|help| page.line(format!("  help: {help}")));
+    page.finish()
+}

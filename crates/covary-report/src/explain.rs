@@ -1,0 +1,77 @@
+//! One relation or candidate in full.
+
+use covary_core::document::{CandidateEntry, CandidateStatus, Claim, Document};
+use serde_json::Value as Json;
+
+use crate::blocks;
+use crate::page::Page;
+
+/// The entry with this id, if the document has one.
+pub fn explain(document: &Document, id: &str) -> Option<String> {
+    let mut page = Page::default();
+    if let Some(entry) = document.relations.iter().flatten().find(|entry| entry.claim.id == id) {
+        blocks::relation(&mut page, entry);
+        details(&mut page, &entry.claim);
+    } else {
+        candidate(
+            &mut page,
+            document,
+            document.candidates.iter().flatten().find(|entry| entry.claim.id == id)?,
+        );
+    }
+    Some(page.finish())
+}
+
+pub fn list_suspects(document: &Document, width: usize) -> String {
+    let mut page = Page::cut_at(width);
+    let groups = blocks::suspect_groups(document);
+    groups.iter().for_each(|group| blocks::suspect(&mut page, document, group));
+    if groups.is_empty() {
+        page.line("The last discovery found no suspects.");
+    }
+    page.finish()
+}
+
+fn details(page: &mut Page, claim: &Claim) {
+    page.field("target", &claim.target);
+    blocks::texts(&claim.given).for_each(|(name, ty)| page.field("given", &format!("{name}: {ty}")));
+    page.field("kind", &format!("{:?}", claim.kind).to_lowercase());
+    page.field("discarded", &covary_core::names::count(claim.discarded, "input"));
+    claim
+        .counterexample
+        .iter()
+        .filter_map(|example| example.paste.as_ref())
+        .for_each(|paste| page.field("paste", paste));
+}
+
+fn candidate(page: &mut Page, document: &Document, entry: &CandidateEntry) {
+    let claim = &entry.claim;
+    let verdict =
+        claim.counterexample.as_ref().map(|example| format!("  ({})", blocks::verdict_name(example.verdict)));
+    page.line(format!(
+        "{}: {}{}",
+        format!("{:?}", entry.status).to_lowercase(),
+        claim.name,
+        verdict.unwrap_or_default()
+    ));
+    page.line(format!("  --> {}", blocks::place(document, &claim.target)));
+    blocks::law(page, claim);
+    blocks::values(page, claim, true);
+    page.field("trials", &blocks::counts(&claim.trials));
+    claim.reason.iter().for_each(|reason| page.field("note", reason));
+    details(page, claim);
+    if entry.status != CandidateStatus::Suspect {
+        return;
+    }
+    page.gap();
+    page.line("If the code is wrong, fix it and run `covary discover` again. If the law is, retire it by adding this");
+    page.line("to the module's file in covary-relations/:");
+    page.gap();
+    page.line("[[relation]]");
+    page.line(format!("law    = {}", Json::from(claim.law.as_str())));
+    if !claim.lets.is_empty() {
+        let lets: Vec<_> = claim.lets.iter().map(|(name, text)| format!("{name} = {text}")).collect();
+        page.line(format!("let    = {{ {} }}", lets.join(", ")));
+    }
+    page.line("ignore = \"say why\"");
+}

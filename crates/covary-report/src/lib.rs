@@ -1,0 +1,10 @@
+//! Renders a result document for people. It reads nothing but the document.
+
+mod blocks;
+mod explain;
+mod page;
+mod summary;
+
+pub use blocks::problem;
+pub use explain::{explain, list_suspects};
+pub use summary::summary;

@@ -1,0 +1,190 @@
+//! What a command prints when it ends.
+
+use std::collections::BTreeSet;
+
+use covary_core::document::{CandidateStatus, Document, RelationEntry, RelationStatus, TargetEntry};
+use covary_core::law::LawKind;
+use covary_core::names::{count, last_part};
+
+use crate::blocks;
+use crate::page::Page;
+
+/// Together these keep a first run within about 40 lines.
+const SUSPECTS_IN_FULL: usize = 2;
+const SUSPECTS_IN_BRIEF: usize = 8;
+const RELATIONS_SHOWN: usize = 6;
+const FAILURES_IN_FULL: usize = 10;
+
+/// `added` holds the ids of the relations that this command saved.
+pub fn summary(document: &Document, added: &BTreeSet<String>, width: usize) -> String {
+    let mut page = Page::cut_at(width);
+    let (targets, relations) =
+        (document.targets.as_deref().unwrap_or_default(), document.relations.as_deref().unwrap_or_default());
+    if document.command == "scan" {
+        scan(&mut page, targets);
+        return page.finish();
+    }
+    failures(&mut page, relations);
+    suspects(&mut page, document);
+    new_relations(&mut page, relations, added);
+    page.gap();
+    if document.candidates.is_some() {
+        coverage(&mut page, document, targets, relations);
+    }
+    if !relations.is_empty() {
+        totals(&mut page, relations, added.len());
+    }
+    page.finish()
+}
+
+fn scan(page: &mut Page, targets: &[TargetEntry]) {
+    for file in targets.chunk_by(|a, b| a.file == b.file) {
+        page.line(&file[0].file);
+        for target in file {
+            let reason = target
+                .reason
+                .as_ref()
+                .map(|reason| format!("  cannot be called: {reason}"))
+                .unwrap_or_default();
+            page.line(format!(
+                "  {:>5}  {}{}{reason}",
+                target.line,
+                target.id,
+                if target.public { "" } else { " (private)" }
+            ));
+        }
+    }
+    let public = || targets.iter().filter(|target| target.public);
+    page.gap();
+    page.line(format!(
+        "{}, {} of them public; {} of those can be called.",
+        count(targets.len(), "target"),
+        public().count(),
+        public().filter(|target| target.callable).count()
+    ));
+}
+
+fn failures(page: &mut Page, relations: &[RelationEntry]) {
+    for status in [RelationStatus::Violated, RelationStatus::Undetermined] {
+        for (place, entry) in relations.iter().filter(|entry| entry.status == status).enumerate() {
+            if place < FAILURES_IN_FULL {
+                blocks::relation(page, entry);
+                continue;
+            }
+            if place == FAILURES_IN_FULL {
+                page.gap();
+                page.line(format!(
+                    "Also {} (`covary explain ID` shows one in full):",
+                    if status == RelationStatus::Violated { "violated" } else { "undetermined" }
+                ));
+            }
+            page.short(format!("  {}  {}: {}", entry.claim.id, entry.claim.target, entry.claim.name));
+        }
+    }
+}
+
+fn suspects(page: &mut Page, document: &Document) {
+    let groups = blocks::suspect_groups(document);
+    let (full, rest) = groups.split_at(groups.len().min(SUSPECTS_IN_FULL));
+    full.iter().for_each(|group| blocks::suspect(page, document, group));
+    if !rest.is_empty() {
+        page.gap();
+        page.line("More suspects:");
+        rest.iter().take(SUSPECTS_IN_BRIEF).for_each(|group| blocks::suspect_line(page, group[0]));
+    }
+}
+
+/// The best new relation of a few targets, spread over the project. If all of them fit, all of them.
+fn new_relations(page: &mut Page, relations: &[RelationEntry], added: &BTreeSet<String>) {
+    let new: Vec<_> = relations.iter().filter(|entry| added.contains(&entry.claim.id)).collect();
+    let best: Vec<_> =
+        new.chunk_by(|a, b| a.claim.target == b.claim.target).map(|of_target| of_target[0]).collect();
+    let shown: Vec<_> = if new.len() <= RELATIONS_SHOWN {
+        new.clone()
+    } else {
+        (0..RELATIONS_SHOWN.min(best.len()))
+            .map(|place| best[place * best.len() / RELATIONS_SHOWN.min(best.len())])
+            .collect()
+    };
+    if !shown.is_empty() {
+        page.gap();
+        page.line(if shown.len() < new.len() {
+            format!("New relations ({} of {}):", shown.len(), new.len())
+        } else {
+            "New relations:".into()
+        });
+    }
+    for entry in shown {
+        let target = entry.claim.target.strip_suffix(".__init__").unwrap_or(&entry.claim.target);
+        page.short(format!("  {}: {}", last_part(target), entry.claim.name));
+        page.short(format!("      {}", entry.claim.law));
+    }
+}
+
+fn coverage(page: &mut Page, document: &Document, targets: &[TargetEntry], relations: &[RelationEntry]) {
+    let related: BTreeSet<&str> = relations.iter().map(|entry| entry.claim.target.as_str()).collect();
+    let public = || targets.iter().filter(|target| target.public);
+    let (callable, covered) = (
+        public().filter(|target| target.callable).count(),
+        public().filter(|target| related.contains(target.id.as_str())).count(),
+    );
+    let why_not = if callable < public().count() { " `covary scan` says why the rest cannot." } else { "" };
+    page.line(format!(
+        "targets    {} public, {covered} with a relation; {callable} can be called.{why_not}",
+        public().count()
+    ));
+    let effects: Vec<_> = public()
+        .filter(|target| target.reason.as_ref().is_some_and(|reason| reason.starts_with("it has effects")))
+        .map(|target| target.id.as_str())
+        .collect();
+    if !effects.is_empty() {
+        page.short(format!(
+            "           {} left out for having effects: {}",
+            effects.len(),
+            effects.join(", ")
+        ));
+    }
+    let clocked = targets.iter().filter(|target| target.by_clock).count();
+    if clocked > 0 {
+        page.line(format!("           the clock had a say for {clocked}, so their results may vary."));
+    }
+    let groups = blocks::suspect_groups(document).len();
+    let rejected = document
+        .candidates
+        .iter()
+        .flatten()
+        .filter(|entry| entry.status == CandidateStatus::Rejected)
+        .count();
+    let how = if groups > 0 { " `covary explain` lists them; `covary explain ID` shows one." } else { "" };
+    page.line(format!("suspects   {groups}, apart from {} rejected.{how}", count(rejected, "candidate")));
+}
+
+/// Laws that something must not move, and laws that it must, are counted apart.
+fn totals(page: &mut Page, relations: &[RelationEntry], added: usize) {
+    let statuses = [
+        (RelationStatus::Violated, "violated"),
+        (RelationStatus::Undetermined, "undetermined"),
+        (RelationStatus::Known, "known"),
+        (RelationStatus::Held, "held"),
+    ];
+    let kinds = [
+        (LawKind::Invariant, "invariant"),
+        (LawKind::Equivariant, "equivariant"),
+        (LawKind::Directional, "directional"),
+        (LawKind::Witness, "witness"),
+        (LawKind::Predicate, "predicate"),
+    ];
+    let describe = |(status, word): &(RelationStatus, &str)| {
+        let own = || relations.iter().filter(|entry| entry.status == *status);
+        let by_kind = kinds
+            .iter()
+            .map(|(kind, name)| (own().filter(|entry| entry.claim.kind == *kind).count(), name))
+            .filter(|(number, _)| *number > 0);
+        let by_kind: Vec<_> = by_kind.map(|(number, name)| format!("{number} {name}")).collect();
+        (!by_kind.is_empty()).then(|| format!("{} {word} ({})", own().count(), by_kind.join(", ")))
+    };
+    page.line(format!("relations  {}.", statuses.iter().filter_map(describe).collect::<Vec<_>>().join("; ")));
+    if added > 0 {
+        page.line(format!("           {added} new in covary-relations/: review and commit them, then run `covary check` in CI."));
+    }
+}

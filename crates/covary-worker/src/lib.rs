@@ -1,0 +1,17 @@
+//! Worker processes: starting them confined, talking to them, and surviving their deaths.
+//! It knows the protocol and no language.
+
+#[cfg(not(unix))]
+compile_error!("Covary's workers need a Unix system; on Windows, use WSL.");
+
+mod confine;
+mod parallel;
+mod process;
+mod wire;
+mod worker;
+
+pub use confine::kernel_guards_files;
+pub use parallel::parallel;
+pub use process::{Group, end_all};
+pub use wire::decode_literal;
+pub use worker::{Launch, Limits, Task, Worker};

@@ -1,0 +1,361 @@
+//! One worker: a process that has loaded a module, and the disposable copies of it that make the calls.
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::io::{BufRead, BufReader, ErrorKind, Read, Write};
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::ExitStatusExt;
+use std::path::PathBuf;
+use std::process::{Command, ExitStatus};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use covary_core::call::{Call, Outcome};
+use covary_core::runner::{Runner, Trace};
+use serde_json::{Value as Json, json};
+use tempfile::TempDir;
+
+use crate::process::Group;
+use crate::{confine, wire};
+
+const CALLS_PER_REQUEST: usize = 1000;
+const MAX_LINE_BYTES: u64 = 64 << 20;
+/// How long loading a module may take.
+const LOAD_TIME: Duration = Duration::from_secs(45);
+/// After this many calls that hang, or that end their process, the rest of a batch is skipped.
+const MAX_HANGS: usize = 2;
+const MAX_DEATHS: usize = 12;
+
+/// The environment variables that reach a worker. Others may hold credentials.
+const INHERITED: [&str; 9] =
+    ["PATH", "HOME", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "USER"];
+
+/// How to start a language's worker.
+pub struct Launch {
+    /// A full path.
+    pub program: PathBuf,
+    pub args: Vec<OsString>,
+    pub env: Vec<(OsString, OsString)>,
+    /// Each worker gets a folder of its own in here.
+    pub scratch: PathBuf,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    /// CPU seconds for one call.
+    pub seconds: f64,
+    /// Roughly the bytes in one result.
+    pub size: usize,
+    /// The wall time after which the task is told to wrap up.
+    pub backstop: Duration,
+}
+
+/// What the coming calls are about.
+#[derive(Clone, Debug)]
+pub struct Task {
+    pub module: String,
+    pub file: PathBuf,
+    pub confined: bool,
+    pub limits: Limits,
+}
+
+pub struct Worker<'a> {
+    launch: &'a Launch,
+    task: Option<(Task, Instant)>,
+    process: Option<Process>,
+    /// Modules that would not load, and why.
+    unloadable: HashMap<(String, bool), String>,
+}
+
+struct Process {
+    group: Group,
+    channel: BufReader<UnixStream>,
+    confined: bool,
+    module: Option<String>,
+    forked: bool,
+    scratch: TempDir,
+}
+
+/// Why a worker gave no answer.
+enum Lost {
+    Hung,
+    Died(String),
+}
+
+impl<'a> Worker<'a> {
+    pub fn new(launch: &'a Launch) -> Self {
+        Self { launch, task: None, process: None, unloadable: HashMap::new() }
+    }
+
+    pub fn begin(&mut self, task: Task) {
+        self.refresh();
+        self.task = Some((task, Instant::now()));
+    }
+
+    /// Sends a request that only this language's worker knows, and gives the lines that it answers with.
+    pub fn ask(&mut self, request: &Json, patience: Duration) -> Vec<Json> {
+        let mut answers = Vec::new();
+        if let Ok(process) = self.ready()
+            && process.send(&request.to_string()).is_ok()
+        {
+            while let Some(answer) =
+                process.receive(patience).ok().filter(|answer| answer.get("done").is_none())
+            {
+                answers.push(answer);
+            }
+        }
+        self.refresh();
+        answers
+    }
+
+    /// A copy of a process that has loaded the task's module, or why there is none.
+    fn ready(&mut self) -> Result<&mut Process, String> {
+        let Some((task, _)) = self.task.clone() else { return Err("no task was begun".into()) };
+        let key = (task.module.clone(), task.confined);
+        if let Some(why) = self.unloadable.get(&key) {
+            return Err(why.clone());
+        }
+        let reusable = |process: &mut Process| {
+            process.confined == task.confined && process.module.is_some() && process.prepare(&task).is_ok()
+        };
+        let process =
+            match self.process.take().and_then(|mut process| reusable(&mut process).then_some(process)) {
+                Some(process) => process,
+                None => {
+                    let begun = Instant::now();
+                    let started = Process::start(self.launch, task.confined)
+                        .and_then(|mut process| process.prepare(&task).map(|()| process));
+                    // Loading is not the target's time.
+                    self.task.iter_mut().for_each(|(_, start)| *start += begun.elapsed());
+                    started.inspect_err(|why| drop(self.unloadable.insert(key, why.clone())))?
+                }
+            };
+        Ok(self.process.insert(process))
+    }
+
+    fn execute(&mut self, calls: &[Arc<Call>], budget: Option<u64>) -> Vec<(Outcome, Trace)> {
+        let mut answers: Vec<(Outcome, Trace)> = Vec::with_capacity(calls.len());
+        let count = |answers: &[(Outcome, Trace)], test: fn(&Outcome) -> bool| {
+            answers.iter().filter(|(outcome, _)| test(outcome)).count()
+        };
+        // Answers travel in bundles. After a death they travel singly, to show which call was the cause.
+        let mut singly = false;
+        let mut rest = Outcome::Skipped;
+        while answers.len() < calls.len()
+            && count(&answers, |outcome| *outcome == Outcome::Hung) < MAX_HANGS
+            && count(&answers, Outcome::is_costly) < MAX_DEATHS
+        {
+            let Some((Task { limits, file, .. }, start)) = self.task.clone() else { break };
+            if start.elapsed() > limits.backstop * 2 {
+                break;
+            }
+            let process = match self.ready() {
+                Ok(process) => process,
+                Err(why) => {
+                    rest = Outcome::Unavailable(why.into());
+                    break;
+                }
+            };
+            let batch = &calls[answers.len()..calls.len().min(answers.len() + CALLS_PER_REQUEST)];
+            let header = json!({"seconds": limits.seconds, "size": limits.size, "singly": singly, "budget": budget, "file": file.to_string_lossy()});
+            match process.call(&header, batch, limits, &mut answers) {
+                Ok(()) => {}
+                Err(_) if !singly && batch.len() > 1 => singly = true,
+                Err(Lost::Hung) => answers.push((Outcome::Hung, Trace::default())),
+                Err(Lost::Died(how)) => answers.push((Outcome::Died(how.into()), Trace::default())),
+            }
+            if answers.last().is_some_and(|(outcome, _)| outcome.is_costly()) {
+                self.refresh();
+            }
+        }
+        answers.resize(calls.len(), (rest, Trace::default()));
+        answers
+    }
+}
+
+impl Runner for Worker<'_> {
+    fn run(&mut self, calls: &[Arc<Call>]) -> Vec<Outcome> {
+        self.execute(calls, None).into_iter().map(|(outcome, _)| outcome).collect()
+    }
+
+    fn trace(&mut self, calls: &[Arc<Call>], budget: u64) -> Vec<(Outcome, Trace)> {
+        self.execute(calls, Some(budget))
+    }
+
+    fn refresh(&mut self) {
+        if let Some(process) = self.process.as_mut().filter(|process| process.forked)
+            && process.send(r#"{"end":true}"#).is_ok()
+        {
+            while process.receive(Duration::from_secs(2)).is_ok() {}
+        }
+    }
+
+    fn out_of_time(&self) -> bool {
+        self.task.as_ref().is_some_and(|(task, start)| start.elapsed() > task.limits.backstop)
+    }
+}
+
+impl Drop for Worker<'_> {
+    /// Lets the worker reap its copy, so that the system accounts for the time it used.
+    fn drop(&mut self) {
+        self.refresh();
+    }
+}
+
+impl Process {
+    fn start(launch: &Launch, confined: bool) -> Result<Self, String> {
+        let spawn = || {
+            let scratch = tempfile::Builder::new().prefix("worker-").tempdir_in(&launch.scratch)?;
+            let (ours, theirs) = UnixStream::pair()?;
+            let log = std::fs::File::create(scratch.path().join(".log"))?;
+            let mut command = Command::new(&launch.program);
+            command
+                .args(&launch.args)
+                .current_dir(scratch.path())
+                .stdin(OwnedFd::from(theirs.try_clone()?))
+                .stdout(OwnedFd::from(theirs))
+                .stderr(log);
+            if confined {
+                command
+                    .env_clear()
+                    .envs(INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
+            }
+            command
+                .envs(["TMPDIR", "XDG_CACHE_HOME"].map(|name| (name, scratch.path())))
+                .envs(launch.env.iter().cloned());
+            let group = Group::spawn(command, |command| {
+                confine::limit(command);
+                if confined { confine::confine(command, scratch.path()) } else { Ok(()) }
+            })?;
+            ours.set_write_timeout(Some(LOAD_TIME))?;
+            std::io::Result::Ok(Self {
+                group,
+                channel: BufReader::with_capacity(1 << 16, ours),
+                confined,
+                module: None,
+                forked: false,
+                scratch,
+            })
+        };
+        let mut process = spawn().map_err(|error| format!("the worker did not start: {error}"))?;
+        // Whatever the runtime prints before the worker takes over the channel is passed over.
+        while process.line(LOAD_TIME).map_err(|_| process.last_words())? != b"{\"hello\":1}\n" {}
+        Ok(process)
+    }
+
+    fn last_words(&self) -> String {
+        let log = std::fs::read_to_string(self.scratch.path().join(".log")).unwrap_or_default();
+        format!("the worker did not start: {}", log.lines().last().unwrap_or("it gave no reason"))
+    }
+
+    fn prepare(&mut self, task: &Task) -> Result<(), String> {
+        let exchange = |process: &mut Self, request: Json| match process
+            .send(&request.to_string())
+            .and_then(|()| process.receive(LOAD_TIME))
+        {
+            Ok(answer) => {
+                answer.get("error").and_then(Json::as_str).map_or(Ok(()), |why| Err(why.to_owned()))
+            }
+            Err(Lost::Hung) => {
+                Err(format!("loading {} did not finish in {} s", task.module, LOAD_TIME.as_secs()))
+            }
+            Err(Lost::Died(how)) => Err(format!("loading {} {how}", task.module)),
+        };
+        if self.module.as_ref() != Some(&task.module) {
+            exchange(
+                self,
+                json!({"load": task.module, "file": task.file.to_string_lossy(), "guard": task.confined}),
+            )?;
+            self.module = Some(task.module.clone());
+        }
+        if !self.forked {
+            exchange(self, json!({"fork": true}))?;
+            self.forked = true;
+        }
+        Ok(())
+    }
+
+    /// Adds answers until the worker says that it is done, which it may be before the last call.
+    fn call(
+        &mut self,
+        header: &Json,
+        calls: &[Arc<Call>],
+        limits: Limits,
+        answers: &mut Vec<(Outcome, Trace)>,
+    ) -> Result<(), Lost> {
+        let mut request = format!("{{\"with\":{header},\"calls\":");
+        wire::write_list(&mut request, calls, |out, call| wire::write_call(out, call));
+        request.push('}');
+        self.send(&request)?;
+        let mut unanswered = calls.iter();
+        loop {
+            // The worker times calls itself. This is for when it no longer can.
+            let message = self.receive(Duration::from_secs_f64(limits.seconds * 8.0 + 8.0))?;
+            for answer in message.get("answers").and_then(Json::as_array).into_iter().flatten() {
+                let decoded = unanswered.next().and_then(|call| wire::decode_answer(answer, call));
+                answers.push(decoded.ok_or_else(|| self.abandon(Some("garbled the worker's channel")))?);
+            }
+            match message.get("done") {
+                Some(_) if unanswered.len() == calls.len() => {
+                    return Err(self.abandon(Some("garbled the worker's channel")));
+                }
+                Some(_) => return Ok(()),
+                None => {}
+            }
+        }
+    }
+
+    fn send(&mut self, line: &str) -> Result<(), Lost> {
+        let channel = self.channel.get_mut();
+        channel.write_all([line, "\n"].concat().as_bytes()).map_err(|_| self.abandon(None))
+    }
+
+    fn line(&mut self, patience: Duration) -> Result<Vec<u8>, Lost> {
+        let mut line = Vec::new();
+        let read = self
+            .channel
+            .get_ref()
+            .set_read_timeout(Some(patience))
+            .and_then(|()| (&mut self.channel).take(MAX_LINE_BYTES).read_until(b'\n', &mut line));
+        match read {
+            Ok(_) if line.ends_with(b"\n") => Ok(line),
+            Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut) => {
+                self.abandon(Some(""));
+                Err(Lost::Hung)
+            }
+            _ => Err(self.abandon(None)),
+        }
+    }
+
+    fn receive(&mut self, patience: Duration) -> Result<Json, Lost> {
+        loop {
+            // A copy that dies in mid-sentence leaves a broken line before the news of its death.
+            let Ok(message) = serde_json::from_slice::<Json>(&self.line(patience)?) else { continue };
+            let Some(status) = message.get("ended").and_then(Json::as_i64) else { return Ok(message) };
+            self.forked = false;
+            return Err(cause(Some(ExitStatus::from_raw(status as i32))));
+        }
+    }
+
+    /// Ends the process. Without a `reason`, it is taken to have ended by itself.
+    fn abandon(&mut self, reason: Option<&str>) -> Lost {
+        if reason.is_none() {
+            self.group.exits_within(Duration::from_secs(1));
+        }
+        (self.module, self.forked) = (None, false);
+        let status = self.group.end();
+        reason.map_or_else(|| cause(status), |reason| Lost::Died(reason.into()))
+    }
+}
+
+fn cause(status: Option<ExitStatus>) -> Lost {
+    Lost::Died(match (status.and_then(|status| status.signal()), status.and_then(|status| status.code())) {
+        (Some(libc::SIGVTALRM), _) => return Lost::Hung,
+        (Some(libc::SIGSEGV | libc::SIGBUS), _) => "ended its process with a segmentation fault".into(),
+        (Some(libc::SIGABRT), _) => "aborted its process".into(),
+        (Some(signal), _) => format!("ended its process with signal {signal}"),
+        (_, Some(code)) => format!("ended its process with exit code {code}"),
+        _ => "ended its process".into(),
+    })
+}

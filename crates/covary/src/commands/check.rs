@@ -1,0 +1,170 @@
+//! Runs the saved relations.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use covary_core::check::{Budget, Checked, check};
+use covary_core::document::{RelationEntry, RelationStatus};
+use covary_core::domain::Domain;
+use covary_core::evidence::{claim, counterexample};
+use covary_core::law::{Law, parse_value, write_type};
+use covary_core::study::complete;
+use covary_core::target::TargetId;
+use covary_core::value::Value;
+
+use crate::project::Project;
+use crate::relations::{Relation, Saved};
+use crate::session::{Purpose, Session};
+use crate::survey::{Recorded, Survey};
+
+const DEFAULT_TRIALS: usize = 500;
+const COUNTEREXAMPLES: &str = "counterexamples.json";
+
+/// For each relation's id, the text of each variable's value in its last counterexample.
+type Remembered = BTreeMap<String, BTreeMap<String, String>>;
+
+pub fn check_saved(session: &Session, saved: &Saved) -> Vec<RelationEntry> {
+    let (project, catalog) = (session.project, session.project.catalog());
+    let mut by_target: BTreeMap<TargetId, Vec<&Relation>> = BTreeMap::new();
+    for relation in
+        saved.relations.iter().filter(|relation| project.is_selected(&catalog.targets[relation.law.owner]))
+    {
+        by_target.entry(relation.law.owner).or_default().push(relation);
+    }
+    let ids: Vec<TargetId> = by_target.keys().copied().collect();
+
+    // Objects need constructors with domains. Those that the files do not describe are studied now.
+    let mut survey = Survey::new(session, &saved.domains, Recorded::new());
+    let variables = by_target.values().flatten().flat_map(|relation| &relation.law.variables);
+    let types = variables.filter_map(|variable| {
+        variable
+            .given
+            .clone()
+            .or(variable.param.map(|(id, param)| catalog.targets[id].params[param].ty.clone()))
+    });
+    let mut builders = survey.builders(&ids, types.collect());
+    builders.retain(|id| !survey.world.domains.contains_key(id));
+    survey.build_up(builders);
+
+    let mut remembered: Remembered = project.store.load(COUNTEREXAMPLES).unwrap_or_default();
+    let budget =
+        Budget { seed: project.settings.seed, trials: project.settings.trials.unwrap_or(DEFAULT_TRIALS) };
+    let results = session.each_target("checking", Purpose::Check, &ids, |id, worker| {
+        let (target, relations) = (&catalog.targets[id], &by_target[&id]);
+        let stated = saved.domains.get(&id).cloned().unwrap_or_else(|| Domain::declared(target, catalog));
+        let draws_from_domain = relations
+            .iter()
+            .flat_map(|relation| &relation.law.variables)
+            .any(|variable| variable.given.is_none());
+        let domain = if draws_from_domain {
+            complete(&survey.world, id, stated.clone(), budget.seed, worker)
+        } else {
+            stated.clone()
+        };
+        let laws = relations
+            .iter()
+            .map(|relation| (relation.law.clone(), recall(&remembered, &relation.law, project)))
+            .collect();
+        worker.begin(session.task(target, Purpose::Check));
+        let checked = check(&survey.world, id, &domain, laws, budget, worker);
+        let guessed = guessed_types(project, id, &stated, &domain);
+        checked
+            .iter()
+            .zip(relations)
+            .map(|(checked, relation)| {
+                (entry(project, relation, checked, guessed.clone()), remember(checked))
+            })
+            .collect::<Vec<_>>()
+    });
+
+    let (entries, inputs): (Vec<RelationEntry>, Vec<_>) = results.into_iter().flatten().unzip();
+    if inputs.iter().any(Option::is_some) {
+        // A fixed violation stays on file, so that it is also the first thing tried after a relapse.
+        let _turn = project.store.lock();
+        remembered = project.store.load(COUNTEREXAMPLES).unwrap_or_default();
+        remembered.extend(
+            entries.iter().zip(inputs).filter_map(|(entry, inputs)| Some((entry.claim.id.clone(), inputs?))),
+        );
+        let _ = project.store.save(COUNTEREXAMPLES, &remembered);
+    }
+    entries
+}
+
+fn recall(remembered: &Remembered, law: &Law, project: &Project) -> Option<Vec<Value>> {
+    let texts = remembered.get(&law.id())?;
+    law.variables
+        .iter()
+        .map(|variable| parse_value(texts.get(&variable.name)?, "", project.catalog()).ok())
+        .collect()
+}
+
+fn remember(checked: &Checked) -> Option<BTreeMap<String, String>> {
+    let inputs = checked.law.variables.iter().zip(&checked.counterexample.as_ref()?.inputs);
+    Some(inputs.map(|(variable, value)| (variable.name.clone(), covary_core::print::expr(value))).collect())
+}
+
+/// Says which types were found by probing, since the law was only checked on those.
+fn guessed_types(project: &Project, id: TargetId, stated: &Domain, used: &Domain) -> Option<String> {
+    let target = &project.catalog().targets[id];
+    let name = |path: &str| project.catalog().name_in(&target.module, path);
+    let changed = target
+        .params
+        .iter()
+        .zip(stated.types.iter().zip(&used.types))
+        .filter(|(_, (stated, used))| stated != used);
+    let types: Vec<_> = changed
+        .filter_map(|(param, (_, used))| {
+            Some(format!("{}: {}", param.name, write_type(used.as_ref()?, &name)))
+        })
+        .collect();
+    (!types.is_empty()).then(|| format!("probing chose these inputs: {}", types.join(", ")))
+}
+
+fn entry(
+    project: &Project,
+    relation: &Relation,
+    checked: &Checked,
+    guessed: Option<String>,
+) -> RelationEntry {
+    let catalog = project.catalog();
+    let paste = |calls: &[_]| covary_python::paste(calls, catalog);
+    let mut claim = claim(&checked.law, &checked.tally, catalog);
+    claim.counterexample = checked
+        .counterexample
+        .as_ref()
+        .map(|trial| counterexample(&checked.law, trial, catalog, Some(&paste)));
+    let known = relation.known.clone().filter(|_| checked.status == RelationStatus::Violated);
+    let status = if known.is_some() { RelationStatus::Known } else { checked.status };
+    (claim.reason, claim.by_clock) = (known.or(checked.reason.clone()).or(guessed), checked.by_clock);
+    let replay = claim.counterexample.as_ref().map(|_| replay(project, &claim.target));
+    RelationEntry { claim, status, file: relation.file.clone(), line: relation.line, replay }
+}
+
+fn replay(project: &Project, target: &str) -> String {
+    let options = &project.options;
+    let mut words = vec!["covary".to_owned(), "check".into()];
+    words.extend((options.path != Path::new(".")).then(|| options.path.to_string_lossy().into_owned()));
+    words.extend(["--only".into(), target.into(), "--seed".into(), project.settings.seed.to_string()]);
+    let python = options.python.as_ref().map(|python| python.to_string_lossy().into_owned());
+    let flags = [
+        ("--trials", options.trials.map(|trials| trials.to_string())),
+        ("--timeout", options.timeout.map(|seconds| seconds.to_string())),
+        ("--python", python),
+    ];
+    let allowed = options.allow.iter().map(|pattern| ("--allow", Some(pattern.clone())));
+    words.extend(
+        flags
+            .into_iter()
+            .chain(allowed)
+            .filter_map(|(flag, value)| Some([flag.to_owned(), value?]))
+            .flatten(),
+    );
+    words.extend(options.unconfined.then(|| "--unconfined".into()));
+    let is_plain =
+        |word: &str| word.chars().all(|letter| letter.is_alphanumeric() || "-_./".contains(letter));
+    words
+        .iter()
+        .map(|word| if is_plain(word) { word.clone() } else { format!("'{}'", word.replace('\'', r"'\''")) })
+        .collect::<Vec<_>>()
+        .join(" ")
+}

@@ -1,0 +1,80 @@
+//! Shows an entry of an earlier result.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use covary_core::document::Document;
+use covary_core::names::did_you_mean;
+
+use super::dispatch::{print, print_json, width};
+use crate::exit::{Exit, Failure};
+use crate::project::locate;
+use crate::store::Store;
+
+/// Where a command's last result is kept in `.covary/`.
+pub fn result_name(command: &str) -> String {
+    format!("{command}.json")
+}
+
+pub fn explain(id: Option<&str>, path: &Path, json: bool) -> Result<Exit, Failure> {
+    // `covary explain PATH` lists the suspects of that project.
+    let (id, path) = match id {
+        Some(folder) if path == Path::new(".") && Path::new(folder).exists() => (None, Path::new(folder)),
+        _ => (id, path),
+    };
+    let store = Store::new(&locate(path)?.0);
+    let mut names = ["run", "discover", "check"].map(result_name);
+    names.sort_by_key(|name| std::cmp::Reverse(store.modified(name)));
+    let documents: Vec<Document> = names.iter().filter_map(|name| store.load(name)).collect();
+    let no_results = || {
+        Failure::usage(
+            "there is no saved result to explain",
+            Some("run `covary run` first, or name the project's folder after the id".into()),
+        )
+    };
+
+    let Some(wanted) = id else {
+        let mut document =
+            documents.into_iter().find(|document| document.candidates.is_some()).ok_or_else(no_results)?;
+        document.candidates.iter_mut().for_each(|entries| entries.retain(|entry| entry.rank.is_some()));
+        return Ok(if json {
+            print_json(&Document { targets: None, relations: None, ..document })
+        } else {
+            print(&covary_report::list_suspects(&document, width()))
+        });
+    };
+    let ids = |document: &Document| {
+        let relations = document.relations.iter().flatten().map(|entry| entry.claim.id.clone());
+        relations
+            .chain(document.candidates.iter().flatten().map(|entry| entry.claim.id.clone()))
+            .collect::<Vec<_>>()
+    };
+    let known: BTreeSet<String> = documents.iter().flat_map(ids).collect();
+    let id = match known.iter().filter(|id| id.starts_with(wanted)).collect::<Vec<_>>()[..] {
+        [id] => id,
+        [] if documents.is_empty() => return Err(no_results()),
+        [] => {
+            return Err(Failure::usage(
+                format!("no saved result has the id `{wanted}`"),
+                did_you_mean(wanted, known.iter().map(String::as_str)),
+            ));
+        }
+        [first, second, ..] => {
+            return Err(Failure::usage(
+                format!("several ids start with `{wanted}`, such as {first} and {second}"),
+                None,
+            ));
+        }
+    };
+    let (mut document, text) = documents
+        .into_iter()
+        .find_map(|document| covary_report::explain(&document, id).map(|text| (document, text)))
+        .ok_or_else(no_results)?;
+    document.relations.iter_mut().for_each(|entries| entries.retain(|entry| entry.claim.id == *id));
+    document.candidates.iter_mut().for_each(|entries| entries.retain(|entry| entry.claim.id == *id));
+    Ok(if json {
+        print_json(&Document { targets: None, problems: vec![], ..document })
+    } else {
+        print(&text)
+    })
+}

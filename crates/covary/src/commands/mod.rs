@@ -1,0 +1,8 @@
+//! The commands, each of which makes a result document.
+
+mod check;
+mod discover;
+mod dispatch;
+mod explain;
+
+pub use dispatch::dispatch;

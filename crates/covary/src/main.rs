@@ -1,0 +1,33 @@
+//! The `covary` command.
+
+mod cli;
+mod commands;
+mod exit;
+mod progress;
+mod project;
+mod relations;
+mod session;
+mod settings;
+mod store;
+mod survey;
+mod text_file;
+mod toml_input;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Source and laws are walked recursively, to depths that are bounded but generous.
+const STACK_BYTES: usize = 256 << 20;
+
+fn main() -> ExitCode {
+    let cli = cli::Cli::parse();
+    match std::thread::Builder::new()
+        .stack_size(STACK_BYTES)
+        .spawn(|| commands::dispatch(cli))
+        .map(|work| work.join())
+    {
+        Ok(Ok(exit)) => exit.into(),
+        Ok(Err(_)) | Err(_) => exit::Exit::Inconclusive.into(),
+    }
+}

@@ -1,0 +1,127 @@
+//! The project that a command was pointed at: its settings, its source, and which targets are in play.
+
+use std::path::{Path, PathBuf};
+
+use covary_core::catalog::Catalog;
+use covary_core::names::{did_you_mean, glob_matches, last_part};
+use covary_core::target::{Target, TargetId};
+use covary_python::{Files, Scan};
+
+use crate::cli::Options;
+use crate::exit::Failure;
+use crate::settings::Settings;
+use crate::store::Store;
+
+pub struct Project {
+    pub folder: PathBuf,
+    /// The one source file that PATH named, if it named a file.
+    pub file: Option<String>,
+    pub options: Options,
+    pub settings: Settings,
+    pub store: Store,
+    pub files: Files,
+    pub scan: Scan,
+}
+
+/// The project's folder, and the source file within it if `path` is one.
+pub fn locate(path: &Path) -> Result<(PathBuf, Option<String>), Failure> {
+    let full = path
+        .canonicalize()
+        .map_err(|error| Failure::usage(format!("cannot open `{}`: {error}", path.display()), None))?;
+    if full.is_dir() {
+        return Ok((full, None));
+    }
+    if full.extension().is_none_or(|extension| extension != "py") {
+        return Err(Failure::usage(
+            format!("`{}` is neither a folder nor a Python file", path.display()),
+            None,
+        ));
+    }
+    let folder = covary_python::project_root(&full);
+    let file = full.strip_prefix(&folder).unwrap_or(&full).to_string_lossy().into_owned();
+    Ok((folder, Some(file)))
+}
+
+impl Project {
+    pub fn open(options: Options) -> Result<Self, Failure> {
+        let (folder, file) = locate(&options.path)?;
+        let settings = Settings::load(&folder, &options)?;
+        let files = Files::find(&folder, file.as_deref());
+        let project = Self {
+            scan: covary_python::scan(&files),
+            store: Store::new(&folder),
+            folder,
+            file,
+            options,
+            settings,
+            files,
+        };
+        let matched = |pattern: &&String| {
+            project.catalog().targets.iter().any(|target| matches(pattern, target))
+                || project.scan.problems.iter().any(|problem| problem.file == **pattern)
+        };
+        if let Some(pattern) =
+            project.settings.only.iter().chain(&project.settings.allow).find(|pattern| !matched(pattern))
+        {
+            let written = project.catalog().targets.iter().filter(|target| !target.implicit);
+            let known = written
+                .flat_map(|target| [target.id.as_str(), last_part(&target.id), &target.file, &target.module]);
+            return Err(Failure::usage(
+                format!("no target matches `{pattern}`"),
+                did_you_mean(pattern, known),
+            ));
+        }
+        Ok(project)
+    }
+
+    pub fn catalog(&self) -> &Catalog {
+        &self.scan.catalog
+    }
+
+    pub fn is_narrowed(&self) -> bool {
+        self.file.is_some() || !self.settings.only.is_empty()
+    }
+
+    pub fn is_excluded(&self, target: &Target) -> bool {
+        self.settings.exclude.iter().any(|pattern| matches(pattern, target))
+    }
+
+    pub fn is_selected(&self, target: &Target) -> bool {
+        let named = self.settings.only.is_empty()
+            || self.settings.only.iter().any(|pattern| matches(pattern, target));
+        named && self.file.as_ref().is_none_or(|file| *file == target.file) && !self.is_excluded(target)
+    }
+
+    /// Private targets get relations only when `--only` gives their own name.
+    pub fn wants_relations(&self, target: &Target) -> bool {
+        target.public
+            || self
+                .settings
+                .only
+                .iter()
+                .any(|pattern| format!(".{}", target.id).ends_with(&format!(".{pattern}")))
+    }
+
+    pub fn is_confined(&self, target: &Target) -> bool {
+        !self.settings.unconfined && !self.settings.allow.iter().any(|pattern| matches(pattern, target))
+    }
+
+    pub fn selected(&self) -> Vec<TargetId> {
+        let targets = &self.catalog().targets;
+        (0..targets.len()).filter(|id| !targets[*id].implicit && self.is_selected(&targets[*id])).collect()
+    }
+}
+
+/// A pattern matches whole parts of a target's dotted id, or its file, or a folder above that.
+fn matches(pattern: &str, target: &Target) -> bool {
+    let path = pattern.trim_start_matches("./").trim_end_matches('/');
+    if pattern.contains(['*', '?']) {
+        let tails = target.id.match_indices('.').map(|(dot, _)| &target.id[dot + 1..]);
+        return tails.chain([target.id.as_str(), &target.file]).any(|text| glob_matches(path, text));
+    }
+    let id = format!(".{}.", target.id);
+    let names_file = target.file == path
+        || target.file.ends_with(&format!("/{path}"))
+        || target.file.starts_with(&format!("{path}/"));
+    !target.file.is_empty() && (id.contains(&format!(".{pattern}.")) || names_file)
+}

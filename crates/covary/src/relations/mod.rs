@@ -1,0 +1,8 @@
+//! The files under `covary-relations/`.
+
+mod given;
+mod read;
+mod write;
+
+pub use read::{FOLDER, Relation, Saved, load};
+pub use write::{Addition, append, inputs_text, relation_text};

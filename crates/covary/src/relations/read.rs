@@ -1,0 +1,302 @@
+//! Reads relation files. A fault costs only the relation or the table that it is in.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+use std::path::Path;
+
+use covary_core::catalog::{Catalog, Symbol};
+use covary_core::document::Problem;
+use covary_core::domain::Domain;
+use covary_core::law::{Law, Part, Spec, Tolerance, parse_call};
+use covary_core::names::did_you_mean;
+use covary_core::target::TargetId;
+use covary_core::ty::Type;
+
+use super::given::Scope;
+use crate::text_file::TextFile;
+use crate::toml_input::{Field, Read, Source};
+
+pub const FOLDER: &str = "covary-relations";
+pub const VERSION: u64 = 1;
+const FILE_KEYS: [&str; 5] = ["version", "module", "relation", "inputs", "equivalent"];
+const RELATION_KEYS: [&str; 9] =
+    ["name", "law", "let", "given", "when", "tolerance", "discard_refused", "known", "ignore"];
+const INPUT_KEYS: [&str; 3] = ["given", "examples", "refuses"];
+/// Folders inside the folder are followed this deep, which also ends any loop of links.
+const MAX_DEPTH: usize = 8;
+
+pub struct Relation {
+    pub law: Law,
+    pub file: String,
+    pub line: usize,
+    /// Why a violation is accepted.
+    pub known: Option<String>,
+}
+
+#[derive(Default)]
+pub struct Saved {
+    pub relations: Vec<Relation>,
+    /// The module and the claim of each relation that has been retired.
+    pub retired: Vec<(String, String)>,
+    pub domains: BTreeMap<TargetId, Domain>,
+    /// For each module, the file that takes its new relations.
+    pub files: BTreeMap<String, String>,
+    /// Files with a fault, which are never written to.
+    pub faulty: BTreeSet<String>,
+    /// Files whose module could not be read, so that their relations cannot run.
+    pub stranded: usize,
+    pub problems: Vec<Problem>,
+}
+
+pub fn load(folder: &Path, catalog: &Catalog) -> Saved {
+    let mut saved = Saved::default();
+    for name in list(folder, FOLDER, 0) {
+        match TextFile::read(&folder.join(&name)) {
+            Ok(file) => saved.read(Source { name: &name, text: &file.text }, folder, catalog),
+            Err(why) => saved.note(Err(Problem::new(&name, why).into())),
+        }
+    }
+    saved
+}
+
+fn list(project: &Path, folder: &str, depth: usize) -> Vec<String> {
+    let entries = project.join(folder).read_dir().into_iter().flatten().flatten();
+    let names: BTreeSet<String> = entries
+        .map(|entry| entry.file_name().to_string_lossy().into_owned())
+        .filter(|name| !name.starts_with('.'))
+        .collect();
+    let inside = |path: String| match project.join(&path).symlink_metadata() {
+        Ok(about) if about.is_dir() && depth < MAX_DEPTH => list(project, &path, depth + 1),
+        _ => Vec::from_iter(path.to_lowercase().ends_with(".toml").then_some(path)),
+    };
+    names.into_iter().flat_map(|name| inside(format!("{folder}/{name}"))).collect()
+}
+
+impl Saved {
+    fn note(&mut self, result: Read<()>) {
+        if let Err(problem) = result {
+            self.faulty.insert(problem.file.clone());
+            self.problems.push(*problem);
+        }
+    }
+
+    pub fn read(&mut self, source: Source, folder: &Path, catalog: &Catalog) {
+        let result = source.parse().and_then(|document| {
+            self.read_fields(source, &source.fields(document.as_table()), folder, catalog)
+        });
+        self.note(result);
+    }
+
+    fn read_fields(
+        &mut self,
+        source: Source,
+        fields: &[Field],
+        folder: &Path,
+        catalog: &Catalog,
+    ) -> Read<()> {
+        let find = |key: &str| fields.iter().find(|field| field.key == key);
+        if let Some(version) = find("version")
+            && version.whole(1..=u32::MAX.into())? != VERSION
+        {
+            return Err(Box::new(
+                version
+                    .error(format!("this Covary reads version {VERSION} of the format"))
+                    .help(Some("upgrade Covary".into())),
+            ));
+        }
+        if let Some(unknown) = fields.iter().find(|field| !FILE_KEYS.contains(&field.key)) {
+            return Err(unknown.unknown_key(&FILE_KEYS));
+        }
+        let Some(named) = find("module") else {
+            let problem = source
+                .problem("the file does not say which module it is about", 0..0)
+                .help(Some("add a line such as module = \"package.module\"".into()));
+            return if find("relation").or(find("inputs")).is_none() { Ok(()) } else { Err(problem.into()) };
+        };
+        let module = named.text()?;
+        let Some(found) = catalog.modules.get(module) else {
+            let by_ending = catalog
+                .modules
+                .keys()
+                .find(|other| other.ends_with(&format!(".{module}")))
+                .map(|other| format!("did you mean `{other}`?"));
+            let help = by_ending.or_else(|| did_you_mean(module, catalog.modules.keys().map(String::as_str)));
+            return Err(Box::new(named.error(format!("the project has no module `{module}`")).help(help)));
+        };
+        self.files.entry(module.into()).or_insert(source.name.into());
+        if found.error.is_some() {
+            self.stranded += 1;
+            self.problems.push(Problem {
+                fatal: false,
+                ..*named.error(format!(
+                    "these relations were not checked, because {} could not be read",
+                    found.file
+                ))
+            });
+            return Ok(());
+        }
+        let scope = Scope { module, catalog, folder };
+        for field in find("inputs").map(Field::table).transpose()?.unwrap_or_default() {
+            let result = self.read_inputs(&field, field.key.to_owned(), scope);
+            self.note(result);
+        }
+        for (span, fields) in find("relation").map(Field::tables).transpose()?.unwrap_or_default() {
+            let result = self.read_relation(source, span, &fields, scope);
+            self.note(result);
+        }
+        Ok(())
+    }
+
+    fn read_inputs(&mut self, table: &Field, name: String, scope: Scope) -> Read<()> {
+        let Scope { module, catalog, .. } = scope;
+        let symbol = catalog.resolve(module, name.strip_suffix(".__init__").unwrap_or(&name));
+        let (mut own, mut nested) = (table.table()?, vec![]);
+        // `[inputs.Class.method]` is a table inside the table of `Class`.
+        if !matches!(symbol, Some(Symbol::Target(_))) {
+            (nested, own) =
+                own.into_iter().partition(|field| field.item.is_table() && !INPUT_KEYS.contains(&field.key));
+        }
+        nested
+            .iter()
+            .try_for_each(|inner| self.read_inputs(inner, format!("{name}.{}", inner.key), scope))?;
+        let id = match symbol {
+            _ if own.is_empty() && !nested.is_empty() => return Ok(()),
+            Some(Symbol::Target(id)) => Some(id),
+            Some(Symbol::Class(class)) => catalog.function(&class),
+            _ => None,
+        };
+        let id = id.ok_or_else(|| {
+            table.key_error(
+                format!("`{module}` has no target `{name}`"),
+                did_you_mean(&name, catalog.names_in(module).iter().map(String::as_str)),
+            )
+        })?;
+        let target = &catalog.targets[id];
+        let mut domain = Domain::declared(target, catalog);
+        for field in &own {
+            match field.key {
+                "given" => {
+                    for given in field.table()? {
+                        let help =
+                            || did_you_mean(given.key, target.params.iter().map(|param| param.name.as_str()));
+                        let param = target.param(given.key).ok_or_else(|| {
+                            given.key_error(format!("`{name}` has no parameter `{}`", given.key), help())
+                        })?;
+                        (domain.types[param], domain.stated[param]) =
+                            (Some(scope.read_type(&given, &|| domain.types[param].clone())?), true);
+                    }
+                    let left_out = (0..target.params.len())
+                        .filter(|param| target.params[*param].optional && !domain.stated[*param]);
+                    left_out.collect::<Vec<_>>().into_iter().for_each(|param| domain.types[param] = None);
+                }
+                "examples" => {
+                    let example = |text| {
+                        parse_call(text, module, target, catalog)
+                            .map_err(|error| field.law_error(text, error))
+                    };
+                    domain.examples = field.texts()?.into_iter().map(example).collect::<Read<_>>()?;
+                }
+                "refuses" => domain.refuses = field.texts()?.into_iter().map(str::to_owned).collect(),
+                _ => return Err(field.unknown_key(&INPUT_KEYS)),
+            }
+        }
+        // Examples show the type of a parameter that has no other.
+        for (param, ty) in domain
+            .types
+            .iter_mut()
+            .enumerate()
+            .filter(|(_, ty)| ty.as_ref().is_some_and(|ty| !ty.is_concrete()))
+        {
+            *ty = Some(covary_core::study::type_of(
+                domain.examples.iter().filter_map(|example| example[param].as_ref()),
+            ))
+            .filter(Type::is_concrete)
+            .or(ty.take());
+        }
+        match self.domains.insert(id, domain) {
+            Some(_) => {
+                Err(table.key_error(format!("the inputs of `{}` are described twice", target.id), None))
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn read_relation(
+        &mut self,
+        source: Source,
+        span: Range<usize>,
+        fields: &[Field],
+        scope: Scope,
+    ) -> Read<()> {
+        if let Some(unknown) = fields.iter().find(|field| !RELATION_KEYS.contains(&field.key)) {
+            return Err(unknown.unknown_key(&RELATION_KEYS));
+        }
+        let find = |key: &str| fields.iter().find(|field| field.key == key);
+        let text = |key: &str| find(key).map(|field| field.text().map(str::to_owned)).transpose();
+        let table = |key: &str| find(key).map(Field::table).transpose().map(Option::unwrap_or_default);
+        let law = find("law").ok_or_else(|| source.problem("this relation has no `law`", span))?;
+        let (lets, given) = (table("let")?, table("given")?);
+        let mut spec = Spec {
+            name: text("name")?.unwrap_or(law.text()?.trim().to_owned()),
+            law: law.text()?.into(),
+            lets: lets
+                .iter()
+                .map(|field| Ok((field.key.to_owned(), field.text()?.to_owned())))
+                .collect::<Read<_>>()?,
+            given: given.iter().map(|field| (field.key.to_owned(), Type::Unknown)).collect(),
+            when: text("when")?,
+            tolerance: find("tolerance").map(tolerance).transpose()?,
+            discard_refused: find("discard_refused").map_or(Ok(false), Field::flag)?,
+        };
+        if text("ignore")?.is_some() {
+            self.retired.push((scope.module.into(), spec.claim()));
+            return Ok(());
+        }
+        let untyped = spec.clone();
+        // `{ max = 9 }` narrows the type that the variable would have had without it.
+        let inherited = |name: &str| {
+            let others = untyped.given.iter().filter(|(other, _)| other != name).cloned().collect();
+            let law =
+                Law::compile(Spec { given: others, ..untyped.clone() }, scope.module, scope.catalog).ok()?;
+            let (id, param) = law.variables.iter().find(|variable| variable.name == name)?.param?;
+            self.domains.get(&id).and_then(|domain| domain.types[param].clone()).or(Domain::declared(
+                &scope.catalog.targets[id],
+                scope.catalog,
+            )
+            .types
+            .swap_remove(param))
+        };
+        for (field, (_, ty)) in given.iter().zip(&mut spec.given) {
+            *ty = scope.read_type(field, &|| inherited(field.key))?;
+        }
+        let compiled = Law::compile(spec, scope.module, scope.catalog).map_err(|error| {
+            let field = match &error.part {
+                Part::Law => None,
+                Part::When => find("when"),
+                Part::Let(name) => lets.iter().find(|field| field.key == name),
+                Part::Given(name) => given.iter().find(|field| field.key == name),
+            };
+            let field = field.unwrap_or(law);
+            if matches!(error.part, Part::Given(_)) {
+                field.key_error(error.message, error.help)
+            } else {
+                field.law_error(field.text().unwrap_or_default(), error)
+            }
+        })?;
+        self.relations.push(Relation {
+            law: compiled,
+            file: source.name.into(),
+            line: law.line(),
+            known: text("known")?,
+        });
+        Ok(())
+    }
+}
+
+fn tolerance(field: &Field) -> Read<Tolerance> {
+    field.table()?.iter().try_fold(Tolerance::DEFAULT, |tolerance, part| match part.key {
+        "relative" => Ok(Tolerance { relative: part.amount()?, ..tolerance }),
+        "absolute" => Ok(Tolerance { absolute: part.amount()?, ..tolerance }),
+        _ => Err(part.unknown_key(&["relative", "absolute"])),
+    })
+}

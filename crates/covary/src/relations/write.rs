@@ -1,0 +1,184 @@
+//! Adds to relation files. It only ever appends, so comments and edits stay exactly as they are.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use covary_core::catalog::Catalog;
+use covary_core::document::Problem;
+use covary_core::domain::Domain;
+use covary_core::gate::MAX_RELATIONS;
+use covary_core::law::Law;
+use covary_core::print::Printer;
+use covary_core::target::TargetId;
+
+use super::given::{Scope, quoted};
+use super::read::{FOLDER, Saved, VERSION, load};
+use crate::project::Project;
+use crate::text_file::TextFile;
+use crate::toml_input::Source;
+
+/// A list that fits in this many characters stays on one line.
+const LINE_WIDTH: usize = 100;
+
+/// What discovery has for one target.
+pub struct Addition {
+    pub target: TargetId,
+    /// The id and the text of each new relation.
+    pub relations: Vec<(String, String)>,
+    /// The targets whose domains those relations draw from.
+    pub needs: Vec<TargetId>,
+}
+
+fn scope<'a>(module: &'a str, catalog: &'a Catalog) -> Scope<'a> {
+    Scope { module, catalog, folder: Path::new("") }
+}
+
+fn key(name: &str) -> String {
+    if name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_') {
+        name.into()
+    } else {
+        quoted(name)
+    }
+}
+
+fn inline_table(entries: impl Iterator<Item = (String, String)>) -> Option<String> {
+    let entries: Vec<_> = entries.map(|(name, value)| format!("{} = {value}", key(&name))).collect();
+    (!entries.is_empty()).then(|| format!("{{ {} }}", entries.join(", ")))
+}
+
+fn list(items: impl Iterator<Item = String>) -> String {
+    let items: Vec<_> = items.map(|item| quoted(&item)).collect();
+    let one_line = format!("[{}]", items.join(", "));
+    if one_line.len() <= LINE_WIDTH { one_line } else { format!("[\n    {},\n]", items.join(",\n    ")) }
+}
+
+fn section(header: &str, rows: &[(&str, Option<String>)]) -> String {
+    let rows: Vec<_> = rows.iter().filter_map(|(name, value)| Some((name, value.as_ref()?))).collect();
+    let width = rows.iter().map(|(name, _)| name.len()).filter(|len| *len < 10).max().unwrap_or(0);
+    rows.iter()
+        .fold(format!("\n{header}\n"), |text, (name, value)| format!("{text}{name:width$} = {value}\n"))
+}
+
+pub fn relation_text(law: &Law, catalog: &Catalog) -> String {
+    let spec = &law.spec;
+    let rows = [
+        ("name", Some(quoted(&spec.name))),
+        ("law", Some(quoted(&spec.law))),
+        ("let", inline_table(spec.lets.iter().map(|(name, text)| (name.clone(), quoted(text))))),
+        (
+            "given",
+            inline_table(
+                spec.given.iter().map(|(name, ty)| (name.clone(), scope(&law.module, catalog).type_text(ty))),
+            ),
+        ),
+        ("when", spec.when.as_deref().map(quoted)),
+        (
+            "tolerance",
+            spec.tolerance.map(|tolerance| {
+                format!("{{ relative = {:e}, absolute = {:e} }}", tolerance.relative, tolerance.absolute)
+            }),
+        ),
+        ("discard_refused", spec.discard_refused.then(|| "true".into())),
+    ];
+    section("[[relation]]", &rows)
+}
+
+pub fn inputs_text(id: TargetId, domain: &Domain, catalog: &Catalog) -> String {
+    let target = &catalog.targets[id];
+    let name = |path: &str| catalog.name_in(&target.module, path);
+    let types = target.params.iter().zip(&domain.types).skip(usize::from(target.has_receiver()));
+    let given = inline_table(types.filter_map(|(param, ty)| {
+        Some((param.name.clone(), scope(&target.module, catalog).type_text(ty.as_ref()?)))
+    }));
+    let examples = domain.examples.iter().map(|example| Printer(&name).call(&target.call(example)));
+    let rows = [
+        ("given", given.or(target.params.iter().any(|param| param.optional).then(|| "{}".into()))),
+        ("examples", (!domain.examples.is_empty()).then(|| list(examples))),
+        ("refuses", (domain.refuses != catalog.refusals).then(|| list(domain.refuses.iter().cloned()))),
+    ];
+    section(&format!("[inputs.{}]", key(&name(&target.path))), &rows)
+}
+
+/// Saves what the files still lack. Gives the files as they now are, the ids that were added, and any faults.
+pub fn append(
+    project: &Project,
+    additions: &[Addition],
+    domains: &BTreeMap<TargetId, Domain>,
+) -> (Saved, BTreeSet<String>, Vec<Problem>) {
+    let catalog = project.catalog();
+    // Another run may have written since this one started. Without the lock, the worst is that one must rerun.
+    let _turn = project.store.lock();
+    let saved = load(&project.folder, catalog);
+    let present: BTreeSet<String> = saved.relations.iter().map(|relation| relation.law.id()).collect();
+    let mut described: BTreeSet<TargetId> = saved.domains.keys().copied().collect();
+    let (mut texts, mut added): (BTreeMap<&str, String>, BTreeSet<String>) = Default::default();
+    for addition in additions {
+        let room = MAX_RELATIONS.saturating_sub(
+            saved.relations.iter().filter(|relation| relation.law.owner == addition.target).count(),
+        );
+        let new: Vec<_> =
+            addition.relations.iter().filter(|(id, _)| !present.contains(id)).take(room).collect();
+        for (id, text) in &new {
+            texts.entry(&catalog.targets[addition.target].module).or_default().push_str(text);
+            added.insert(id.clone());
+        }
+        for (id, domain) in addition
+            .needs
+            .iter()
+            .filter(|id| !new.is_empty() && described.insert(**id))
+            .filter_map(|id| Some((*id, domains.get(id)?)))
+        {
+            texts.entry(&catalog.targets[id].module).or_default().push_str(&inputs_text(id, domain, catalog));
+        }
+    }
+    let problems = texts
+        .iter()
+        .filter_map(|(module, text)| append_to(project, &saved, module, text).err())
+        .map(|problem| *problem)
+        .collect();
+    let now = load(&project.folder, catalog);
+    let written: BTreeSet<String> = now.relations.iter().map(|relation| relation.law.id()).collect();
+    (now, &added & &written, problems)
+}
+
+fn append_to(project: &Project, saved: &Saved, module: &str, addition: &str) -> Result<(), Box<Problem>> {
+    let usual = format!("{FOLDER}/{module}.toml");
+    let taken = |name: &String| saved.files.values().any(|other| other == name);
+    let free = || {
+        [usual.clone()]
+            .into_iter()
+            .chain((2..).map(|number| format!("{FOLDER}/{module}-{number}.toml")))
+            .find(|name| !taken(name))
+    };
+    let name = saved.files.get(module).cloned().or_else(free).unwrap_or_default();
+    let fail = |why: String| {
+        Box::new(Problem::new(&name, format!("new relations for `{module}` were not saved: {why}")))
+    };
+    if saved.faulty.contains(&name) {
+        return Err(fail("the file has errors".into()));
+    }
+    let path = project.folder.join(&name);
+    let mut file =
+        if path.exists() { TextFile::read(&path).map_err(fail)? } else { TextFile::new(String::new()) };
+    if !saved.files.contains_key(module) {
+        let version = if file.text.lines().any(|line| line.starts_with("version")) {
+            String::new()
+        } else {
+            format!("version = {VERSION}\n")
+        };
+        file.text.insert_str(0, &format!("{version}module = {}\n", quoted(module)));
+    }
+    file.text.push_str(if file.text.ends_with('\n') { "" } else { "\n" });
+    file.text.push_str(addition);
+
+    let mut trial = Saved::default();
+    trial.read(Source { name: &name, text: &file.text }, &project.folder, project.catalog());
+    if let Some(problem) = trial.problems.first() {
+        return Err(fail(format!(
+            "the file would no longer load, at line {}: {}",
+            problem.line.unwrap_or(1),
+            problem.message
+        )));
+    }
+    file.write(&path).map_err(|error| fail(error.to_string()))
+}

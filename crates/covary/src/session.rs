@@ -1,0 +1,119 @@
+//! What it takes to call a project's code: an interpreter, scratch space, and workers.
+
+use std::time::Duration;
+
+use covary_core::target::{Target, TargetId};
+use covary_python::{Interpreter, Runtime};
+use covary_worker::{Limits, Task, Worker, parallel};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
+
+use crate::exit::Failure;
+use crate::progress::{Progress, warn};
+use crate::project::Project;
+use crate::store::Scratch;
+
+/// Exploring gives up on a call or a target much sooner than checking does, which must not cry wolf.
+#[derive(Clone, Copy)]
+pub enum Purpose {
+    Explore,
+    Check,
+}
+
+pub struct Session<'a> {
+    pub project: &'a Project,
+    pub runtime: Runtime,
+    fingerprint: std::sync::OnceLock<String>,
+    _scratch: Scratch,
+}
+
+impl<'a> Session<'a> {
+    pub fn start(project: &'a Project) -> Result<Self, Failure> {
+        let interpreter = Interpreter::find(project.settings.python.as_deref(), &project.folder)
+            .map_err(|why| Failure::inconclusive(why, None))?;
+        let no_room = |error: std::io::Error| {
+            Failure::inconclusive(format!("cannot write the workers' scratch files: {error}"), None)
+        };
+        let scratch = project.store.scratch().map_err(no_room)?;
+        clean_up_on_interrupt(scratch.path().to_owned()).map_err(no_room)?;
+        let runtime = Runtime::new(interpreter, &project.folder, &project.scan.roots, scratch.path())
+            .map_err(no_room)?;
+        if !project.settings.unconfined && !covary_worker::kernel_guards_files() {
+            warn(
+                "this system has no Landlock, so only Python's audit hook keeps targets from writing files; native code can get round it",
+            );
+        }
+        Ok(Self { project, runtime, fingerprint: Default::default(), _scratch: scratch })
+    }
+
+    /// Changes when anything does that recorded calls or discovery depend on.
+    pub fn fingerprint(&self) -> &str {
+        self.fingerprint.get_or_init(|| {
+            let program = std::env::current_exe().and_then(|path| path.metadata()?.modified()).ok();
+            format!(
+                "{} {program:?} {} {}",
+                env!("CARGO_PKG_VERSION"),
+                self.project.files.fingerprint(),
+                self.runtime.interpreter.fingerprint()
+            )
+        })
+    }
+
+    pub fn task(&self, target: &Target, purpose: Purpose) -> Task {
+        let settings = &self.project.settings;
+        let (seconds, size, backstop) = match purpose {
+            Purpose::Explore => (0.5, 1 << 16, 40.0),
+            Purpose::Check => (2.0, 1 << 20, 120.0),
+        };
+        // More time for a call, or more trials, earn a target more time in all.
+        let allowance = settings
+            .timeout
+            .map_or(1.0, |timeout| timeout / seconds)
+            .max(settings.trials.unwrap_or(0) as f64 / 3000.0)
+            .max(1.0);
+        let limits = Limits {
+            seconds: settings.timeout.unwrap_or(seconds),
+            size,
+            backstop: Duration::from_secs_f64(backstop * allowance),
+        };
+        Task {
+            module: target.module.clone(),
+            file: self.project.folder.join(&target.file),
+            confined: self.project.is_confined(target),
+            limits,
+        }
+    }
+
+    /// Does `work` for each target, in parallel, with a worker that has begun on it.
+    pub fn each_target<R: Send>(
+        &self,
+        label: &'static str,
+        purpose: Purpose,
+        ids: &[TargetId],
+        work: impl Fn(TargetId, &mut Worker) -> R + Sync,
+    ) -> Vec<R> {
+        let progress = Progress::new(label, ids.len());
+        parallel(
+            ids,
+            self.project.settings.jobs,
+            || Worker::new(&self.runtime.launch),
+            |worker, id| {
+                let target = &self.project.catalog().targets[*id];
+                worker.begin(self.task(target, purpose));
+                progress.during(&target.id, || work(*id, worker))
+            },
+        )
+    }
+}
+
+fn clean_up_on_interrupt(scratch: std::path::PathBuf) -> std::io::Result<()> {
+    let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGHUP, SIGXFSZ])?;
+    std::thread::Builder::new().spawn(move || {
+        // A file that outgrows the user's limit is an error for whoever writes it, and no reason to stop.
+        if let Some(signal) = signals.forever().find(|signal| *signal != SIGXFSZ) {
+            covary_worker::end_all();
+            let _ = std::fs::remove_dir_all(scratch);
+            std::process::exit(128 + signal);
+        }
+    })?;
+    Ok(())
+}

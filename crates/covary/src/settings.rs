@@ -1,0 +1,98 @@
+//! Settings: flags first, then `covary.toml`, then the defaults.
+
+use std::path::{Path, PathBuf};
+
+use covary_core::document::Problem;
+
+use crate::cli::Options;
+use crate::exit::Failure;
+use crate::text_file::TextFile;
+use crate::toml_input::{Field, Read, Source};
+
+const FILE: &str = "covary.toml";
+const KEYS: [&str; 10] = [
+    "seed",
+    "jobs",
+    "trials",
+    "python",
+    "timeout",
+    "only",
+    "exclude",
+    "allow",
+    "tests",
+    "keep_recorded_text",
+];
+const TIMEOUTS: std::ops::RangeInclusive<f64> = 0.05..=3600.0;
+
+#[derive(Default)]
+pub struct Settings {
+    pub seed: u64,
+    pub jobs: usize,
+    pub trials: Option<usize>,
+    pub python: Option<PathBuf>,
+    pub timeout: Option<f64>,
+    pub only: Vec<String>,
+    pub exclude: Vec<String>,
+    pub allow: Vec<String>,
+    pub unconfined: bool,
+    pub no_tests: bool,
+    pub keep_recorded_text: bool,
+}
+
+impl Settings {
+    pub fn load(folder: &Path, options: &Options) -> Result<Self, Failure> {
+        let mut settings =
+            Self { jobs: std::thread::available_parallelism().map_or(1, usize::from), ..Self::default() };
+        if folder.join(FILE).exists() {
+            let file = TextFile::read(&folder.join(FILE)).map_err(|why| vec![Problem::new(FILE, why)])?;
+            let source = Source { name: FILE, text: &file.text };
+            let document = source.parse().map_err(|problem| vec![*problem])?;
+            let problems: Vec<_> = source
+                .fields(document.as_table())
+                .iter()
+                .filter_map(|field| settings.set(field, folder).err().map(|problem| *problem))
+                .collect();
+            if !problems.is_empty() {
+                return Err(problems.into());
+            }
+        }
+        if options.timeout.is_some_and(|seconds| !TIMEOUTS.contains(&seconds)) {
+            return Err(Failure::usage("--timeout must be from 0.05 to 3600 seconds", None));
+        }
+        Ok(Self {
+            seed: options.seed.unwrap_or(settings.seed),
+            jobs: options.jobs.map_or(settings.jobs, |jobs| jobs as usize),
+            trials: options.trials.map(|trials| trials as usize).or(settings.trials),
+            python: options.python.clone().or(settings.python),
+            timeout: options.timeout.or(settings.timeout),
+            only: if options.only.is_empty() { settings.only } else { options.only.clone() },
+            allow: [settings.allow, options.allow.clone()].concat(),
+            unconfined: options.unconfined,
+            no_tests: options.no_tests || settings.no_tests,
+            ..settings
+        })
+    }
+
+    fn set(&mut self, field: &Field, folder: &Path) -> Read<()> {
+        let patterns = || field.texts().map(|texts| texts.into_iter().map(str::to_owned).collect());
+        match field.key {
+            "seed" => self.seed = field.whole(0..=i64::MAX as u64)?,
+            "jobs" => self.jobs = field.whole(1..=1024)? as usize,
+            "trials" => self.trials = Some(field.whole(1..=100_000_000)? as usize),
+            "python" => {
+                self.python = Some(field.text().map(|program| {
+                    if program.contains('/') { folder.join(program) } else { program.into() }
+                })?)
+            }
+            "timeout" if TIMEOUTS.contains(&field.amount()?) => self.timeout = Some(field.amount()?),
+            "timeout" => return Err(field.error("`timeout` must be from 0.05 to 3600 seconds")),
+            "only" => self.only = patterns()?,
+            "exclude" => self.exclude = patterns()?,
+            "allow" => self.allow = patterns()?,
+            "tests" => self.no_tests = !field.flag()?,
+            "keep_recorded_text" => self.keep_recorded_text = field.flag()?,
+            _ => return Err(field.unknown_key(&KEYS)),
+        }
+        Ok(())
+    }
+}
