@@ -23,6 +23,8 @@ pub enum Callee {
     Put(Text),
     /// An n-dimensional array of the nested lists in the first argument.
     Array,
+    /// The first argument itself, which shows it as a worker sees it.
+    Echo,
 }
 
 /// The part of an observation that is wanted.

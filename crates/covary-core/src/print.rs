@@ -109,6 +109,7 @@ pub fn spell_call(
         Callee::Constant(path) => name(path),
         Callee::Put(field) => format!("put({}, {}, {})", first(), quote(field), list(1)),
         Callee::Array => format!("array({})", list(0)),
+        Callee::Echo => first().into(),
     }
 }
 
@@ -143,11 +144,10 @@ pub fn quote(text: &str) -> String {
     out
 }
 
-/// `text`, in brackets unless it already binds as tightly as a name.
-pub fn atom(text: &str) -> String {
+/// The characters of `text` that stand outside all brackets and quotes, with their places.
+fn top_level(text: &str) -> impl Iterator<Item = (usize, char)> {
     let (mut depth, mut open_quote, mut escaped) = (0, None, false);
-    let mut loose = text.starts_with(['-', '+', '~']);
-    for letter in text.chars() {
+    text.char_indices().filter(move |&(_, letter)| {
         match (open_quote, letter) {
             (Some(_), _) if escaped => escaped = false,
             (Some(_), '\\') => escaped = true,
@@ -155,11 +155,50 @@ pub fn atom(text: &str) -> String {
             (None, '\'' | '"') => open_quote = Some(letter),
             (None, '(' | '[' | '{') => depth += 1,
             (None, ')' | ']' | '}') => depth -= 1,
-            (None, ' ') => loose |= depth == 0,
-            _ => {}
+            (None, _) => return depth == 0,
         }
-    }
+        false
+    })
+}
+
+/// `text`, in brackets unless it already binds as tightly as a name.
+pub fn atom(text: &str) -> String {
+    let loose = text.starts_with(['-', '+', '~']) || top_level(text).any(|(_, letter)| letter == ' ');
     if loose { format!("({text})") } else { text.to_owned() }
+}
+
+/// A comparison without the brackets that its sides do not need.
+pub fn without_outer_brackets(law: &str) -> String {
+    let words = |text: &str| -> Vec<(usize, usize)> {
+        let spaces: Vec<usize> =
+            top_level(text).filter(|(_, letter)| *letter == ' ').map(|(at, _)| at).collect();
+        [0].into_iter()
+            .chain(spaces.iter().map(|at| at + 1))
+            .zip(spaces.iter().copied().chain([text.len()]))
+            .collect()
+    };
+    let is_comparison = |word: &str| ["==", "!=", "<", "<=", ">", ">="].contains(&word);
+    let bare = |side: &str| {
+        let inner = side
+            .strip_prefix('(')
+            .and_then(|rest| rest.strip_suffix(')'))
+            .filter(|_| top_level(side).next().is_none() && !side.contains(")(") && !side.contains(")["));
+        let binds_loosely = |inner: &str| {
+            let loose = |word: &str| {
+                is_comparison(word) || word.ends_with(',') || ["and", "or", "not", "in", "if"].contains(&word)
+            };
+            words(inner).iter().any(|(from, to)| loose(&inner[*from..*to]))
+        };
+        inner.filter(|inner| !binds_loosely(inner)).unwrap_or(side).to_owned()
+    };
+    match words(law)
+        .into_iter()
+        .find(|(from, to)| is_comparison(&law[*from..*to]))
+        .filter(|(from, to)| *from > 0 && *to < law.len())
+    {
+        Some((from, to)) => format!("{} {} {}", bare(&law[..from - 1]), &law[from..to], bare(&law[to + 1..])),
+        None => law.to_owned(),
+    }
 }
 
 /// Replaces the holes in `template`. What is put in is never searched for further holes.

@@ -161,6 +161,15 @@ fn letter_weight(letter: char) -> f64 {
 
 /// Values that are simpler than `value`, boldest first.
 fn simpler(value: &Value) -> Vec<Value> {
+    let as_integer = match value {
+        Value::Float(_) => Some(value.as_key()),
+        Value::Str(text) => text.parse::<i64>().ok().map(Value::int),
+        _ => None,
+    };
+    simpler_alike(value).into_iter().chain(as_integer).collect()
+}
+
+fn simpler_alike(value: &Value) -> Vec<Value> {
     match value {
         Value::None => vec![],
         Value::Bool(_) => vec![Value::Bool(false)],
@@ -193,7 +202,7 @@ fn simpler(value: &Value) -> Vec<Value> {
                 } else {
                     'a'
                 };
-                ['a', '0', like, letter.to_ascii_lowercase(), 'b']
+                ['a', '0', like, letter.to_ascii_lowercase(), 'b', '!']
                     .into_iter()
                     .filter(|new| letter_weight(*new) < letter_weight(*letter))
                     .collect()
@@ -224,11 +233,13 @@ fn simpler(value: &Value) -> Vec<Value> {
 /// `items` with a run removed, then with one member made simpler.
 fn edits<T: Clone>(items: &[T], simpler: impl Fn(&T) -> Vec<T>) -> Vec<Vec<T>> {
     let runs = std::iter::successors(Some(items.len()), |run| {
-        Some(if *run > 4 { run / 2 } else { run.saturating_sub(1) })
+        Some(if *run > 8 { run / 2 } else { run.saturating_sub(1) })
     })
     .take_while(|run| *run > 0);
     let starts = |run: usize| {
-        (0..=items.len() - run).step_by(if run > 3 { run } else { 1 }).map(move |start| (start, start + run))
+        (0..=items.len() - run)
+            .step_by(if items.len() > 12 && run > 3 { run } else { 1 })
+            .map(move |start| (start, start + run))
     };
     let mut all: Vec<Vec<T>> = runs
         .flat_map(starts)

@@ -220,6 +220,13 @@ impl Type {
         }
     }
 
+    /// This type with floats in place of integers.
+    pub fn floats(&self) -> Type {
+        self.map_leaves(&|leaf| {
+            if let Self::Int(bounds) = leaf { Self::Float(*bounds) } else { leaf.clone() }
+        })
+    }
+
     /// This type with all its numbers kept within `bounds`.
     pub fn bounded(&self, bounds: Bounds) -> Type {
         let narrow = |own: &Bounds| {

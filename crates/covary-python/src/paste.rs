@@ -1,7 +1,7 @@
 //! Writes calls as Python that a user can paste into an interpreter.
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use covary_core::call::{Call, Callee, Want};
@@ -9,17 +9,21 @@ use covary_core::catalog::Catalog;
 use covary_core::print::{atom, data, quote, spell_call};
 use covary_core::value::{Object, Step, Value};
 
-/// One line that imports what it needs and prints the result of each call.
+/// One line that imports what it needs and makes each call. An interactive interpreter shows each result.
 pub fn paste(calls: &[Arc<Call>], catalog: &Catalog) -> String {
     let script = Script { catalog, imports: RefCell::default(), statements: RefCell::default() };
     for call in calls {
         let text = script.call(call);
-        script.statements.borrow_mut().push(format!("print(repr({text}))"));
+        script.statements.borrow_mut().push(text);
     }
+    let import = |(module, names): (String, BTreeSet<String>)| {
+        format!("from {module} import {}", Vec::from_iter(names).join(", "))
+    };
     script
         .imports
         .into_inner()
         .into_iter()
+        .map(import)
         .chain(script.statements.into_inner())
         .collect::<Vec<_>>()
         .join("; ")
@@ -27,7 +31,7 @@ pub fn paste(calls: &[Arc<Call>], catalog: &Catalog) -> String {
 
 struct Script<'a> {
     catalog: &'a Catalog,
-    imports: RefCell<BTreeSet<String>>,
+    imports: RefCell<BTreeMap<String, BTreeSet<String>>>,
     statements: RefCell<Vec<String>>,
 }
 
@@ -44,7 +48,9 @@ impl Script<'_> {
         if module != "builtins" {
             self.imports
                 .borrow_mut()
-                .insert(format!("from {module} import {}", name.split('.').next().unwrap_or(name)));
+                .entry(module.into())
+                .or_default()
+                .insert(name.split('.').next().unwrap_or(name).into());
         }
         name.into()
     }

@@ -117,7 +117,7 @@ pub fn place(document: &Document, target: &str) -> String {
 pub fn suspect(page: &mut Page, document: &Document, group: &[&CandidateEntry]) {
     let claim = &group[0].claim;
     page.gap();
-    page.short(format!("suspect {}: nearly always, {}", claim.id, claim.name));
+    page.short(format!("suspect {}: {}, except here", claim.id, claim.name));
     page.line(format!("  --> {}", place(document, &claim.target)));
     law(page, claim);
     values(page, claim, false);
@@ -135,10 +135,13 @@ pub fn suspect_line(page: &mut Page, entry: &CandidateEntry) {
         .iter()
         .flat_map(|example| &example.lines)
         .filter(|line| ["source", "follow-up", "and"].contains(&line.label.as_str()));
+    let mut texts: Vec<_> = lines.map(|line| line.text.as_str()).collect();
+    let last = texts.pop().unwrap_or_default();
     page.short(format!(
-        "  {}  {}",
+        "  {}  {}{}{last}",
         entry.claim.id,
-        lines.map(|line| line.text.as_str()).collect::<Vec<_>>().join(", but ")
+        texts.join(", "),
+        if texts.is_empty() { "" } else { ", but " }
     ));
 }
 

@@ -41,6 +41,7 @@ pub fn write_call(out: &mut String, call: &Call) {
         Callee::Constant(path) => ("c", &**path),
         Callee::Put(name) => ("p", &**name),
         Callee::Array => ("n", ""),
+        Callee::Echo => ("e", ""),
     };
     out.extend(["[\"", kind, "\","]);
     write_text(out, name);

@@ -6,7 +6,7 @@ use super::candidate::{Candidate, State};
 use super::select::implied_by;
 use super::stages::Session;
 use super::suspect::{THRESHOLD, plausibility, telling};
-use super::vacuity::vacuity;
+use super::vacuity::bite;
 use crate::check::smallest;
 use crate::document::{CandidateEntry, CandidateStatus, Origin, Reach};
 use crate::domain::Domain;
@@ -15,7 +15,7 @@ use crate::law::{Law, Owner, Trial};
 use crate::trial::Tally;
 
 /// Refuted laws of one target that are shrunk and weighed, and how many of them may be reported.
-const MAX_WEIGHED: usize = 8;
+const MAX_WEIGHED: usize = 12;
 const MAX_SUSPECTS: usize = 4;
 
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
@@ -123,6 +123,7 @@ impl Session<'_> {
     /// The places of the suspects, each with its score and its smallest counterexample.
     fn suspects(&mut self) -> Vec<(usize, f64, Trial)> {
         let gate = self.gate;
+        let target = gate.world.target(gate.id);
         let is_saved = |candidate: &Candidate| {
             gate.saved.iter().any(|(claim, _)| *claim == candidate.proposal.spec.claim())
         };
@@ -138,12 +139,39 @@ impl Session<'_> {
                         && other.proposal.spec.law == candidate.proposal.spec.law
                 })
         };
-        let mut plausible: Vec<(usize, f64)> = refuted
-            .filter(|(_, candidate)| !reported(candidate))
-            .map(|(place, candidate)| (place, plausibility(candidate)))
-            .collect();
+        // Of the effects that one change might have, only one is right.
+        let outdone = |candidate: &Candidate| {
+            let rival = |other: &&Candidate| {
+                other.is_alive()
+                    && !other.derived
+                    && other.proposal.effect != candidate.proposal.effect
+                    && other.proposal.change == candidate.proposal.change
+                    && other.implies(candidate)
+            };
+            self.candidates
+                .iter()
+                .filter(rival)
+                .any(|other| other.proposal.worth + 4 >= candidate.proposal.worth)
+        };
+        let owner = Owner { catalog: gate.world.catalog, id: gate.id, domain: &self.domain, margin: 1.0 };
+        let mut plausible: Vec<(usize, f64)> = Vec::new();
+        for (place, candidate) in refuted.filter(|(_, candidate)| {
+            plausibility(candidate, 1.0) >= THRESHOLD && !reported(candidate) && !outdone(candidate)
+        }) {
+            plausible.extend(
+                bite(candidate, owner, &mut self.memo, self.runner)
+                    .ok()
+                    .map(|bite| (place, plausibility(candidate, bite))),
+            );
+        }
         let best_failure = |candidate: &Candidate| {
-            candidate.subject.tally.failures.iter().map(|trial| telling(candidate, trial)).fold(0.0, f64::max)
+            candidate
+                .subject
+                .tally
+                .failures
+                .iter()
+                .map(|trial| telling(candidate, trial, target))
+                .fold(0.0, f64::max)
         };
         plausible
             .retain(|(place, score)| *score >= THRESHOLD && best_failure(&self.candidates[*place]) > 0.0);
@@ -152,17 +180,8 @@ impl Session<'_> {
         let mut found: Vec<(usize, f64, Trial)> = Vec::new();
         for (place, score) in plausible.into_iter().take(MAX_WEIGHED) {
             let candidate = &self.candidates[place];
-            let owner = Owner { catalog: gate.world.catalog, id: gate.id, domain: &self.domain, margin: 1.0 };
-            let same_story = |(other, ..): &(usize, f64, Trial)| {
-                let other = &self.candidates[*other];
-                (other.implies(candidate) || candidate.implies(other))
-                    && other.proposal.effect == candidate.proposal.effect
-            };
-            if found.iter().any(same_story)
-                || self.runner.out_of_time()
-                || vacuity(candidate, owner, &mut self.memo, self.runner).is_some()
-            {
-                continue;
+            if self.runner.out_of_time() {
+                break;
             }
             let Some(failure) = candidate
                 .subject
@@ -170,19 +189,31 @@ impl Session<'_> {
                 .failures
                 .iter()
                 .rev()
-                .max_by(|a, b| telling(candidate, a).total_cmp(&telling(candidate, b)))
+                .max_by(|a, b| telling(candidate, a, target).total_cmp(&telling(candidate, b, target)))
             else {
                 continue;
             };
             let (trial, repeats) = smallest(&candidate.subject, owner, failure, self.runner);
-            let score = score * telling(candidate, &trial);
+            let score = score * telling(candidate, &trial, target);
             if repeats && score >= THRESHOLD {
                 found.push((place, score, trial));
             }
         }
         found.sort_by(|a, b| b.1.total_cmp(&a.1));
-        found.truncate(MAX_SUSPECTS);
-        found
+        let mut kept: Vec<(usize, f64, Trial)> = Vec::new();
+        for suspect in found {
+            let candidate = &self.candidates[suspect.0];
+            let same_story = |(other, ..): &(usize, f64, Trial)| {
+                let other = &self.candidates[*other];
+                other.implies(candidate)
+                    || candidate.implies(other)
+                    || other.proposal.topic == candidate.proposal.topic
+            };
+            if kept.len() < MAX_SUSPECTS && !kept.iter().any(same_story) {
+                kept.push(suspect);
+            }
+        }
+        kept
     }
 
     /// The candidates to report. Inference crosses every change with many effects, of which at most one can be

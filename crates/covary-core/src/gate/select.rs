@@ -21,6 +21,17 @@ pub fn implied_by(candidates: &[Candidate], place: usize) -> Option<usize> {
     })
 }
 
+/// Laws of one family tell much the same story, even where none implies another.
+fn family(candidate: &Candidate) -> &str {
+    match candidate.proposal.topic.split([':', ' ']).next().unwrap_or_default() {
+        "negate" if candidate.proposal.effect == "negated" => "scale",
+        "step" if candidate.proposal.effect == "same" => "ignore",
+        "reverse" => "reorder",
+        "absorb" => "separator",
+        other => other,
+    }
+}
+
 /// The places of up to `room` living candidates, best first.
 pub fn select(candidates: &[Candidate], room: usize) -> Vec<usize> {
     let mut left: Vec<usize> = (0..candidates.len())
@@ -28,9 +39,6 @@ pub fn select(candidates: &[Candidate], room: usize) -> Vec<usize> {
         .collect();
     let mut chosen: Vec<usize> = Vec::new();
     while chosen.len() < room {
-        let family = |candidate: &Candidate| {
-            candidate.proposal.topic.split([':', ' ']).next().unwrap_or_default().to_owned()
-        };
         let merit = |place: usize| {
             let candidate = &candidates[place];
             let others = || chosen.iter().map(|other| &candidates[*other]);
@@ -38,7 +46,7 @@ pub fn select(candidates: &[Candidate], room: usize) -> Vec<usize> {
             // A function should be pinned from both sides: by what must not move, and by what must.
             let balances = !chosen.is_empty()
                 && others().all(|other| other.is_directional() != candidate.is_directional());
-            candidate.proposal.worth - 9 * repeats
+            candidate.proposal.worth - 13 * repeats
                 + if balances && candidate.proposal.worth >= WORTHWHILE { 30 } else { 0 }
         };
         let floor = if chosen.is_empty() { WORTHLESS } else { WORTHWHILE };

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::candidate::{Candidate, State};
 use super::findings::Findings;
 use super::select::{WORTHLESS, select};
-use super::vacuity::vacuity;
+use super::vacuity::bite;
 use super::weaken::{conditioned, repaired};
 use crate::call::Outcome;
 use crate::check::Budget;
@@ -20,7 +20,9 @@ use crate::law::{Discard, Judged, Law, Owner, Verdict};
 use crate::runner::{Memo, Runner};
 use crate::study::{Profile, STEP_BUDGET};
 use crate::target::TargetId;
-use crate::trial::{BATCH, BLOCK, Subject, Tally, judge_inputs};
+use crate::trial::{BATCH, BLOCK, Subject, Tally, judge_all, judge_inputs};
+use crate::ty::Fit;
+use crate::value::Value;
 
 /// Confirming inputs for each law. The attack adds half as many again.
 pub const DEFAULT_TRIALS: usize = 3000;
@@ -55,6 +57,8 @@ pub(super) struct Session<'a> {
     pub by_clock: bool,
     pub effect: Option<String>,
     proposed: FxHashSet<String>,
+    /// Inputs, by variable name, that refuted a law which had looked sound. Every later law meets them first.
+    hard_cases: Vec<Vec<(String, Value)>>,
 }
 
 impl Gate<'_> {
@@ -70,12 +74,14 @@ impl Gate<'_> {
             by_clock: false,
             effect: None,
             proposed: FxHashSet::default(),
+            hard_cases: vec![],
         };
         let fresh = session.enter(proposals, None);
         session.screen(fresh, false);
         let mut chosen = Vec::new();
         for round in 0..=MAX_ROUNDS {
             session.salvage();
+            session.try_hard_cases();
             chosen = select(&session.candidates, super::MAX_RELATIONS);
             let unconfirmed: Vec<usize> = chosen
                 .iter()
@@ -251,7 +257,7 @@ impl<'a> Session<'a> {
         } else if confirming {
             State::Confirmed
         } else {
-            vacuity(candidate, owner, &mut self.memo, self.runner).map_or(State::Open, State::Vacuous)
+            bite(candidate, owner, &mut self.memo, self.runner).map_or_else(State::Vacuous, |_| State::Open)
         };
     }
 
@@ -281,10 +287,10 @@ impl<'a> Session<'a> {
                         (vec![proposal], candidate.conditions)
                     }
                     None if candidate.conditions == 0
-                        && candidate.failure_rate() <= SALVAGEABLE
+                        && (candidate.failure_rate() <= SALVAGEABLE || candidate.proposal.backed)
                         && candidate.proposal.worth >= 55 =>
                     {
-                        (conditioned(candidate), 1)
+                        (conditioned(candidate, self.gate.world.catalog), 1)
                     }
                     _ => (vec![], 0),
                 };
@@ -295,6 +301,61 @@ impl<'a> Session<'a> {
                 break;
             }
             self.screen(fresh, true);
+        }
+    }
+
+    /// Keeps the failures of a law that had passed its screening, as they were found and at their smallest.
+    fn note_hard_cases(&mut self, place: usize) {
+        let owner = Owner {
+            catalog: self.gate.world.catalog,
+            id: self.gate.id,
+            domain: &self.domain,
+            margin: MARGIN,
+        };
+        let subject = &mut self.candidates[place].subject;
+        let Some(first) = subject.tally.failures.first().filter(|trial| !trial.is_costly()).cloned() else {
+            return;
+        };
+        let smallest = crate::shrink::shrink(&subject.law, &subject.types, owner, self.runner, first);
+        subject.tally.failures.insert(0, smallest);
+        let names = || subject.law.variables.iter().map(|variable| variable.name.clone());
+        self.hard_cases.extend(
+            subject.tally.failures.iter().map(|trial| names().zip(trial.inputs.iter().cloned()).collect()),
+        );
+    }
+
+    fn try_hard_cases(&mut self) {
+        let owner = Owner {
+            catalog: self.gate.world.catalog,
+            id: self.gate.id,
+            domain: &self.domain,
+            margin: MARGIN,
+        };
+        for candidate in
+            self.candidates.iter_mut().filter(|candidate| candidate.is_alive() && !self.hard_cases.is_empty())
+        {
+            let Subject { law, types, tally, .. } = &mut candidate.subject;
+            // Variables that a case does not mention keep the values of an earlier trial.
+            let adapt = |case: &Vec<(String, Value)>| {
+                let values = law.variables.iter().zip(&*types).zip(&tally.samples.first()?.inputs).map(
+                    |((variable, ty), usual)| {
+                        let value = case
+                            .iter()
+                            .find(|(name, _)| *name == variable.name)
+                            .map_or(usual, |(_, value)| value);
+                        ty.admits(value, Fit::Drawn, owner.catalog).then(|| value.clone())
+                    },
+                );
+                values.collect::<Option<Vec<_>>>()
+            };
+            let inputs: Vec<_> = self.hard_cases.iter().filter_map(adapt).collect();
+            let jobs: Vec<_> = inputs.iter().map(|inputs| (&*law, &inputs[..])).collect();
+            for judged in judge_all(&jobs, owner, &mut self.memo, self.runner) {
+                if matches!(&judged, Judged::Trial(trial) if trial.verdict.violates()) {
+                    tally.record(judged);
+                    candidate.state = State::Refuted;
+                }
+            }
         }
     }
 
@@ -340,6 +401,7 @@ impl<'a> Session<'a> {
             // The attack's inputs are odd by design; the screening's show better what is usual.
             candidate.subject.tally.samples = earlier.samples;
             self.assess(place, true);
+            self.note_hard_cases(place);
         }
     }
 

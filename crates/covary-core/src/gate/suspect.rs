@@ -1,44 +1,82 @@
 //! Decides which refuted laws point at the code rather than at themselves.
 
 use super::candidate::Candidate;
-use super::vacuity::idle_share;
 use super::weaken::is_rounding;
 use crate::call::Outcome;
 use crate::law::{Tolerance, Trial};
+use crate::target::Target;
 use crate::value::Value;
 
 /// Below this score a refuted law is merely rejected.
-pub const THRESHOLD: f64 = 0.2;
-/// A law that fails more often than this, where the target does anything, is simply not true of it.
-const NEAR_MISS: f64 = 0.45;
+pub const THRESHOLD: f64 = 0.28;
+/// Up to the first share of failures a law is a near miss. From the second on, it is simply not true of the target.
+const RARE: f64 = 0.1;
+const COMMON: f64 = 0.5;
 
-/// From 0 to 1: how strongly the evidence says that the law was meant to hold.
-pub fn plausibility(candidate: &Candidate) -> f64 {
-    let proposal = &candidate.proposal;
-    let limit = if proposal.backed { 1.5 * NEAR_MISS } else { NEAR_MISS };
-    let rate = candidate.failure_rate() / (1.0 - idle_share(candidate)).max(0.2).sqrt();
-    if candidate.subject.tally.distinct() < crate::trial::MIN_EVIDENCE || rate >= limit {
+/// From 0 to 1: how strongly the evidence says that the law was meant to hold. `bite` is the share of its
+/// consistent trials that could have failed; the others are no evidence.
+pub fn plausibility(candidate: &Candidate, bite: f64) -> f64 {
+    let (proposal, tally) = (&candidate.proposal, &candidate.subject.tally);
+    if tally.distinct() < crate::trial::MIN_EVIDENCE {
         return 0.0;
     }
-    proposal.doubt * (1.0 - rate / limit).powi(2)
+    let failures = candidate.failure_rate();
+    let rate = failures / (failures + (1.0 - failures) * bite);
+    let leeway = match () {
+        () if proposal.backed => 1.15,
+        () if candidate.is_directional() => 0.6,
+        () => 1.0,
+    };
+    // Yes-or-no answers agree by chance far more often than other values do.
+    let is_yes_or_no = tally.samples.iter().all(|trial| matches!(trial.source, Some(Value::Bool(_))));
+    proposal.doubt
+        * ((COMMON - rate / leeway) / (COMMON - RARE)).clamp(0.0, 1.0)
+        * if is_yes_or_no && !proposal.backed { 0.6 } else { 1.0 }
 }
 
 /// From 0 to 1: how likely this failure is to be a fault, rather than rounding or the edge of the domain.
-pub fn telling(candidate: &Candidate, trial: &Trial) -> f64 {
-    let has = |test: fn(&Value) -> bool| trial.inputs.iter().any(|value| value.contains(test));
+pub fn telling(candidate: &Candidate, trial: &Trial, target: &Target) -> f64 {
+    let has = |test: fn(f64) -> bool| {
+        trial.inputs.iter().any(|value| {
+            value.contains(|part| !matches!(part, Value::Bool(_)) && part.as_f64().is_some_and(test))
+        })
+    };
+    let keeps_content = candidate.proposal.keeps_content;
     let kind = match trial.crash.as_ref().map(|crash| &crash.outcome) {
         _ if is_rounding(trial, Tolerance { relative: 1e-4, absolute: 1e-5 }) || trial.source_crashed() => {
             0.0
         }
-        Some(Outcome::Raised(_)) if candidate.proposal.keeps_content => 1.0,
+        Some(Outcome::Raised(error)) if error.class().contains("Zero") => 0.25,
+        Some(Outcome::Raised(_)) if keeps_content => 1.0,
         Some(_) => 0.0,
         None => 0.9,
     };
-    let huge = has(|part| part.as_f64().is_some_and(|x| x.abs() > 1e9));
-    let blank = trial.source_call.as_ref().and_then(|seen| seen.call.args.first()).is_some_and(|first| {
+    let subject = trial.source_call.as_ref().and_then(|seen| seen.call.args.first());
+    let is_blank = |first: &Value| {
         first.as_str().is_some_and(|text| !text.chars().any(char::is_alphanumeric))
             || first.members().is_some_and(<[Value]>::is_empty)
+    };
+    let has_floats = [&trial.source, &trial.follow_up]
+        .into_iter()
+        .flatten()
+        .any(|value| value.content().contains(|part| matches!(part, Value::Float(_))));
+    let is_extreme = |value: &Value| value.contains(|part| matches!(part, Value::Float(x) if x.abs() > 1e10));
+    let passed = trial
+        .source_call
+        .as_ref()
+        .map(|seen| target.without_defaults(&target.input_of(&seen.call)))
+        .unwrap_or_default();
+    let has_odd_option = passed.iter().zip(&target.params).any(|(value, param)| {
+        param.optional && value.as_ref().is_some_and(|value| !matches!(value, Value::Bool(_) | Value::Int(_)))
     });
-    let size: usize = trial.inputs.iter().map(Value::size).sum();
-    kind * if huge { 0.4 } else { 1.0 } * if blank { 0.55 } else { 1.0 } * if size > 60 { 0.8 } else { 1.0 }
+    let discounts = [
+        (has_odd_option && trial.crash.is_none(), 0.3),
+        (has_floats && (has(|x| x.abs() > 1e8) || trial.source.iter().any(is_extreme)), 0.2),
+        // Many functions are only meant for positive numbers, and say so nowhere.
+        (!keeps_content && has(|x| x < 0.0), 0.4),
+        (candidate.is_directional() && has_floats && has(|x| x == 0.0), 0.6),
+        (subject.is_some_and(is_blank), 0.5),
+        (trial.inputs.iter().map(Value::size).sum::<usize>() > 60, 0.8),
+    ];
+    discounts.iter().filter(|(applies, _)| *applies).fold(kind, |score, (_, factor)| score * factor)
 }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::candidate::Candidate;
-use crate::law::{Owner, Trial, unrelated_pair_holds};
+use crate::law::{Observed, Owner, Trial, unrelated_pair_holds};
 use crate::runner::{Memo, Runner};
 use crate::value::Value;
 
@@ -15,7 +15,7 @@ fn share(samples: &[Trial], test: impl Fn(&Trial) -> bool) -> f64 {
 }
 
 /// The share of consistent trials in which the target only handed one and the same argument back.
-pub fn idle_share(candidate: &Candidate) -> f64 {
+fn idle_share(candidate: &Candidate) -> f64 {
     let samples = &candidate.subject.tally.samples;
     let hands_back = |trial: &Trial, place: usize| {
         let seen = trial.source_call.as_ref()?;
@@ -28,53 +28,77 @@ pub fn idle_share(candidate: &Candidate) -> f64 {
     (0..3).map(|place| share(samples, |trial| hands_back(trial, place) == Some(true))).fold(0.0, f64::max)
 }
 
-/// Why the candidate is vacuous, if it is.
-pub fn vacuity(
+/// The share of `pairs`, each a follow-up and a source, that satisfy the postcondition.
+fn holding(
+    candidate: &Candidate,
+    pairs: &[(&Value, &Value)],
+    owner: Owner,
+    memo: &mut Memo,
+    runner: &mut dyn Runner,
+) -> f64 {
+    loop {
+        let holds = |(follow_up, source): &(&Value, &Value)| {
+            unrelated_pair_holds(&candidate.subject.law, follow_up, source, owner, memo)
+        };
+        let answers: Vec<_> = pairs.iter().map(holds).collect();
+        if !answers.contains(&None) {
+            return answers.iter().filter(|answer| **answer == Some(true)).count() as f64
+                / pairs.len().max(1) as f64;
+        }
+        memo.fetch(runner);
+    }
+}
+
+/// From 0 to 1, the share of consistent trials that could have come out otherwise. Or why that is next to none.
+pub fn bite(
     candidate: &Candidate,
     owner: Owner,
     memo: &mut Memo,
     runner: &mut dyn Runner,
-) -> Option<&'static str> {
+) -> Result<f64, &'static str> {
     let (law, samples) = (&candidate.subject.law, &candidate.subject.tally.samples);
-    let content = |value: &Option<Value>| value.as_ref().map(Value::content);
-    let observed: FxHashSet<_> = samples
-        .iter()
-        .map(|trial| {
-            trial
-                .calls()
-                .filter(|seen| seen.target == Some(law.owner))
-                .filter_map(|seen| seen.outcome.value().map(Value::content))
-                .last()
-        })
-        .collect();
-    if observed.len() < 2 {
-        return Some("the target gave the same result on every input");
-    }
-    if idle_share(candidate) > NEARLY_ALL {
-        return Some("the target handed nearly every input back unchanged");
-    }
-    if candidate.is_directional()
-        && share(samples, |trial| content(&trial.follow_up) == content(&trial.source)) > NEARLY_ALL
-    {
-        return Some("the result almost never moved");
-    }
-    // A law against a constant, such as `x in after(s.add(x))`, has no second side to mix up.
-    let sources: FxHashSet<_> = samples.iter().map(|trial| content(&trial.source)).collect();
-    if sources.len() == 1 && samples.iter().all(|trial| trial.source_calls.is_empty()) {
-        return None;
-    }
-    let strangers = [1, 5].into_iter().flat_map(|gap| samples.iter().zip(samples.iter().cycle().skip(gap)));
-    let pairs: Vec<_> = strangers.filter_map(|(a, b)| a.follow_up.as_ref().zip(b.source.as_ref())).collect();
-    loop {
-        let answers: Vec<_> = pairs
+    let result_of = |calls: &[Observed]| {
+        calls
             .iter()
-            .map(|(follow_up, source)| unrelated_pair_holds(law, follow_up, source, owner, memo))
-            .collect();
-        if !answers.contains(&None) {
-            let held = answers.iter().filter(|answer| **answer == Some(true)).count();
-            return (held as f64 > NEARLY_ALL * pairs.len() as f64)
-                .then_some("it holds just as well between unrelated inputs");
+            .rfind(|seen| seen.target == Some(law.owner))
+            .and_then(|seen| seen.outcome.value())
+            .map(Value::content)
+    };
+    let results: FxHashSet<_> = samples
+        .iter()
+        .map(|trial| result_of(&trial.source_calls).or_else(|| result_of(&trial.follow_up_calls)))
+        .collect();
+    // A law against a constant, such as `x in after(s.add(x))`, has no second side to mix up.
+    let sources: FxHashSet<_> =
+        samples.iter().map(|trial| trial.source.as_ref().map(Value::content)).collect();
+    let against_constant = sources.len() == 1 && samples.iter().all(|trial| trial.source_calls.is_empty());
+
+    let pairs = |gaps: &[usize]| -> Vec<(&Value, &Value)> {
+        let trials = gaps.iter().flat_map(|gap| samples.iter().zip(samples.iter().cycle().skip(*gap)));
+        trials.filter_map(|(a, b)| a.follow_up.as_ref().zip(b.source.as_ref())).collect()
+    };
+    let unmoved = match () {
+        () if candidate.is_directional() => holding(
+            candidate,
+            &pairs(&[0]).into_iter().map(|(a, b)| (b, a)).collect::<Vec<_>>(),
+            owner,
+            memo,
+            runner,
+        ),
+        () if candidate.proposal.moves => {
+            share(samples, |trial| result_of(&trial.source_calls) == result_of(&trial.follow_up_calls))
         }
-        memo.fetch(runner);
-    }
+        () => 0.0,
+    };
+    let symptoms = [
+        (f64::from(results.len() < 2), "the target gave the same result on every input"),
+        (idle_share(candidate), "the target handed nearly every input back unchanged"),
+        (unmoved, "the result almost never moved"),
+        (
+            if against_constant { 0.0 } else { holding(candidate, &pairs(&[1, 5]), owner, memo, runner) },
+            "it holds just as well between unrelated inputs",
+        ),
+    ];
+    let worst = symptoms.iter().map(|(share, _)| *share).fold(0.0, f64::max);
+    symptoms.iter().find(|(share, _)| *share > NEARLY_ALL).map_or(Ok(1.0 - worst), |(_, why)| Err(why))
 }

@@ -3,15 +3,17 @@
 
 use super::candidate::Candidate;
 use crate::call::Outcome;
+use crate::catalog::Catalog;
 use crate::domain::Domain;
+use crate::generate::Pattern;
 use crate::infer::Proposal;
 use crate::law::{Tolerance, Trial};
-use crate::ty::{Bounds, Type};
+use crate::trial::Subject;
+use crate::ty::{Bounds, Fit, Length, Type};
 use crate::value::Value;
 
 /// The one step by which a tolerance is ever widened.
 const LOOSE: Tolerance = Tolerance { relative: 1e-6, absolute: 1e-6 };
-const CONDITION_COST: i32 = 9;
 
 /// Whether the two sides of a failed trial differ only in floats that are within `tolerance`.
 pub fn is_rounding(trial: &Trial, tolerance: Tolerance) -> bool {
@@ -56,91 +58,132 @@ pub fn repaired(candidate: &Candidate, domain: &Domain) -> Option<Proposal> {
         return None;
     }
     let (loosen, discard) = (failures.iter().any(rounding), failures.iter().any(refused));
+    // Where most follow-ups are refused, the change simply does not suit the target.
+    if discard && candidate.failure_rate() > 0.55 {
+        return None;
+    }
     spec.tolerance = spec.tolerance.or(loosen.then_some(LOOSE));
     spec.discard_refused |= discard;
-    proposal.worth -= 1;
+    proposal.worth -= if discard { 5 } else { 1 };
     Some(proposal)
 }
 
-/// The law under each natural condition that applies to its variables, mildest first.
-pub fn conditioned(candidate: &Candidate) -> Vec<Proposal> {
-    let (law, types) = (&candidate.subject.law, &candidate.subject.types);
-    let mut all: Vec<Proposal> = Vec::new();
-    let mut add = |label: &str, cost: i32, retype: &dyn Fn(&Type, bool) -> Type, test: Option<&str>| {
-        let mut proposal = candidate.proposal.clone();
-        let mut tests: Vec<String> = proposal.spec.when.iter().cloned().collect();
-        for (variable, ty) in law.variables.iter().zip(types) {
-            let narrowed = retype(ty, variable.param.is_some());
-            if narrowed != *ty {
-                proposal.spec.given.retain(|(name, _)| *name != variable.name);
-                proposal.spec.given.push((variable.name.clone(), narrowed));
-            }
-            tests.extend(test.filter(|_| *ty == Type::STR).map(|test| test.replace("{}", &variable.name)));
-        }
-        proposal.spec.when = Some(tests.join(" and ")).filter(|when| !when.is_empty());
-        if proposal.spec != candidate.proposal.spec
-            && !all.iter().any(|other| {
-                (&other.spec.given, &other.spec.when) == (&proposal.spec.given, &proposal.spec.when)
+/// A natural condition: a narrower type for each variable, or a test on each that is text.
+struct Condition<'a> {
+    label: &'a str,
+    cost: i32,
+    retype: &'a dyn Fn(&Type) -> Type,
+    only_ascii: bool,
+}
+
+/// The usual kind of value in a union, along with `None` if that is allowed.
+fn main_kind(ty: &Type) -> Type {
+    let Some(main) = ty.alternatives().iter().find(|ty| **ty != Type::None) else { return ty.clone() };
+    Type::union(
+        ty.alternatives()
+            .iter()
+            .filter(|other| {
+                *other == main || **other == Type::None || (main.is_number() && other.is_number())
             })
+            .cloned(),
+    )
+}
+
+fn whole(ty: &Type) -> Type {
+    let ints = Type::union(ty.alternatives().iter().filter(|ty| matches!(ty, Type::Int(_))).cloned());
+    if ints.is_number() { ints } else { ty.clone() }
+}
+
+/// The law under each natural condition that rules out all its known failures, mildest first.
+pub fn conditioned(candidate: &Candidate, catalog: &Catalog) -> Vec<Proposal> {
+    let Subject { law, types, tally, .. } = &candidate.subject;
+    let results = || {
+        tally
+            .samples
+            .iter()
+            .chain(&tally.failures)
+            .filter_map(|trial| trial.source_call.as_ref()?.outcome.value())
+    };
+    let gives_floats =
+        results().any(|result| result.content().contains(|part| matches!(part, Value::Float(_))));
+    let is_promised = candidate.proposal.backed || candidate.proposal.topic == "twice";
+    let non_empty = |ty: &Type| {
+        let mut ty = ty.clone();
+        ty.length_mut().into_iter().filter(|len| len.max != Some(0)).for_each(|len| len.min = len.min.max(1));
+        ty
+    };
+    let unit = |ty: &Type| {
+        if ty.mentions(&|ty| matches!(ty, Type::Float(_))) {
+            main_kind(ty).floats().bounded(Bounds::new(0.001, 0.999))
+        } else {
+            ty.clone()
+        }
+    };
+    let condition = |label, cost, retype| Some(Condition { label, cost, retype, only_ascii: false });
+    let (from_zero, positive) = (
+        |ty: &Type| main_kind(ty).bounded(Bounds::from(0.0)),
+        |ty: &Type| main_kind(ty).bounded(Bounds::from(0.001)),
+    );
+    let (counting, words) = (
+        |ty: &Type| whole(ty).bounded(Bounds::from(1.0)),
+        |ty: &Type| if *ty == Type::STR { plain_words() } else { ty.clone() },
+    );
+    let conditions = [
+        condition("on its usual kind of input", 3, &main_kind),
+        condition("unless empty", 4, &non_empty),
+        Some(Condition { label: "for ASCII text", cost: 6, retype: &Type::clone, only_ascii: true }),
+        condition("for numbers from zero up", 7, &from_zero),
+        condition("for positive numbers", 8, &positive),
+        condition("for whole numbers", 9, &whole).filter(|_| !gives_floats),
+        condition("for positive whole numbers", 10, &counting).filter(|_| !gives_floats),
+        condition("for numbers between 0 and 1", 11, &unit).filter(|_| gives_floats),
+        condition("for plain words", 15, &words).filter(|_| is_promised),
+    ];
+
+    let mut all: Vec<Proposal> = Vec::new();
+    for condition in conditions.into_iter().flatten() {
+        let narrowed: Vec<Type> = types.iter().map(condition.retype).collect();
+        let is_tested = |place: usize| condition.only_ascii && types[place] == Type::STR;
+        let excludes = |trial: &Trial| {
+            let mut values = trial.inputs.iter().enumerate();
+            values.any(|(place, value)| {
+                !narrowed[place].admits(value, Fit::Drawn, catalog)
+                    || (is_tested(place) && value.as_str().is_some_and(|text| !text.is_ascii()))
+            })
+        };
+        let collapses = narrowed.iter().zip(types).any(|(new, old)| {
+            new != old
+                && matches!(new, Type::Int(Bounds { min: Some(min), max: Some(max) }) if max - min < 3.0)
+        });
+        let mut proposal = candidate.proposal.clone();
+        let spec = &mut proposal.spec;
+        let mut tests: Vec<String> = spec.when.iter().cloned().collect();
+        for (place, variable) in law.variables.iter().enumerate() {
+            if narrowed[place] != types[place] {
+                spec.given.retain(|(name, _)| *name != variable.name);
+                spec.given.push((variable.name.clone(), narrowed[place].clone()));
+            }
+            tests.extend(is_tested(place).then(|| format!("{}.isascii()", variable.name)));
+        }
+        spec.when = Some(tests.join(" and ")).filter(|when| !when.is_empty());
+        let is_new =
+            !all.iter().any(|other| (&other.spec.given, &other.spec.when) == (&spec.given, &spec.when));
+        // Rounding and refusals are dealt with apart, and may turn up under any condition.
+        let excused = |trial: &Trial| is_rounding(trial, LOOSE) || trial.crash.is_some();
+        if is_new
+            && !collapses
+            && tally.failures.iter().any(excludes)
+            && tally.failures.iter().all(|trial| excludes(trial) || excused(trial))
         {
-            proposal.spec.name = format!("{}, {label}", proposal.spec.name);
-            proposal.worth -= CONDITION_COST + cost;
+            spec.name = format!("{}, {}", spec.name, condition.label);
+            proposal.worth -= condition.cost;
             all.push(proposal);
         }
-    };
-    let unchanged = |ty: &Type, _| ty.clone();
-    let at_least = |len: usize| {
-        move |ty: &Type, _| {
-            let mut ty = ty.clone();
-            ty.length_mut()
-                .into_iter()
-                .for_each(|own| own.min = own.min.max(len).min(own.max.unwrap_or(len).max(own.min)));
-            ty
-        }
-    };
-    let main_kind = |ty: &Type, _| {
-        let first = &ty.alternatives()[0];
-        Type::union(
-            ty.alternatives()
-                .iter()
-                .filter(|other| *other == first || (first.is_number() && other.is_number()))
-                .cloned(),
-        )
-    };
-    let whole = |ty: &Type, _| {
-        Some(Type::union(ty.alternatives().iter().filter(|ty| matches!(ty, Type::Int(_))).cloned()))
-            .filter(Type::is_number)
-            .unwrap_or(ty.clone())
-    };
-    let main_bounded = |bounds: Bounds| move |ty: &Type, _| main_kind(ty, true).bounded(bounds);
-    add("on its usual kind of input", -6, &main_kind, None);
-    add("unless empty", -5, &at_least(1), None);
-    add("for ASCII text", -3, &unchanged, Some("{}.isascii()"));
-    add("for numbers from zero up", -2, &main_bounded(Bounds::from(0.0)), None);
-    add("for positive numbers", -1, &main_bounded(Bounds::from(0.001)), None);
-    add("for whole numbers", 0, &whole, None);
-    add("for positive whole numbers", 1, &|ty, own| whole(ty, own).bounded(Bounds::from(1.0)), None);
-    add(
-        "for numbers between 0 and 1",
-        2,
-        &|ty, own| {
-            if ty.mentions(&|ty| matches!(ty, Type::Float(_))) {
-                floats_only(&main_kind(ty, own)).bounded(Bounds::new(0.001, 0.999))
-            } else {
-                ty.clone()
-            }
-        },
-        None,
-    );
-    add("for plain words", 6, &|ty, _| if *ty == Type::STR { plain_words() } else { ty.clone() }, None);
+    }
     all
 }
 
-fn floats_only(ty: &Type) -> Type {
-    ty.map_leaves(&|leaf| if let Type::Int(bounds) = leaf { Type::Float(*bounds) } else { leaf.clone() })
-}
-
 fn plain_words() -> Type {
-    crate::generate::Pattern::new("[a-z]{2,8}([ _][a-z]{2,8}){0,2}")
-        .map_or(Type::STR, |pattern| Type::Str(crate::ty::Length::ANY, Some(pattern.into())))
+    Pattern::new("[a-z]{2,8}([ _][a-z]{2,8}){0,2}")
+        .map_or(Type::STR, |pattern| Type::Str(Length::ANY, Some(pattern.into())))
 }

@@ -2,7 +2,7 @@
 
 use super::Rng;
 use super::numbers::NumberMood;
-use super::text::TextMood;
+use super::text::{TextMood, halves};
 use crate::call::Want;
 use crate::domain::{Domain, World};
 use crate::target::{Input, Literals, Target};
@@ -24,6 +24,8 @@ pub struct Drawer<'a> {
     pub edginess: usize,
     /// Whether integers will meet floats, which cannot hold a big one exactly.
     pub among_floats: bool,
+    /// A constant from the source, cut in two, for texts that only make it up when they are joined.
+    pub halves: Option<(String, String)>,
     /// Which member of each union to prefer.
     lane: usize,
     shared_len: Option<usize>,
@@ -38,6 +40,8 @@ impl<'a> Drawer<'a> {
         let (numbers, text) = (NumberMood::pick(&mut rng), TextMood::pick(&mut rng, hostile));
         let edginess = if hostile { rng.one_of([10, 40, 70, 95]) } else { rng.one_of([0, 0, 5, 15, 60]) };
         let shared_len = rng.percent(70).then(|| usual_length(&mut rng));
+        let halves =
+            if rng.percent(if hostile { 12 } else { 3 }) { halves(literals, &mut rng) } else { None };
         let lane = rng.one_of([0, 0, 0, 0, 1, 1, 1, 2, 3, 4, 5]);
         Self {
             world,
@@ -47,6 +51,7 @@ impl<'a> Drawer<'a> {
             text,
             edginess,
             among_floats: false,
+            halves,
             lane,
             shared_len,
             nesting: 0,
@@ -61,10 +66,14 @@ impl<'a> Drawer<'a> {
 
     pub fn draw(&mut self, ty: &Type) -> Option<Value> {
         if !matches!(ty, Type::None | Type::Bool | Type::Choice(_) | Type::Union(_))
-            && self.rng.percent(8 + self.edginess / 6)
+            && self.rng.percent(if self.nesting + self.object_depth == 0 && matches!(ty, Type::Object(_)) {
+                35
+            } else {
+                8 + self.edginess / 6
+            })
         {
-            let earlier = self.rng.pick(&self.seen).cloned().filter(|value| self.fits(ty, value));
-            if let Some(earlier) = earlier {
+            let alike: Vec<&Value> = self.seen.iter().filter(|value| self.fits(ty, value)).collect();
+            if let Some(earlier) = self.rng.pick(&alike).copied().cloned() {
                 return Some(if self.rng.percent(55) { earlier } else { self.vary(&earlier, ty) });
             }
         }

@@ -2,6 +2,7 @@
 
 use super::Rng;
 use super::draw::Drawer;
+use crate::target::Literals;
 use crate::ty::Length;
 
 const WORDS: [&str; 24] = [
@@ -46,6 +47,10 @@ impl Drawer<'_> {
     pub fn string(&mut self, len: Length) -> String {
         let mood = if self.rng.percent(self.edginess / 2) { TextMood::Source } else { self.text };
         let mut text = match mood {
+            _ if let Some((front, back)) = self.halves.clone() => {
+                let padding = if self.rng.percent(50) { self.piece(TextMood::Word) } else { String::new() };
+                if self.rng.percent(50) { padding + &front } else { back + &padding }
+            }
             _ if self.rng.percent(2 + self.edginess / 12) => {
                 self.rng.one_of(["", "", " ", "a", "0", "A"]).to_owned()
             }
@@ -143,7 +148,7 @@ impl Drawer<'_> {
                 inside + letters[inside..].iter().take_while(|letter| test(letter)).count(),
             ))
         };
-        match (self.rng.below(14), run(char::is_ascii_digit), run(char::is_ascii_alphabetic)) {
+        match (self.rng.below(16), run(char::is_ascii_digit), run(char::is_ascii_alphabetic)) {
             (0..6, Some((from, to)), _) => {
                 let limit = self.rng.one_of([3, 10, 10, 30, 120, 3000]);
                 splice(from, to, &self.rng.below(limit).to_string())
@@ -159,6 +164,15 @@ impl Drawer<'_> {
                 [text.to_uppercase(), text.to_lowercase(), capitalized(text)][self.rng.below(3)].clone()
             }
             (11, ..) => format!("{text}{}{}", self.rng.one_of(SEPARATORS), self.piece(self.text)),
+            (14 | 15, ..) => {
+                // Whole parts go, so that a format's optional parts are tried in every combination.
+                let marks: Vec<usize> = (0..letters.len())
+                    .filter(|place| !letters[*place].is_alphanumeric())
+                    .chain([letters.len()])
+                    .collect();
+                let (a, b) = (marks[self.rng.below(marks.len())], marks[self.rng.below(marks.len())]);
+                splice(a.min(b), a.max(b), "")
+            }
             (12, ..) => splice(at, letters.len(), ""),
             _ => {
                 let at = self.rng.one_of([0, at, at, letters.len()]);
@@ -166,6 +180,17 @@ impl Drawer<'_> {
             }
         }
     }
+}
+
+pub fn halves(literals: &Literals, rng: &mut Rng) -> Option<(String, String)> {
+    let from_pattern = rng
+        .pick_early(&literals.patterns)
+        .filter(|_| literals.texts.is_empty() || rng.percent(50))
+        .map(|pattern| pattern.sample(rng));
+    let whole = from_pattern.or_else(|| rng.pick_early(&literals.texts).map(|text| text.to_string()))?;
+    let (front, back) =
+        whole.split_at(whole.floor_char_boundary(1 + rng.below(whole.len().saturating_sub(1))));
+    Some((front.into(), back.into()))
 }
 
 fn capitalized(text: &str) -> String {

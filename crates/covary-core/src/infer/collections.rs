@@ -56,7 +56,10 @@ fn order(form: &Form, group: &[(usize, Type)], label: &str) {
             form.narrow(change.edit(*param, format!("${function}({})", form.name(*param))), *param, view)
         })
     };
-    form.cross(change("reorder", "reordering", 86, "shuffled").doubt(1.0).keeps_content(), &|ty| {
+    // One of two parallel lists is not expected to be free in its order.
+    let lists = form.params().filter(|param| form.views(*param).iter().any(is_sequence)).count();
+    let doubt = if lists > group.len() { 0.3 } else { 1.0 };
+    form.cross(change("reorder", "reordering", 86, "shuffled").doubt(doubt).keeps_content(), &|ty| {
         let mut all = vec![same()];
         if is_sequence(ty) {
             all.push(effect("reordered", "{l} == $shuffled({r})", "reorders {it} in the same way", -4));
@@ -69,7 +72,7 @@ fn order(form: &Form, group: &[(usize, Type)], label: &str) {
     let reverse = change("reverse", "reversing", 68, "reversed")
         .implied_by(format!("reorder:{label}"), "same")
         .implied_by(format!("reorder:{label}"), "reordered");
-    form.cross(reverse.doubt(0.6).keeps_content(), &|ty| {
+    form.cross(reverse.doubt(0.6 * doubt).keeps_content(), &|ty| {
         let mut all = vec![same()];
         all.extend(is_sequence(ty).then(|| effect("reversed", "{l} == $reversed({r})", "reverses {it}", 2)));
         all.extend(form.follows("negated", Motion::Negate, ty, "negates {it}", 0));

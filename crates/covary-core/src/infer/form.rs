@@ -8,8 +8,8 @@ use crate::law::{Spec, builtin_names};
 use crate::names::{last_part, words};
 use crate::print::{atom, fill, quote};
 use crate::study::Profile;
-use crate::target::{Kind, Target, TargetId};
-use crate::ty::Type;
+use crate::target::{Input, Kind, Target, TargetId};
+use crate::ty::{Fit, Type};
 
 /// Members of a union that get laws of their own, and parts of a result that do.
 const MAX_VIEWS: usize = 3;
@@ -20,6 +20,8 @@ pub struct Proposal {
     pub spec: Spec,
     /// What the law changes in the input. Of the laws with one topic and part, only the best is kept.
     pub topic: String,
+    /// Tells apart the changes that share a topic, such as upper-casing and lower-casing.
+    pub change: String,
     /// The part of the result that it looks at, or nothing for all of it.
     pub part: String,
     /// What the change does to that part: `same`, or another equality, or an order.
@@ -32,6 +34,8 @@ pub struct Proposal {
     pub backed: bool,
     /// Whether the follow-up holds the same information as the source, so that refusing only one is odd.
     pub keeps_content: bool,
+    /// Whether it says that the result changes, so that it is empty where the result does not.
+    pub moves: bool,
     /// Topics and effects of the equalities that make this law redundant. An empty effect stands for any.
     pub implied_by: Vec<(String, &'static str)>,
 }
@@ -126,6 +130,8 @@ pub struct Form<'a> {
     /// The variable for each parameter that is in play.
     pub names: Vec<Option<String>>,
     minimal: bool,
+    /// The type of the result under the change that is being crossed, where that narrows the input.
+    focus: RefCell<Option<Type>>,
     proposals: RefCell<Vec<Proposal>>,
 }
 
@@ -162,6 +168,7 @@ impl<'a> Form<'a> {
             profile,
             names: names.collect(),
             minimal,
+            focus: RefCell::default(),
             proposals: RefCell::default(),
         }
     }
@@ -262,7 +269,33 @@ impl<'a> Form<'a> {
 
     /// The type of the result, without the `None` of a result that may be missing.
     pub fn returns(&self) -> Type {
-        Type::union(self.profile.returns.alternatives().iter().filter(|ty| **ty != Type::None).cloned())
+        let whole = self.focus.borrow().clone().unwrap_or_else(|| self.profile.returns.clone());
+        Type::union(whole.alternatives().iter().filter(|ty| **ty != Type::None).cloned())
+    }
+
+    /// The members of the result's type that were seen on the kinds of input that `change` is about.
+    fn returns_under(&self, change: &Change) -> Option<Type> {
+        let fits = |input: &Input| {
+            let mut narrowed = self.params().filter_map(|param| {
+                Some((
+                    input[param].as_ref()?,
+                    change.base.spec.given.iter().find(|(name, _)| name == self.name(param))?,
+                ))
+            });
+            narrowed.all(|(value, (_, ty))| ty.admits(value, Fit::Drawn, self.world.catalog))
+        };
+        let seen: Vec<&Type> =
+            self.profile.typed_calls.iter().filter(|(input, _)| fits(input)).map(|(_, ty)| ty).collect();
+        let alike = |a: &Type, b: &Type| {
+            std::mem::discriminant(a) == std::mem::discriminant(b) && a.class() == b.class()
+        };
+        let kept = self
+            .profile
+            .returns
+            .alternatives()
+            .iter()
+            .filter(|member| seen.iter().any(|ty| alike(ty, member)));
+        Some(Type::union(kept.cloned())).filter(|ty| *ty != Type::Unknown)
     }
 
     pub fn parts(&self, ty: &Type) -> Vec<Part> {
@@ -332,6 +365,7 @@ impl<'a> Form<'a> {
     pub fn cross(&self, change: Change, effects: &dyn Fn(&Type) -> Vec<Effect>) {
         let (left, right) = (self.result(&change.edits), self.result(&[]));
         let it = if self.profile.in_place { "the outcome" } else { "the result" };
+        self.focus.replace(self.returns_under(&change));
         let returns = self.returns();
         effects(&returns).iter().for_each(|effect| self.emit(&change, effect, &left, &right, it, ""));
         for part in self.parts(&returns) {
@@ -341,7 +375,17 @@ impl<'a> Form<'a> {
                 let dull = effect.key == "same" && change.edits.len() < 2 && !change.base.keeps_content;
                 self.emit(
                     &change,
-                    &Effect { bonus: effect.bonus - if dull { 32 } else { 10 }, ..effect.clone() },
+                    &Effect {
+                        bonus: effect.bonus
+                            - if dull {
+                                32
+                            } else if matches!(effect.key, "up" | "down") {
+                                14
+                            } else {
+                                10
+                            },
+                        ..effect.clone()
+                    },
                     &pick(&left),
                     &pick(&right),
                     &part.name,
@@ -372,6 +416,7 @@ impl<'a> Form<'a> {
                 }
             }
         }
+        self.focus.take();
     }
 
     fn emit(&self, change: &Change, effect: &Effect, left: &str, right: &str, it: &str, part: &str) {
@@ -379,7 +424,9 @@ impl<'a> Form<'a> {
         let name = format!("{} {}", change.phrase, effect.phrase.replace("{it}", it));
         let mut proposal = change.base.clone();
         (proposal.part, proposal.effect) = (part.into(), effect.key);
+        proposal.change.clone_from(&change.phrase);
         proposal.worth += effect.bonus;
+        proposal.moves = !["same", "members"].contains(&effect.key);
         proposal.doubt *=
             if part.is_empty() { 1.0 } else { 0.5 } * if effect.bonus < -12 { 0.3 } else { 1.0 };
         self.push(proposal, name, law);
@@ -399,7 +446,8 @@ impl<'a> Form<'a> {
             }
         }
         proposal.worth -= if self.minimal { 4 } else { 0 };
-        (proposal.spec.name, proposal.spec.law) = (name, self.with_builtins(&law));
+        (proposal.spec.name, proposal.spec.law) =
+            (name, crate::print::without_outer_brackets(&self.with_builtins(&law)));
         proposal.spec.when = proposal.spec.when.map(|when| self.with_builtins(&when));
         self.proposals.borrow_mut().push(proposal);
     }

@@ -32,15 +32,10 @@ const INVERSE_WORDS: [(&str, &str); 26] = [
     ("inflate", "deflate"),
 ];
 
-const OPPOSITE_WORDS: [(&str, &str); 12] = [
+const OPPOSITE_WORDS: [(&str, &str); 7] = [
     ("min", "max"),
     ("low", "high"),
     ("floor", "ceil"),
-    ("lt", "gt"),
-    ("le", "ge"),
-    ("eq", "ne"),
-    ("lt", "ge"),
-    ("gt", "le"),
     ("even", "odd"),
     ("first", "last"),
     ("left", "right"),

@@ -187,6 +187,7 @@ fn scalar(form: &Form, param: usize, name: &str, view: &Type) {
         )
     });
 
+    let is_sole = form.target.params.iter().filter(|param| !param.optional).count() == 1;
     let constants = form
         .target
         .literals
@@ -214,8 +215,8 @@ fn scalar(form: &Form, param: usize, name: &str, view: &Type) {
             [same()]
                 .into_iter()
                 .chain(
-                    (*ty == Type::STR && period.len() > 2)
-                        .then(|| effect("ending", "{l}[-2:] == {r}[-2:]", "keeps the ending of {it}", -16)),
+                    (*ty == Type::STR && period == "100" && is_sole)
+                        .then(|| effect("ending", "{l}[-2:] == {r}[-2:]", "keeps the ending of {it}", -2)),
                 )
                 .collect()
         });

@@ -77,7 +77,9 @@ fn fields(form: &Form, param: usize, name: &str, view: &Type) {
                 .doubt(0.1),
             &|whole| Vec::from_iter((*whole == form.returns()).then(same)),
         );
-        if readable.as_ref().is_some_and(|fields| !fields.iter().any(|(other, _)| *other == field)) {
+        if field == form.target.name()
+            || readable.as_ref().is_some_and(|fields| !fields.iter().any(|(other, _)| *other == field))
+        {
             continue;
         }
         let unless_ignored = |change: Change| change.implied_by(format!("ignore {field}:{name}"), "same");
@@ -95,7 +97,8 @@ fn fields(form: &Form, param: usize, name: &str, view: &Type) {
                     )
                     .collect()
             });
-            let scale = change("scale", "scaling", 64, format!("{k} * {read}"))
+            let has_floats = numeric.mentions(&|ty| matches!(ty, Type::Float(_)));
+            let scale = change("scale", "scaling", if has_floats { 64 } else { 54 }, format!("{k} * {read}"))
                 .given(&k, &form.factor(&numeric))
                 .doubt(0.3);
             form.cross(unless_ignored(scale), &|ty| {
@@ -183,7 +186,11 @@ fn methods(form: &Form, class: &str) -> Vec<Step> {
             target.params.iter().zip(&profile.domain.types).skip(1).filter(|(param, _)| !param.optional);
         let args =
             args.map(|(param, ty)| Some((form.fresh(&param.name), ty.clone()?))).collect::<Option<_>>()?;
-        let usable = target.public && target.has_receiver() && profile.repeatable && id != form.id;
+        let usable = target.public
+            && target.has_receiver()
+            && profile.repeatable
+            && (profile.changes_first || !profile.copies)
+            && id != form.id;
         usable.then(|| Step {
             id,
             label: target.name().trim_matches('_').to_owned(),
@@ -213,7 +220,7 @@ fn after_steps(form: &Form, param: usize, name: &str, view: &Type, class: &str) 
             64,
             step.taken(form, name, &step.own_args()),
         );
-        form.cross(step.declare(change).doubt(0.35), &|ty| {
+        form.cross(step.declare(change).doubt(if step.mutates { 0.4 } else { 0.15 }), &|ty| {
             if *ty != form.returns() {
                 return vec![];
             }

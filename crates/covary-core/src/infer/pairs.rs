@@ -42,14 +42,23 @@ fn swaps(form: &Form) {
             let swap = Change::new(
                 format!("swap:{x},{y}"),
                 format!("swapping {x} and {y}"),
-                if required.len() == 2 { 84 } else { 70 },
+                if required.len() == 2 { 84 } else { 64 },
             );
-            form.cross(pair(swap).edit(a, y).edit(b, x).doubt(0.8).keeps_content(), &|ty| {
-                let mut all = vec![same()];
-                all.extend(form.follows("negated", Motion::Negate, ty, "negates {it}", 0));
-                all.extend(ty.is_number().then(|| effect("inverse", "{l} == 1 / {r}", "inverts {it}", -4)));
-                all
-            });
+            form.cross(
+                pair(swap)
+                    .edit(a, y)
+                    .edit(b, x)
+                    .doubt(if required.len() == 2 { 0.8 } else { 0.4 })
+                    .keeps_content(),
+                &|ty| {
+                    let mut all = vec![same()];
+                    all.extend(form.follows("negated", Motion::Negate, ty, "negates {it}", 0));
+                    all.extend(
+                        ty.is_number().then(|| effect("inverse", "{l} == 1 / {r}", "inverts {it}", -4)),
+                    );
+                    all
+                },
+            );
             if required.len() == 2 {
                 algebra(form, (a, b), &view, &pair);
             }
@@ -123,6 +132,12 @@ fn subject<'a>(form: &'a Form) -> Option<(usize, &'a str)> {
     form.params().next().map(|param| (param, form.name(param)))
 }
 
+pub fn gives_an_equal(form: &Form) {
+    let Some((_, name)) = subject(form) else { return };
+    let change = Change::new("against input", format!("the result equals {name}"), 80);
+    form.state(change, "same", format!("{} == {name}", atom(&form.result(&[]))));
+}
+
 fn with_itself(form: &Form) {
     let Some((param, name)) = subject(form) else { return };
     let once = form.result(&[]);
@@ -132,14 +147,19 @@ fn with_itself(form: &Form) {
         // Feeding a summary or a rendering back in is rarely what the function is for.
         let natural = form.views(param).first().is_some_and(|view| gives(form, form.profile, view));
         let worth = if natural { 76 } else { 36 };
+        let twice_over =
+            |name: String, worth| Change::new("twice", name, worth).implied_by("against input", "same");
+        if returns.class().is_some() && form.target.has_receiver() {
+            gives_an_equal(form);
+        }
         let doubt = if natural { 0.6 } else { 0.0 };
         form.state(
-            Change::new("twice", "applying it twice is the same as once", worth).doubt(doubt),
+            twice_over("applying it twice is the same as once".into(), worth).doubt(doubt),
             "same",
             format!("{twice} == {}", atom(&once)),
         );
         form.state(
-            Change::new("twice", format!("applying it twice gives {name} back"), worth + 4).doubt(doubt),
+            twice_over(format!("applying it twice gives {name} back"), worth + 4).doubt(doubt),
             "undone",
             format!("{twice} == {name}"),
         );
@@ -268,6 +288,7 @@ fn siblings<'a>(form: &'a Form) -> Vec<Sibling<'a>> {
             && (target.public || target.kind == Kind::Constructor)
             && profile.repeatable
             && !profile.changes_first
+            && !profile.copies
             && !target.params.is_empty();
         usable.then_some(Sibling { id, target, profile, required, label })
     };
@@ -283,6 +304,7 @@ fn round_trips(form: &Form, other: &Sibling) {
             .backed(inverse)
             .doubt(if inverse { 0.85 } else { 0.2 })
             .keeps_content()
+            .implied_by("against input", "same")
     };
     let required: Vec<&str> = form
         .params()
@@ -393,7 +415,8 @@ fn variants(form: &Form, other: &Sibling) {
     };
     let (returns, opposite) = (form.returns(), are_opposite(form.target, other.target));
     let state = |name: String, worth: i32, doubt: f64, effect: &'static str, law: String| {
-        let change = Change::new(format!("variant {}", other.id), name, worth).doubt(doubt);
+        let change =
+            Change::new(format!("variant {}", other.id), name, worth).doubt(doubt).backed(doubt > 0.75);
         let first_view = |change: Change, param: &usize| {
             let view = common_view(form, own[0], *param)
                 .filter(|_| comparisons[0])
@@ -411,6 +434,30 @@ fn variants(form: &Form, other: &Sibling) {
             format!("({}) == {ours}", op.spell(&[theirs, "0".into()])),
         );
     }
+    if let (Kind::Operator(own_op), Kind::Operator(op), [a, b]) =
+        (form.target.kind, other.target.kind, &names[..])
+        && comparisons == [true, true]
+    {
+        let paired = |pairs: &[(Op, Op)]| pairs.contains(&(own_op, op)) || pairs.contains(&(op, own_op));
+        if paired(&[(Op::Lt, Op::Gt), (Op::Le, Op::Ge)]) {
+            state(
+                format!("it is {label} with the operands swapped"),
+                80,
+                1.0,
+                "swapped",
+                format!("({}) == {ours}", op.spell(&[b.clone(), a.clone()])),
+            );
+        } else if paired(&[(Op::Eq, Op::Ne), (Op::Lt, Op::Ge), (Op::Gt, Op::Le)]) {
+            state(
+                format!("it is the opposite of {label}"),
+                78,
+                1.0,
+                "opposite",
+                format!("{theirs} == (not {ours})"),
+            );
+        }
+        return;
+    }
     if !overlaps(&returns, &other.profile.returns) {
         return;
     }
@@ -421,17 +468,6 @@ fn variants(form: &Form, other: &Sibling) {
         "same",
         format!("{theirs} == {ours}"),
     );
-    if let [a, b] = &names[..]
-        && let Some(swapped) = other.call(form, &[b.clone(), a.clone()]).filter(|_| opposite)
-    {
-        state(
-            format!("it is {label} with the operands swapped"),
-            80,
-            0.9,
-            "swapped",
-            format!("{} == {ours}", atom(&swapped)),
-        );
-    }
     if returns == Type::Bool {
         state(
             format!("it is the opposite of {label}"),

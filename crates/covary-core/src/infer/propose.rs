@@ -14,6 +14,10 @@ pub type Profiles = BTreeMap<TargetId, Profile>;
 pub fn propose(world: &World, profiles: &Profiles, id: TargetId) -> Vec<Proposal> {
     let Some(profile) = profiles.get(&id) else { return vec![] };
     let full = Form::new(world, profiles, id, profile, false);
+    if profile.copies && !profile.changes_first {
+        pairs::gives_an_equal(&full);
+        return full.finish();
+    }
     let minimal =
         Some(Form::new(world, profiles, id, profile, true)).filter(|minimal| minimal.names != full.names);
     let mut all: Vec<Proposal> = Vec::new();

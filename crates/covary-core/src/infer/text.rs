@@ -47,11 +47,15 @@ fn single(form: &Form, param: usize, name: &str, view: &Type) {
     let only_case =
         || effect("cased", "$casefold({l}) == $casefold({r})", "changes only the case of {it}", -10);
     form.cross(
-        change("case", format!("upper-casing {name}"), 72, format!("{name}.upper()")).doubt(0.7),
+        change("case", format!("upper-casing {name}"), 72, format!("{name}.upper()"))
+            .when(format!("{name}.isascii()"))
+            .doubt(0.8),
         &|ty| for_text(ty, vec![effect("upper", "{l} == {r}.upper()", "upper-cases {it}", -2), only_case()]),
     );
     form.cross(
-        change("case", format!("lower-casing {name}"), 70, format!("{name}.lower()")).doubt(0.45),
+        change("case", format!("lower-casing {name}"), 70, format!("{name}.lower()"))
+            .when(format!("{name}.isascii()"))
+            .doubt(0.45),
         &|ty| for_text(ty, vec![effect("lower", "{l} == {r}.lower()", "lower-cases {it}", -2), only_case()]),
     );
     form.cross(
@@ -94,6 +98,28 @@ fn single(form: &Form, param: usize, name: &str, view: &Type) {
         );
     }
     if !is_text(&form.returns()) {
+        form.cross(
+            change("repeat", format!("repeating {name}"), 56, format!("{name} + {name}"))
+                .implied_by(format!("join:{name}"), ""),
+            &|_| vec![same()],
+        );
+        form.cross(
+            change(
+                "reorder",
+                format!("reordering the characters of {name}"),
+                66,
+                format!("$shuffled({name})"),
+            )
+            .doubt(0.2),
+            &|ty| {
+                [same()]
+                    .into_iter()
+                    .chain(matches!(ty, Type::Seq(..)).then(|| {
+                        effect("members", "$same_items({l}, {r})", "changes at most the order of {it}", -4)
+                    }))
+                    .collect()
+            },
+        );
         form.cross(
             change("rename", format!("renaming the letters of {name}"), 50, format!("$rot13({name})")),
             &|_| vec![same()],
@@ -161,7 +187,7 @@ fn edges(form: &Form, param: usize, name: &str, view: &Type) {
 fn option(form: &Form, param: usize, name: &str, view: &Type) {
     let more = form.fresh("more");
     let extend = form
-        .change("extend", param, view, format!("extending {name}"), 60, format!("{name} + {more}"))
+        .change("extend", param, view, format!("extending {name}"), 56, format!("{name} + {more}"))
         .given(&more, &word())
         .when(format!("$len({name}) > 0"));
     form.cross(extend, &|ty| {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::probe::{Probe, Sample, share};
 use super::search::{choose_types, fitting};
 use super::{examples, refine, type_of};
-use crate::call::{Outcome, Want};
+use crate::call::{Call, Callee, Outcome, Want};
 use crate::domain::{Domain, World};
 use crate::generate::Stream;
 use crate::runner::Runner;
@@ -39,7 +39,11 @@ pub struct Profile {
     pub changes_first: bool,
     /// Whether that change is all it gives back.
     pub in_place: bool,
+    /// Whether it gives back a copy of its receiver, and so does nothing that laws could tell apart.
+    pub copies: bool,
     pub outputs: Vec<Value>,
+    /// Some accepted inputs, each with the type of its result.
+    pub typed_calls: Vec<(Input, Type)>,
     /// Recorded calls that fit the domain.
     pub recorded: Vec<Input>,
     /// Whether equal calls gave equal results.
@@ -151,7 +155,7 @@ fn investigate(probe: &mut Probe, known: &Knowledge) -> Result<Profile, String> 
     }
 
     accepted.truncate(60);
-    let changed = states_afterwards(probe, &accepted);
+    let (changed, copies) = first_arguments(probe, &accepted);
     let results: Vec<Value> = accepted.iter().filter_map(|sample| sample.outcome.value().cloned()).collect();
     let in_place = changed.is_some() && results.iter().all(|value| *value == Value::None);
     let outputs = changed.clone().filter(|_| in_place).unwrap_or(results);
@@ -159,6 +163,12 @@ fn investigate(probe: &mut Probe, known: &Knowledge) -> Result<Profile, String> 
         returns: type_of(&outputs),
         changes_first: changed.is_some(),
         in_place,
+        copies,
+        typed_calls: accepted
+            .iter()
+            .filter(|_| !in_place && domain.types.iter().flatten().any(|ty| ty.alternatives().len() > 1))
+            .filter_map(|sample| Some((sample.input.clone(), type_of([sample.outcome.value()?]))))
+            .collect(),
         outputs: outputs.into_iter().filter(|value| value.size() < 200).take(KEPT_OUTPUTS).collect(),
         recorded: fitting(
             probe,
@@ -224,42 +234,27 @@ fn why_nothing_returned(samples: &[Sample], by_clock: bool) -> String {
     }
 }
 
-/// The first argument after each call, if some call changed it.
-fn states_afterwards(probe: &mut Probe, accepted: &[Sample]) -> Option<Vec<Value>> {
-    let calls: Vec<_> = accepted.iter().take(30).map(|sample| probe.target.call(&sample.input)).collect();
+/// The first argument after each call, if some call changed it; and whether each result was a copy of it.
+fn first_arguments(probe: &mut Probe, accepted: &[Sample]) -> (Option<Vec<Value>>, bool) {
     let mutable = |value: &Value| matches!(value, Value::Seq(..) | Value::Dict(_) | Value::Object(_));
-    let calls: Vec<_> = calls.into_iter().filter(|call| call.args.first().is_some_and(mutable)).collect();
-    let mut states = Vec::new();
-    let afterwards = probe
-        .runner
-        .run(&calls.iter().map(|call| Arc::new(call.wanting(Want::Argument(0, None)))).collect::<Vec<_>>());
-    let recipes: Vec<_> = calls
-        .iter()
-        .filter_map(|call| {
-            if let Value::Object(object) = &call.args[0] { Some(object.recipe.clone()) } else { None }
-        })
-        .collect();
-    let mut built = probe.runner.run(&recipes).into_iter();
-    let mut changed = false;
-    for (call, after) in calls.iter().zip(afterwards) {
-        let before = if let Value::Object(_) = &call.args[0] {
-            built.next()?.value().cloned()
-        } else {
-            Some(call.args[0].clone())
+    let calls = accepted.iter().take(30).map(|sample| (sample, probe.target.call(&sample.input)));
+    let calls: Vec<_> = calls.filter(|(_, call)| call.args.first().is_some_and(mutable)).collect();
+    let afterwards: Vec<_> =
+        calls.iter().map(|(_, call)| Arc::new(call.wanting(Want::Argument(0, None)))).collect();
+    let beforehand: Vec<_> =
+        calls.iter().map(|(_, call)| Arc::new(Call::new(Callee::Echo, vec![call.args[0].clone()]))).collect();
+    let (mut states, mut changed, mut copies) = (Vec::new(), false, !calls.is_empty());
+    for (((sample, _), before), after) in
+        calls.iter().zip(probe.runner.run(&beforehand)).zip(probe.runner.run(&afterwards))
+    {
+        let (Some(before), Some(after)) = (before.value().map(Value::content), after.value()) else {
+            continue;
         };
-        let (Some(before), Some(after)) = (before, after.value()) else { continue };
-        let unordered =
-            |value: &Value| value.contains(|part| matches!(part, Value::Seq(crate::value::SeqKind::Set, _)));
-        let has_unbuilt = before.content().contains(|part| matches!(part, Value::Object(_)));
-        let len = |value: &Value| value.members().map(<[Value]>::len);
-        changed |= if unordered(&before) || has_unbuilt {
-            len(&before) != len(after)
-        } else {
-            before.content() != after.content()
-        };
+        changed |= before != after.content();
+        copies &= sample.outcome.value().is_some_and(|result| result.content() == before);
         states.push(after.clone());
     }
-    changed.then_some(states)
+    (changed.then_some(states), copies && probe.target.has_receiver())
 }
 
 /// Whether the same calls give the same results in another order, and in another worker.

@@ -224,8 +224,8 @@ fn narrowings(probe: &Probe, domain: &Domain, open: &[usize]) -> Vec<Vec<Option<
         Bounds::from(0.001),
         Bounds::new(-100.0, 100.0),
         Bounds::new(0.0, 100.0),
-        Bounds::new(0.0, 1.0),
         Bounds::new(1.0, 12.0),
+        Bounds::new(0.0, 4.0),
     ];
     let lengths = [
         Length { min: 1, max: None },
@@ -244,6 +244,13 @@ fn narrowings(probe: &Probe, domain: &Domain, open: &[usize]) -> Vec<Vec<Option<
     };
     let mut changes: Vec<Box<dyn Fn(usize, &Type) -> Option<Type>>> = Vec::new();
     changes.extend(ranges.map(|bounds| Box::new(move |_, ty: &Type| Some(ty.bounded(bounds))) as Box<_>));
+    changes.push(Box::new(|_, ty| {
+        Some(if ty.mentions(&|ty| matches!(ty, Type::Float(_))) {
+            ty.floats().bounded(Bounds::new(0.0, 1.0))
+        } else {
+            ty.clone()
+        })
+    }));
     changes.extend(lengths.map(|len| Box::new(move |_, ty: &Type| Some(with_length(ty, len))) as Box<_>));
     changes.push(Box::new(|_, ty| ty.alternatives().first().cloned()));
     changes.push(Box::new(|param, ty| Some(ty.clone()).filter(|_| !probe.target.params[param].optional)));

@@ -221,6 +221,17 @@ pub fn choose_types(
         }
     }
     domain.types = types(&best);
+    // An operator without hints often takes both its own class and plain numbers.
+    let is_binary = matches!(probe.target.callee(), crate::call::Callee::Operator(op) if op.arity() == 2 && !op.is_comparison() && op != crate::op::Op::Index);
+    if is_binary && !domain.stated[1] && probe.target.params[1].ty == Type::Unknown {
+        let receiver = domain.types[0].clone();
+        let accepted = [Some(number()), receiver.clone()]
+            .into_iter()
+            .flatten()
+            .filter(|ty| try_types(probe, domain, vec![receiver.clone(), Some(ty.clone())]) > POOR);
+        let all: Vec<Type> = accepted.collect();
+        domain.types[1] = Some(Type::union(domain.types[1].clone().into_iter().chain(all)));
+    }
     Ok(())
 }
 

@@ -16,6 +16,7 @@ from .project import Project, UnavailableError, describe, load, message_of
 #: An iterator is listed up to this many members.
 MAX_YIELDS = 5000
 _PLAIN = frozenset((str, int, float, bool, type(None), list, dict))
+_NESTED = frozenset((list, dict))
 _BUILT_INS: dict[str, Callable[..., Any]] = {
     "len": len,
     "hash": hash,
@@ -39,6 +40,7 @@ class Caller:
         self.clock = Clock()
         self.encoder = Encoder(project, 0)
         self._count = 0
+        self._functions: dict[tuple[str, str], Callable[..., Any]] = {}
 
     def answer(self, call: Json, tracer: Tracer | None) -> Json:
         clock, guard = self.clock, self.guard
@@ -93,22 +95,27 @@ class Caller:
             return opaque(class_path(type(result)), f"a value whose inspection raised {type(error).__name__}")
 
     def _prepare(self, call: Json) -> tuple[Callable[..., Any], list[Any], dict[str, Any]]:
-        kind, name, args = call[0], call[1], self._build_all(call[2])
         keywords = {key: self._build(value) for key, value in call[3]} if len(call) > 3 else {}
+        function = self._functions.get((call[0], call[1]))
+        if function is None:
+            function = self._functions[call[0], call[1]] = self._function(call[0], call[1])
+        return function, self._build_all(call[2]), keywords
+
+    def _function(self, kind: str, name: str) -> Any:
         if kind == "f":
-            return self.project.find(name), args, keywords
+            return self.project.find(name)
         if kind == "m":
-            return lambda receiver, /, *rest, **named: _member(receiver, name)(*rest, **named), args, keywords
+            return lambda receiver, /, *rest, **named: _member(receiver, name)(*rest, **named)
         if kind == "a":
-            return lambda receiver: _member(receiver, name), args, keywords
+            return lambda receiver: _member(receiver, name)
         if kind == "o":
-            return _BUILT_INS.get(name) or getattr(operator, f"__{name}__"), args, keywords
+            return _BUILT_INS.get(name) or getattr(operator, f"__{name}__")
         if kind == "p":
-            return lambda whole, part: _put(whole, name, part), args, keywords
+            return lambda whole, part: _put(whole, name, part)
         if kind == "c":
             constant = self.project.find(name)
-            return lambda: copy.copy(constant), args, keywords
-        return load("numpy").array, args, keywords
+            return lambda: copy.copy(constant)
+        return (lambda value: value) if kind == "e" else load("numpy").array
 
     def _finish(self, call: Json, function: Callable[..., Any], args: list[Any], keywords: dict[str, Any]) -> Any:
         result = function(*args, **keywords)
@@ -123,7 +130,7 @@ class Caller:
         """Awaits and lists whatever was put off."""
         if type(result) is tuple:
             return tuple(item if type(item) in _PLAIN else self._settle(item) for item in result)
-        if self.project.owns(type(result)):
+        if self.project.owns(type(result)) or type(result).__module__ in ("datetime", "decimal", "fractions"):
             return result
         if isinstance(result, (Awaitable, AsyncIterator)):
             return self._settle(load("asyncio").run(_wait(result)))
@@ -132,7 +139,10 @@ class Caller:
         return result
 
     def _build_all(self, items: list[Json]) -> list[Any]:
-        return [self._build(item) if type(item) in (list, dict) else item for item in items]
+        for item in items:
+            if type(item) in _NESTED:
+                return [self._build(item) if type(item) in _NESTED else item for item in items]
+        return items
 
     def _build(self, value: Json) -> Any:
         if type(value) is list:

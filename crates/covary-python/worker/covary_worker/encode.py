@@ -17,6 +17,7 @@ MAX_DEPTH = 24
 _SMALL = 1 << 62
 _NODE_SIZE = 8
 _SEQUENCES = (list, deque, range, KeysView, ValuesView, ItemsView)
+_IDENTITY: Any = object.__eq__
 _CODE = (FunctionType, BuiltinFunctionType, MethodType, ModuleType, type)
 
 
@@ -38,6 +39,8 @@ class Encoder:
         self.size = size
         self._left = size
         self._open: list[int] = []
+        #: Classes of the project's that are nothing but their attributes, with their paths.
+        self._plain: dict[type, str] = {}
 
     def write(self, value: Any) -> Json:
         self._left = self.size
@@ -83,7 +86,8 @@ class Encoder:
 
     def pairs(self, items: Any) -> list[Json]:
         self._spend(2 * _NODE_SIZE * len(items))
-        return [[self.value(key), self.value(item)] for key, item in items]
+        write = self.value
+        return [[write(key), write(item)] for key, item in items]
 
     def _compound(self, value: Any, cls: type) -> Json:
         if cls is list:
@@ -92,7 +96,9 @@ class Encoder:
             return {"t": self.each(value)}
         if cls is dict:
             return {"d": self.pairs(value.items())}
-        if cls in _LIBRARY_CACHE or _is_library(cls):
+        if cls in self._plain:
+            return self.instance(value, cls)
+        if class_path(cls) in _LIBRARY:
             return self._library(value, class_path(cls))
         if isinstance(value, Enum) and "<" not in cls.__qualname__ and value._name_ in type(value).__members__:
             written = {"class": class_path(cls), "recipe": ["c", f"{class_path(cls)}.{value._name_}"]}
@@ -149,23 +155,25 @@ class Encoder:
         return written
 
     def instance(self, value: Any, cls: type) -> Json:
-        path = class_path(cls)
-        if isinstance(value, _CODE) or cls.__module__ in ("_io", "_thread", "logging", "threading"):
-            return opaque(path, f"a {cls.__name__}")
-        written: dict[str, Json] = {"class": path}
+        path = self._plain.get(cls)
+        written: dict[str, Json] = {"class": path or class_path(cls)}
+        if path is None and (isinstance(value, _CODE) or cls.__module__ in ("_io", "_thread", "logging", "threading")):
+            return opaque(written["class"], f"a {cls.__name__}")
         fields = self.pairs(state_of(value))
-        data = self.as_data(value)
+        data = None if path else self.as_data(value)
         if isinstance(value, (list, tuple)):
             written["items"] = data
         elif data is not None:
             fields.append(["value", data])
-        own_equality = cls.__eq__ is not object.__eq__  # type: ignore[comparison-overlap]
-        if not fields and data is None and not self.project.owns(cls):
+        elif self.project.owns(cls):
+            if not isinstance(value, Enum):
+                self._plain[cls] = written["class"]
+        elif not fields:
             # All that a native object shows of itself is its text.
-            if cls.__repr__ is object.__repr__ or " at 0x" in repr(value):
-                return opaque(path, f"a {cls.__name__}")
+            if " at 0x" in repr(value):
+                return opaque(written["class"], f"a {cls.__name__}")
             fields = [["text", self.value(repr(value))]]
-        if own_equality:
+        if cls.__eq__ is not _IDENTITY:
             written["eq"] = 1
         written["fields"] = fields
         written["digest"] = hash(repr(written)) >> 2
@@ -188,18 +196,18 @@ def state_of(value: Any) -> list[tuple[str, Any]]:
     if cls not in _SHAPES:
         attributes = [item for base in cls.__mro__[:-1] for item in vars(base).items()]
         slots = [(name, slot) for name, slot in attributes if isinstance(slot, MemberDescriptorType) and not name.startswith("__")]
-        _SHAPES[cls] = (slots, {name for name, item in attributes if "cached" in type(item).__name__.lower()})
-    slots, cached = _SHAPES[cls]
+        cached = {name for name, item in attributes if "cached" in type(item).__name__.lower()}
+        _SHAPES[cls] = (slots, cached, cls.__dictoffset__ != 0)
+    slots, cached, has_dict = _SHAPES[cls]
     state: list[tuple[str, Any]] = list(zip(getattr(cls, "_fields", ()), value)) if isinstance(value, tuple) else []
     for name, slot in slots:
         try:
             state.append((name, slot.__get__(value, cls)))
         except AttributeError:
             continue
-    try:
-        own: Mapping[Any, Any] = object.__getattribute__(value, "__dict__")
-    except AttributeError:
+    if not has_dict:
         return state
+    own: Mapping[Any, Any] = object.__getattribute__(value, "__dict__")
     return state + [(name, item) for name, item in own.items() if isinstance(name, str) and name not in cached]
 
 
@@ -222,11 +230,4 @@ _LIBRARY: dict[str, Any] = {
     "datetime.timedelta": lambda value: ([], _duration_parts(value)),
     "uuid.UUID": lambda value: ([str(value)], []),
 }
-_LIBRARY_CACHE: set[type] = set()
-_SHAPES: dict[type, tuple[list[tuple[str, Any]], set[str]]] = {}
-
-
-def _is_library(cls: type) -> bool:
-    if class_path(cls) in _LIBRARY:
-        _LIBRARY_CACHE.add(cls)
-    return cls in _LIBRARY_CACHE
+_SHAPES: dict[type, tuple[list[tuple[str, Any]], set[str], bool]] = {}

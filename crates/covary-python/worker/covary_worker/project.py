@@ -21,7 +21,8 @@ class Project:
         self.prefix = os.path.join(folder, "")
         self.roots = roots
         self._real: dict[str, str] = {}
-        self._found: dict[str, Any] = {}
+        self._owned: dict[type, bool] = {}
+        self._defined: dict[str, bool] = {}
 
     def own_file(self, filename: str) -> str:
         """The real path of a file of the project's, or an empty string for any other."""
@@ -35,8 +36,11 @@ class Project:
         return real
 
     def owns(self, cls: type) -> bool:
-        filename = getattr(sys.modules.get(cls.__module__), "__file__", None)
-        return bool(filename and self.own_file(filename))
+        owned = self._owned.get(cls)
+        if owned is None:
+            filename = getattr(sys.modules.get(cls.__module__), "__file__", None)
+            owned = self._owned[cls] = bool(filename and self.own_file(filename))
+        return owned
 
     def activate(self) -> None:
         """Puts the checkout first on the path, and has it compiled from source."""
@@ -57,19 +61,13 @@ class Project:
         setattr(SourceFileLoader, "get_code", get_code)  # noqa: B010
 
     def _defines(self, name: str) -> bool:
-        key = "?" + name
-        if key not in self._found:
+        if name not in self._defined:
             forms = (name + ".py", os.path.join(name, "__init__.py"))
-            self._found[key] = any(os.path.isfile(os.path.join(root, form)) for root in self.roots for form in forms)
-        return bool(self._found[key])
+            self._defined[name] = any(os.path.isfile(os.path.join(root, form)) for root in self.roots for form in forms)
+        return self._defined[name]
 
     def find(self, path: str) -> Any:
         """The function, class or constant with this dotted path."""
-        if path not in self._found:
-            self._found[path] = self._look_up(path)
-        return self._found[path]
-
-    def _look_up(self, path: str) -> Any:
         parts = path.split(".")
         module, depth = load(parts[0]), 1
         # A package may hide a submodule behind a function of the same name, so modules are tried first.

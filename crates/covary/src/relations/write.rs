@@ -96,7 +96,12 @@ pub fn inputs_text(id: TargetId, domain: &Domain, catalog: &Catalog) -> String {
         ("examples", (!domain.examples.is_empty()).then(|| list(examples))),
         ("refuses", (domain.refuses != catalog.refusals).then(|| list(domain.refuses.iter().cloned()))),
     ];
-    section(&format!("[inputs.{}]", key(&name(&target.path))), &rows)
+    let says_nothing = rows.iter().all(|(_, value)| value.is_none());
+    if says_nothing {
+        String::new()
+    } else {
+        section(&format!("[inputs.{}]", key(&name(&target.path))), &rows)
+    }
 }
 
 /// Saves what the files still lack. Gives the files as they now are, the ids that were added, and any faults.
@@ -131,6 +136,7 @@ pub fn append(
             texts.entry(&catalog.targets[id].module).or_default().push_str(&inputs_text(id, domain, catalog));
         }
     }
+    texts.retain(|_, text| !text.is_empty());
     let problems = texts
         .iter()
         .filter_map(|(module, text)| append_to(project, &saved, module, text).err())

@@ -1,0 +1,28 @@
+"""Runs the benchmarks and rewrites their tables in docs/benchmarks.md.
+
+usage: python3 bench/run.py [discovery] [running] [growth]
+"""
+
+from __future__ import annotations
+
+import subprocess
+import sys
+
+import discovery
+import speed
+from support import ROOT
+
+BENCHMARKS = {"discovery": discovery.main, "running": speed.running, "growth": speed.growth}
+
+
+def main() -> None:
+    names = sys.argv[1:] or list(BENCHMARKS)
+    if not set(names) <= set(BENCHMARKS):
+        sys.exit(__doc__)
+    subprocess.run(["cargo", "build", "--release", "--locked"], cwd=ROOT, check=True)
+    for name in names:
+        BENCHMARKS[name]()
+
+
+if __name__ == "__main__":
+    main()

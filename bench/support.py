@@ -1,0 +1,106 @@
+"""What the benchmarks share: subjects from the package registry, and measured runs."""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tarfile
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+WORK = Path(os.environ.get("COVARY_BENCH_DIR", Path(tempfile.gettempdir()) / "covary-bench"))
+COVARY = ROOT / "target" / "release" / "covary"
+
+SDISTS = {"inflection": "0.6.1", "semver": "3.2.2", "humanize": "4.17.0"}
+STANDARD_MODULES = ["colorsys", "statistics"]
+SUBJECTS = [*SDISTS, *STANDARD_MODULES]
+TEST_TOOLS = ["pytest>=9,<10", "pytest-cov", "freezegun", "pytest-benchmark"]
+
+
+@dataclass
+class Run:
+    output: str
+    code: int
+    #: User and system seconds, children included.
+    cpu: float
+    #: The peak resident memory of the process itself.
+    megabytes: float
+
+    @property
+    def document(self) -> Any:
+        return json.loads(self.output)
+
+
+def measure(command: list[str | Path], folder: Path) -> Run:
+    with tempfile.TemporaryFile("w+") as output:
+        process = subprocess.Popen(command, cwd=folder, stdout=output)
+        peak = 0
+        while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
+            lines = Path(f"/proc/{process.pid}/status").read_text().splitlines()
+            peak = max([peak, *(int(line.split()[1]) for line in lines if line.startswith("VmHWM"))])
+            time.sleep(0.02)
+        process.returncode = os.waitstatus_to_exitcode(ended[1])
+        output.seek(0)
+        return Run(output.read(), process.returncode, ended[2].ru_utime + ended[2].ru_stime, peak / 1024)
+
+
+def covary(folder: Path, *arguments: str) -> Run:
+    run = measure([COVARY, *arguments, "--json", "--python", environment("subjects", TEST_TOOLS)], folder)
+    if run.code not in (0, 1, 3):
+        sys.exit(f"covary {' '.join(arguments)} exited with {run.code} in {folder}")
+    return run
+
+
+def environment(name: str, packages: list[str]) -> Path:
+    """The interpreter of a virtual environment that has these packages."""
+    folder = WORK / "environments" / name
+    python = folder / "bin" / "python"
+    if not (folder / "ready").exists():
+        subprocess.run([sys.executable, "-m", "venv", "--clear", folder], check=True)
+        subprocess.run([python, "-m", "pip", "install", "--quiet", *packages], check=True)
+        (folder / "ready").touch()
+    return python
+
+
+def fresh(name: str) -> Path:
+    folder = WORK / "runs" / name
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    return folder
+
+
+def subject(name: str) -> Path:
+    """A new copy of a subject, as a user would have it."""
+    folder = fresh(name)
+    if name in STANDARD_MODULES:
+        shutil.copy(Path(sysconfig.get_path("stdlib")) / f"{name}.py", folder)
+        return folder
+    release = f"{name}-{SDISTS[name]}"
+    archive = WORK / "downloads" / f"{release}.tar.gz"
+    if not archive.exists():
+        pip = [environment("subjects", TEST_TOOLS), "-m", "pip", "download", "--quiet", "--no-deps"]
+        subprocess.run([*map(str, pip), "--no-binary", name, "-d", archive.parent, f"{name}=={SDISTS[name]}"], check=True)
+    with tarfile.open(archive) as tar:
+        tar.extractall(folder, filter="data")
+    return folder / release
+
+
+def table(header: list[str], rows: list[list[str]]) -> str:
+    return "\n".join("| " + " | ".join(row) + " |" for row in [header, ["---"] * len(header), *rows])
+
+
+def publish(name: str, text: str) -> None:
+    """Replaces the marked section of docs/benchmarks.md."""
+    page = ROOT / "docs" / "benchmarks.md"
+    start, end = f"<!-- {name} -->", f"<!-- /{name} -->"
+    before, _, rest = page.read_text().partition(start)
+    page.write_text(f"{before}{start}\n{text}\n{end}{rest.partition(end)[2]}")
+    print(text, end="\n\n")
