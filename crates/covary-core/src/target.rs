@@ -66,6 +66,8 @@ pub struct Param {
     pub ty: Type,
     pub passing: Passing,
     pub optional: bool,
+    /// Whether the body never mentions it.
+    pub unused: bool,
     /// The default, where it is a literal.
     pub default: Option<Value>,
     /// Types that its name and its use in the body suggest, likeliest first.

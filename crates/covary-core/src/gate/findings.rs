@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::candidate::{Candidate, State};
-use super::select::implied_by;
+use super::select::{implied_by, is_grounded};
 use super::stages::Session;
 use super::suspect::{THRESHOLD, plausibility, telling};
 use super::vacuity::bite;
@@ -139,30 +139,37 @@ impl Session<'_> {
                         && other.proposal.spec.law == candidate.proposal.spec.law
                 })
         };
-        // Of the effects that one change might have, only one is right.
-        let outdone = |candidate: &Candidate| {
-            let rival = |other: &&Candidate| {
-                other.is_alive()
-                    && !other.derived
-                    && other.proposal.effect != candidate.proposal.effect
-                    && other.proposal.change == candidate.proposal.change
-                    && other.implies(candidate)
-            };
-            self.candidates
-                .iter()
-                .filter(rival)
-                .any(|other| other.proposal.worth + 4 >= candidate.proposal.worth)
-        };
         let owner = Owner { catalog: gate.world.catalog, id: gate.id, domain: &self.domain, margin: 1.0 };
         let mut plausible: Vec<(usize, f64)> = Vec::new();
-        for (place, candidate) in refuted.filter(|(_, candidate)| {
-            plausibility(candidate, 1.0) >= THRESHOLD && !reported(candidate) && !outdone(candidate)
+        for (place, candidate) in refuted.filter(|(place, candidate)| {
+            plausibility(candidate, 1.0) >= THRESHOLD
+                && !reported(candidate)
+                && is_grounded(&self.candidates, *place)
         }) {
-            plausible.extend(
-                bite(candidate, owner, &mut self.memo, self.runner)
-                    .ok()
-                    .map(|bite| (place, plausibility(candidate, bite))),
-            );
+            let own = &candidate.proposal;
+            let of_same_change = |other: &&Candidate| {
+                other.is_alive()
+                    && other.conditions == 0
+                    && other.proposal.effect != own.effect
+                    && other.proposal.change == own.change
+                    && other.implies(candidate)
+            };
+            // Of the effects that a change might have, only one is right. But a weaker one that always holds
+            // shows that the target was written with this change in mind.
+            match (
+                self.candidates.iter().filter(of_same_change).map(|other| other.proposal.worth).max(),
+                bite(candidate, owner, &mut self.memo, self.runner),
+            ) {
+                (Some(worth), _) if worth + 4 >= own.worth => {}
+                // A round trip that settles after one pass is a normalisation, which is usually meant.
+                (Some(_), bite) if own.change.is_empty() => {
+                    plausible.extend(bite.ok().map(|bite| (place, 0.45 * plausibility(candidate, bite))))
+                }
+                (Some(_), Ok(_)) if !candidate.is_directional() => {
+                    plausible.push((place, plausibility(candidate, 1.0)))
+                }
+                (_, bite) => plausible.extend(bite.ok().map(|bite| (place, plausibility(candidate, bite)))),
+            }
         }
         let best_failure = |candidate: &Candidate| {
             candidate

@@ -21,6 +21,21 @@ pub fn implied_by(candidates: &[Candidate], place: usize) -> Option<usize> {
     })
 }
 
+/// Whether the law that this one rests on, if any, is standing.
+pub fn is_grounded(candidates: &[Candidate], place: usize) -> bool {
+    let provides = |other: &Candidate, (topic, effect): &(String, &str)| {
+        other.is_alive()
+            && other.proposal.topic == *topic
+            && other.proposal.effect == *effect
+            && other.proposal.part.is_empty()
+    };
+    candidates[place]
+        .proposal
+        .needs
+        .as_ref()
+        .is_none_or(|needed| candidates.iter().any(|other| provides(other, needed)))
+}
+
 /// Laws of one family tell much the same story, even where none implies another.
 fn family(candidate: &Candidate) -> &str {
     match candidate.proposal.topic.split([':', ' ']).next().unwrap_or_default() {
@@ -35,7 +50,11 @@ fn family(candidate: &Candidate) -> &str {
 /// The places of up to `room` living candidates, best first.
 pub fn select(candidates: &[Candidate], room: usize) -> Vec<usize> {
     let mut left: Vec<usize> = (0..candidates.len())
-        .filter(|place| candidates[*place].is_alive() && implied_by(candidates, *place).is_none())
+        .filter(|place| {
+            candidates[*place].is_alive()
+                && is_grounded(candidates, *place)
+                && implied_by(candidates, *place).is_none()
+        })
         .collect();
     let mut chosen: Vec<usize> = Vec::new();
     while chosen.len() < room {

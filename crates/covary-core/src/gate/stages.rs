@@ -33,7 +33,7 @@ const MARGIN: f64 = 0.05;
 /// A law that fails on more inputs than this is not worth conditioning.
 const SALVAGEABLE: f64 = 0.8;
 /// At least this share of inputs must make a trial, or `check` would starve.
-const MIN_YIELD: f64 = 0.06;
+const MIN_YIELD: f64 = 0.08;
 const MAX_ROUNDS: u8 = 4;
 
 pub struct Gate<'a> {
@@ -238,21 +238,17 @@ impl<'a> Session<'a> {
         let (subject, tally) = (&candidate.subject, &candidate.subject.tally);
         let consistent = tally.count(Verdict::Consistent);
         let drawn = candidate.drawn - tally.discards.get(&Discard::Skipped).unwrap_or(&0);
-        let enough = if confirming {
-            subject.has_evidence(drawn)
-        } else {
-            tally.distinct() >= 12 || subject.has_evidence(drawn)
-        };
+
         let owner =
             Owner { catalog: self.gate.world.catalog, id: self.gate.id, domain: &self.domain, margin: 1.0 };
-        self.candidates[place].state = if !enough {
+        self.candidates[place].state = if !subject.has_evidence(drawn) {
             State::Undetermined(subject.lack_of_evidence())
         } else if tally.count(Verdict::Undetermined) * 4 > consistent {
             State::Undetermined(format!(
                 "too many trials were undetermined: {}",
                 tally.first_undetermined.as_deref().unwrap_or_default()
             ))
-        } else if (tally.distinct() as f64) < MIN_YIELD * drawn as f64 && !subject.exhausted(drawn) {
+        } else if (consistent as f64) < MIN_YIELD * drawn as f64 && !subject.exhausted(drawn) {
             State::Vacuous("too few inputs make a trial of it")
         } else if confirming {
             State::Confirmed
@@ -369,7 +365,7 @@ impl<'a> Session<'a> {
             [(Stream::Attack(round), trials / 2), (Stream::Confirm(round), trials / 2 + trials)]
         {
             let pool = self.pool(stream);
-            for start in (0..wanted * 2).step_by(BATCH) {
+            for start in (0..wanted * 3).step_by(BATCH) {
                 let wants_more = |place: &usize| {
                     let candidate = &self.candidates[*place];
                     // A condition was a guess, so it has more to prove.

@@ -70,7 +70,7 @@ pub fn telling(candidate: &Candidate, trial: &Trial, target: &Target) -> f64 {
         param.optional && value.as_ref().is_some_and(|value| !matches!(value, Value::Bool(_) | Value::Int(_)))
     });
     let discounts = [
-        (has_odd_option && trial.crash.is_none(), 0.3),
+        (has_odd_option, if trial.crash.is_none() { 0.3 } else { 0.95 }),
         (has_floats && (has(|x| x.abs() > 1e8) || trial.source.iter().any(is_extreme)), 0.2),
         // Many functions are only meant for positive numbers, and say so nowhere.
         (!keeps_content && has(|x| x < 0.0), 0.4),

@@ -148,7 +148,7 @@ impl Drawer<'_> {
                 inside + letters[inside..].iter().take_while(|letter| test(letter)).count(),
             ))
         };
-        match (self.rng.below(16), run(char::is_ascii_digit), run(char::is_ascii_alphabetic)) {
+        match (self.rng.below(20), run(char::is_ascii_digit), run(char::is_ascii_alphabetic)) {
             (0..6, Some((from, to)), _) => {
                 let limit = self.rng.one_of([3, 10, 10, 30, 120, 3000]);
                 splice(from, to, &self.rng.below(limit).to_string())
@@ -172,6 +172,15 @@ impl Drawer<'_> {
                     .collect();
                 let (a, b) = (marks[self.rng.below(marks.len())], marks[self.rng.below(marks.len())]);
                 splice(a.min(b), a.max(b), "")
+            }
+            (16.., ..) => {
+                let alike = |letter: &char| match letter {
+                    _ if !self.rng.percent(if letters.len() > 8 { 25 } else { 45 }) => *letter,
+                    '0'..='9' => char::from(self.rng.between(48, 57) as u8),
+                    'a'..='f' => char::from(self.rng.between(97, 102) as u8),
+                    _ => *letter,
+                };
+                letters.iter().map(alike).collect()
             }
             (12, ..) => splice(at, letters.len(), ""),
             _ => {

@@ -8,7 +8,7 @@ use crate::law::{Spec, builtin_names};
 use crate::names::{last_part, words};
 use crate::print::{atom, fill, quote};
 use crate::study::Profile;
-use crate::target::{Input, Kind, Target, TargetId};
+use crate::target::{Input, Kind, Passing, Target, TargetId};
 use crate::ty::{Fit, Type};
 
 /// Members of a union that get laws of their own, and parts of a result that do.
@@ -36,6 +36,8 @@ pub struct Proposal {
     pub keeps_content: bool,
     /// Whether it says that the result changes, so that it is empty where the result does not.
     pub moves: bool,
+    /// The topic and effect of a law without which this one holds only by accident.
+    pub needs: Option<(String, &'static str)>,
     /// Topics and effects of the equalities that make this law redundant. An empty effect stands for any.
     pub implied_by: Vec<(String, &'static str)>,
 }
@@ -89,6 +91,11 @@ impl Change {
         self
     }
 
+    pub fn needs(mut self, topic: impl Into<String>, effect: &'static str) -> Self {
+        self.base.needs = Some((topic.into(), effect));
+        self
+    }
+
     pub fn implied_by(mut self, topic: impl Into<String>, effect: &'static str) -> Self {
         self.base.implied_by.push((topic.into(), effect));
         self
@@ -121,6 +128,15 @@ pub struct Part {
     pub ty: Type,
 }
 
+/// Which optional parameters a law passes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Options {
+    All,
+    None,
+    /// One, in laws about that one.
+    Only(usize),
+}
+
 pub struct Form<'a> {
     pub world: &'a World<'a>,
     pub profiles: &'a Profiles,
@@ -129,7 +145,7 @@ pub struct Form<'a> {
     pub profile: &'a Profile,
     /// The variable for each parameter that is in play.
     pub names: Vec<Option<String>>,
-    minimal: bool,
+    options: Options,
     /// The type of the result under the change that is being crossed, where that narrows the input.
     focus: RefCell<Option<Type>>,
     proposals: RefCell<Vec<Proposal>>,
@@ -141,7 +157,7 @@ impl<'a> Form<'a> {
         profiles: &'a Profiles,
         id: TargetId,
         profile: &'a Profile,
-        minimal: bool,
+        options: Options,
     ) -> Self {
         let target = world.target(id);
         let receiver = || {
@@ -155,7 +171,11 @@ impl<'a> Form<'a> {
         let all_optional = target.params.iter().all(|param| param.optional);
         let names =
             target.params.iter().zip(&profile.domain.types).enumerate().map(|(place, (param, ty))| {
-                let in_play = ty.is_some() && !(minimal && param.optional && !all_optional);
+                let in_play = ty.is_some()
+                    && (!param.optional
+                        || param.passing == Passing::Variadic
+                        || all_optional
+                        || [Options::All, Options::Only(place)].contains(&options));
                 in_play.then(|| {
                     if place == 0 && target.has_receiver() { receiver() } else { param.name.clone() }
                 })
@@ -167,7 +187,7 @@ impl<'a> Form<'a> {
             target,
             profile,
             names: names.collect(),
-            minimal,
+            options,
             focus: RefCell::default(),
             proposals: RefCell::default(),
         }
@@ -190,18 +210,23 @@ impl<'a> Form<'a> {
         self.profile.domain.types[param].as_ref().unwrap_or(&Type::Unknown)
     }
 
-    /// The kinds of value that a parameter takes, with integers and floats as one.
+    /// The kinds of value that a parameter takes, with integers and floats as one, and text as one with its vocabulary.
     pub fn views(&self, param: usize) -> Vec<Type> {
         let members = self.ty(param).alternatives();
-        let numbers = Type::union(members.iter().filter(|ty| ty.is_number()).cloned());
+        let has_text = members.iter().any(|ty| matches!(ty, Type::Str(..)));
+        let is_text = |ty: &Type| has_text && matches!(ty, Type::Str(..) | Type::Choice(_));
+        let group = |test: &dyn Fn(&Type) -> bool| Type::union(members.iter().filter(|ty| test(ty)).cloned());
         let mut views: Vec<Type> = Vec::new();
-        for view in members
-            .iter()
-            .filter(|ty| **ty != Type::None)
-            .map(|ty| if ty.is_number() { &numbers } else { ty })
-        {
-            if !views.contains(view) && views.len() < MAX_VIEWS {
-                views.push(view.clone());
+        for ty in members.iter().filter(|ty| **ty != Type::None) {
+            let view = if ty.is_number() {
+                group(&Type::is_number)
+            } else if is_text(ty) {
+                group(&is_text)
+            } else {
+                ty.clone()
+            };
+            if !views.contains(&view) && views.len() < MAX_VIEWS {
+                views.push(view);
             }
         }
         views
@@ -210,6 +235,7 @@ impl<'a> Form<'a> {
     /// Every parameter in play with each of its views.
     pub fn each_view(&self) -> Vec<(usize, &str, Type)> {
         self.params()
+            .filter(|param| !self.target.params[*param].unused)
             .flat_map(|param| self.views(param).into_iter().map(move |view| (param, self.name(param), view)))
             .collect()
     }
@@ -425,6 +451,11 @@ impl<'a> Form<'a> {
         let mut proposal = change.base.clone();
         (proposal.part, proposal.effect) = (part.into(), effect.key);
         proposal.change.clone_from(&change.phrase);
+        // An option that rarely matters is no sign of a fault.
+        let is_about_option =
+            matches!(change.edits[..], [(param, _)] if param > 0 && self.target.params[param].optional);
+        proposal.doubt *=
+            if is_about_option && effect.key == "same" && !proposal.keeps_content { 0.3 } else { 1.0 };
         proposal.worth += effect.bonus;
         proposal.moves = !["same", "members"].contains(&effect.key);
         proposal.doubt *=
@@ -445,7 +476,11 @@ impl<'a> Form<'a> {
                 given.insert(0, (self.name(param).to_owned(), self.ty(param).clone()));
             }
         }
-        proposal.worth -= if self.minimal { 4 } else { 0 };
+        match self.options {
+            Options::All => {}
+            Options::Only(option) if !proposal.topic.ends_with(&format!(":{}", self.name(option))) => return,
+            Options::None | Options::Only(_) => proposal.worth -= 4,
+        }
         (proposal.spec.name, proposal.spec.law) =
             (name, crate::print::without_outer_brackets(&self.with_builtins(&law)));
         proposal.spec.when = proposal.spec.when.map(|when| self.with_builtins(&when));

@@ -48,7 +48,9 @@ const FILLER: [&str; 12] =
 
 fn differ_by(a: &Target, b: &Target, pairs: &[(&str, &str)]) -> bool {
     let (a, b) = (words(a.name()), words(b.name()));
-    let is = |word: &str, stem: &str| word == stem || (stem.len() > 4 && word.starts_with(stem));
+    let is = |word: &str, stem: &str| {
+        word == stem || (stem.len() > 4 && (word.starts_with(stem) || word.ends_with(stem)))
+    };
     let paired =
         |x: &String, y: &String| pairs.iter().any(|(p, q)| (is(x, p) && is(y, q)) || (is(x, q) && is(y, p)));
     let only_a: Vec<_> = a.iter().filter(|word| !b.contains(word)).collect();

@@ -203,7 +203,7 @@ fn scalar(form: &Form, param: usize, name: &str, view: &Type) {
     );
     periods.sort_by(|a, b| a.0.total_cmp(&b.0));
     periods.dedup_by(|a, b| a.0 == b.0);
-    for (rank, (_, period)) in periods.iter().enumerate() {
+    for (rank, (_, period)) in periods.iter().enumerate().filter(|_| !form.target.params[param].optional) {
         let step = change(
             "period",
             format!("adding {period} to {name}"),

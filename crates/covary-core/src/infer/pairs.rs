@@ -71,6 +71,8 @@ fn algebra(form: &Form, (a, b): (usize, usize), view: &Type, pair: &dyn Fn(Chang
     let of = |first: &str, second: &str| atom(&form.result(&[(a, first.to_owned()), (b, second.to_owned())]));
     let state = |topic: &str, name: &str, worth: i32, doubt: f64, law: String| {
         let change = pair(Change::new(topic, name, worth)).doubt(doubt);
+        let change =
+            if topic == "associative" { change } else { change.needs(format!("swap:{x},{y}"), "same") };
         form.state(if law.contains(&z) { change.given(&z, view) } else { change }, "law", law);
     };
     let own = of(x, y);
@@ -311,6 +313,7 @@ fn round_trips(form: &Form, other: &Sibling) {
         .filter(|param| !form.target.params[*param].optional)
         .map(|param| form.name(param))
         .collect();
+    let is_text = |ty: &Type| ty.alternatives().iter().any(|ty| matches!(ty, Type::Str(..) | Type::Bytes(_)));
     let returned_by_other = |ty: &Type| gives(form, other.profile, ty);
 
     // The other target takes this one's result, whole or spread over its parameters.
@@ -337,10 +340,13 @@ fn round_trips(form: &Form, other: &Sibling) {
                 "undone",
                 format!("{back} == {name}"),
             );
-            if !together && (inverse || other.target.kind == Kind::Operator(Op::Str)) {
+            if !together && (inverse || is_text(&view) != is_text(&form.returns())) {
                 let again = atom(&form.result(&[(param, back.clone())]));
                 form.state(
-                    promise(format!("going back with {label} and forward again gives the same result"), 70),
+                    promise(
+                        format!("going back with {label} and forward again gives the same result"),
+                        if inverse { 70 } else { 58 },
+                    ),
                     "stable",
                     format!("{again} == {}", atom(&once)),
                 );

@@ -2,26 +2,37 @@
 
 use std::collections::BTreeMap;
 
-use super::form::{Form, Proposal};
+use super::form::{Form, Options, Proposal};
 use super::{collections, geometry, numbers, objects, pairs, text};
 use crate::domain::World;
 use crate::study::Profile;
 use crate::target::TargetId;
+
+/// A law that passes more options than this is too long to read.
+const MAX_OPTIONS: usize = 4;
 
 pub type Profiles = BTreeMap<TargetId, Profile>;
 
 /// Proposals for the target with every parameter in play, and again with its options left at their defaults.
 pub fn propose(world: &World, profiles: &Profiles, id: TargetId) -> Vec<Proposal> {
     let Some(profile) = profiles.get(&id) else { return vec![] };
-    let full = Form::new(world, profiles, id, profile, false);
+    let form = |options| Form::new(world, profiles, id, profile, options);
+    let (full, minimal) = (form(Options::All), form(Options::None));
     if profile.copies && !profile.changes_first {
-        pairs::gives_an_equal(&full);
-        return full.finish();
+        pairs::gives_an_equal(&minimal);
+        return minimal.finish();
     }
-    let minimal =
-        Some(Form::new(world, profiles, id, profile, true)).filter(|minimal| minimal.names != full.names);
+    let options: Vec<usize> = full.params().filter(|param| minimal.names[*param].is_none()).collect();
+    let forms = match options.len() {
+        0 => vec![full],
+        1..=MAX_OPTIONS => vec![full, minimal],
+        _ => [minimal]
+            .into_iter()
+            .chain(options.into_iter().take(3 * MAX_OPTIONS).map(|option| form(Options::Only(option))))
+            .collect(),
+    };
     let mut all: Vec<Proposal> = Vec::new();
-    for form in [full].into_iter().chain(minimal) {
+    for form in forms {
         for family in [
             numbers::propose,
             collections::propose,

@@ -8,7 +8,7 @@ use crate::ty::{Length, Type};
 pub fn propose(form: &Form) {
     let mut texts = Vec::new();
     for (param, name, view) in form.each_view() {
-        match view {
+        match view.alternatives()[view.alternatives().len() - 1] {
             // Options such as a separator or a format are not the text being worked on.
             Type::Str(..) | Type::Bytes(_) if form.target.params[param].optional && param > 0 => {
                 option(form, param, name, &view)
@@ -29,7 +29,8 @@ pub fn propose(form: &Form) {
 }
 
 fn is_text(ty: &Type) -> bool {
-    matches!(ty, Type::Str(..))
+    ty.alternatives().iter().any(|ty| matches!(ty, Type::Str(..)))
+        && ty.alternatives().iter().all(|ty| matches!(ty, Type::Str(..) | Type::Choice(_)))
 }
 
 fn word() -> Type {
@@ -201,8 +202,7 @@ fn option(form: &Form, param: usize, name: &str, view: &Type) {
 fn flag(form: &Form, param: usize, name: &str) {
     let flip = form
         .change("flag", param, &Type::Bool, format!("switching {name}"), 74, format!("not {name}"))
-        .doubt(0.85)
-        .keeps_content();
+        .doubt(0.85);
     form.cross(flip, &|ty| match ty {
         Type::Str(..) => {
             vec![effect("cased", "$casefold({l}) == $casefold({r})", "changes only the case of {it}", 0)]
@@ -210,7 +210,7 @@ fn flag(form: &Form, param: usize, name: &str) {
         Type::Bool => vec![effect("opposite", "{l} == (not {r})", "gives the opposite of {it}", 0)],
         Type::Seq(..) => vec![
             effect("reversed", "{l} == $reversed({r})", "reverses {it}", 0),
-            effect("members", "$same_items({l}, {r})", "changes at most the order of {it}", -8),
+            effect("rearranged", "$same_items({l}, {r})", "changes only the order of {it}", -8),
         ],
         _ => Vec::from_iter(ty.is_number().then(|| effect("negated", "{l} == -{r}", "negates {it}", 0))),
     });

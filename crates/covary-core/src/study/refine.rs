@@ -11,8 +11,10 @@ use crate::value::Value;
 /// Sizes tried in turn on each number, to catch one that sets a loop's length or an allocation's size.
 const LADDER: [f64; 8] = [6.0, 12.0, 20.0, 100.0, 1e3, 1e5, 1e7, 1e12];
 /// Below this share of accepted inputs, narrower types are looked for.
-const FAIR_SHARE: f64 = 0.4;
-const MAX_CHOICES: usize = 24;
+const FAIR_SHARE: f64 = 0.2;
+const MAX_CHOICES: usize = 40;
+/// With more words than this, a required parameter is taken to be open text with a vocabulary.
+const FEW_WORDS: usize = 8;
 
 pub fn refine(probe: &mut Probe, domain: &mut Domain) {
     let open: Vec<usize> = (0..domain.types.len())
@@ -44,6 +46,10 @@ pub fn refine(probe: &mut Probe, domain: &mut Domain) {
                     })
             {
                 best = Some((narrowed, found));
+            }
+            // The mildest narrowing that is enough wins, since a wide domain is where faults are found.
+            if best.as_ref().is_some_and(|(_, best)| *best >= 1.5 * FAIR_SHARE) {
+                break;
             }
         }
         let Some((narrowed, _)) = best else { break };
@@ -186,7 +192,7 @@ fn find_choices(probe: &mut Probe, domain: &mut Domain, param: usize, base: &Inp
         .iter()
         .chain(domain.examples.iter().filter_map(|example| example[param].as_ref()))
         .for_each(|value| value.walk(&mut note));
-    probe.target.literals.texts.iter().take(80).for_each(|text| note(&Value::Str(text.clone())));
+    probe.target.literals.texts.iter().take(120).for_each(|text| note(&Value::Str(text.clone())));
     let words = accepted(probe, known);
     let pool = probe.pool(domain, Stream::Probe);
     let varied = words
@@ -200,7 +206,8 @@ fn find_choices(probe: &mut Probe, domain: &mut Domain, param: usize, base: &Inp
             word.as_str().zip(text.as_str()).is_some_and(|(a, b)| a.eq_ignore_ascii_case(b.trim()))
         })
     };
-    let has_structure = accepted(probe, varied.filter(is_new).collect()).len() > 2;
+    let sampled = (100..160).filter_map(|number| pool.value(&Type::STR, None, number));
+    let has_structure = accepted(probe, varied.chain(sampled).filter(is_new).collect()).len() > 3;
     if has_structure && !spec.optional {
         let found = words
             .into_iter()
@@ -211,7 +218,12 @@ fn find_choices(probe: &mut Probe, domain: &mut Domain, param: usize, base: &Inp
             .examples
             .extend(found.filter(|example| !domain.examples.contains(example)).collect::<Vec<_>>());
     } else if !words.is_empty() {
-        let choice = Type::Choice(words.into_iter().take(MAX_CHOICES).collect());
+        let is_open = words.len() > FEW_WORDS && !spec.optional;
+        let choice = Type::union(
+            [Type::Choice(words.into_iter().take(MAX_CHOICES).collect())]
+                .into_iter()
+                .chain(is_open.then_some(Type::STR)),
+        );
         domain.types[param] =
             Some(ty.map_leaves(&|leaf| if *leaf == Type::STR { choice.clone() } else { leaf.clone() }));
     }
@@ -255,9 +267,11 @@ fn narrowings(probe: &Probe, domain: &Domain, open: &[usize]) -> Vec<Vec<Option<
     changes.push(Box::new(|_, ty| ty.alternatives().first().cloned()));
     changes.push(Box::new(|param, ty| Some(ty.clone()).filter(|_| !probe.target.params[param].optional)));
 
-    let groups = open.iter().map(|param| vec![*param]).chain((open.len() > 1).then(|| open.to_vec()));
+    let groups: Vec<_> =
+        open.iter().map(|param| vec![*param]).chain((open.len() > 1).then(|| open.to_vec())).collect();
     let mut all = Vec::new();
-    for (group, change) in groups.flat_map(|group| changes.iter().map(move |change| (group.clone(), change)))
+    for (group, change) in
+        changes.iter().flat_map(|change| groups.iter().map(move |group| (group.clone(), change)))
     {
         let mut types = domain.types.clone();
         group

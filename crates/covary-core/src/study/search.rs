@@ -116,8 +116,15 @@ fn options(
     let guessed = [type_of(borrowed)].into_iter().chain(spec.guesses.iter().cloned());
     let is_operator = !matches!(probe.target.callee(), crate::call::Callee::Method(_));
     let leading: Vec<Type> = own_class.clone().filter(|_| is_operator).into_iter().chain(guessed).collect();
+    let moments = world
+        .catalog
+        .prelude
+        .values()
+        .filter_map(|path| world.catalog.class(path))
+        .filter(|class| class.step.is_some() || class.from_number.is_some());
+    let moments = moments.map(|class| Type::Object(class.path.clone()));
     let mut all: Vec<Option<Type>> = Vec::new();
-    for guess in leading.into_iter().chain(menu()).chain(own_class).chain(local_classes) {
+    for guess in leading.into_iter().chain(menu()).chain(own_class).chain(local_classes).chain(moments) {
         let shapes = spec.ty.alternatives().iter().filter(|ty| ty.mentions(&|ty| *ty == Type::Unknown));
         let filled = shapes
             .map(|shape| fill(shape, &guess))

@@ -142,7 +142,12 @@ pub fn guesses<'a>(
     };
 
     let mut all: Vec<Type> = classes
-        .filter(|(_, known)| owns_all(known))
+        .filter(|(class, known)| {
+            owns_all(known)
+                || (!class.variants.is_empty()
+                    && (passed_to_one_of(&[last_part(&class.path)])
+                        || words(name).last() == words(&class.path).last()))
+        })
         .take(3)
         .map(|(class, _)| Type::Object(class.path.clone()))
         .collect();

@@ -57,6 +57,8 @@ pub struct Parameter {
     pub passing: Passing,
     pub optional: bool,
     pub default: Option<Value>,
+    /// The default, where it is a dotted name.
+    pub default_name: Option<String>,
 }
 
 #[derive(Default)]
@@ -252,6 +254,7 @@ fn field(assign: &ast::StmtAnnAssign, keyword_only: bool) -> Option<Parameter> {
         passing,
         optional: default.is_some(),
         default: default.flatten(),
+        default_name: value.and_then(dotted),
     })
 }
 
@@ -301,6 +304,7 @@ fn add_function(functions: &mut Vec<Function>, definition: &ast::StmtFunctionDef
         passing,
         optional: default.is_some() || passing == Passing::Variadic,
         default: default.and_then(constant),
+        default_name: default.and_then(dotted),
     };
     let usual = |passing| {
         move |parameter: &ast::ParameterWithDefault| {

@@ -14,7 +14,7 @@ use super::body::Facts;
 use super::guesses::guesses;
 use super::hints::Hints;
 use super::literals::Patterns;
-use super::outline::{ClassOutline, Function, Outline, Parameter};
+use super::outline::{ClassOutline, Function, Parameter};
 
 /// Functions and constants consulted for one target's literals, and how many of each kind of literal it keeps.
 const MAX_NEIGHBOURS: usize = 40;
@@ -49,7 +49,6 @@ pub struct Builder<'a> {
 #[derive(Clone, Copy)]
 struct Place<'a> {
     module: &'a str,
-    outline: &'a Outline,
     class: Option<&'a ClassOutline>,
 }
 
@@ -80,10 +79,10 @@ impl<'a> Builder<'a> {
             let mut targets: Vec<Target> = outline
                 .functions
                 .iter()
-                .map(|function| self.target(function, Place { module, outline, class: None }, catalog))
+                .map(|function| self.target(function, Place { module, class: None }, catalog))
                 .collect();
             for class in &outline.classes {
-                let place = Place { module, outline, class: Some(class) };
+                let place = Place { module, class: Some(class) };
                 targets.extend(self.constructor(class, place, catalog));
                 let methods = class
                     .methods
@@ -199,18 +198,33 @@ impl<'a> Builder<'a> {
         if let (Type::Unknown, [foreign @ Type::Foreign(_)]) = (&ty, &guesses[..]) {
             ty = foreign.clone();
         }
+        let variant = |name: &String| match catalog.resolve(place.module, name)? {
+            Symbol::Constant(path) => path
+                .rsplit_once('.')
+                .filter(|(class, name)| {
+                    catalog
+                        .class(class)
+                        .is_some_and(|class| class.variants.iter().any(|variant| variant == name))
+                })
+                .map(|(class, name)| Value::variant(class, name)),
+            _ => None,
+        };
+        let default = parameter.default.clone().or_else(|| variant(parameter.default_name.as_ref()?));
         // `x: int = None` allows None, whatever the hint says.
-        if let Some(default) =
-            parameter.default.as_ref().filter(|default| !ty.admits(default, Fit::Argument, catalog))
+        if let Some(default) = default.as_ref().filter(|default| !ty.admits(default, Fit::Argument, catalog))
         {
             ty = Type::union([ty, type_of([default])]);
         }
-        let Parameter { name, passing, optional, default, .. } = parameter.clone();
+        let Parameter { name, passing, optional, .. } = parameter.clone();
+        let unused = !facts.statements.is_empty()
+            && !facts.mentions.contains(&name)
+            && !facts.mentions.contains("locals");
         Param {
             name,
             ty: if passing == Passing::Variadic { Type::list(ty) } else { ty },
             passing,
             optional,
+            unused,
             default,
             guesses,
         }
@@ -244,11 +258,7 @@ impl<'a> Builder<'a> {
             .iter()
             .find(|(_, class)| written(class).is_some() || is_generated(class))
             .unwrap_or(&line[0]);
-        let place_of = |(module, class): (&'a str, &'a ClassOutline)| Place {
-            module,
-            outline: &self.hints.outlines[module],
-            class: Some(class),
-        };
+        let place_of = |(module, class): (&'a str, &'a ClassOutline)| Place { module, class: Some(class) };
 
         let mut params: Vec<Param> = Vec::new();
         for &(module, ancestor) in line.iter().rev().filter(|(_, class)| is_generated(class)) {
@@ -292,25 +302,24 @@ impl<'a> Builder<'a> {
 
     /// The constants of the function, then of what it mentions in its class and module, and so on outwards.
     fn literals(&mut self, function: &Function, place: Place) -> Literals {
-        let mut near: Vec<&Facts> = vec![&function.facts];
+        let mut near: Vec<(&Facts, &str)> = vec![(&function.facts, place.module)];
         let mut next = 0;
-        while let Some(facts) = near.get(next).copied().filter(|_| near.len() < MAX_NEIGHBOURS) {
+        while let Some((facts, module)) = near.get(next).copied().filter(|_| near.len() < MAX_NEIGHBOURS) {
             for name in &facts.mentions {
-                let imported = self.hints.names.modules[place.module]
-                    .imports
-                    .get(name)
-                    .and_then(|path| path.rsplit_once('.'));
-                let (outline, local) = imported
-                    .and_then(|(home, local)| Some((self.hints.outlines.get(home)?, local)))
-                    .unwrap_or((place.outline, name));
+                let imported =
+                    self.hints.names.modules[module].imports.get(name).and_then(|path| path.rsplit_once('.'));
+                let (home, local) = imported
+                    .filter(|(home, _)| self.hints.outlines.contains_key(*home))
+                    .unwrap_or((module, name));
+                let (outline, class) =
+                    (&self.hints.outlines[home], place.class.filter(|_| home == place.module));
                 let functions = outline
                     .functions
                     .iter()
-                    .chain(place.class.into_iter().flat_map(|class| &class.methods))
+                    .chain(class.into_iter().flat_map(|class| &class.methods))
                     .filter(|other| other.name == local)
                     .map(|other| &other.facts);
-                let attributes = place
-                    .class
+                let attributes = class
                     .into_iter()
                     .flat_map(|class| &class.assigned)
                     .filter(|(other, _)| other == name)
@@ -319,13 +328,14 @@ impl<'a> Builder<'a> {
                 let tables =
                     outline.globals.get(local).into_iter().flat_map(|facts| [facts, &outline.top_level]);
                 for found in functions.chain(attributes).chain(tables) {
-                    if !near.iter().any(|seen| std::ptr::eq(*seen, found)) {
-                        near.push(found);
+                    if !near.iter().any(|(seen, _)| std::ptr::eq(*seen, found)) {
+                        near.push((found, home));
                     }
                 }
             }
             next += 1;
         }
+        let near: Vec<&Facts> = near.into_iter().map(|(facts, _)| facts).collect();
         let passed = self.call_sites.get(function.name.as_str()).into_iter().flatten().take(40).copied();
         let own = near[..1].iter().flat_map(|facts| facts.thresholds.iter().chain(&facts.constants));
         let mut literals = Literals::default();
