@@ -1,0 +1,111 @@
+use std::cell::Cell;
+
+use covary_core::call::Outcome;
+use covary_core::catalog::Catalog;
+use covary_core::check::Budget;
+use covary_core::document::{CandidateEntry, CandidateStatus};
+use covary_core::domain::World;
+use covary_core::gate::{Gate, rank_suspects};
+use covary_core::infer::{Profiles, propose};
+use covary_core::runner::Runner;
+use covary_core::study::{Knowledge, study};
+use covary_core::value::Value;
+
+use crate::support::{catalog, on_ints, raise, runner};
+
+fn discover(catalog: &Catalog, runner: &mut dyn Runner) -> Vec<CandidateEntry> {
+    let world = World::new(catalog);
+    let profiles = Profiles::from([(0, study(&world, 0, &Knowledge::default(), 0, runner).unwrap())]);
+    let gate = Gate {
+        world: &world,
+        id: 0,
+        profile: &profiles[&0],
+        budget: Budget { seed: 0, trials: 2000 },
+        room: 5,
+        saved: &[],
+        paste: &|_| String::new(),
+    };
+    rank_suspects(gate.run(propose(&world, &profiles, 0), runner).candidates)
+}
+
+fn laws(found: &[CandidateEntry], status: CandidateStatus) -> Vec<&str> {
+    found.iter().filter(|entry| entry.status == status).map(|entry| entry.claim.law.as_str()).collect()
+}
+
+fn total(args: &[Value]) -> Outcome {
+    let numbers =
+        args[0].members().and_then(|items| items.iter().map(Value::as_f64).collect::<Option<Vec<_>>>());
+    numbers.map_or(raise("TypeError"), |numbers| Outcome::Returned(Value::Float(numbers.iter().sum())))
+}
+
+#[test]
+fn at_most_five_laws_are_kept_with_an_invariant_and_a_directional_one() {
+    let found = discover(&catalog(&["f(xs: list[float])"]), &mut runner(|_, args| total(args)));
+    let admitted = laws(&found, CandidateStatus::Admitted);
+    assert_eq!(admitted.len(), 5);
+    assert!(
+        admitted.contains(&"f(shuffled(xs)) == f(xs)") && admitted.iter().any(|law| law.contains(">=")),
+        "{admitted:?}"
+    );
+    assert!(laws(&found, CandidateStatus::Redundant).contains(&"f(reversed(xs)) == f(xs)"));
+    assert!(
+        found.iter().filter(|entry| entry.status == CandidateStatus::Admitted).all(|entry| entry
+            .claim
+            .trials
+            .consistent
+            >= 2000)
+    );
+}
+
+#[test]
+fn a_parameter_without_a_type_gets_one_by_probing() {
+    let found = discover(&catalog(&["f(xs)"]), &mut runner(|_, args| total(args)));
+    assert!(laws(&found, CandidateStatus::Admitted).contains(&"f(shuffled(xs)) == f(xs)"));
+}
+
+#[test]
+fn a_constant_function_gets_no_relation() {
+    let found = discover(&catalog(&["f(x: int)"]), &mut on_ints(|_| 7));
+    assert_eq!(laws(&found, CandidateStatus::Admitted), [""; 0]);
+    assert!(laws(&found, CandidateStatus::Vacuous).contains(&"f(-x) == f(x)"));
+}
+
+#[test]
+fn a_law_that_one_constant_in_the_source_refutes_is_a_suspect_and_no_relation() {
+    let mut catalog = catalog(&["f(x: int)"]);
+    catalog.targets[0].literals.numbers.push(Value::int(48_611));
+    let found = discover(&catalog, &mut on_ints(|x| if x == 48_611 { 0 } else { x * x }));
+    assert!(!laws(&found, CandidateStatus::Admitted).contains(&"f(-x) == f(x)"));
+    let suspect = found.iter().find(|entry| entry.claim.law == "f(-x) == f(x)").unwrap();
+    assert_eq!(suspect.status, CandidateStatus::Suspect);
+    assert_eq!(
+        suspect.claim.counterexample.as_ref().unwrap().inputs["x"].as_i64().map(i64::abs),
+        Some(48_611)
+    );
+}
+
+#[test]
+fn a_rejected_candidate_keeps_what_was_expected_and_observed() {
+    let found = discover(&catalog(&["f(x: int)"]), &mut on_ints(|x| 3 * x + 1));
+    let rejected = found
+        .iter()
+        .find(|entry| entry.status == CandidateStatus::Rejected && entry.claim.law.starts_with("f(-x)"))
+        .unwrap();
+    let example = rejected.claim.counterexample.as_ref().unwrap();
+    assert_eq!(example.follow_up, -3 * example.inputs["x"].as_i64().unwrap() + 1);
+    assert_ne!(example.source, example.follow_up);
+}
+
+#[test]
+fn a_target_that_disagrees_with_itself_is_noticed() {
+    let (catalog, calls) = (catalog(&["f(x: int)"]), Cell::new(0));
+    let profile = study(
+        &World::new(&catalog),
+        0,
+        &Knowledge::default(),
+        0,
+        &mut on_ints(|x| x + calls.replace(calls.get() + 1)),
+    )
+    .unwrap();
+    assert!(!profile.repeatable);
+}

@@ -1,0 +1,189 @@
+use serde_json::json;
+
+use crate::support::{Project, VERSIONS};
+
+const PRICE: &str = "def price(qty: int) -> float:\n    return 9.5 if qty > 100 else 9.0\n";
+const NEVER_RISES: &str = "[[relation]]\nname = \"never rises\"\nlaw = \"price(qty + n) <= price(qty)\"\ngiven = { n = { type = \"int\", min = 1, max = 50 } }\n";
+
+#[test]
+fn a_violation_shows_the_smallest_input_both_outputs_and_a_replay() {
+    let project = Project::with_relations(PRICE, NEVER_RISES);
+    project.run("check").exits(1).says(&[
+        "violated: never rises  (wrong direction)",
+        "--> covary-relations/m.toml:5",
+        "= 9.0",
+        "price(101) = 9.5",
+        "covary check --only m.price --seed 0",
+    ]);
+    let ran = project.run("check --json --only m.price --seed 0").exits(1);
+    let relation = &ran.section("relations")[0];
+    assert_eq!((&relation["kind"], &relation["status"]), (&json!("directional"), &json!("violated")));
+    let example = &relation["counterexample"];
+    assert_eq!(
+        (&example["inputs"], &example["source"], &example["follow_up"]),
+        (&json!({"qty": 100, "n": 1}), &json!(9.0), &json!(9.5))
+    );
+    project
+        .run(&format!("explain {}", &relation["id"].as_str().unwrap()[..6]))
+        .exits(0)
+        .says(&["never rises", "from m import price; price(100); price(101)"]);
+}
+
+#[test]
+fn the_last_counterexample_is_tried_first() {
+    let project = Project::with_relations(PRICE, NEVER_RISES);
+    project.run("check --trials 1").exits(3);
+    project.run("check").exits(1);
+    project.run("check --trials 1 --seed 99").exits(1);
+}
+
+#[test]
+fn a_known_violation_does_not_fail_and_an_ignored_relation_does_not_run() {
+    let ran = Project::with_relations(PRICE, &format!("{NEVER_RISES}known = \"a surcharge\"\n"))
+        .run("check --json")
+        .exits(0);
+    assert_eq!(ran.section("relations")[0]["status"], "known");
+    Project::with_relations(PRICE, &format!("{NEVER_RISES}ignore = \"wrong\"\n"))
+        .run("check")
+        .exits(3)
+        .says(&["no relations"]);
+}
+
+#[test]
+fn a_relation_whose_inputs_are_all_discarded_or_unchanged_does_not_pass() {
+    let project = Project::with_laws(
+        "def f(x: int):\n    raise ValueError\ndef g(s: str):\n    return len(s)\n",
+        &["f(-x) == f(x)", "g(s + '') == g(s)"],
+    );
+    project.run("check").exits(3).says(&["the target refused the input", "both sides made identical calls"]);
+}
+
+#[test]
+fn an_exception_is_one_verdict_and_the_run_goes_on() {
+    let project = Project::with_laws(
+        "def f(x: int):\n    return 60 // x\ndef g(x: int):\n    return x * x\n",
+        &["f(-x) >= -f(x) - 1", "g(-x) == g(x)"],
+    );
+    let ran = project.run("check --json").exits(1).says(&["ZeroDivisionError"]);
+    assert_eq!(ran.relation("f(-x) >= -f(x) - 1")["counterexample"]["verdict"], "crashed");
+    ran.admits(&["g(-x) == g(x)"]);
+}
+
+#[test]
+fn refusing_a_saved_example_is_a_violation() {
+    let source =
+        "def f(x: int):\n    if x == 7:\n        raise ValueError('no')\n    return 0 if x % 2 else 1\n";
+    let relation = "[[relation]]\nlaw = \"f(x + 2) == f(x)\"\ndiscard_refused = true\n";
+    Project::with_relations(source, relation).run("check").exits(0);
+    Project::with_relations(source, &format!("{relation}[inputs.f]\nexamples = [\"f(7)\"]\n"))
+        .run("check")
+        .exits(1)
+        .says(&["f(7) raised ValueError: no"]);
+}
+
+#[test]
+fn two_literals_in_the_source_refute_what_random_words_would_not() {
+    let source = "def plural(word: str):\n    if word == 'octopus':\n        return 'octopi'\n    return word if word.endswith('s') else word + 's'\n";
+    Project::with_laws(source, &["plural(plural(word)) == plural(word)"])
+        .run("check")
+        .exits(1)
+        .says(&["word = 'octopus'"]);
+}
+
+#[test]
+fn objects_state_and_operators_work_on_every_python() {
+    let source = r#"
+class Stack:
+    def __init__(self): self.items = []
+    def push(self, x: int): self.items.append(x)
+    def pop(self): return self.items.pop()
+    def __len__(self): return len(self.items)
+class Money:
+    def __init__(self, cents: int): self._cents = cents
+    @property
+    def cents(self): return self._cents
+    def __add__(self, other: "Money"): return Money(self._cents + other._cents)
+    def __eq__(self, other): return self._cents == other._cents
+    def __hash__(self): return hash(self._cents)
+def append_all(source: list[int], target: list[int]): target.extend(source)
+"#;
+    let laws = [
+        "after(after(s.push(x)).pop()) == s",
+        "len(after(s.push(x))) == len(s) + 1",
+        "put(m, 'cents', m.cents + 1).cents > m.cents",
+        "hash(Money(x) + Money(0)) == hash(Money(x))",
+        "after(append_all(xs, ys), 'target') == ys + xs",
+    ];
+    for version in VERSIONS {
+        Project::with_laws(source, &laws).on(version).run("check --json --trials 60").exits(0).admits(&laws);
+    }
+}
+
+#[test]
+fn a_failing_object_is_shown_as_the_calls_that_build_it() {
+    let source = "class Bag:\n    def __init__(self): self.items = []\n    def add(self, x: int):\n        if len(self.items) < 2: self.items.append(x)\n    def size(self): return len(self.items)\n";
+    let project = Project::with_laws(source, &["after(b.add(x)).size() == b.size() + 1"]);
+    let ran = project.run("check --json").exits(1);
+    let example = &ran.section("relations")[0]["counterexample"];
+    assert_eq!(example["inputs"]["b"], json!({"expr": "after(after(Bag().add(0)).add(0))"}));
+    assert_eq!(example["verdict"], "false_sensitivity");
+    let pasted = std::process::Command::new(&project.python)
+        .args(["-B", "-c", example["paste"].as_str().unwrap()])
+        .current_dir(&project.folder)
+        .status();
+    assert!(pasted.unwrap().success());
+}
+
+#[test]
+fn the_contracts_example_file_runs() {
+    let source = "def levenshtein(a, b):\n    return abs(len(a) - len(b)) + sum(x != y for x, y in zip(a.lower(), b.lower()))\ndef similarity(a: str, b: str, weight: float):\n    return weight - levenshtein(a, b)\n";
+    let relations = r#"
+[[relation]]
+name = "order of arguments does not matter"
+law  = "levenshtein(b, a) == levenshtein(a, b)"
+[[relation]]
+name      = "a shared prefix never makes texts less alike"
+law       = "similarity(p + a, p + b, weight) >= before"
+let       = { before = "similarity(a, b, weight)" }
+given     = { p = { pattern = "[a-z]+" }, weight = { type = "float", min = 0.0, max = 0.25 } }
+when      = "len(a) > 0"
+tolerance = { relative = 1e-9, absolute = 1e-12 }
+[inputs.similarity]
+given    = { a = { type = "str", max_len = 40 } }
+examples = ["similarity('martha', 'marhta', 0.1)"]
+refuses  = ["ValueError"]
+"#;
+    let ran = Project::with_relations(source, relations).run("check --json").exits(0);
+    assert!(ran.section("relations").iter().all(|relation| relation["trials"]["consistent"] == 500));
+}
+
+#[test]
+fn values_that_json_cannot_hold_exactly_are_expressions() {
+    let ran = Project::with_laws(
+        "def f(x: int):\n    return (b'a', float('inf')) if x > 0 else 2 ** 70\n",
+        &["f(-x) == f(x)"],
+    )
+    .run("check --json")
+    .exits(1);
+    let example = &ran.section("relations")[0]["counterexample"];
+    assert_eq!(
+        (&example["source"], &example["follow_up"]),
+        (&json!({"expr": "(b'a', float('inf'))"}), &json!({"expr": "1180591620717411303424"}))
+    );
+}
+
+#[test]
+fn exit_codes_put_bad_input_before_a_violation_before_no_conclusion() {
+    let project = Project::with_laws(PRICE, &["price(x + 0) == price(x)"]);
+    project.run("check").exits(3);
+    project.write("covary-relations/more.toml", format!("module = \"m\"\n{NEVER_RISES}"));
+    project.run("check").exits(1);
+    project.write("covary-relations/worse.toml", "module = \"nothing\"\n");
+    project.run("check").exits(2).says(&["violated: never rises"]);
+    project.run("check --only prise").exits(2).says(&["did you mean `price`?"]);
+    project.run("check nowhere").exits(2);
+    Project::with_relations(PRICE, NEVER_RISES)
+        .run("check --python no-such-python")
+        .exits(3)
+        .says(&["cannot run `no-such-python`"]);
+}

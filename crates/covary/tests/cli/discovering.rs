@@ -1,0 +1,178 @@
+use serde_json::json;
+
+use crate::support::{Project, python, repository};
+
+fn shop() -> Project {
+    Project::new(&[(
+        "shop.py",
+        &std::fs::read_to_string(repository().join("examples/shop/shop.py")).unwrap(),
+    )])
+}
+
+#[test]
+fn the_bundled_example_shows_its_two_faults_and_check_then_guards_it() {
+    let project = shop();
+    let ran = project.run("run").exits(0).says(&[
+        "reordering ratings does not change the result, except here",
+        "shipping_cost(2001) = 649",
+        "New relations",
+    ]);
+    assert!(ran.out.lines().count() <= 45 && ran.err.is_empty(), "{}{}", ran.err, ran.out);
+
+    let document = project.run("explain --json").exits(0);
+    let suspect = &document.section("candidates")[0];
+    assert_eq!((&suspect["status"], &suspect["rank"]), (&json!("suspect"), &json!(1)));
+    project
+        .run(&format!("explain {}", suspect["id"].as_str().unwrap()))
+        .exits(0)
+        .says(&["paste", "ignore = "]);
+
+    // A fresh clone has no cache.
+    std::fs::remove_dir_all(project.folder.join(".covary")).unwrap();
+    project.run("check --seed 7").exits(0);
+    project.write("shop.py", project.read("shop.py").replace("sum(self.prices)", "sum(set(self.prices))"));
+    project.run("check").exits(1).says(&["violated: add() adds price to the result"]);
+    let before = project.read("covary-relations/shop.toml");
+    project.run("discover --only total").exits(1);
+    assert!(project.read("covary-relations/shop.toml").starts_with(&before));
+}
+
+#[test]
+fn the_same_seed_gives_the_same_document_whatever_the_jobs_and_it_fits_the_schema() {
+    let (one, many) = (shop(), shop());
+    let document = one.run("run --json --trials 1000 --jobs 1").exits(0).out;
+    assert_eq!(document, many.run("run --json --trials 1000 --jobs 5").exits(0).out);
+    assert_eq!(one.read("covary-relations/shop.toml"), many.read("covary-relations/shop.toml"));
+    assert_eq!(
+        serde_json::from_str::<serde_json::Value>(&document).unwrap(),
+        serde_json::from_str::<serde_json::Value>(&one.read(".covary/run.json")).unwrap()
+    );
+
+    let shipped = repository().join("docs/result.schema.json");
+    let current =
+        std::process::Command::new(env!("CARGO_BIN_EXE_covary")).arg("schema").output().unwrap().stdout;
+    assert!(
+        std::fs::read(&shipped).unwrap() == current,
+        "run `cargo run -- schema > docs/result.schema.json`"
+    );
+    let validate = "import json, sys, jsonschema; jsonschema.validate(*[json.load(open(path)) for path in sys.argv[1:]])";
+    assert!(
+        std::process::Command::new(python("full"))
+            .args(["-c", validate])
+            .arg(one.folder.join(".covary/run.json"))
+            .arg(shipped)
+            .status()
+            .unwrap()
+            .success()
+    );
+}
+
+#[test]
+fn laws_are_inferred_for_numbers_text_and_collections() {
+    let source = r#"
+import math
+def logistic(x: float): return 1 / (1 + math.exp(-x))
+def weekday(day: int): return day % 7
+def word_count(text: str): return len(text.split())
+def distinct(xs: list[int]): return sorted(set(xs))
+def sort_in_place(xs: list[int]) -> None: xs.sort()
+def stock(counts: dict[str, int]): return sum(counts.values())
+"#;
+    Project::new(&[("m.py", source)]).discover().admits(&[
+        "logistic(-x) == 1 - logistic(x)",
+        "logistic(x + d) >= logistic(x)",
+        "weekday(day + 7) == weekday(day)",
+        "word_count(more + ' ' + text) == word_count(more) + word_count(text)",
+        "distinct(shuffled(xs)) == distinct(xs)",
+        "after(sort_in_place(shuffled(xs))) == after(sort_in_place(xs))",
+        "stock(counts | {key: item}) == stock(counts) + item",
+    ]);
+}
+
+#[test]
+fn laws_are_inferred_for_geometry() {
+    let source = r#"
+import math
+from dataclasses import dataclass
+@dataclass(frozen=True)
+class Point:
+    x: float
+    y: float
+def gap(a: Point, b: Point): return math.hypot(a.x - b.x, a.y - b.y)
+def centroid(points: list[tuple[float, float]]):
+    return (sum(x for x, _ in points) / len(points), sum(y for _, y in points) / len(points))
+def manhattan(x1, y1, x2, y2): return abs(x1 - x2) + abs(y1 - y2)
+"#;
+    Project::new(&[("m.py", source)]).discover().admits(&[
+        "gap(translate(a, offset), translate(b, offset)) == gap(a, b)",
+        "gap(rotate(a, angle), rotate(b, angle)) == gap(a, b)",
+        "gap(b, a) == gap(a, b)",
+        "centroid(translate(points, offset)) == translate(centroid(points), offset)",
+        "manhattan(x1 + dx, y1 + dy, x2 + dx, y2 + dy) == manhattan(x1, y1, x2, y2)",
+    ]);
+}
+
+#[test]
+fn laws_are_inferred_for_state_and_for_pairs_that_belong_together() {
+    let source = r#"
+import json
+def encode(items: list[int]) -> str: return json.dumps(items)
+def decode(text: str) -> list[int]: return list(json.loads(text))
+def shout(text: str) -> str: return text.upper() + "!"
+class Account:
+    def __init__(self, balance: int = 0): self.balance = balance
+    def deposit(self, amount: int): self.balance += amount
+    def withdraw(self, amount: int): self.balance -= amount
+"#;
+    let ran = Project::new(&[("m.py", source)]).discover();
+    ran.admits(&[
+        "decode(encode(items)) == items",
+        "after(after(account.deposit(amount)).withdraw(amount)) == account",
+        "after(account.deposit(amount + amount2)) == after(after(account.deposit(amount)).deposit(amount2))",
+    ]);
+    let mixes = |law: &str| law.contains("shout") && law.contains("code(");
+    assert!(!ran.section("relations").iter().any(|relation| mixes(relation["law"].as_str().unwrap())));
+}
+
+#[test]
+fn a_follow_up_that_raises_where_the_source_returns_is_a_suspect() {
+    let source = "def product(xs: list[int]):\n    total = 1\n    for x in xs:\n        if x < 0: raise ValueError('negative')\n        if x == 0: return 0\n        total *= x\n    return total\n";
+    let ran = Project::new(&[("m.py", source)]).discover();
+    let example = &ran.section("candidates")[0]["counterexample"];
+    assert_eq!((&example["inputs"], &example["verdict"]), (&json!({"xs": [0, -1]}), &json!("crashed")));
+}
+
+#[test]
+fn a_random_or_constant_target_gets_no_relation_and_says_why() {
+    let source = "import random\ndef noisy(x: int): return x + random.random()\ndef flat(x: int): return 1\ndef _private(x: int): return x * x\n";
+    let project = Project::new(&[("m.py", source)]);
+    let ran = project.discover();
+    assert!(ran.section("relations").is_empty());
+    assert_eq!(ran.target("m.noisy")["reason"], "equal calls gave different results");
+    project.run("run").exits(3).says(&["no relation was found"]);
+    project
+        .run("discover --json --trials 1000 --only _private")
+        .exits(0)
+        .admits(&["_private(-x) == _private(x)"]);
+}
+
+#[test]
+fn discovery_only_adds_and_respects_what_was_retired() {
+    let mine = "# Mine.\r\n[[relation]]\r\nlaw = \"square( -x ) == square(x)\"  # spaced my way\r\n\r\n[[relation]]\r\nlaw = \"square(k * x) == k ** 2 * square(x)\"\r\nignore = \"dull\"";
+    let project = Project::new(&[
+        ("m.py", "def square(x: int): return x * x\n"),
+        ("covary-relations/mine.toml", &format!("\u{feff}version = 1\r\nmodule = \"m\"\r\n{mine}")),
+    ]);
+    project.discover();
+    let after = project.read("covary-relations/mine.toml");
+    let added = after.split_once(mine).unwrap().1;
+    assert!(
+        after.starts_with('\u{feff}')
+            && added.contains("\r\n[[relation]]\r\n")
+            && !added.contains("k ** 2")
+            && !added.contains("square(-x)"),
+        "{after}"
+    );
+    project.discover();
+    assert_eq!(project.read("covary-relations/mine.toml"), after);
+}
