@@ -96,10 +96,13 @@ def main() -> None:
 def meaning(sample: list[Any]) -> str:
     """Scores the sample by labels.json. Relations that have no label yet are written out for labelling."""
     labels = {entry["id"]: entry["matters"] for entry in json.loads((ROOT / "bench" / "labels.json").read_text())}
-    listing = [{"id": entry["id"], "name": entry["name"], "law": entry["law"], "matters": labels.get(entry["id"])} for entry in sample]
+    listing = [
+        {"id": entry["id"], "name": entry["name"], "law": entry["law"], "matters": labels.get(entry["id"])}
+        for entry in sample
+    ]
     (WORK / "sample.json").write_text(json.dumps(listing, indent=1, ensure_ascii=False) + "\n")
     verdicts = Counter(entry["matters"] for entry in listing)
     if verdicts[None]:
         print(f"Label the rest of {WORK / 'sample.json'} and copy it to bench/labels.json.")
     unlabelled = f", and {verdicts[None]} have no label" if verdicts[None] else ""
-    return f"Of {len(sample)} relations, {share(verdicts[True], len(sample))} say something that a maintainer would care about{unlabelled}."
+    return f"Of {len(sample)} relations, {share(verdicts[True], len(sample))} matter to a maintainer{unlabelled}."

@@ -28,9 +28,14 @@ def running() -> None:
     rates = [("gemtest 1.0.1", 3 * GEMTEST_GROUPS, peer.cpu)]
     for groups in (GEMTEST_GROUPS, COVARY_GROUPS):
         ours = covary(folder, "check", "--trials", str(groups))
-        rates.append(("Covary", sum(relation["trials"]["consistent"] for relation in ours.document["relations"]), ours.cpu))
+        rates.append(
+            ("Covary", sum(relation["trials"]["consistent"] for relation in ours.document["relations"]), ours.cpu)
+        )
     base = rates[0][1] / rates[0][2]
-    rows = [[tool, f"{count:,}", f"{cpu:.2f}", f"{count / cpu:,.0f}", f"{count / cpu / base:.1f}"] for tool, count, cpu in rates]
+    rows = [
+        [tool, f"{count:,}", f"{cpu:.2f}", f"{count / cpu:,.0f}", f"{count / cpu / base:.1f}"]
+        for tool, count, cpu in rates
+    ]
     publish("running", table(["tool", "groups", "CPU s", "groups per CPU s", "times gemtest"], rows))
 
 

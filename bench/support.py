@@ -87,7 +87,9 @@ def subject(name: str) -> Path:
     archive = WORK / "downloads" / f"{release}.tar.gz"
     if not archive.exists():
         pip = [environment("subjects", TEST_TOOLS), "-m", "pip", "download", "--quiet", "--no-deps"]
-        subprocess.run([*map(str, pip), "--no-binary", name, "-d", archive.parent, f"{name}=={SDISTS[name]}"], check=True)
+        subprocess.run(
+            [*map(str, pip), "--no-binary", name, "-d", archive.parent, f"{name}=={SDISTS[name]}"], check=True
+        )
     with tarfile.open(archive) as tar:
         tar.extractall(folder, filter="data")
     return folder / release

@@ -12,7 +12,9 @@ WORDS = ["".join(rng.choices(string.ascii_lowercase, k=rng.randint(3, 8))) + rng
 
 idempotent = gemtest.create_metamorphic_relation(name="idempotent", data=WORDS, relation=gemtest.equality)
 prefixed = gemtest.create_metamorphic_relation(name="prefixed", data=WORDS)
-periodic = gemtest.create_metamorphic_relation(name="periodic", data=rng.sample(range(10**6), GROUPS), relation=gemtest.equality)
+periodic = gemtest.create_metamorphic_relation(
+    name="periodic", data=rng.sample(range(10**6), GROUPS), relation=gemtest.equality
+)
 
 
 @gemtest.transformation(idempotent)

@@ -113,6 +113,15 @@ fn simpler_inputs(inputs: &[Value], types: &[Type], catalog: &Catalog) -> Vec<Ve
             all.push(with(&[(place, value)]));
         }
     }
+    // A sum that must stay above a threshold can still move from one number into another.
+    for (from, to) in (0..inputs.len())
+        .flat_map(|from| (0..inputs.len()).map(move |to| (from, to)))
+        .filter(|(from, to)| from != to)
+    {
+        if let (Value::Int(a), Value::Int(b)) = (&inputs[from], &inputs[to]) {
+            all.push(with(&[(from, &Value::int(1)), (to, &Value::Int(a + b - 1))]));
+        }
+    }
     let weight = |inputs: &[Value]| inputs.iter().map(complexity).sum::<f64>();
     let limit = weight(inputs);
     all.retain(|changed| {

@@ -180,6 +180,9 @@ impl Type {
     pub fn class(&self) -> Option<&str> {
         self.alternatives().iter().find_map(|ty| match ty {
             Self::Object(class) => Some(&**class),
+            Self::Choice(values) => values.iter().find_map(|value| {
+                if let Value::Object(object) = value { Some(&*object.class) } else { None }
+            }),
             _ => None,
         })
     }

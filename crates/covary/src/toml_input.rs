@@ -28,15 +28,12 @@ pub struct Field<'a> {
 impl<'a> Source<'a> {
     pub fn parse(self) -> Read<Document<&'a str>> {
         Document::parse(self.text).map_err(|error| {
-            let span = error.span().unwrap_or_default();
-            let curly = self.text[self.text.floor_char_boundary(span.start)..]
-                .lines()
-                .next()
-                .is_some_and(|rest| rest.contains(['“', '”', '‘', '’']));
-            Box::new(
-                self.problem(format!("this is not valid TOML: {}", error.message()), span)
-                    .help(curly.then(|| "use straight quotes".into())),
-            )
+            let problem = self.problem(
+                format!("this is not valid TOML: {}", error.message()),
+                error.span().unwrap_or_default(),
+            );
+            let curly = problem.excerpt.as_ref().is_some_and(|(line, _)| line.contains(['“', '”', '‘', '’']));
+            Box::new(problem.help(curly.then(|| "use straight quotes".into())))
         })
     }
 

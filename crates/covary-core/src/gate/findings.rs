@@ -94,17 +94,12 @@ impl Session<'_> {
             entry.claim.counterexample =
                 failure.map(|trial| counterexample(law, trial, catalog, suspect.map(|_| gate.paste)));
             (entry.claim.reason, entry.claim.by_clock) = (reason, self.by_clock);
+            // Options aside, suspects that fail on one input are most likely one fault.
             let group = |trial: &Trial| {
-                format!(
-                    "{}{:?}",
-                    target.id,
-                    trial.source_call.as_ref().map(|seen| target
-                        .without_defaults(&target.input_of(&seen.call))
-                        .iter()
-                        .flatten()
-                        .map(crate::print::expr)
-                        .collect::<Vec<_>>())
-                )
+                let input =
+                    trial.source_call.iter().flat_map(|seen| target.input_of(&seen.call)).zip(&target.params);
+                let required = input.filter_map(|(value, param)| value.filter(|_| !param.optional));
+                required.fold(target.id.clone(), |key, value| format!("{key} {}", crate::print::expr(&value)))
             };
             candidates
                 .push(Finding { entry, suspicion: suspect.map(|(_, score, trial)| (*score, group(trial))) });
@@ -254,7 +249,8 @@ impl Session<'_> {
 
 /// Puts suspects first, grouped by counterexample and ranked, and keeps the order of the rest.
 pub fn rank_suspects(findings: Vec<Finding>) -> Vec<CandidateEntry> {
-    let (mut groups, mut rest): (Vec<(f64, String, Vec<CandidateEntry>)>, Vec<_>) = Default::default();
+    let mut groups: Vec<(f64, String, Vec<CandidateEntry>)> = Vec::new();
+    let mut rest = Vec::new();
     for Finding { entry, suspicion } in findings {
         let Some((score, key)) = suspicion else {
             rest.push(entry);

@@ -34,6 +34,8 @@ const MARGIN: f64 = 0.05;
 const SALVAGEABLE: f64 = 0.8;
 /// At least this share of inputs must make a trial, or `check` would starve.
 const MIN_YIELD: f64 = 0.08;
+/// A target that runs more statements than this in a call gets fewer trials, down to a third.
+const LIGHT_STEPS: usize = 400;
 const MAX_ROUNDS: u8 = 4;
 
 pub struct Gate<'a> {
@@ -182,6 +184,8 @@ impl<'a> Session<'a> {
                 }
             }
             if costly {
+                // Calls that were skipped get another chance, now that the laws which hung are out.
+                self.memo.clear();
                 self.runner.refresh();
             }
             return;
@@ -357,7 +361,9 @@ impl<'a> Session<'a> {
 
     /// The attack, then the confirmation, both on inputs that played no part in choosing the laws.
     fn confirm(&mut self, places: Vec<usize>, round: u8) {
-        let trials = self.gate.budget.trials;
+        let asked = self.gate.budget.trials;
+        let trials =
+            (asked * LIGHT_STEPS / (self.gate.profile.steps as usize).max(LIGHT_STEPS)).max(asked / 3);
         let screened: Vec<Tally> =
             places.iter().map(|place| std::mem::take(&mut self.candidates[*place].subject.tally)).collect();
         places.iter().for_each(|place| self.candidates[*place].drawn = 0);

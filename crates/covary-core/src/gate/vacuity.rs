@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::candidate::Candidate;
+use crate::call::Want;
 use crate::law::{Observed, Owner, Trial, unrelated_pair_holds};
 use crate::runner::{Memo, Runner};
 use crate::value::Value;
@@ -90,9 +91,25 @@ pub fn bite(
         }
         () => 0.0,
     };
+    let first_steps = samples
+        .iter()
+        .filter_map(|trial| trial.follow_up_calls.first())
+        .filter(|seen| seen.call.want != Want::Result);
+    let steps: Vec<_> = first_steps
+        .filter(|_| candidate.proposal.effect == "same")
+        .filter_map(|seen| seen.outcome.value().zip(seen.call.args.first()))
+        .collect();
     let symptoms = [
         (f64::from(results.len() < 2), "the target gave the same result on every input"),
         (idle_share(candidate), "the target handed nearly every input back unchanged"),
+        (
+            if candidate.proposal.topic.starts_with("step") {
+                holding(candidate, &steps, owner, memo, runner)
+            } else {
+                0.0
+            },
+            "the step changed nothing",
+        ),
         (unmoved, "the result almost never moved"),
         (
             if against_constant { 0.0 } else { holding(candidate, &pairs(&[1, 5]), owner, memo, runner) },

@@ -140,8 +140,8 @@ impl Form<'_> {
             all.push(effect("up", "$len({l}) >= $len({r})", "never shortens {it}", -14));
             all.push(effect("down", "$len({l}) <= $len({r})", "never lengthens {it}", -14));
         } else if matches!(ty, Type::Str(..) | Type::Bytes(_)) {
-            all.push(effect("up", "$len({l}) >= $len({r})", "never shortens {it}", -24));
-            all.push(effect("down", "$len({l}) <= $len({r})", "never lengthens {it}", -24));
+            all.push(effect("up", "$len({l}) >= $len({r})", "never shortens {it}", -29));
+            all.push(effect("down", "$len({l}) <= $len({r})", "never lengthens {it}", -29));
         }
         all
     }

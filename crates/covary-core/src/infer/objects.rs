@@ -58,6 +58,12 @@ fn fields(form: &Form, param: usize, name: &str, view: &Type) {
     // An accessor that ignores the other fields is no news.
     let is_accessor = form.target.kind == Kind::Property
         || (form.target.has_receiver() && form.target.statements.len() <= 1);
+    // Nor is a method that has no use for one of its object's settings.
+    let catalog = form.world.catalog;
+    let is_data = view.class().is_none_or(|class| {
+        catalog.operator(Op::Eq, Some(class), None).is_some()
+            || catalog.function(class).is_some_and(|id| catalog.targets[id].implicit)
+    });
     let (d, k, new) = (form.fresh("d"), form.fresh("k"), form.fresh("new"));
     for (field, read, ty) in all.into_iter().take(MAX_FIELDS) {
         let label = format!("the {field} of {name}");
@@ -72,7 +78,7 @@ fn fields(form: &Form, param: usize, name: &str, view: &Type) {
             )
         };
         form.cross(
-            change("ignore", "changing", if is_accessor { 20 } else { 58 }, new.clone())
+            change("ignore", "changing", if is_accessor || !is_data { 20 } else { 58 }, new.clone())
                 .given(&new, &ty)
                 .doubt(0.1),
             &|whole| Vec::from_iter((*whole == form.returns()).then(same)),
@@ -323,9 +329,9 @@ fn time(form: &Form, moments: &[(usize, Type, Type)]) {
 /// A constructor keeps what it is given.
 fn construction(form: &Form, class: &str) {
     let fields = form.fields(class);
-    for (param, name, view) in
-        form.each_view().into_iter().filter(|(_, name, _)| fields.iter().any(|(field, _)| field == name))
-    {
+    for (param, name, view) in form.each_view().into_iter().filter(|(param, name, _)| {
+        !form.target.params[*param].optional && fields.iter().any(|(field, _)| field == name)
+    }) {
         let change = form
             .change("keeps", param, &view, format!("it keeps the {name} it is given"), 44, name)
             .doubt(0.3);

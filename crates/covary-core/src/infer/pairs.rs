@@ -34,6 +34,8 @@ fn common_view(form: &Form, a: usize, b: usize) -> Option<Type> {
 fn swaps(form: &Form) {
     let required: Vec<usize> =
         form.params().filter(|param| !form.target.params[*param].optional).take(4).collect();
+    let has_twin = |a: &&usize| required.iter().any(|b| *a != b && common_view(form, **a, *b).is_some());
+    let is_binary = required.iter().filter(has_twin).count() == 2;
     for (place, &a) in required.iter().enumerate() {
         for &b in &required[place + 1..] {
             let Some(view) = common_view(form, a, b) else { continue };
@@ -42,14 +44,10 @@ fn swaps(form: &Form) {
             let swap = Change::new(
                 format!("swap:{x},{y}"),
                 format!("swapping {x} and {y}"),
-                if required.len() == 2 { 84 } else { 64 },
+                if is_binary { 84 } else { 64 },
             );
             form.cross(
-                pair(swap)
-                    .edit(a, y)
-                    .edit(b, x)
-                    .doubt(if required.len() == 2 { 0.8 } else { 0.4 })
-                    .keeps_content(),
+                pair(swap).edit(a, y).edit(b, x).doubt(if is_binary { 0.8 } else { 0.4 }).keeps_content(),
                 &|ty| {
                     let mut all = vec![same()];
                     all.extend(form.follows("negated", Motion::Negate, ty, "negates {it}", 0));
@@ -59,7 +57,7 @@ fn swaps(form: &Form) {
                     all
                 },
             );
-            if required.len() == 2 {
+            if is_binary {
                 algebra(form, (a, b), &view, &pair);
             }
         }

@@ -59,11 +59,7 @@ impl Evaluator<'_> {
 
     pub fn compare(&mut self, op: Op, left: &Value, right: &Value) -> Eval<bool> {
         let is_object = |value: &Value| matches!(value, Value::Object(_));
-        let overloaded = || {
-            let class =
-                |value| if let &Value::Object(ref object) = value { Some(&*object.class) } else { None };
-            self.owner.catalog.operator(op, class(left), None).is_some()
-        };
+        let overloaded = || matches!(left, Value::Object(object) if self.owner.catalog.operator(op, Some(&object.class), None).is_some());
         match (op, left, right) {
             (Op::Eq, ..) => self.equal(left, right),
             (Op::Ne, ..) if !overloaded() => Ok(!self.equal(left, right)?),

@@ -46,6 +46,8 @@ pub struct Profile {
     pub typed_calls: Vec<(Input, Type)>,
     /// Recorded calls that fit the domain.
     pub recorded: Vec<Input>,
+    /// Statements in a typical call.
+    pub steps: u64,
     /// Whether equal calls gave equal results.
     pub repeatable: bool,
     pub by_clock: bool,
@@ -176,6 +178,7 @@ fn investigate(probe: &mut Probe, known: &Knowledge) -> Result<Profile, String> 
             &domain.types,
         ),
         repeatable: is_repeatable(probe, &accepted),
+        steps: accepted.iter().map(|sample| sample.trace.steps).sum::<u64>() / accepted.len() as u64,
         saved: known.saved.is_some(),
         by_clock: probe.by_clock,
         domain,

@@ -4,9 +4,9 @@ use super::probe::{Probe, Sample, share};
 use super::search::fitting;
 use crate::domain::Domain;
 use crate::generate::Stream;
-use crate::target::Input;
+use crate::target::{Input, Kind, Passing, Target};
 use crate::ty::{Bounds, Fit, Length, Type};
-use crate::value::Value;
+use crate::value::{SeqKind, Value};
 
 /// Sizes tried in turn on each number, to catch one that sets a loop's length or an allocation's size.
 const LADDER: [f64; 8] = [6.0, 12.0, 20.0, 100.0, 1e3, 1e5, 1e7, 1e12];
@@ -20,6 +20,9 @@ pub fn refine(probe: &mut Probe, domain: &mut Domain) {
     let open: Vec<usize> = (0..domain.types.len())
         .filter(|param| !domain.stated[*param] && domain.types[*param].is_some())
         .collect();
+    if probe.target.kind == Kind::Constructor {
+        open.iter().for_each(|param| tame_option(probe.target, domain, *param));
+    }
     let bases = bases(probe, domain);
     if let Some(base) = bases.first() {
         for &param in &open {
@@ -35,7 +38,7 @@ pub fn refine(probe: &mut Probe, domain: &mut Domain) {
             break;
         }
         let mut best: Option<(Domain, f64)> = None;
-        for types in narrowings(probe, domain, &open) {
+        for types in narrowings(probe, domain, &open, &bases) {
             let narrowed = Domain { examples: fitting(probe, domain, &types), types, ..domain.clone() };
             let found = quality(probe, &narrowed);
             if found
@@ -54,6 +57,26 @@ pub fn refine(probe: &mut Probe, domain: &mut Domain) {
         }
         let Some((narrowed, _)) = best else { break };
         *domain = narrowed;
+    }
+}
+
+/// A constructor's numeric option is a setting, and what a wild one costs shows only in later calls. So it stays
+/// near its default and the values that were seen.
+fn tame_option(target: &Target, domain: &mut Domain, param: usize) {
+    let default =
+        target.params[param].default.iter().filter(|default| matches!(default, Value::Int(_) | Value::None));
+    if default.clone().next().is_some() {
+        let seen: Vec<f64> = default
+            .chain(domain.examples.iter().filter_map(|example| example[param].as_ref()))
+            .filter_map(Value::as_f64)
+            .collect();
+        let reach = seen
+            .iter()
+            .fold(if seen.contains(&0.0) { 1000.0 } else { 8.0 }, |reach: f64, x| reach.max(2.0 * x.abs()));
+        let bounds = Bounds::new(if seen.iter().all(|x| *x > 0.0) { 0.0 } else { -reach }, reach);
+        domain.types[param] = domain.types[param].as_ref().map(|ty| {
+            ty.map_leaves(&|leaf| if *leaf == Type::INT { leaf.bounded(bounds) } else { leaf.clone() })
+        });
     }
 }
 
@@ -89,10 +112,14 @@ fn bases(probe: &mut Probe, domain: &Domain) -> Vec<Input> {
 
 /// The share of inputs accepted, or a negative number if any is ruinous.
 fn quality(probe: &mut Probe, domain: &Domain) -> f64 {
-    let samples = probe.sample(domain, Stream::Probe, 64);
+    let mut samples = probe.sample(domain, Stream::Probe, 64);
+    let accepted = share(&samples, Sample::returned);
+    if !samples.iter().any(|sample| sample.outcome.is_costly()) {
+        samples.extend(probe.sample(domain, Stream::Attack(u8::MAX), 40));
+    }
     let heavy = share(&samples, Sample::is_heavy);
     let ruinous = samples.iter().any(|sample| sample.is_heavy() && !sample.returned());
-    if ruinous || heavy > 0.2 { -heavy } else { share(&samples, Sample::returned) }
+    if ruinous || heavy > 0.2 { -heavy } else { accepted }
 }
 
 /// With `only_growth`, a call that is suddenly ruinous sets no bound: it may be a fault that a law should meet.
@@ -229,8 +256,11 @@ fn find_choices(probe: &mut Probe, domain: &mut Domain, param: usize, base: &Inp
     }
 }
 
+/// Gives a parameter a narrower type, or none to leave it out.
+type Narrowing<'a> = Box<dyn Fn(usize, &Type) -> Option<Type> + 'a>;
+
 /// Narrower sets of types, mildest first.
-fn narrowings(probe: &Probe, domain: &Domain, open: &[usize]) -> Vec<Vec<Option<Type>>> {
+fn narrowings(probe: &Probe, domain: &Domain, open: &[usize], bases: &[Input]) -> Vec<Vec<Option<Type>>> {
     let ranges = [
         Bounds::from(0.0),
         Bounds::from(0.001),
@@ -254,7 +284,7 @@ fn narrowings(probe: &Probe, domain: &Domain, open: &[usize]) -> Vec<Vec<Option<
             member
         }))
     };
-    let mut changes: Vec<Box<dyn Fn(usize, &Type) -> Option<Type>>> = Vec::new();
+    let mut changes: Vec<Narrowing> = Vec::new();
     changes.extend(ranges.map(|bounds| Box::new(move |_, ty: &Type| Some(ty.bounded(bounds))) as Box<_>));
     changes.push(Box::new(|_, ty| {
         Some(if ty.mentions(&|ty| matches!(ty, Type::Float(_))) {
@@ -265,7 +295,33 @@ fn narrowings(probe: &Probe, domain: &Domain, open: &[usize]) -> Vec<Vec<Option<
     }));
     changes.extend(lengths.map(|len| Box::new(move |_, ty: &Type| Some(with_length(ty, len))) as Box<_>));
     changes.push(Box::new(|_, ty| ty.alternatives().first().cloned()));
-    changes.push(Box::new(|param, ty| Some(ty.clone()).filter(|_| !probe.target.params[param].optional)));
+    changes.push(Box::new(|param, ty| {
+        Some(ty.clone()).filter(|_| {
+            !probe.target.params[param].optional || probe.target.params[param].passing == Passing::Variadic
+        })
+    }));
+
+    // An object can only be narrowed to some that are known to work.
+    changes.push(Box::new(|param, ty| {
+        let known = domain
+            .examples
+            .iter()
+            .chain(bases)
+            .filter_map(|input| input[param].clone())
+            .filter(|value| matches!(value, Value::Object(_)));
+        let known = Value::seq(SeqKind::Set, known)
+            .members()
+            .unwrap_or_default()
+            .iter()
+            .take(FEW_WORDS)
+            .cloned()
+            .collect::<Vec<_>>();
+        Some(if known.is_empty() || param > 0 || !probe.target.has_receiver() {
+            ty.clone()
+        } else {
+            Type::Choice(known)
+        })
+    }));
 
     let groups: Vec<_> =
         open.iter().map(|param| vec![*param]).chain((open.len() > 1).then(|| open.to_vec())).collect();

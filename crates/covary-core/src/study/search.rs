@@ -136,7 +136,7 @@ fn options(
     }
     if spec.optional {
         // An optional parameter is guessed at only where its use gives a clue.
-        all.truncate(spec.guesses.len().min(3));
+        all.truncate(if spec.passing == Passing::Variadic { all.len() } else { spec.guesses.len().min(3) });
         all.push(None);
     }
     Ok(all)

@@ -52,7 +52,7 @@ pub fn on_ints(function: impl Fn(i64) -> i64) -> impl Runner {
     runner(move |_, args| {
         args[0]
             .as_i64()
-            .filter(|n| n.abs() < 1 << 31)
+            .filter(|n| n.unsigned_abs() < 1 << 30)
             .map_or(raise("Invalid"), |n| Outcome::Returned(Value::int(function(n))))
     })
 }

@@ -68,8 +68,16 @@ fn root_of(folder: &Path, file: &Path, imported: &BTreeSet<String>, uses_relativ
         inside.iter().rev().find(|above| is_package(above) && is_name(above)).copied().unwrap_or(file);
     let nearest =
         start.ancestors().skip(1).find(|above| !is_package(above) || !is_name(above)).unwrap_or(folder);
-    let is_imported_from =
-        |root: &Path| imported.contains(&dotted(root, file).split('.').take(2).collect::<Vec<_>>().join("."));
+    let is_imported_from = |root: &Path| {
+        let name = dotted(root, file);
+        let Some((top, _)) = name.split_once('.') else { return imported.contains(&name) };
+        // An import of any module in the folder shows that the folder is a package.
+        let mut inner = imported
+            .range(format!("{top}.")..format!("{top}/"))
+            .map(|path| root.join(path.replace('.', "/")));
+        inner.any(|path| path.is_dir() || path.with_extension("py").is_file())
+            || (imported.contains(top) && is_package(&root.join(top)))
+    };
 
     // Folders without `__init__.py` are namespace packages if the project imports them as such.
     let wider: Vec<&Path> = nearest

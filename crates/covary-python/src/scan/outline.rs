@@ -88,10 +88,10 @@ pub fn outline(text: &str) -> Result<Outline, (u32, String)> {
 }
 
 /// The statements of a block, looking through `if` and `try`, which choose between definitions.
-fn flattened(block: &[Stmt]) -> Vec<&Stmt> {
+fn flattened<'a>(block: &'a [Stmt]) -> Vec<&'a Stmt> {
     let only_as_script = |test: &Expr| matches!(test, Expr::Compare(compare) if dotted(&compare.left).as_deref() == Some("__name__"));
-    let inner = |statement| match statement {
-        &Stmt::If(ref choice) if only_as_script(&choice.test) => vec![],
+    let inner = |statement: &'a Stmt| match statement {
+        Stmt::If(choice) if only_as_script(&choice.test) => vec![],
         Stmt::If(choice) => [&choice.body]
             .into_iter()
             .chain(choice.elif_else_clauses.iter().map(|clause| &clause.body))

@@ -62,11 +62,14 @@ class Caller:
     def _attempt(self, call: Json, tracer: Tracer | None) -> Json:
         building = True
         try:
-            function, args, keywords = self._prepare(call)
-            building = False
             if tracer:
                 sys.settrace(tracer.on_call)
             try:
+                function, args, keywords = self._prepare(call)
+                building = False
+                if tracer:
+                    # Building the arguments is part of what the call costs, but not of what it reaches.
+                    tracer.lines.clear()
                 result = self._finish(call, function, args, keywords)
             finally:
                 if tracer:
@@ -203,7 +206,7 @@ def _put(whole: Any, name: str, part: Any) -> Any:
 
 def _drain(iterator: Iterator[Any]) -> Any:
     """What an iterator yields, paired with what it returns if that is anything."""
-    items = []
+    items: list[Any] = []
     try:
         while len(items) <= MAX_YIELDS:
             items.append(next(iterator))

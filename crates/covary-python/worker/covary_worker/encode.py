@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import sys
 from collections import deque
 from collections.abc import ItemsView, KeysView, Mapping, ValuesView
@@ -102,7 +103,11 @@ class Encoder:
             return self._library(value, class_path(cls))
         if isinstance(value, Enum) and "<" not in cls.__qualname__ and value._name_ in type(value).__members__:
             written = {"class": class_path(cls), "recipe": ["c", f"{class_path(cls)}.{value._name_}"]}
-            return {**written, "fields": [["name", value._name_]], **({"eq": 1} if isinstance(value, (int, str)) else {})}
+            return {
+                **written,
+                "fields": [["name", value._name_]],
+                **({"eq": 1} if isinstance(value, (int, str)) else {}),
+            }
         if cls.__module__ == "numpy":
             return self._numpy(value, cls)
         data = None if self.project.owns(cls) or hasattr(cls, "_fields") else self.as_data(value)
@@ -135,10 +140,8 @@ class Encoder:
         written = {"class": path, "recipe": ["f", path, written_args, written_keywords], "eq": 1}
         written["fields"] = [["parts", [written_args, written_keywords]]]
         if path in ("decimal.Decimal", "fractions.Fraction"):
-            try:
+            with contextlib.suppress(OverflowError, ValueError):
                 written["number"] = self.value(float(value))
-            except (OverflowError, ValueError):
-                pass
         return written
 
     def _numpy(self, value: Any, cls: type) -> Json:
@@ -195,7 +198,11 @@ def state_of(value: Any) -> list[tuple[str, Any]]:
     cls = type(value)
     if cls not in _SHAPES:
         attributes = [item for base in cls.__mro__[:-1] for item in vars(base).items()]
-        slots = [(name, slot) for name, slot in attributes if isinstance(slot, MemberDescriptorType) and not name.startswith("__")]
+        slots = [
+            (name, slot)
+            for name, slot in attributes
+            if isinstance(slot, MemberDescriptorType) and not name.startswith("__")
+        ]
         cached = {name for name, item in attributes if "cached" in type(item).__name__.lower()}
         _SHAPES[cls] = (slots, cached, cls.__dictoffset__ != 0)
     slots, cached, has_dict = _SHAPES[cls]

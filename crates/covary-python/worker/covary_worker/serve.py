@@ -122,7 +122,9 @@ class Server:
         for call in calls:
             tracer = Tracer(self.project, file, budget) if budget else None
             answer = caller.answer(call, tracer)
-            answers.append({"traced": answer, "lines": sorted(tracer.lines), "steps": tracer.steps} if tracer else answer)
+            answers.append(
+                {"traced": answer, "lines": sorted(tracer.lines), "steps": tracer.steps} if tracer else answer
+            )
             if type(answer) is dict and answer.get("fault") in ("hung", "died"):
                 break
             if len(answers) >= bundle or clock.ticked:

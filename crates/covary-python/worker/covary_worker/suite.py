@@ -28,7 +28,9 @@ def run(project: Project, config: Json) -> None:
         recorder = Recorder(project, frozenset(config["sources"]), emit)
         has_pytest = find_spec("pytest") is not None
         project.activate()
-        trouble = _pytest(recorder, os.path.dirname(config["output"])) if has_pytest else _unittest(recorder, config["tests"])
+        trouble = (
+            _pytest(recorder, os.path.dirname(config["output"])) if has_pytest else _unittest(recorder, config["tests"])
+        )
         emit({"finished": True, "trouble": trouble})
     # Threads that the tests left running must not keep the process alive.
     os._exit(0)

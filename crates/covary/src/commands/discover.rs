@@ -104,8 +104,11 @@ pub fn discover(session: &Session, saved: &Saved, ids: &[TargetId], outcome: &mu
         .filter(|entry| entry.status == CandidateStatus::Admitted)
         .map(|entry| (&entry.claim.id, &entry.claim))
         .collect();
+    let checked: BTreeSet<String> = saved.relations.iter().map(|relation| relation.law.id()).collect();
     let new_entries = now.relations.iter().filter_map(|relation| {
-        let claim = (*admitted.get(added.get(&relation.law.id())?)?).clone();
+        // One that a run beside this one has saved in the meantime is as new, and was confirmed here too.
+        let id = Some(relation.law.id()).filter(|id| !checked.contains(id))?;
+        let claim = (*admitted.get(&id)?).clone();
         Some(RelationEntry {
             claim,
             status: RelationStatus::Held,
@@ -165,7 +168,6 @@ fn discover_one(
             settings.no_tests,
             settings.keep_recorded_text,
             &settings.exclude,
-            project.is_narrowed(),
         );
         short_id(&[session.fingerprint(), &texts, &format!("{claims:?} {context:?}")])
     };

@@ -86,7 +86,13 @@ pub fn relation_text(law: &Law, catalog: &Catalog) -> String {
 pub fn inputs_text(id: TargetId, domain: &Domain, catalog: &Catalog) -> String {
     let target = &catalog.targets[id];
     let name = |path: &str| catalog.name_in(&target.module, path);
-    let types = target.params.iter().zip(&domain.types).skip(usize::from(target.has_receiver()));
+    let types = target
+        .params
+        .iter()
+        .zip(&domain.types)
+        .enumerate()
+        .filter(|(place, (param, ty))| *place > 0 || !target.has_receiver() || ty.as_ref() != Some(&param.ty))
+        .map(|(_, typed)| typed);
     let given = inline_table(types.filter_map(|(param, ty)| {
         Some((param.name.clone(), scope(&target.module, catalog).type_text(ty.as_ref()?)))
     }));

@@ -32,7 +32,8 @@ fn a_violation_shows_the_smallest_input_both_outputs_and_a_replay() {
 #[test]
 fn the_last_counterexample_is_tried_first() {
     let project = Project::with_relations(PRICE, NEVER_RISES);
-    project.run("check --trials 1").exits(3);
+    project.write("m.py", PRICE.replace("100", "int('100')"));
+    project.run("check --trials 1 --seed 99").exits(3);
     project.run("check").exits(1);
     project.run("check --trials 1 --seed 99").exits(1);
 }
@@ -87,7 +88,7 @@ fn two_literals_in_the_source_refute_what_random_words_would_not() {
     Project::with_laws(source, &["plural(plural(word)) == plural(word)"])
         .run("check")
         .exits(1)
-        .says(&["word = 'octopus'"]);
+        .says(&["plural('octopus') = 'octopi'"]);
 }
 
 #[test]

@@ -58,8 +58,10 @@ fn an_interrupt_or_a_kill_leaves_no_process_and_the_rerun_resumes() {
         assert_eq!(project.read("m.py"), source);
 
         let before = times();
-        project.write("covary.toml", "only = [\"square\", \"total\"]\n");
-        project.run("run --json --trials 1000").exits(0).admits(&["square(-x) == square(x)"]);
+        project
+            .run("run --json --trials 1000 --only square --only total")
+            .exits(0)
+            .admits(&["square(-x) == square(x)"]);
         assert_eq!(times(), before);
         assert_eq!(project.folder.join(".covary/tmp").read_dir().unwrap().count(), 0);
     }
