@@ -28,6 +28,8 @@ def running() -> None:
     rates = [("gemtest 1.0.1", 3 * GEMTEST_GROUPS, peer.cpu)]
     for groups in (GEMTEST_GROUPS, COVARY_GROUPS):
         ours = covary(folder, "check", "--trials", str(groups))
+        if ours.code != 0:
+            sys.exit(f"Covary did not confirm every relation:\n{ours.output[-2000:]}")
         rates.append(
             ("Covary", sum(relation["trials"]["consistent"] for relation in ours.document["relations"]), ours.cpu)
         )

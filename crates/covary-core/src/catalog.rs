@@ -65,6 +65,8 @@ pub struct Catalog {
     pub classes: BTreeMap<Text, Class>,
     /// Names that every law can use, such as `Decimal`, and their dotted paths.
     pub prelude: BTreeMap<String, Text>,
+    /// For a foreign type, such as a function, sets of ready-made values to try in its place.
+    pub stand_ins: Vec<(Type, Type)>,
     /// Methods of the prelude's classes that a law may call.
     pub library_methods: BTreeSet<String>,
     by_path: FxHashMap<Text, TargetId>,

@@ -125,7 +125,7 @@ fn conclude(
         by_clock = trial.crash.as_ref().is_some_and(|crash| crash.outcome == crate::call::Outcome::Hung);
         counterexample = Some(trial);
         (RelationStatus::Violated, (!repeats).then(|| "this did not repeat in a fresh worker, so it depends on earlier calls, the time or chance".to_owned()))
-    } else if let Some(effect) = &subject.tally.effect {
+    } else if let Some((_, effect)) = &subject.tally.effect {
         (RelationStatus::Undetermined, Some(format!("the target has effects: {effect}")))
     } else if subject.has_evidence(drawn) {
         (RelationStatus::Held, None)

@@ -11,6 +11,7 @@ use crate::law::{Discard, Judged, Law, Owner, Trial, Verdict, judge};
 use crate::names::count;
 use crate::runner::{Memo, Runner};
 use crate::shrink::complexity;
+use crate::target::TargetId;
 use crate::ty::Type;
 use crate::value::{Value, fingerprint};
 
@@ -54,8 +55,8 @@ pub struct Tally {
     pub samples: Vec<Trial>,
     /// Why the first undetermined trial was so.
     pub first_undetermined: Option<String>,
-    /// What a call tried that confinement forbids.
-    pub effect: Option<String>,
+    /// A target that tried something that confinement forbids, and what it tried.
+    pub effect: Option<(Option<TargetId>, String)>,
     /// Whether a call hung or died.
     pub costly: bool,
 }
@@ -96,8 +97,8 @@ impl Tally {
                 }
             }
             Verdict::Undetermined => {
-                if trial.calls().any(|seen| matches!(seen.outcome, Outcome::Effect(_))) {
-                    self.effect = self.effect.take().or(trial.reason.clone());
+                if let Some(seen) = trial.calls().find(|seen| matches!(seen.outcome, Outcome::Effect(_))) {
+                    self.effect = self.effect.take().or(trial.reason.clone().map(|what| (seen.target, what)));
                 }
                 self.first_undetermined = self.first_undetermined.take().or(trial.reason);
             }

@@ -13,6 +13,9 @@ pub type Text = Arc<str>;
 /// The class of every n-dimensional array, whatever the language calls it.
 pub const ARRAY: &str = "array";
 
+/// The class of a constant whose real class is not known.
+pub const CONSTANT: &str = "constant";
+
 /// An immutable value. `==` on this type is identity of representation (`1` is not `1.0`); the equality of
 /// laws lives in `law::compare`.
 #[derive(Clone, Debug)]

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use covary_core::catalog::{Catalog, Class};
+use covary_core::call::{Call, Callee};
+use covary_core::catalog::{Catalog, Class, Module};
 use covary_core::generate::Pattern;
 use covary_core::names::last_part;
 use covary_core::target::{Kind, Param, Passing, Target};
 use covary_core::ty::{Bounds, Length, Type};
-use covary_core::value::Value;
+use covary_core::value::{CONSTANT, Value};
 
 /// Methods that a law may call on these classes and on arrays. None of them has effects.
 const METHODS: [&str; 26] = [
@@ -39,10 +40,30 @@ const METHODS: [&str; 26] = [
     "_replace",
 ];
 
+pub fn function_type() -> Type {
+    Type::Foreign("a function".into())
+}
+
 /// A catalog that holds the standard library's classes and nothing else.
 pub fn catalog() -> Catalog {
     let mut catalog = Catalog::new("python", &["ValueError", "TypeError"]);
     catalog.library_methods = METHODS.map(str::to_owned).into();
+    for (module, names) in
+        [("builtins", &["abs", "bool", "str", "max", "min"][..]), ("operator", &["add", "neg"])]
+    {
+        catalog.modules.insert(
+            module.into(),
+            Module { constants: names.iter().map(|name| name.to_string()).collect(), ..Module::default() },
+        );
+    }
+    let function = |path: &&str| Value::object(CONSTANT, Call::new(Callee::Constant((*path).into()), vec![]));
+    let functions: [&[&str]; 3] = [
+        &["builtins.abs", "builtins.bool", "operator.neg"],
+        &["builtins.bool", "builtins.str"],
+        &["operator.add", "builtins.max", "builtins.min"],
+    ];
+    catalog.stand_ins =
+        functions.map(|paths| (function_type(), Type::Choice(paths.iter().map(function).collect()))).into();
     let int = |name, min: i32, max: i32| Param::new(name, Type::Int(Bounds::new(min.into(), max.into())));
     let float = |name| Param::new(name, Type::Float(Bounds::new(-100.0, 100.0)));
     let text =

@@ -173,7 +173,11 @@ impl<'a> Session<'a> {
                 candidate.drawn += row.len();
                 row.into_iter().for_each(|judged| candidate.subject.tally.record(judged));
                 let tally = &candidate.subject.tally;
-                self.effect = self.effect.take().or(tally.effect.clone());
+                match tally.effect.clone() {
+                    Some((target, what)) if target == Some(self.gate.id) => _ = self.effect.get_or_insert(what),
+                    Some((_, what)) => candidate.state = State::Undetermined(what),
+                    None => {}
+                }
                 costly |= tally.costly;
                 self.by_clock |= tally
                     .failures
@@ -220,7 +224,7 @@ impl<'a> Session<'a> {
             running.retain(|place| {
                 let candidate = &self.candidates[*place];
                 let tally = &candidate.subject.tally;
-                let hopeless = tally.count(Verdict::Undetermined) * 2 > candidate.drawn
+                let hopeless = tally.effect.is_some() || tally.count(Verdict::Undetermined) * 2 > candidate.drawn
                     || (tally.trials() == 0 && candidate.drawn >= 48);
                 let failing = tally.violations() > 0
                     && (strict

@@ -106,6 +106,7 @@ pub fn conditioned(candidate: &Candidate, catalog: &Catalog) -> Vec<Proposal> {
     };
     let gives_floats =
         results().any(|result| result.content().contains(|part| matches!(part, Value::Float(_))));
+    let gives_text = results().all(|result| result.as_str().is_some());
     let is_promised = candidate.proposal.backed || candidate.proposal.topic == "twice";
     let non_empty = |ty: &Type| {
         let mut ty = ty.clone();
@@ -129,13 +130,16 @@ pub fn conditioned(candidate: &Candidate, catalog: &Catalog) -> Vec<Proposal> {
         |ty: &Type| if *ty == Type::STR { plain_words() } else { ty.clone() },
     );
     let conditions = [
-        condition("on its usual kind of input", 3, &main_kind),
+        // Narrowing one of many inputs tends to find a corner where the others do not matter.
+        condition("on its usual kind of input", 3, &main_kind).filter(|_| types.len() <= 2),
         condition("unless empty", 4, &non_empty),
         Some(Condition { label: "for ASCII text", cost: 6, retype: &Type::clone, only_ascii: true }),
         condition("for numbers from zero up", 7, &from_zero),
         condition("for positive numbers", 8, &positive),
-        condition("for whole numbers", 9, &whole).filter(|_| !gives_floats),
-        condition("for positive whole numbers", 10, &counting).filter(|_| !gives_floats),
+        condition("for whole numbers", 9, &whole)
+            .filter(|_| !gives_floats && (gives_text || types.len() <= 2)),
+        condition("for positive whole numbers", 10, &counting)
+            .filter(|_| !gives_floats && (gives_text || types.len() <= 2)),
         condition("for numbers between 0 and 1", 11, &unit).filter(|_| gives_floats),
         condition("for plain words", 15, &words).filter(|_| is_promised),
     ];

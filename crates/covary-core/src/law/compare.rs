@@ -203,7 +203,8 @@ impl Evaluator<'_> {
             return Ok((inexact || a.is_nan()) && self.close(a, b)?);
         }
         let contents = [pair[0].content(), pair[1].content()];
-        Ok(contents[0] != contents[1] && self.equal(&contents[0], &contents[1])?)
+        let has_floats = contents.iter().any(|content| content.contains(|part| matches!(part, Value::Float(_))));
+        Ok(has_floats && contents[0] != contents[1] && self.equal(&contents[0], &contents[1])?)
     }
 
     fn snapshots_equal(&mut self, left: &Value, right: &Value) -> Eval<bool> {

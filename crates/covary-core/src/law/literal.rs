@@ -105,7 +105,11 @@ fn value(node: &Expr, catalog: &Catalog) -> Option<Value> {
 fn likely_class(call: &Call, catalog: &Catalog) -> Option<Text> {
     match (&call.callee, call.args.first()) {
         (Callee::Function(path), _) => catalog.targets[catalog.function(path)?].class.clone(),
-        (Callee::Constant(path), _) => Some(catalog.class(path.rsplit_once('.')?.0)?.path.clone()),
+        (Callee::Constant(path), _) => Some(
+            catalog
+                .class(path.rsplit_once('.')?.0)
+                .map_or(crate::value::CONSTANT.into(), |class| class.path.clone()),
+        ),
         (_, Some(Value::Object(receiver))) => Some(receiver.class.clone()),
         _ => None,
     }

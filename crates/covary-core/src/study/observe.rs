@@ -18,10 +18,12 @@ pub fn type_of<'a>(values: impl IntoIterator<Item = &'a Value>) -> Type {
         }
     }
     groups.sort_by_key(|(_, group)| std::cmp::Reverse(group.len()));
-    Type::union(groups.iter().map(|(_, group)| type_of_alike(group)))
+    // Where lists are also passed, a tuple is just another sequence and not a point or a pair.
+    let has_lists = groups.iter().any(|(key, _)| *key == "list");
+    Type::union(groups.iter().map(|(_, group)| type_of_alike(group, has_lists)))
 }
 
-fn type_of_alike(values: &[&Value]) -> Type {
+fn type_of_alike(values: &[&Value], any_length: bool) -> Type {
     let rows: Vec<&[Value]> = values.iter().filter_map(|value| value.members()).collect();
     match (values[0], Container::of(values[0])) {
         (Value::None, _) => Type::None,
@@ -32,7 +34,8 @@ fn type_of_alike(values: &[&Value]) -> Type {
         (Value::Bytes(_), _) => Type::BYTES,
         (Value::Dict(_), _) => dictionary(values),
         (Value::Seq(SeqKind::Tuple, first), _)
-            if (1..=MAX_FIXED_TUPLE).contains(&first.len())
+            if !any_length
+                && (1..=MAX_FIXED_TUPLE).contains(&first.len())
                 && rows.iter().all(|row| row.len() == first.len()) =>
         {
             Type::Tuple((0..first.len()).map(|place| type_of(rows.iter().map(|row| &row[place]))).collect())

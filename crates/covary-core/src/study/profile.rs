@@ -257,7 +257,10 @@ fn first_arguments(probe: &mut Probe, accepted: &[Sample]) -> (Option<Vec<Value>
         copies &= sample.outcome.value().is_some_and(|result| result.content() == before);
         states.push(after.clone());
     }
-    (changed.then_some(states), copies && probe.target.has_receiver())
+    (
+        changed.then_some(states),
+        (copies || ["copy", "clone"].contains(&probe.target.name())) && probe.target.has_receiver(),
+    )
 }
 
 /// Whether the same calls give the same results in another order, and in another worker.

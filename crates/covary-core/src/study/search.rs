@@ -95,6 +95,15 @@ fn options(
             vec![Some(widened), Some(observed)]
         });
     }
+    let stand_ins = world
+        .catalog
+        .stand_ins
+        .iter()
+        .filter(|(foreign, _)| spec.ty.alternatives().contains(foreign) && !spec.optional);
+    let stand_ins: Vec<_> = stand_ins.map(|(_, values)| Some(values.clone())).collect();
+    if !stand_ins.is_empty() {
+        return Ok(stand_ins);
+    }
     if !vague {
         let name = |path: &str| crate::names::last_part(path).to_owned();
         let verb = if spec.ty.class().is_some() { "could not be built" } else { "cannot be generated" };

@@ -95,8 +95,10 @@ pub fn guesses<'a>(
     classes: impl Iterator<Item = (&'a Class, &'a BTreeSet<String>)>,
     library: &[Class],
 ) -> Vec<Type> {
-    if uses.contains(&Use::Called) {
-        return vec![Type::Foreign("a function".into())];
+    if uses.contains(&Use::Called)
+        || ["func", "fn", "function", "predicate", "pred", "callback"].contains(&name)
+    {
+        return vec![crate::library::function_type()];
     }
     let members: Vec<&str> = uses
         .iter()

@@ -178,7 +178,7 @@ impl Hints<'_> {
             ("ndarray" | "NDArray" | "ArrayLike", _) => {
                 Type::seq(Container::Array, if arg(0) == Type::INT { Type::INT } else { Type::FLOAT })
             }
-            ("Callable", _) => Type::Foreign("a function".into()),
+            ("Callable", _) => crate::library::function_type(),
             ("type" | "Type", _) => Type::Foreign("a class".into()),
             // A lone capital that is defined nowhere is a type parameter of the class.
             (other, _) if other.len() <= 2 => Type::Unknown,

@@ -90,11 +90,12 @@ def e(p): return p.year
 def f(p):
     if p not in ("left", "right"): raise ValueError(p)
     return p[0]
-def g(p): return p(1)
+def g(p): return p(1, 2) + 1
+def h(p: type): return p
 "#;
     let ran = Project::new(&[("m.py", source)]).run("scan --json").exits(0);
-    ran.can_call(&["m.a", "m.b", "m.c", "m.d", "m.e", "m.f"]);
-    ran.cannot_call("m.g", "`p` takes a function");
+    ran.can_call(&["m.a", "m.b", "m.c", "m.d", "m.e", "m.f", "m.g"]);
+    ran.cannot_call("m.h", "`p` takes a class");
 }
 
 #[test]
@@ -144,4 +145,11 @@ given = { n = { max = 9 } }
     let project = Project::with_relations(source, relations);
     project.write("names.txt", "\u{feff}Ada\r\n\r\nBob");
     assert_eq!(project.run("check --json").exits(0).section("relations").len(), 4);
+}
+
+#[test]
+fn a_parameter_that_takes_a_function_gets_built_in_ones() {
+    let project = Project::new(&[("m.py", "def apply(func, xs: list[int]): return [func(x) for x in xs]\n")]);
+    project.discover().admits(&["apply(func, more + xs) == apply(func, more) + apply(func, xs)"]);
+    project.run("check --seed 3 --trials 100").exits(0);
 }
