@@ -60,6 +60,8 @@ pub struct Catalog {
     pub language: String,
     /// The language's invalid-argument errors.
     pub refusals: Vec<String>,
+    /// The names of the language's own errors.
+    pub errors: Vec<String>,
     pub targets: Vec<Target>,
     pub modules: BTreeMap<String, Module>,
     pub classes: BTreeMap<Text, Class>,
@@ -242,6 +244,19 @@ impl Catalog {
         let Some(meaning) = self.lookup(path, 0) else { return path.to_owned() };
         let mut tails = path.rmatch_indices('.').map(|(dot, _)| &path[dot + 1..]);
         tails.find(|tail| self.resolve(module, tail).as_ref() == Some(&meaning)).unwrap_or(path).to_owned()
+    }
+
+    /// The error that `name` is plainly a typo of. A name that is merely unknown may be a library's.
+    pub fn misspelt_error(&self, name: &str) -> Option<&str> {
+        let known =
+            || self.errors.iter().map(String::as_str).chain(self.classes.keys().map(|path| last_part(path)));
+        let is_imported = self.modules.values().any(|module| module.imports.contains_key(name));
+        let is_close = |other: &&str| {
+            name.len() >= 7
+                && strsim::osa_distance(&name.to_lowercase(), &other.to_lowercase())
+                    <= 1 + usize::from(name.len() >= 14)
+        };
+        if is_imported || known().any(|other| other == name) { None } else { known().find(is_close) }
     }
 
     /// The names that a typo in a law about `module` may have been meant as.

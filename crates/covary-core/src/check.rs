@@ -39,7 +39,7 @@ pub fn check(
     budget: Budget,
     runner: &mut dyn Runner,
 ) -> Vec<Checked> {
-    let owner = Owner { catalog: world.catalog, id, domain, margin: 1.0 };
+    let owner = Owner { catalog: world.catalog, id, domain, gating: false };
     let pool = Pool::new(world, id, domain, budget.seed, Stream::Check);
     let mut memo = Memo::default();
     let mut subjects = Vec::new();
@@ -49,7 +49,7 @@ pub fn check(
             subject.types.iter().zip(inputs).all(|(ty, value)| ty.admits(value, Fit::Argument, world.catalog))
         }) {
             runner.refresh();
-            let judged = judge_all(&[(&subject.law, &inputs)], owner, &mut memo, runner);
+            let judged = judge_all(&[(&subject.law, &inputs)], owner, &mut Memo::at_scale(1.0), runner);
             judged.into_iter().filter(violates).for_each(|judged| subject.tally.record(judged));
         }
         subjects.push(subject);
@@ -159,7 +159,7 @@ pub fn smallest(subject: &Subject, owner: Owner, failure: &Trial, runner: &mut d
     for trial in [&shrunk, failure] {
         runner.refresh();
         if let Some(Judged::Trial(again)) =
-            judge_all(&[(&subject.law, &trial.inputs)], owner, &mut Memo::default(), runner)
+            judge_all(&[(&subject.law, &trial.inputs)], owner, &mut Memo::at_scale(trial.scale), runner)
                 .pop()
                 .filter(violates)
         {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::call::{Call, Outcome};
+use crate::value::Value;
 
 /// Runs calls somewhere else. Every method answers each call, in order.
 pub trait Runner {
@@ -45,9 +46,21 @@ impl<F: FnMut(&Call) -> Outcome> Runner for F {
 pub struct Memo {
     known: FxHashMap<Arc<Call>, Option<Outcome>>,
     wanted: Vec<Arc<Call>>,
+    /// The largest float in any result so far, up to 1.
+    largest: f64,
 }
 
 impl Memo {
+    /// For going on from a few trials of a run whose [`Memo::scale`] is known.
+    pub fn at_scale(scale: f64) -> Self {
+        Self { largest: scale, ..Self::default() }
+    }
+
+    /// How far below 1 all results have been.
+    pub fn scale(&self) -> f64 {
+        if self.largest > 0.0 { self.largest } else { 1.0 }
+    }
+
     /// The call's outcome, or `None` until the next [`Memo::fetch`].
     pub fn ask(&mut self, call: &Arc<Call>) -> Option<&Outcome> {
         let entry = self.known.entry(call.clone()).or_insert_with(|| {
@@ -62,7 +75,16 @@ impl Memo {
         if wanted.is_empty() {
             return;
         }
-        let outcomes = runner.run(&wanted).into_iter().chain(std::iter::repeat(Outcome::Skipped));
+        let outcomes = runner.run(&wanted);
+        for result in outcomes.iter().filter_map(Outcome::value) {
+            if self.largest < 1.0 && !matches!(result, Value::Str(_) | Value::Bool(_)) {
+                result.content().walk(&mut |part| {
+                    self.largest =
+                        self.largest.max(if let Value::Float(x) = part { x.abs().min(1.0) } else { 0.0 })
+                });
+            }
+        }
+        let outcomes = outcomes.into_iter().chain(std::iter::repeat(Outcome::Skipped));
         self.known.extend(wanted.into_iter().zip(outcomes.map(Some)));
     }
 

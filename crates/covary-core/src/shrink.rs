@@ -10,7 +10,7 @@ use crate::trial::judge_all;
 use crate::ty::{Container, Fit, Type};
 use crate::value::{Object, Value};
 
-const MAX_ROUNDS: usize = 120;
+const MAX_ROUNDS: usize = 300;
 /// Candidates tried in one batch. The first that still fails wins, so the boldest come first.
 const BATCH: usize = 24;
 const MAX_CANDIDATES: usize = 400;
@@ -22,7 +22,7 @@ pub fn shrink(law: &Law, types: &[Type], owner: Owner, runner: &mut dyn Runner, 
     let crash_class = |trial: &Trial| {
         trial.crash.as_ref().map(|crash| (std::mem::discriminant(&crash.outcome), trial.source_crashed()))
     };
-    let (mut best, mut memo) = (trial, Memo::default());
+    let (mut memo, mut best) = (Memo::at_scale(trial.scale), trial);
     let mut costly_left = COSTLY_ATTEMPTS;
     for _ in 0..MAX_ROUNDS {
         let candidates = simpler_inputs(&best.inputs, types, owner.catalog);
@@ -64,11 +64,7 @@ fn simpler_inputs(inputs: &[Value], types: &[Type], catalog: &Catalog) -> Vec<Ve
                 .alternatives()
                 .iter()
                 .flat_map(|ty| if let Type::Choice(values) = ty { &values[..] } else { &[] });
-            let bounds = ty.alternatives().iter().filter_map(|ty| match ty {
-                Type::Int(bounds) => Some(Value::int(bounds.min? as i64)),
-                Type::Float(bounds) => Some(Value::Float(bounds.min?)),
-                _ => None,
-            });
+            let bounds = ty.alternatives().iter().filter_map(Type::least);
             earlier_choices
                 .cloned()
                 .chain(bounds)
@@ -255,7 +251,11 @@ fn edits<T: Clone>(items: &[T], simpler: impl Fn(&T) -> Vec<T>) -> Vec<Vec<T>> {
         .take(MAX_CANDIDATES / 2)
         .map(|(from, to)| [&items[..from], &items[to..]].concat())
         .collect();
-    let options: Vec<Vec<T>> = items.iter().take(40).map(simpler).collect();
+    let options: Vec<Vec<T>> = items.iter().take(MAX_CANDIDATES / 2).map(simpler).collect();
+    let simplest = |(place, item): (usize, &T)| {
+        options.get(place).and_then(|options| options.first()).unwrap_or(item).clone()
+    };
+    all.insert(all.len().min(1), items.iter().enumerate().map(simplest).collect());
     for rank in 0..options.iter().map(Vec::len).max().unwrap_or(0) {
         for (place, option) in
             options.iter().enumerate().filter_map(|(place, options)| Some((place, options.get(rank)?)))

@@ -223,6 +223,15 @@ impl Type {
         }
     }
 
+    /// The lower bound of a type of numbers.
+    pub fn least(&self) -> Option<Value> {
+        match self {
+            Self::Int(bounds) => Some(Value::Float(bounds.min?).as_key()),
+            Self::Float(bounds) => bounds.min.map(Value::Float),
+            _ => None,
+        }
+    }
+
     /// This type with floats in place of integers.
     pub fn floats(&self) -> Type {
         self.map_leaves(&|leaf| {
@@ -271,8 +280,15 @@ impl Type {
             (Self::Bytes(len), Value::Bytes(bytes)) => len.holds(bytes.len(), fit),
             (Self::Seq(container, item, len), _) => {
                 let kind = Container::of(value);
-                let row_of_array = *container == Container::Array && kind == Some(Container::List);
-                (kind == Some(*container) || row_of_array || loose)
+                // An array holds its rows as lists.
+                let row = match &**item {
+                    Self::Seq(Container::Array, inner, len) => {
+                        Some(Self::Seq(Container::List, inner.clone(), *len))
+                    }
+                    _ => None,
+                };
+                let item = row.as_ref().filter(|_| *container == Container::Array).unwrap_or(item);
+                (kind == Some(*container) || loose)
                     && value.members().is_some_and(|items| {
                         len.holds(items.len(), fit) && items.iter().all(|v| admits(item, v))
                     })

@@ -40,6 +40,28 @@ const METHODS: [&str; 26] = [
     "_replace",
 ];
 
+const ERRORS: [&str; 19] = [
+    "ValueError",
+    "TypeError",
+    "KeyError",
+    "IndexError",
+    "LookupError",
+    "ZeroDivisionError",
+    "OverflowError",
+    "ArithmeticError",
+    "AssertionError",
+    "AttributeError",
+    "RuntimeError",
+    "NotImplementedError",
+    "RecursionError",
+    "StopIteration",
+    "UnicodeError",
+    "UnicodeDecodeError",
+    "UnicodeEncodeError",
+    "InvalidOperation",
+    "Exception",
+];
+
 pub fn function_type() -> Type {
     Type::Foreign("a function".into())
 }
@@ -47,6 +69,7 @@ pub fn function_type() -> Type {
 /// A catalog that holds the standard library's classes and nothing else.
 pub fn catalog() -> Catalog {
     let mut catalog = Catalog::new("python", &["ValueError", "TypeError"]);
+    catalog.errors = names(&ERRORS);
     catalog.library_methods = METHODS.map(str::to_owned).into();
     for (module, names) in
         [("builtins", &["abs", "bool", "str", "max", "min"][..]), ("operator", &["add", "neg"])]

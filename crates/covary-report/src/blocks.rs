@@ -136,7 +136,11 @@ pub fn suspect_line(page: &mut Page, entry: &CandidateEntry) {
         .flat_map(|example| &example.lines)
         .filter(|line| ["source", "follow-up", "and"].contains(&line.label.as_str()));
     let mut texts: Vec<_> = lines.map(|line| line.text.as_str()).collect();
-    let last = texts.pop().unwrap_or_default();
+    let all = || entry.claim.counterexample.iter().flat_map(|example| &example.lines);
+    let expected =
+        all().find(|line| line.label == "expected").filter(|_| all().all(|line| line.label != "observed"));
+    let last = texts.pop().unwrap_or_default().to_owned()
+        + &expected.map(|line| format!(", not {}", line.text)).unwrap_or_default();
     page.short(format!(
         "  {}  {}{}{last}",
         entry.claim.id,

@@ -134,7 +134,7 @@ impl Session<'_> {
                         && other.proposal.spec.law == candidate.proposal.spec.law
                 })
         };
-        let owner = Owner { catalog: gate.world.catalog, id: gate.id, domain: &self.domain, margin: 1.0 };
+        let owner = Owner { catalog: gate.world.catalog, id: gate.id, domain: &self.domain, gating: false };
         let mut plausible: Vec<(usize, f64)> = Vec::new();
         for (place, candidate) in refuted.filter(|(place, candidate)| {
             plausibility(candidate, 1.0) >= THRESHOLD
@@ -155,6 +155,7 @@ impl Session<'_> {
                 self.candidates.iter().filter(of_same_change).map(|other| other.proposal.worth).max(),
                 bite(candidate, owner, &mut self.memo, self.runner),
             ) {
+                _ if own.promised => plausible.push((place, plausibility(candidate, 1.0))),
                 (Some(worth), _) if worth + 4 >= own.worth => {}
                 // A round trip that settles after one pass is a normalisation, which is usually meant.
                 (Some(_), bite) if own.change.is_empty() => {

@@ -28,8 +28,6 @@ use crate::value::Value;
 pub const DEFAULT_TRIALS: usize = 3000;
 /// Screening inputs, and the share of failures above which a law gets no more of them.
 const SCREEN: [(Range<usize>, f64); 3] = [(0..12, 0.9), (12..48, 0.4), (48..240, 1.0)];
-/// Floats must agree this much more closely than a relation will ask, so that it has room on other inputs.
-const MARGIN: f64 = 0.05;
 /// A law that fails on more inputs than this is not worth conditioning.
 const SALVAGEABLE: f64 = 0.8;
 /// At least this share of inputs must make a trial, or `check` would starve.
@@ -160,7 +158,7 @@ impl<'a> Session<'a> {
                 catalog: self.gate.world.catalog,
                 id: self.gate.id,
                 domain: &self.domain,
-                margin: MARGIN,
+                gating: true,
             };
             let subjects: Vec<_> = places.iter().map(|place| &self.candidates[*place].subject).collect();
             let rows = judge_inputs(&subjects, pool, numbers.clone(), owner, &mut self.memo, self.runner);
@@ -174,7 +172,9 @@ impl<'a> Session<'a> {
                 row.into_iter().for_each(|judged| candidate.subject.tally.record(judged));
                 let tally = &candidate.subject.tally;
                 match tally.effect.clone() {
-                    Some((target, what)) if target == Some(self.gate.id) => _ = self.effect.get_or_insert(what),
+                    Some((target, what)) if target == Some(self.gate.id) => {
+                        _ = self.effect.get_or_insert(what)
+                    }
                     Some((_, what)) => candidate.state = State::Undetermined(what),
                     None => {}
                 }
@@ -224,7 +224,8 @@ impl<'a> Session<'a> {
             running.retain(|place| {
                 let candidate = &self.candidates[*place];
                 let tally = &candidate.subject.tally;
-                let hopeless = tally.effect.is_some() || tally.count(Verdict::Undetermined) * 2 > candidate.drawn
+                let hopeless = tally.effect.is_some()
+                    || tally.count(Verdict::Undetermined) * 2 > candidate.drawn
                     || (tally.trials() == 0 && candidate.drawn >= 48);
                 let failing = tally.violations() > 0
                     && (strict
@@ -248,7 +249,7 @@ impl<'a> Session<'a> {
         let drawn = candidate.drawn - tally.discards.get(&Discard::Skipped).unwrap_or(&0);
 
         let owner =
-            Owner { catalog: self.gate.world.catalog, id: self.gate.id, domain: &self.domain, margin: 1.0 };
+            Owner { catalog: self.gate.world.catalog, id: self.gate.id, domain: &self.domain, gating: false };
         self.candidates[place].state = if !subject.has_evidence(drawn) {
             State::Undetermined(subject.lack_of_evidence())
         } else if tally.count(Verdict::Undetermined) * 4 > consistent {
@@ -310,12 +311,8 @@ impl<'a> Session<'a> {
 
     /// Keeps the failures of a law that had passed its screening, as they were found and at their smallest.
     fn note_hard_cases(&mut self, place: usize) {
-        let owner = Owner {
-            catalog: self.gate.world.catalog,
-            id: self.gate.id,
-            domain: &self.domain,
-            margin: MARGIN,
-        };
+        let owner =
+            Owner { catalog: self.gate.world.catalog, id: self.gate.id, domain: &self.domain, gating: true };
         let subject = &mut self.candidates[place].subject;
         let Some(first) = subject.tally.failures.first().filter(|trial| !trial.is_costly()).cloned() else {
             return;
@@ -329,12 +326,8 @@ impl<'a> Session<'a> {
     }
 
     fn try_hard_cases(&mut self) {
-        let owner = Owner {
-            catalog: self.gate.world.catalog,
-            id: self.gate.id,
-            domain: &self.domain,
-            margin: MARGIN,
-        };
+        let owner =
+            Owner { catalog: self.gate.world.catalog, id: self.gate.id, domain: &self.domain, gating: true };
         for candidate in
             self.candidates.iter_mut().filter(|candidate| candidate.is_alive() && !self.hard_cases.is_empty())
         {
@@ -414,7 +407,7 @@ impl<'a> Session<'a> {
     /// The lines that the source inputs of these candidates reach, on inputs such as `check` draws.
     pub fn lines_reached(&mut self, places: &[usize]) -> FxHashSet<u32> {
         let owner =
-            Owner { catalog: self.gate.world.catalog, id: self.gate.id, domain: &self.domain, margin: 1.0 };
+            Owner { catalog: self.gate.world.catalog, id: self.gate.id, domain: &self.domain, gating: false };
         let subjects: Vec<_> = places.iter().map(|place| &self.candidates[*place].subject).collect();
         let rows =
             judge_inputs(&subjects, &self.pool(Stream::Check), 0..BATCH, owner, &mut self.memo, self.runner);

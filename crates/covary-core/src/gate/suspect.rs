@@ -12,11 +12,16 @@ pub const THRESHOLD: f64 = 0.28;
 /// Up to the first share of failures a law is a near miss. From the second on, it is simply not true of the target.
 const RARE: f64 = 0.1;
 const COMMON: f64 = 0.5;
+/// The plausibility of a law that the target's name states, however often it fails.
+const PROMISED: f64 = 0.95;
 
 /// From 0 to 1: how strongly the evidence says that the law was meant to hold. `bite` is the share of its
 /// consistent trials that could have failed; the others are no evidence.
 pub fn plausibility(candidate: &Candidate, bite: f64) -> f64 {
     let (proposal, tally) = (&candidate.proposal, &candidate.subject.tally);
+    if proposal.promised {
+        return PROMISED;
+    }
     if tally.distinct() < crate::trial::MIN_EVIDENCE {
         return 0.0;
     }
@@ -43,7 +48,9 @@ pub fn telling(candidate: &Candidate, trial: &Trial, target: &Target) -> f64 {
     };
     let keeps_content = candidate.proposal.keeps_content;
     let kind = match trial.crash.as_ref().map(|crash| &crash.outcome) {
-        _ if is_rounding(trial, Tolerance { relative: 1e-4, absolute: 1e-5 }) || trial.source_crashed() => {
+        _ if is_rounding(trial, Tolerance { relative: 1e-4, absolute: Some(1e-5) })
+            || trial.source_crashed() =>
+        {
             0.0
         }
         Some(Outcome::Raised(error)) if error.class().contains("Zero") => 0.25,
@@ -60,6 +67,10 @@ pub fn telling(candidate: &Candidate, trial: &Trial, target: &Target) -> f64 {
         .into_iter()
         .flatten()
         .any(|value| value.content().contains(|part| matches!(part, Value::Float(_))));
+    // Changing case loses the difference between two such letters, and the target may rightly mind.
+    let has_both_cases = |text: &str| {
+        text.chars().any(|letter| letter.is_ascii_lowercase() && text.contains(letter.to_ascii_uppercase()))
+    };
     let is_extreme = |value: &Value| value.contains(|part| matches!(part, Value::Float(x) if x.abs() > 1e10));
     let passed = trial
         .source_call
@@ -76,6 +87,11 @@ pub fn telling(candidate: &Candidate, trial: &Trial, target: &Target) -> f64 {
         (!keeps_content && has(|x| x < 0.0), 0.4),
         (candidate.is_directional() && has_floats && has(|x| x == 0.0), 0.6),
         (subject.is_some_and(is_blank), 0.5),
+        (
+            candidate.proposal.topic.starts_with("case")
+                && trial.inputs.iter().filter_map(Value::as_str).any(has_both_cases),
+            0.3,
+        ),
         (trial.inputs.iter().map(Value::size).sum::<usize>() > 60, 0.8),
     ];
     discounts.iter().filter(|(applies, _)| *applies).fold(kind, |score, (_, factor)| score * factor)

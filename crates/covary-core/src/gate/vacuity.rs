@@ -18,15 +18,23 @@ fn share(samples: &[Trial], test: impl Fn(&Trial) -> bool) -> f64 {
 /// The share of consistent trials in which the target only handed one and the same argument back.
 fn idle_share(candidate: &Candidate) -> f64 {
     let samples = &candidate.subject.tally.samples;
-    let hands_back = |trial: &Trial, place: usize| {
-        let seen = trial.source_call.as_ref()?;
-        let (given, result) = (seen.call.args.get(place)?, seen.outcome.value()?);
-        Some(
-            given == result
-                || (given.as_f64().is_some() && result.as_str() == Some(&crate::print::expr(given))),
-        )
+    let hands_back = |seen: &Observed, place: usize| {
+        let printed = |given: &Value, result: &Value| {
+            given.as_f64().is_some() && result.as_str() == Some(&crate::print::expr(given))
+        };
+        seen.call
+            .args
+            .get(place)
+            .zip(seen.outcome.value())
+            .is_some_and(|(given, result)| given == result || printed(given, result))
     };
-    (0..3).map(|place| share(samples, |trial| hands_back(trial, place) == Some(true))).fold(0.0, f64::max)
+    let is_idle = |trial: &Trial, place| {
+        trial
+            .calls()
+            .filter(|seen| seen.target == Some(candidate.subject.law.owner))
+            .all(|seen| hands_back(seen, place))
+    };
+    (0..3).map(|place| share(samples, |trial| is_idle(trial, place))).fold(0.0, f64::max)
 }
 
 /// The share of `pairs`, each a follow-up and a source, that satisfy the postcondition.
@@ -117,5 +125,11 @@ pub fn bite(
         ),
     ];
     let worst = symptoms.iter().map(|(share, _)| *share).fold(0.0, f64::max);
-    symptoms.iter().find(|(share, _)| *share > NEARLY_ALL).map_or(Ok(1.0 - worst), |(_, why)| Err(why))
+    // A yes-or-no answer that depends on several things moves seldom for any one of them.
+    let is_decision =
+        candidate.is_directional() && sources.iter().all(|source| matches!(source, Some(Value::Bool(_))));
+    symptoms
+        .iter()
+        .find(|(share, _)| *share > if is_decision { 0.98 } else { NEARLY_ALL })
+        .map_or(Ok(1.0 - worst), |(_, why)| Err(why))
 }

@@ -13,7 +13,7 @@ use crate::ty::{Bounds, Fit, Length, Type};
 use crate::value::Value;
 
 /// The one step by which a tolerance is ever widened.
-const LOOSE: Tolerance = Tolerance { relative: 1e-6, absolute: 1e-6 };
+const LOOSE: Tolerance = Tolerance { relative: 1e-6, absolute: Some(1e-6) };
 
 /// Whether the two sides of a failed trial differ only in floats that are within `tolerance`.
 pub fn is_rounding(trial: &Trial, tolerance: Tolerance) -> bool {

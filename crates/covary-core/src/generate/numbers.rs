@@ -17,12 +17,16 @@ pub enum NumberMood {
     Positive,
     Signed,
     Wide,
+    /// Of the size of the constants in the source, which is where its cases lie.
+    Local,
 }
 
 impl NumberMood {
     pub fn pick(rng: &mut Rng) -> Self {
         use NumberMood::*;
-        rng.one_of([Tiny, Tiny, Unit, Unit, Positive, Positive, Positive, Signed, Signed, Wide])
+        rng.one_of([
+            Tiny, Tiny, Unit, Unit, Positive, Positive, Positive, Signed, Signed, Wide, Local, Local, Local,
+        ])
     }
 }
 
@@ -48,6 +52,21 @@ impl Drawer<'_> {
     /// A number of up to `digits` digits, with every length equally likely.
     fn magnitude(&mut self, digits: f64) -> f64 {
         10f64.powf(self.rng.unit() * digits)
+    }
+
+    fn local(&mut self) -> f64 {
+        let sizes: Vec<f64> = self
+            .literals
+            .numbers
+            .iter()
+            .take(12)
+            .filter_map(Value::as_f64)
+            .filter(|x| (10.0..1e12).contains(&x.abs()))
+            .collect();
+        match self.rng.pick(&sizes) {
+            Some(size) => size * self.rng.unit() * 2.5 * self.sign(10),
+            None => self.magnitude(3.0) * self.sign(40),
+        }
     }
 
     fn sign(&mut self, negative: usize) -> f64 {
@@ -87,6 +106,9 @@ impl Drawer<'_> {
     fn between(&mut self, bounds: Bounds) -> f64 {
         let offset = self.magnitude(3.0) - 1.0;
         match (bounds.min, bounds.max) {
+            (Some(min), Some(max)) if min > 0.0 && max >= 100.0 * min && self.rng.percent(70) => {
+                min * (max / min).powf(self.rng.unit())
+            }
             (Some(min), Some(max)) if self.rng.percent(30) && offset < max - min => {
                 min.max(0.0f64.min(max - offset)) + offset
             }
@@ -111,6 +133,7 @@ impl Drawer<'_> {
             NumberMood::Unit => Some(Value::int(self.rng.between(0, 12))),
             NumberMood::Positive => Some(Value::int(self.magnitude(4.0) as i64)),
             NumberMood::Signed => Some(Value::int((self.sign(45) * self.magnitude(3.5)) as i64)),
+            NumberMood::Local => Some(Value::int(self.local() as i64)),
             NumberMood::Wide if self.among_floats => {
                 Some(Value::int((self.sign(25) * self.magnitude(6.0)) as i64))
             }
@@ -140,6 +163,7 @@ impl Drawer<'_> {
             NumberMood::Positive => self.magnitude(4.0) / 10.0,
             NumberMood::Signed => self.sign(45) * self.magnitude(4.0) / 10.0,
             NumberMood::Wide => self.sign(25) * self.magnitude(9.0) / 1000.0,
+            NumberMood::Local => self.local(),
         };
         let narrow = bounds.min.zip(bounds.max).is_some_and(|(min, max)| max - min <= 10_000.0);
         let x = if bounds.holds(usual) && !(narrow && self.rng.percent(50)) {

@@ -193,6 +193,12 @@ impl<'a> Pool<'a> {
             let mut drawer = self.drawer(number);
             drawer.rng = drawer.rng.fork_named(&variable.name);
             drawer.seen.extend(input.into_iter().flatten().flatten().cloned());
+            // The smallest step is where a strict order gives way.
+            if let Some(least) = ty.least().filter(|_| {
+                variable.param.is_none() && drawer.rng.percent(if self.hostile { 30 } else { 10 })
+            }) {
+                return Some(least);
+            }
             let example = own.and_then(|param| drawer.rng.pick(&self.domain.examples)?[param].clone());
             match example.filter(|value| drawer.fits(ty, value) && drawer.rng.percent(45)) {
                 Some(example) => Some(drawer.vary(&example, ty)),

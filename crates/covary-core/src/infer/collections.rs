@@ -1,6 +1,7 @@
 //! Laws about lists, sets and dictionaries.
 
 use super::form::{Change, Effect, Form, effect, same};
+use super::kinship::ignores_order;
 use super::motion::Motion;
 use crate::print::atom;
 use crate::ty::{Container, Type};
@@ -58,21 +59,36 @@ fn order(form: &Form, group: &[(usize, Type)], label: &str) {
     };
     // One of two parallel lists is not expected to be free in its order.
     let lists = form.params().filter(|param| form.views(*param).iter().any(is_sequence)).count();
+    // Records that tie may rightly come out in the order they went in.
+    let has_records = group
+        .iter()
+        .any(|(_, view)| !view.parts().iter().all(|item| form.is_quantity(item) || **item == Type::STR));
     let doubt = if lists > group.len() { 0.3 } else { 1.0 };
-    form.cross(change("reorder", "reordering", 86, "shuffled").doubt(doubt).keeps_content(), &|ty| {
-        let mut all = vec![same()];
-        if is_sequence(ty) {
-            all.push(effect("reordered", "{l} == $shuffled({r})", "reorders {it} in the same way", -4));
-            all.push(effect("members", "$same_items({l}, {r})", "changes at most the order of {it}", -10));
-        } else if *ty == Type::STR {
-            all.push(effect("members", "$same_items({l}, {r})", "only rearranges {it}", -34));
-        }
-        all
-    });
+    form.cross(
+        change("reorder", "reordering", 86, "shuffled")
+            .doubt(doubt)
+            .keeps_content()
+            .promised(lists == 1 && ignores_order(form.target) && !has_records),
+        &|ty| {
+            let mut all = vec![same()];
+            if is_sequence(ty) {
+                all.push(effect("reordered", "{l} == $shuffled({r})", "reorders {it} in the same way", -4));
+                all.push(effect(
+                    "members",
+                    "$same_items({l}, {r})",
+                    "changes at most the order of {it}",
+                    -10,
+                ));
+            } else if *ty == Type::STR {
+                all.push(effect("members", "$same_items({l}, {r})", "only rearranges {it}", -34));
+            }
+            all
+        },
+    );
     let reverse = change("reverse", "reversing", 68, "reversed")
         .implied_by(format!("reorder:{label}"), "same")
         .implied_by(format!("reorder:{label}"), "reordered");
-    form.cross(reverse.doubt(0.6 * doubt).keeps_content(), &|ty| {
+    form.cross(reverse.doubt(0.3 * doubt).keeps_content(), &|ty| {
         let mut all = vec![same()];
         all.extend(is_sequence(ty).then(|| effect("reversed", "{l} == $reversed({r})", "reverses {it}", 2)));
         all.extend(form.follows("negated", Motion::Negate, ty, "negates {it}", 0));

@@ -14,6 +14,7 @@ use crate::ty::{Fit, Type};
 /// Members of a union that get laws of their own, and parts of a result that do.
 const MAX_VIEWS: usize = 3;
 const MAX_PARTS: usize = 6;
+const TRUTH: &str = "whether the result is true";
 
 #[derive(Clone, Debug, Default)]
 pub struct Proposal {
@@ -32,6 +33,8 @@ pub struct Proposal {
     pub doubt: f64,
     /// Whether names or docs promise the law, so that even common exceptions are telling.
     pub backed: bool,
+    /// Whether the target's name all but states the law, so that any exception is telling.
+    pub promised: bool,
     /// Whether the follow-up holds the same information as the source, so that refusing only one is odd.
     pub keeps_content: bool,
     /// Whether it says that the result changes, so that it is empty where the result does not.
@@ -83,6 +86,11 @@ impl Change {
 
     pub fn backed(mut self, backed: bool) -> Self {
         self.base.backed = backed;
+        self
+    }
+
+    pub fn promised(mut self, promised: bool) -> Self {
+        self.base.promised = promised;
         self
     }
 
@@ -355,6 +363,10 @@ impl<'a> Form<'a> {
                 .iter()
                 .map(|(name, ty)| part(format!("the result's {name}"), format!("{{}}.{name}"), None, ty))
                 .collect(),
+            // A validator that answers with True or with an object that says why not.
+            Type::Union(members) if members.contains(&Type::Bool) && ty.class().is_some() => {
+                vec![part(TRUTH.into(), "$bool({})".into(), None, &Type::Bool)]
+            }
             _ => vec![],
         };
         parts.truncate(MAX_PARTS);
@@ -398,7 +410,10 @@ impl<'a> Form<'a> {
             let pick = |whole: &str| fill(&part.access, &[("{}", &atom(whole))]);
             for effect in effects(&part.ty) {
                 // That a change to one argument leaves some part alone says little.
-                let dull = effect.key == "same" && change.edits.len() < 2 && !change.base.keeps_content;
+                let dull = effect.key == "same"
+                    && part.name != TRUTH
+                    && change.edits.len() < 2
+                    && !change.base.keeps_content;
                 self.emit(
                     &change,
                     &Effect {
@@ -456,6 +471,8 @@ impl<'a> Form<'a> {
             matches!(change.edits[..], [(param, _)] if param > 0 && self.target.params[param].optional);
         proposal.doubt *=
             if is_about_option && effect.key == "same" && !proposal.keeps_content { 0.3 } else { 1.0 };
+        proposal.doubt *= if effect.key == "reordered" { 0.4 } else { 1.0 };
+        proposal.promised &= effect.key == "same" && part.is_empty();
         proposal.worth += effect.bonus;
         proposal.moves = !["same", "members"].contains(&effect.key);
         proposal.doubt *=

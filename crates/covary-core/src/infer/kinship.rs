@@ -114,3 +114,97 @@ pub fn are_variants(a: &Target, b: &Target) -> bool {
         a.callees.iter().any(|name| name.len() > 2 && name.starts_with('_') && b.callees.contains(name));
     shares_word || shares_helper || are_opposite(a, b) || calls(a, b) || calls(b, a)
 }
+
+/// Whether the name is one of `meanings`, or ends or starts in one, and nothing in it says otherwise.
+fn is_named(target: &Target, meanings: &[&str]) -> bool {
+    const EXCEPTIONS: [&str; 22] = [
+        "moving",
+        "rolling",
+        "running",
+        "cumulative",
+        "weighted",
+        "index",
+        "position",
+        "sub",
+        "subarray",
+        "window",
+        "consecutive",
+        "first",
+        "last",
+        "by",
+        "key",
+        "directed",
+        "signed",
+        "path",
+        "prefix",
+        "is",
+        "gap",
+        "run",
+    ];
+    let all = words(target.name());
+    all.iter().any(|word| meanings.contains(&word.as_str()))
+        && !all.iter().any(|word| EXCEPTIONS.contains(&word.as_str()))
+}
+
+/// Whether the name says that the order of a list does not matter.
+pub fn ignores_order(target: &Target) -> bool {
+    let summaries = [
+        "mean",
+        "average",
+        "avg",
+        "median",
+        "variance",
+        "stdev",
+        "std",
+        "percentile",
+        "quantile",
+        "sum",
+        "total",
+        "product",
+        "max",
+        "maximum",
+        "min",
+        "minimum",
+        "largest",
+        "smallest",
+    ];
+    // With more words, as in `max_profit`, the name may be about a sequence after all.
+    (is_named(target, &summaries) && (words(target.name()).len() == 1 || !is_named(target, &summaries[9..])))
+        || is_named(target, &["sort", "sorted"])
+}
+
+pub fn is_symmetric(target: &Target) -> bool {
+    is_named(target, &["distance", "gcd", "lcm", "overlaps", "intersects"])
+}
+
+pub fn is_idempotent(target: &Target) -> bool {
+    is_named(
+        target,
+        &[
+            "normalize",
+            "normalise",
+            "canonicalize",
+            "sort",
+            "clamp",
+            "dedupe",
+            "deduplicate",
+            "trim",
+            "slugify",
+        ],
+    )
+}
+
+/// Whether `b` is named as the exact reverse of `a`, and not merely as its opposite number.
+pub fn decodes(a: &Target, b: &Target) -> bool {
+    let codecs = [
+        ("encode", "decode"),
+        ("encrypt", "decrypt"),
+        ("serialize", "deserialize"),
+        ("compress", "decompress"),
+        ("escape", "unescape"),
+        ("pack", "unpack"),
+    ];
+    codecs.iter().any(|(forward, back)| {
+        a.name().contains(forward) && !a.name().contains(back) && a.name().replace(forward, back) == b.name()
+    })
+}

@@ -130,7 +130,8 @@ impl Form<'_> {
         } else if self.is_quantity(ty) || ordered_class(ty) {
             all.push(effect("up", "{l} >= {r}", "never lowers {it}", 0));
             all.push(effect("down", "{l} <= {r}", "never raises {it}", 0));
-            if !ty.mentions(&|ty| matches!(ty, Type::Float(_))) {
+            let has_floats = |ty: &Type| ty.mentions(&|ty| matches!(ty, Type::Float(_)));
+            if !has_floats(ty) && !self.params().any(|param| has_floats(self.ty(param))) {
                 all.push(effect("up", "{l} > {r}", "raises {it}", 2));
                 all.push(effect("down", "{l} < {r}", "lowers {it}", 2));
             }
@@ -155,6 +156,8 @@ impl Form<'_> {
             0.5
         } else if small_range {
             3.0
+        } else if positive {
+            self.usual_size()
         } else {
             100.0
         };
@@ -163,6 +166,23 @@ impl Form<'_> {
         } else {
             Type::Int(Bounds::new(if positive { 1.0 } else { -reach }, reach))
         }
+    }
+
+    /// A round number as large as those in the target's examples and source, so that a step can matter.
+    fn usual_size(&self) -> f64 {
+        let mut size = 100.0f64;
+        let seen = self
+            .profile
+            .domain
+            .examples
+            .iter()
+            .flatten()
+            .flatten()
+            .chain(self.target.literals.numbers.iter().take(12));
+        seen.for_each(|value| {
+            value.walk(&mut |part| size = size.max(part.as_f64().filter(|x| *x <= 1e6).unwrap_or(0.0)))
+        });
+        10f64.powf(size.log10().ceil())
     }
 
     pub fn factor(&self, ty: &Type) -> Type {

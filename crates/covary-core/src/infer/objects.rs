@@ -143,11 +143,15 @@ fn fields(form: &Form, param: usize, name: &str, view: &Type) {
 }
 
 /// A method that takes an object to another state, with variables for its arguments.
+#[derive(Clone)]
 struct Step {
     id: TargetId,
     label: String,
     args: Vec<(String, Type)>,
     mutates: bool,
+    /// How its first argument relates to the target's own, in words and as a condition.
+    remark: String,
+    differs: Option<String>,
 }
 
 impl Step {
@@ -173,6 +177,35 @@ impl Step {
         } else {
             self.on(form, receiver, args)
         }
+    }
+
+    /// Where the step and the target both take a key, the step is tried on the same key and on another.
+    fn variants(self, form: &Form) -> Vec<Step> {
+        let first = form.world.target(self.id).params.get(1).filter(|param| self.mutates && !param.optional);
+        let Some(key) = first
+            .map(|param| &param.name)
+            .filter(|key| form.params().skip(1).any(|param| form.name(param) == *key))
+        else {
+            return vec![self];
+        };
+        let mut same = Step { remark: format!(" of the same {key}"), ..self.clone() };
+        same.args[0].0.clone_from(key);
+        let other = Step {
+            remark: format!(" of another {key}"),
+            differs: Some(format!("{} != {key}", self.args[0].0)),
+            ..self.clone()
+        };
+        vec![same, other, self]
+    }
+
+    /// A step without arguments tends to remove something, and only applies if there is something to remove.
+    fn condition(&self, form: &Form, receiver: &str) -> Option<String> {
+        let may_refuse = self.mutates
+            && self.args.is_empty()
+            && form.profiles[&self.id].domain.refuses != form.world.catalog.refusals;
+        self.differs
+            .clone()
+            .or_else(|| may_refuse.then(|| format!("$accepts({})", self.on(form, receiver, &[]))))
     }
 
     fn own_args(&self) -> Vec<String> {
@@ -202,6 +235,8 @@ fn methods(form: &Form, class: &str) -> Vec<Step> {
             label: target.name().trim_matches('_').to_owned(),
             args,
             mutates: profile.changes_first,
+            remark: String::new(),
+            differs: None,
         })
     };
     form.world.catalog.members(class).into_iter().filter_map(describe).collect()
@@ -217,15 +252,17 @@ fn steps(form: &Form, class: &str) -> Vec<Step> {
 
 /// How the target responds when its object has first taken a step.
 fn after_steps(form: &Form, param: usize, name: &str, view: &Type, class: &str) {
-    for step in steps(form, class) {
+    for step in steps(form, class).into_iter().flat_map(|step| step.variants(form)) {
+        let taken = step.taken(form, name, &step.own_args());
         let change = form.change(
-            &format!("step {}", step.label),
+            &format!("step {}{}", step.label, step.remark),
             param,
             view,
-            format!("{}()", step.label),
+            format!("{}(){}", step.label, step.remark),
             64,
-            step.taken(form, name, &step.own_args()),
+            taken,
         );
+        let change = step.condition(form, name).map_or(change.clone(), |condition| change.when(condition));
         form.cross(step.declare(change).doubt(if step.mutates { 0.4 } else { 0.15 }), &|ty| {
             if *ty != form.returns() {
                 return vec![];
@@ -234,7 +271,7 @@ fn after_steps(form: &Form, param: usize, name: &str, view: &Type, class: &str) 
             let mut all = vec![if is_same_class {
                 effect("same", "{l} == {r}", "beforehand does not change {it}", -2)
             } else {
-                Effect { bonus: -12, ..same() }
+                Effect { bonus: if step.differs.is_some() { 6 } else { -12 }, ..same() }
             }];
             if form.is_quantity(ty) {
                 let amounts = step
@@ -402,6 +439,20 @@ fn mutation(form: &Form, class: &str) {
                 .backed(inverse)
                 .doubt(if inverse { 0.8 } else { 0.3 });
             form.state(change, "undone", format!("{} == {name}", step.taken(form, &once, shared)));
+            if step.args.is_empty() {
+                let change =
+                    Change::new("commute step", format!("it can come before or after {}()", step.label), 62)
+                        .when(format!("$accepts({})", step.on(form, name, &[])));
+                form.state(
+                    change,
+                    "commutes",
+                    format!(
+                        "{} == {}",
+                        again(&step.taken(form, name, &[]), &[]),
+                        step.taken(form, &once, &[])
+                    ),
+                );
+            }
             if let ([single], [(_, Type::Seq(..))], Some((param, other))) =
                 (&own[..], &step.args[..], others.first())
             {

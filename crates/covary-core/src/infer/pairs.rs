@@ -1,7 +1,7 @@
 //! Laws between two arguments of a target, between a target and itself, and between two targets.
 
 use super::form::{Change, Form, effect, same};
-use super::kinship::{are_inverse, are_opposite, are_variants, calls};
+use super::kinship::{are_inverse, are_opposite, are_variants, calls, decodes, is_idempotent, is_symmetric};
 use super::motion::Motion;
 use crate::op::Op;
 use crate::print::atom;
@@ -47,7 +47,12 @@ fn swaps(form: &Form) {
                 if is_binary { 84 } else { 64 },
             );
             form.cross(
-                pair(swap).edit(a, y).edit(b, x).doubt(if is_binary { 0.8 } else { 0.4 }).keeps_content(),
+                pair(swap)
+                    .edit(a, y)
+                    .edit(b, x)
+                    .promised(is_binary && is_symmetric(form.target))
+                    .doubt(if is_binary { 0.8 } else { 0.4 })
+                    .keeps_content(),
                 &|ty| {
                     let mut all = vec![same()];
                     all.extend(form.follows("negated", Motion::Negate, ty, "negates {it}", 0));
@@ -154,7 +159,9 @@ fn with_itself(form: &Form) {
         }
         let doubt = if natural { 0.6 } else { 0.0 };
         form.state(
-            twice_over("applying it twice is the same as once".into(), worth).doubt(doubt),
+            twice_over("applying it twice is the same as once".into(), worth)
+                .promised(natural && is_idempotent(form.target))
+                .doubt(doubt),
             "same",
             format!("{twice} == {}", atom(&once)),
         );
@@ -334,7 +341,11 @@ fn round_trips(form: &Form, other: &Sibling) {
         }
         for view in form.views(param).into_iter().filter(returned_by_other).take(1) {
             form.state(
-                form.narrow(promise(format!("{label} undoes it"), 90), param, &view),
+                form.narrow(
+                    promise(format!("{label} undoes it"), 90).promised(decodes(form.target, other.target)),
+                    param,
+                    &view,
+                ),
                 "undone",
                 format!("{back} == {name}"),
             );
@@ -344,7 +355,8 @@ fn round_trips(form: &Form, other: &Sibling) {
                     promise(
                         format!("going back with {label} and forward again gives the same result"),
                         if inverse { 70 } else { 58 },
-                    ),
+                    )
+                    .doubt(if inverse { 0.6 } else { 0.1 }),
                     "stable",
                     format!("{again} == {}", atom(&once)),
                 );
@@ -468,7 +480,7 @@ fn variants(form: &Form, other: &Sibling) {
     state(
         format!("it agrees with {label}"),
         74,
-        if calls(form.target, other.target) || calls(other.target, form.target) { 0.0 } else { 0.35 },
+        if calls(form.target, other.target) || calls(other.target, form.target) { 0.0 } else { 0.25 },
         "same",
         format!("{theirs} == {ours}"),
     );

@@ -50,13 +50,13 @@ fn single(form: &Form, param: usize, name: &str, view: &Type) {
     form.cross(
         change("case", format!("upper-casing {name}"), 72, format!("{name}.upper()"))
             .when(format!("{name}.isascii()"))
-            .doubt(0.8),
+            .doubt(0.75),
         &|ty| for_text(ty, vec![effect("upper", "{l} == {r}.upper()", "upper-cases {it}", -2), only_case()]),
     );
     form.cross(
         change("case", format!("lower-casing {name}"), 70, format!("{name}.lower()"))
             .when(format!("{name}.isascii()"))
-            .doubt(0.45),
+            .doubt(0.3),
         &|ty| for_text(ty, vec![effect("lower", "{l} == {r}.lower()", "lower-cases {it}", -2), only_case()]),
     );
     form.cross(

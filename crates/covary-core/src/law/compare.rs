@@ -10,25 +10,33 @@ use rustc_hash::FxHashMap;
 use super::eval::{Eval, Evaluator, Stop, fail};
 use crate::call::{Call, Callee, Outcome};
 use crate::op::Op;
-use crate::value::{Object, SeqKind, Snapshot, Value};
+use crate::value::{ARRAY, Object, SeqKind, Snapshot, Value};
 
 /// Two floats are equal if they differ by no more than either bound.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Tolerance {
     pub relative: f64,
-    pub absolute: f64,
+    /// `None` stands for the rounding error to expect near zero, given the sizes of the inputs and results.
+    pub absolute: Option<f64>,
 }
 
+/// The error in a result that should be zero, for inputs and results of about 1.
+const NOISE: f64 = 1e-12;
+/// The same for a sum of products, as in an area or a variance, which grows with the square of the inputs.
+const PRODUCT_NOISE: f64 = 1e-15;
+/// In the gate, floats must agree this much more closely than they will have to later, so that a relation has
+/// room on other inputs: under the default tolerance, and under a stated one.
+const DEFAULT_MARGIN: f64 = 0.002;
+const STATED_MARGIN: f64 = 0.05;
+
 impl Tolerance {
-    /// When a relation states none, `absolute` is multiplied by the largest number passed to a target, since
-    /// that sets the size of rounding errors in a result near zero.
-    pub const DEFAULT: Self = Self { relative: 1e-9, absolute: 1e-12 };
+    pub const DEFAULT: Self = Self { relative: 1e-9, absolute: None };
 
     pub fn accepts(self, a: f64, b: f64) -> bool {
         a == b
             || (a.is_finite()
                 && b.is_finite()
-                && (a - b).abs() <= self.absolute.max(self.relative * a.abs().max(b.abs())))
+                && (a - b).abs() <= self.absolute.unwrap_or(0.0).max(self.relative * a.abs().max(b.abs())))
     }
 }
 
@@ -50,10 +58,16 @@ impl Evaluator<'_> {
         if a.is_nan() && b.is_nan() {
             return fail("both sides are NaN");
         }
-        let default =
-            Tolerance { absolute: Tolerance::DEFAULT.absolute * self.magnitude, ..Tolerance::DEFAULT };
-        let Tolerance { relative, absolute } = self.tolerance.unwrap_or(default);
-        Ok(Tolerance { relative: relative * self.owner.margin, absolute: absolute * self.owner.margin }
+        let Tolerance { relative, absolute } = self.tolerance.unwrap_or(Tolerance::DEFAULT);
+        // Where all of a target's results are tiny, tiny differences are real ones.
+        let noise = (NOISE * self.magnitude).max(PRODUCT_NOISE * self.magnitude.min(1e5).powi(2))
+            * if a == 0.0 || b == 0.0 { 1.0 } else { self.result_scale() };
+        let margin = match (self.owner.gating, self.tolerance) {
+            (false, _) => 1.0,
+            (true, None) => DEFAULT_MARGIN,
+            (true, Some(_)) => STATED_MARGIN,
+        };
+        Ok(Tolerance { relative: relative * margin, absolute: Some(absolute.unwrap_or(noise) * margin) }
             .accepts(a, b))
     }
 
@@ -67,6 +81,9 @@ impl Evaluator<'_> {
             | (Op::Ge | Op::Gt, Value::Seq(SeqKind::Set, b), Value::Seq(SeqKind::Set, a)) => {
                 Ok(self.missing(a, b)?.is_empty() && (matches!(op, Op::Le | Op::Ge) || a.len() < b.len()))
             }
+            _ if op != Op::Ne && [left, right].iter().any(|value| value.type_name() == ARRAY) => {
+                self.each_compares(op, left, right)
+            }
             _ if is_object(left) || is_object(right) => {
                 let answer = self.ask(op, left, right)?;
                 Ok(answer || (matches!(op, Op::Le | Op::Ge) && self.differ_by_rounding(left, right)?))
@@ -77,6 +94,23 @@ impl Evaluator<'_> {
                 (Op::Le, Ordering::Less) | (Op::Ge, Ordering::Greater) | (_, Ordering::Equal) => true,
                 _ => self.equal(left, right)?,
             }),
+        }
+    }
+
+    /// An order on arrays holds if it holds member by member. A number is compared with every member.
+    fn each_compares(&mut self, op: Op, left: &Value, right: &Value) -> Eval<bool> {
+        match (left.members(), right.members()) {
+            (None, None) if [left, right].iter().any(|value| value.type_name() == ARRAY) => {
+                fail("the array is too large to compare")
+            }
+            (None, None) => self.compare(op, left, right),
+            (Some(a), Some(b)) if a.len() != b.len() => fail("the arrays differ in shape"),
+            (a, b) => {
+                let pair = |place: usize| (a.map_or(left, |a| &a[place]), b.map_or(right, |b| &b[place]));
+                all((0..a.or(b).map_or(0, <[Value]>::len))
+                    .map(pair)
+                    .map(|(x, y)| self.each_compares(op, x, y)))
+            }
         }
     }
 
@@ -203,7 +237,8 @@ impl Evaluator<'_> {
             return Ok((inexact || a.is_nan()) && self.close(a, b)?);
         }
         let contents = [pair[0].content(), pair[1].content()];
-        let has_floats = contents.iter().any(|content| content.contains(|part| matches!(part, Value::Float(_))));
+        let has_floats =
+            contents.iter().any(|content| content.contains(|part| matches!(part, Value::Float(_))));
         Ok(has_floats && contents[0] != contents[1] && self.equal(&contents[0], &contents[1])?)
     }
 

@@ -1,5 +1,7 @@
 //! Turns a relation as written into a typed law with an owner and a postcondition.
 
+use std::sync::LazyLock;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -122,13 +124,34 @@ impl Spec {
         short_id(&[module, &texts[0], &texts[1], &texts[2], &given.join(";")])
     }
 
-    /// What two relations share if they make the same claim, whatever their conditions.
+    /// What two relations share if they make the same claim, whatever their conditions and variable names.
     pub fn claim(&self) -> String {
-        self.lets.iter().fold(without_spacing(&self.law), |claim, (name, text)| {
-            format!("{claim};{name}={}", without_spacing(text))
-        })
+        let whole =
+            self.lets.iter().fold(self.law.clone(), |claim, (name, text)| format!("{claim}; {name}: {text}"));
+        let mut names: Vec<String> = Vec::new();
+        let number = |found: &regex_lite::Captures| {
+            let (text, name) = (&found[0], found.get(1).map_or("", |name| name.as_str()));
+            if name.is_empty()
+                || found.get(2).is_some()
+                || ["and", "or", "not", "in", "is", "if", "else", "for"].contains(&name)
+            {
+                return text.to_owned();
+            }
+            let place = names.iter().position(|other| other == name).unwrap_or_else(|| {
+                names.push(name.into());
+                names.len() - 1
+            });
+            format!("${place}")
+        };
+        without_spacing(&TOKEN.replace_all(&whole, number))
     }
 }
+
+/// Text, a member, a number or a class; or else a name, with the bracket or sign that shows it is no variable.
+static TOKEN: LazyLock<regex_lite::Regex> = LazyLock::new(|| {
+    regex_lite::Regex::new(r#"'[^']*'|"[^"]*"|[.0-9A-Z]\w*|([a-z_]\w*)(\(|=[^=])?"#)
+        .expect("the pattern is fixed and valid")
+});
 
 fn without_spacing(text: &str) -> String {
     let mut open_quote = None;

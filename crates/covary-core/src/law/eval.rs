@@ -89,6 +89,10 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    pub fn result_scale(&self) -> f64 {
+        self.memo.scale()
+    }
+
     pub fn spend(&mut self, steps: usize) -> Eval<()> {
         self.steps = self.steps.saturating_add(steps);
         if self.steps > MAX_STEPS {

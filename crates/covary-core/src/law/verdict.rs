@@ -65,8 +65,8 @@ pub struct Owner<'a> {
     pub catalog: &'a Catalog,
     pub id: TargetId,
     pub domain: &'a Domain,
-    /// Multiplies tolerances. The gate uses less than 1, so that an admitted law has room to spare.
-    pub margin: f64,
+    /// Whether tolerances are tightened, so that an admitted law has room to spare.
+    pub gating: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -92,6 +92,8 @@ pub struct Trial {
     pub crash: Option<Observed>,
     /// Why the trial is undetermined.
     pub reason: Option<String>,
+    /// The [`Memo::scale`] that it was judged at.
+    pub scale: f64,
 }
 
 impl Trial {
@@ -134,6 +136,7 @@ pub fn judge(law: &Law, inputs: &[Value], owner: Owner, memo: &mut Memo) -> Judg
         follow_up_calls: vec![],
         crash: None,
         reason: None,
+        scale: evaluator.result_scale(),
     };
     match decide(law, &mut evaluator, &mut trial) {
         Ok(verdict) => trial.verdict = verdict,

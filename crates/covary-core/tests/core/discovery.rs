@@ -87,13 +87,15 @@ fn a_law_that_one_constant_in_the_source_refutes_is_a_suspect_and_no_relation() 
 #[test]
 fn a_rejected_candidate_keeps_what_was_expected_and_observed() {
     let found = discover(&catalog(&["f(x: int)"]), &mut on_ints(|x| 3 * x + 1));
-    let rejected = found
-        .iter()
-        .find(|entry| entry.status == CandidateStatus::Rejected && entry.claim.law.starts_with("f(-x)"))
-        .unwrap();
-    let example = rejected.claim.counterexample.as_ref().unwrap();
-    assert_eq!(example.follow_up, -3 * example.inputs["x"].as_i64().unwrap() + 1);
-    assert_ne!(example.source, example.follow_up);
+    let is_plain = |entry: &&CandidateEntry| {
+        entry.status == CandidateStatus::Rejected && entry.claim.law == "f(f(x)) == x"
+    };
+    let example = found.iter().find(is_plain).unwrap().claim.counterexample.as_ref().unwrap();
+    let once = 3 * example.inputs["x"].as_i64().unwrap() + 1;
+    assert_eq!(
+        (example.source.as_i64(), example.follow_up.as_i64()),
+        (example.inputs["x"].as_i64(), Some(3 * once + 1))
+    );
 }
 
 #[test]

@@ -69,7 +69,7 @@ pub fn compile(spec: Spec, catalog: &Catalog) -> Result<Law, LawError> {
 pub fn judge(spec: Spec, catalog: &Catalog, inputs: &[&str], runner: &mut dyn Runner) -> Judged {
     let law = compile(spec, catalog).unwrap();
     let domain = Domain::declared(&catalog.targets[law.owner], catalog);
-    let owner = Owner { catalog, id: law.owner, domain: &domain, margin: 1.0 };
+    let owner = Owner { catalog, id: law.owner, domain: &domain, gating: false };
     let inputs: Vec<_> = inputs.iter().map(|text| value(text)).collect();
     judge_all(&[(&law, &inputs)], owner, &mut Memo::default(), runner).remove(0)
 }

@@ -69,7 +69,7 @@ fn options_change_what_counts() {
     assert_eq!(outcome(Spec { discard_refused: true, ..same() }, "5", "Invalid"), Err(Discard::Refused));
     assert_eq!(outcome(Spec { discard_refused: true, ..same() }, "5", "Bug"), Ok(Verdict::Crashed));
     assert_eq!(outcome(same(), "1.0", "1.00001"), Ok(Verdict::FalseInvariance));
-    let loose = Spec { tolerance: Some(Tolerance { relative: 1e-3, absolute: 0.0 }), ..same() };
+    let loose = Spec { tolerance: Some(Tolerance { relative: 1e-3, absolute: Some(0.0) }), ..same() };
     assert_eq!(outcome(loose.clone(), "[1.0]", "[1.00001]"), Ok(Verdict::Consistent));
     assert_eq!(outcome(loose, "100000", "100001"), Ok(Verdict::FalseInvariance));
 }

@@ -7,7 +7,7 @@ use covary_core::catalog::{Catalog, Class, Module, Symbol};
 use covary_core::document::Problem;
 use covary_core::names::last_part;
 
-use super::hints::Hints;
+use super::hints::{Hint, Hints};
 use super::layout::layout;
 use super::outline::{ClassOutline, Outline, outline};
 use super::targets::Builder;
@@ -104,6 +104,15 @@ fn module(name: &str, file: &str, outline: &Outline) -> Module {
             module.wildcards.push(path);
         } else {
             module.imports.insert(import.name.clone(), path);
+        }
+    }
+    // `short = long_name` gives a function a second name.
+    for (alias, hint) in &outline.aliases {
+        if let Hint::Name(original, args) = hint
+            && args.is_empty()
+            && outline.functions.iter().any(|function| function.name == *original)
+        {
+            module.imports.insert(alias.clone(), format!("{name}.{original}"));
         }
     }
     module

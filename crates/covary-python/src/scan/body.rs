@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use covary_core::names::last_part;
 use covary_core::value::Value;
 use ruff_python_ast::visitor::source_order::{SourceOrderVisitor, walk_expr, walk_stmt};
 use ruff_python_ast::{Expr, ExprContext, Operator, Stmt};
@@ -32,6 +33,11 @@ const MUTATING_METHODS: [&str; 18] = [
     "move_to_end",
     "write",
 ];
+
+/// A number as a length that inputs can be made to have.
+pub fn as_length(value: &Value) -> Option<usize> {
+    value.as_i64().and_then(|len| usize::try_from(len.unsigned_abs()).ok()).filter(|len| *len <= 5000)
+}
 
 pub struct Lines(Vec<usize>);
 
@@ -74,6 +80,8 @@ pub struct Facts {
     pub thresholds: Vec<Value>,
     pub constants: Vec<Value>,
     pub lengths: Vec<usize>,
+    /// Names that a length is compared with, or cut at.
+    pub length_names: BTreeSet<String>,
     /// Global names and attributes that it reads.
     pub mentions: BTreeSet<String>,
     pub callees: BTreeSet<String>,
@@ -135,16 +143,20 @@ impl Reader<'_> {
         }
     }
 
+    fn length(&mut self, node: &Expr) {
+        self.facts.lengths.extend(constant(node).as_ref().and_then(as_length));
+        self.facts.length_names.extend(dotted(node).map(|name| last_part(&name).to_owned()));
+    }
+
     fn comparison(&mut self, operands: &[&Expr]) {
         let values: Vec<Value> = operands.iter().filter_map(|operand| constant(operand)).collect();
         let measures = operands.iter().any(|operand| {
             operand.as_call_expr().and_then(|call| dotted(&call.func)).as_deref() == Some("len")
         });
+        operands.iter().filter(|_| measures).for_each(|operand| self.length(operand));
         for value in &values {
             value.walk(&mut |part| match part {
-                Value::Int(_) if measures => self.facts.lengths.extend(
-                    part.as_i64().and_then(|len| usize::try_from(len).ok()).filter(|len| *len <= 2000),
-                ),
+                Value::Int(_) if measures => {}
                 Value::Int(_) | Value::Float(_) | Value::Str(_) => self.facts.thresholds.push(part.clone()),
                 _ => {}
             });
@@ -232,6 +244,7 @@ impl<'a> SourceOrderVisitor<'a> for Reader<'_> {
                 self.comparison(&[&*compare.left].into_iter().chain(&compare.comparators).collect::<Vec<_>>())
             }
             Expr::Call(call) => self.call(call),
+            Expr::Slice(slice) => slice.lower.iter().chain(&slice.upper).for_each(|bound| self.length(bound)),
             Expr::Attribute(access) => {
                 self.facts.mentions.insert(access.attr.to_string());
                 self.note(&access.value, Use::Member(access.attr.to_string()));

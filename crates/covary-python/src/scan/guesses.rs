@@ -79,7 +79,7 @@ fn by_name(name: &str) -> Option<Type> {
     let last = all.last()?.as_str();
     Some(match last {
         _ if ["is", "has", "use", "allow"].contains(&all[0].as_str()) => Type::Bool,
-        _ if TEXT_NAMES.contains(&last) => Type::STR,
+        _ if TEXT_NAMES.contains(&last) || last.ends_with("name") => Type::STR,
         _ if WHOLE_NAMES.contains(&last) => Type::INT,
         _ if LIST_NAMES.contains(&last) => Type::list(number()),
         "words" | "lines" | "names" | "tokens" | "strings" => Type::list(Type::STR),

@@ -10,7 +10,7 @@ use covary_core::ty::{Fit, Type};
 use covary_core::value::Value;
 
 use super::assemble::{ENUMS, ancestry, derives_from};
-use super::body::Facts;
+use super::body::{Facts, as_length};
 use super::guesses::guesses;
 use super::hints::Hints;
 use super::literals::Patterns;
@@ -303,7 +303,7 @@ impl<'a> Builder<'a> {
     /// The constants of the function, then of what it mentions in its class and module, and so on outwards.
     fn literals(&mut self, function: &Function, place: Place) -> Literals {
         let mut near: Vec<(&Facts, &str)> = vec![(&function.facts, place.module)];
-        let mut next = 0;
+        let (mut next, mut named_lengths) = (0, Vec::new());
         while let Some((facts, module)) = near.get(next).copied().filter(|_| near.len() < MAX_NEIGHBOURS) {
             for name in &facts.mentions {
                 let imported =
@@ -328,6 +328,13 @@ impl<'a> Builder<'a> {
                 let tables =
                     outline.globals.get(local).into_iter().flat_map(|facts| [facts, &outline.top_level]);
                 for found in functions.chain(attributes).chain(tables) {
+                    named_lengths.extend(
+                        found
+                            .constants
+                            .first()
+                            .and_then(as_length)
+                            .filter(|_| facts.length_names.contains(name) && found.constants.len() == 1),
+                    );
                     if !near.iter().any(|(seen, _)| std::ptr::eq(*seen, found)) {
                         near.push((found, home));
                     }
@@ -356,6 +363,7 @@ impl<'a> Builder<'a> {
         }
         near.iter()
             .flat_map(|facts| &facts.lengths)
+            .chain(&named_lengths)
             .for_each(|len| add(&mut literals.lengths, *len, MAX_NUMBERS));
         literals
     }

@@ -107,6 +107,8 @@ fn check(project: &Project, outcome: &mut Outcome) -> Result<(), Failure> {
     {
         let message = if project.is_narrowed() {
             "no saved relation belongs to the targets asked for".into()
+        } else if !saved.retired.is_empty() {
+            "every saved relation is ignored, so there are no relations to check".into()
         } else {
             format!("there are no relations in {FOLDER}/ to check")
         };

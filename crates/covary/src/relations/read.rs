@@ -7,10 +7,10 @@ use std::path::Path;
 use covary_core::catalog::{Catalog, Symbol};
 use covary_core::document::Problem;
 use covary_core::domain::Domain;
-use covary_core::law::{Law, Part, Spec, Tolerance, parse_call};
+use covary_core::law::{Law, LawError, Part, Spec, Tolerance, parse_call};
 use covary_core::names::did_you_mean;
 use covary_core::target::TargetId;
-use covary_core::ty::Type;
+use covary_core::ty::{Fit, Type};
 
 use super::given::Scope;
 use crate::text_file::TextFile;
@@ -41,6 +41,8 @@ pub struct Saved {
     pub domains: BTreeMap<TargetId, Domain>,
     /// For each module, the file that takes its new relations.
     pub files: BTreeMap<String, String>,
+    /// Every file that is about some module.
+    pub names: BTreeSet<String>,
     /// Files with a fault, which are never written to.
     pub faulty: BTreeSet<String>,
     /// Files whose module could not be read, so that their relations cannot run.
@@ -123,7 +125,11 @@ impl Saved {
             let help = by_ending.or_else(|| did_you_mean(module, catalog.modules.keys().map(String::as_str)));
             return Err(Box::new(named.error(format!("the project has no module `{module}`")).help(help)));
         };
-        self.files.entry(module.into()).or_insert(source.name.into());
+        self.names.insert(source.name.into());
+        // What is written inline cannot be added to, so such a file gets a second one beside it.
+        if !find("relation").into_iter().chain(find("inputs")).any(|field| field.item.is_value()) {
+            self.files.entry(module.into()).or_insert(source.name.into());
+        }
         if found.error.is_some() {
             self.stranded += 1;
             self.problems.push(Problem {
@@ -196,8 +202,31 @@ impl Saved {
                     };
                     domain.examples = field.texts()?.into_iter().map(example).collect::<Read<_>>()?;
                 }
-                "refuses" => domain.refuses = field.texts()?.into_iter().map(str::to_owned).collect(),
+                "refuses" => {
+                    domain.refuses = field.texts()?.into_iter().map(str::to_owned).collect();
+                    if let Some((typo, meant)) =
+                        domain.refuses.iter().find_map(|name| Some((name, catalog.misspelt_error(name)?)))
+                    {
+                        let error = LawError::new(format!("unknown error `{typo}`"), 0..typo.len())
+                            .help(Some(format!("did you mean `{meant}`?")));
+                        return Err(field.law_error(typo, error));
+                    }
+                }
                 _ => return Err(field.unknown_key(&INPUT_KEYS)),
+            }
+        }
+        if let Some(field) = own.iter().find(|field| field.key == "examples") {
+            for (text, example) in field.texts()?.into_iter().zip(&domain.examples) {
+                let misfits = |param: &usize| {
+                    example[*param].as_ref().is_some_and(|value| {
+                        !domain.limit(target, *param).admits(value, Fit::Argument, catalog)
+                    })
+                };
+                if let Some(param) = (0..example.len()).find(misfits) {
+                    let message =
+                        format!("this example does not fit the type of `{}`", target.params[param].name);
+                    return Err(field.law_error(text, LawError::new(message, 0..text.len())));
+                }
             }
         }
         // Examples show the type of a parameter that has no other.
@@ -296,7 +325,7 @@ impl Saved {
 fn tolerance(field: &Field) -> Read<Tolerance> {
     field.table()?.iter().try_fold(Tolerance::DEFAULT, |tolerance, part| match part.key {
         "relative" => Ok(Tolerance { relative: part.amount()?, ..tolerance }),
-        "absolute" => Ok(Tolerance { absolute: part.amount()?, ..tolerance }),
+        "absolute" => Ok(Tolerance { absolute: Some(part.amount()?), ..tolerance }),
         _ => Err(part.unknown_key(&["relative", "absolute"])),
     })
 }

@@ -74,8 +74,13 @@ pub fn relation_text(law: &Law, catalog: &Catalog) -> String {
         ("when", spec.when.as_deref().map(quoted)),
         (
             "tolerance",
-            spec.tolerance.map(|tolerance| {
-                format!("{{ relative = {:e}, absolute = {:e} }}", tolerance.relative, tolerance.absolute)
+            spec.tolerance.and_then(|tolerance| {
+                let bounds = [("relative", Some(tolerance.relative)), ("absolute", tolerance.absolute)];
+                inline_table(
+                    bounds
+                        .into_iter()
+                        .filter_map(|(name, bound)| Some((name.to_owned(), format!("{:e}", bound?)))),
+                )
             }),
         ),
         ("discard_refused", spec.discard_refused.then(|| "true".into())),
@@ -155,7 +160,7 @@ pub fn append(
 
 fn append_to(project: &Project, saved: &Saved, module: &str, addition: &str) -> Result<(), Box<Problem>> {
     let usual = format!("{FOLDER}/{module}.toml");
-    let taken = |name: &String| saved.files.values().any(|other| other == name);
+    let taken = |name: &String| saved.names.contains(name);
     let free = || {
         [usual.clone()]
             .into_iter()

@@ -188,3 +188,14 @@ fn exit_codes_put_bad_input_before_a_violation_before_no_conclusion() {
         .exits(3)
         .says(&["cannot run `no-such-python`"]);
 }
+
+#[test]
+fn rounding_is_forgiven_but_tiny_results_are_still_compared() {
+    let source = "def energy(hz: float): return 6.6e-34 * hz\ndef mean(xs: list[float]): return sum(xs) / max(len(xs), 1)\naverage = mean\n";
+    let holding = ["energy(3 * hz) == 3 * energy(hz)", "average([3 * x for x in xs]) == 3 * average(xs)"];
+    let ran = Project::with_laws(source, &[&holding[..], &["energy(2 * hz) == energy(hz)"]].concat())
+        .run("check --json --trials 3000")
+        .exits(1);
+    ran.admits(&holding);
+    assert_eq!(ran.relation("energy(2 * hz) == energy(hz)")["status"], "violated");
+}

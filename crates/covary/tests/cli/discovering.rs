@@ -176,3 +176,56 @@ fn discovery_only_adds_and_respects_what_was_retired() {
     project.discover();
     assert_eq!(project.read("covary-relations/mine.toml"), after);
 }
+
+#[test]
+fn a_law_that_the_name_states_is_a_suspect_however_often_it_fails() {
+    let source = "def maximum(xs: list[int]): return max(xs[:-1] or xs)\ndef running_max(xs: list[int]): return max(xs[:-1] or xs)\n";
+    let ran = Project::new(&[("m.py", source)]).discover();
+    let reordered = ran
+        .section("candidates")
+        .iter()
+        .filter(|entry| entry["status"] == "suspect" && entry["law"].as_str().unwrap().contains("shuffled"));
+    assert_eq!(reordered.map(|entry| entry["target"].as_str().unwrap()).collect::<Vec<_>>(), ["m.maximum"]);
+}
+
+#[test]
+fn a_cliff_at_a_large_threshold_is_a_suspect_on_every_seed() {
+    let source = "def tax(income: int):\n    if income <= 10000: return 0.0\n    if income <= 40000: return (income - 10000) * 0.2\n    return 5000 + (income - 40000) * 0.4\n";
+    for seed in 0..4 {
+        let ran = Project::new(&[("m.py", source)])
+            .run(&format!("discover --json --trials 1000 --seed {seed}"))
+            .exits(0);
+        assert_eq!(
+            ran.section("candidates")[0]["counterexample"]["inputs"],
+            json!({"income": 40000, "d": 1})
+        );
+    }
+}
+
+#[test]
+fn keyed_state_and_queues_get_their_laws() {
+    let source = r#"
+class Stock:
+    def __init__(self): self._counts = {}
+    def add(self, sku: str, n: int): self._counts[sku] = self._counts.get(sku, 0) + n
+    def count(self, sku: str): return self._counts.get(sku, 0)
+class Queue:
+    def __init__(self): self._items = []
+    def put(self, x: int): self._items.append(x)
+    def get(self): return self._items.pop(0)
+"#;
+    Project::new(&[("m.py", source)]).discover().admits(&[
+        "after(stock.add(sku, n)).count(sku) == stock.count(sku) + n",
+        "after(after(queue.get()).put(x)) == after(after(queue.put(x)).get())",
+    ]);
+}
+
+#[test]
+fn an_inline_file_gets_a_second_one_and_retiring_ignores_variable_names() {
+    let inline = "relation = [{ law = \"square(-q) == square(q)\", ignore = \"dull\" }]\n";
+    let project = Project::with_relations("def square(x: int): return x * x\n", inline);
+    project.discover();
+    let added = project.read("covary-relations/m-2.toml");
+    assert!(added.contains("[[relation]]") && !added.contains("square(-x)"), "{added}");
+    assert!(project.read("covary-relations/m.toml").ends_with(inline));
+}

@@ -77,6 +77,10 @@ fn numpy_arrays_are_inputs_and_results() {
         "spread(shuffled(values)) == spread(values)",
     ]);
     project.run("check --seed 3 --trials 100").exits(0);
+    Project::with_laws("import numpy as np\ndef f(v: np.ndarray): return 2 * v\n", &["f(abs(v)) >= f(v)"])
+        .on("full")
+        .run("check")
+        .exits(0);
 }
 
 #[test]
@@ -119,8 +123,8 @@ fn an_integer_that_sizes_the_work_is_kept_small() {
 
 #[test]
 fn thresholds_are_tried_from_both_sides() {
-    let source = "LIMIT = 24 * 3600\ndef a(x: float): return 0.3745 < x < 0.3755 or x == 0.375\ndef b(n: int): return n == LIMIT + 1\ndef c(s: str): return len(s) > 300\ndef d(xs: list[int]): return len(xs) >= 90\n";
-    let laws = ["a(x) == False", "b(n) == False", "c(s) == False", "d(xs) == False"];
+    let source = "LIMIT = 24 * 3600\ndef a(x: float): return 0.3745 < x < 0.3755 or x == 0.375\ndef b(n: int): return n == LIMIT + 1\ndef c(s: str): return len(s) > 300\ndef d(xs: list[int]): return len(xs) >= 90\nCUT = 255\ndef e(s: str): return s[:CUT] != s\n";
+    let laws = ["a(x) == False", "b(n) == False", "c(s) == False", "d(xs) == False", "e(s) == False"];
     let ran = Project::with_laws(source, &laws).run("check --json").exits(1);
     laws.iter().for_each(|law| assert_eq!(ran.relation(law)["status"], "violated", "{law}"));
 }

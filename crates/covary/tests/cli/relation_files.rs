@@ -42,6 +42,12 @@ fn a_typo_points_at_its_line_and_suggests_the_nearest_name() {
         ("[inputs.distanse]".into(), "m.toml:3:9", "did you mean `distance`?"),
         ("[inputs.distance]\ngiven = { frist = \"str\" }".into(), "m.toml:4:11", "did you mean `first`?"),
         ("[inputs.distance]\nexamples = [\"distance('a', b)\"]".into(), "m.toml:4:28", "unknown name `b`"),
+        ("[inputs.distance]\nrefuses = [\"ValueErorr\"]".into(), "m.toml:4:13", "did you mean `ValueError`?"),
+        (
+            "[inputs.distance]\nexamples = [\"distance('a', 1)\"]".into(),
+            "m.toml:4:14",
+            "does not fit the type of `second`",
+        ),
         (format!("x = {}", "[".repeat(5000)), "m.toml:3:", "not valid TOML"),
     ];
     for (text, place, message) in cases {
