@@ -23,7 +23,7 @@ pub const BLOCK: usize = 1000;
 pub const MIN_EVIDENCE: usize = 20;
 /// Trials kept as evidence, of those that fail and of those that do not.
 const KEPT_FAILURES: usize = 4;
-const KEPT_SAMPLES: usize = 48;
+const KEPT_SAMPLES: usize = 96;
 
 /// Judges every job, making the calls they need in as few batches as their nesting allows.
 pub fn judge_all(

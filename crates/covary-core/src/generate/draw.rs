@@ -37,7 +37,7 @@ pub struct Drawer<'a> {
 
 impl<'a> Drawer<'a> {
     pub fn new(world: &'a World<'a>, literals: &'a Literals, mut rng: Rng, hostile: bool) -> Self {
-        let (numbers, text) = (NumberMood::pick(&mut rng), TextMood::pick(&mut rng, hostile));
+        let (numbers, text) = (NumberMood::pick(&mut rng, literals), TextMood::pick(&mut rng, hostile));
         let edginess = if hostile { rng.one_of([10, 40, 70, 95]) } else { rng.one_of([0, 0, 5, 15, 60]) };
         let shared_len = rng.percent(70).then(|| usual_length(&mut rng));
         let halves =

@@ -6,6 +6,7 @@ use num_traits::FromPrimitive;
 
 use super::Rng;
 use super::draw::Drawer;
+use crate::target::Literals;
 use crate::ty::Bounds;
 use crate::value::Value;
 
@@ -22,12 +23,19 @@ pub enum NumberMood {
 }
 
 impl NumberMood {
-    pub fn pick(rng: &mut Rng) -> Self {
+    pub fn pick(rng: &mut Rng, literals: &Literals) -> Self {
         use NumberMood::*;
-        rng.one_of([
-            Tiny, Tiny, Unit, Unit, Positive, Positive, Positive, Signed, Signed, Wide, Local, Local, Local,
-        ])
+        // The other moods seldom get past a large threshold.
+        if sizes(literals).any(|size| size.abs() >= 200.0) && rng.percent(30) {
+            return Local;
+        }
+        rng.one_of([Tiny, Tiny, Unit, Unit, Positive, Positive, Positive, Signed, Signed, Wide, Local])
     }
+}
+
+/// The constants nearest to the target that show what size of number it deals in.
+fn sizes(literals: &Literals) -> impl Iterator<Item = f64> {
+    literals.numbers.iter().take(12).filter_map(Value::as_f64).filter(|x| (10.0..1e12).contains(&x.abs()))
 }
 
 /// The values on and to either side of a constant, for an integer and for a float.
@@ -55,14 +63,7 @@ impl Drawer<'_> {
     }
 
     fn local(&mut self) -> f64 {
-        let sizes: Vec<f64> = self
-            .literals
-            .numbers
-            .iter()
-            .take(12)
-            .filter_map(Value::as_f64)
-            .filter(|x| (10.0..1e12).contains(&x.abs()))
-            .collect();
+        let sizes: Vec<f64> = sizes(self.literals).collect();
         match self.rng.pick(&sizes) {
             Some(size) => size * self.rng.unit() * 2.5 * self.sign(10),
             None => self.magnitude(3.0) * self.sign(40),
