@@ -88,6 +88,10 @@ impl Memo {
         self.known.extend(wanted.into_iter().zip(outcomes.map(Some)));
     }
 
+    pub fn size(&self) -> usize {
+        self.known.len()
+    }
+
     pub fn clear(&mut self) {
         self.known.clear();
     }

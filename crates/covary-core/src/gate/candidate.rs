@@ -26,6 +26,8 @@ pub struct Candidate {
     /// Whether it is a weaker form of another candidate.
     pub derived: bool,
     pub drawn: usize,
+    /// What [`super::vacuity::bite`] made of its screening.
+    pub bite: Result<f64, &'static str>,
 }
 
 impl Candidate {

@@ -6,7 +6,6 @@ use super::candidate::{Candidate, State};
 use super::select::{implied_by, is_grounded};
 use super::stages::Session;
 use super::suspect::{THRESHOLD, plausibility, telling};
-use super::vacuity::bite;
 use crate::check::smallest;
 use crate::document::{CandidateEntry, CandidateStatus, Origin, Reach};
 use crate::domain::Domain;
@@ -153,7 +152,7 @@ impl Session<'_> {
             // shows that the target was written with this change in mind.
             match (
                 self.candidates.iter().filter(of_same_change).map(|other| other.proposal.worth).max(),
-                bite(candidate, owner, &mut self.memo, self.runner),
+                candidate.bite,
             ) {
                 _ if own.promised => plausible.push((place, plausibility(candidate, 1.0))),
                 (Some(worth), _) if worth + 4 >= own.worth => {}

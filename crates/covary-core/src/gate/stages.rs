@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 use super::candidate::{Candidate, State};
 use super::findings::Findings;
 use super::select::{WORTHLESS, select};
+use super::suspect::{THRESHOLD, plausibility};
 use super::vacuity::bite;
 use super::weaken::{conditioned, repaired};
 use crate::call::Outcome;
@@ -34,6 +35,9 @@ const SALVAGEABLE: f64 = 0.8;
 const MIN_YIELD: f64 = 0.08;
 /// A target that runs more statements than this in a call gets fewer trials, down to a third.
 const LIGHT_STEPS: usize = 400;
+/// Laws screened at a time, and outcomes kept for the next ones. Together they bound the memory in use.
+const SCREENED_TOGETHER: usize = 32;
+const MAX_REMEMBERED: usize = 5000;
 const MAX_ROUNDS: u8 = 4;
 
 pub struct Gate<'a> {
@@ -145,6 +149,7 @@ impl<'a> Session<'a> {
                     weakened: false,
                     derived,
                     drawn: 0,
+                    bite: Ok(1.0),
                 });
             }
         }
@@ -214,28 +219,47 @@ impl<'a> Session<'a> {
 
     /// A first look. Unless `strict`, laws that fail now and then go on, so that their failure rate is known.
     fn screen(&mut self, places: Vec<usize>, strict: bool) {
-        let (pool, mut running) = (self.pool(Stream::Screen), places.clone());
-        for (numbers, tolerated) in SCREEN {
-            if self.must_stop() {
-                break;
+        let pool = self.pool(Stream::Screen);
+        for chunk in places.chunks(SCREENED_TOGETHER) {
+            let mut running = chunk.to_vec();
+            for (numbers, tolerated) in SCREEN {
+                if running.is_empty() || self.must_stop() {
+                    break;
+                }
+                self.try_on(&running, &pool, numbers.clone());
+                running.retain(|place| {
+                    let candidate = &self.candidates[*place];
+                    let tally = &candidate.subject.tally;
+                    let hopeless = tally.effect.is_some()
+                        || tally.count(Verdict::Undetermined) * 2 > candidate.drawn
+                        || (tally.trials() == 0 && candidate.drawn >= 48);
+                    let cannot_be_suspect =
+                        strict || tally.costly || (candidate.proposal.doubt == 0.0 && numbers.start > 0);
+                    let failing =
+                        tally.violations() > 0 && (cannot_be_suspect || candidate.failure_rate() > tolerated);
+                    !hopeless && !failing
+                });
             }
-            // Few laws at a time where outcomes pile up in memory.
-            running.clone().chunks(64).for_each(|chunk| self.try_on(chunk, &pool, numbers.clone()));
-            running.retain(|place| {
-                let candidate = &self.candidates[*place];
-                let tally = &candidate.subject.tally;
-                let hopeless = tally.effect.is_some()
-                    || tally.count(Verdict::Undetermined) * 2 > candidate.drawn
-                    || (tally.trials() == 0 && candidate.drawn >= 48);
-                let failing = tally.violations() > 0
-                    && (strict
-                        || tally.costly
-                        || candidate.failure_rate() > tolerated
-                        || (candidate.proposal.doubt == 0.0 && numbers.start > 0));
-                !hopeless && !failing
-            });
+            for &place in chunk {
+                self.weigh(place);
+                self.assess(place, false);
+            }
+            if self.memo.size() > MAX_REMEMBERED {
+                self.memo.clear();
+            }
         }
-        places.into_iter().for_each(|place| self.assess(place, false));
+    }
+
+    /// Works out how much the candidate's trials say, if that can still matter, and then lets most of them go.
+    fn weigh(&mut self, place: usize) {
+        let owner =
+            Owner { catalog: self.gate.world.catalog, id: self.gate.id, domain: &self.domain, gating: false };
+        let candidate = &mut self.candidates[place];
+        if candidate.is_alive() || (candidate.conditions == 0 && plausibility(candidate, 1.0) >= THRESHOLD) {
+            candidate.bite = bite(candidate, owner, &mut self.memo, self.runner);
+        }
+        candidate.subject.tally.samples.truncate(4);
+        candidate.subject.tally.samples.shrink_to_fit();
     }
 
     /// Settles a candidate that nothing has refuted, if it lacks evidence or meaning.
@@ -248,8 +272,6 @@ impl<'a> Session<'a> {
         let consistent = tally.count(Verdict::Consistent);
         let drawn = candidate.drawn - tally.discards.get(&Discard::Skipped).unwrap_or(&0);
 
-        let owner =
-            Owner { catalog: self.gate.world.catalog, id: self.gate.id, domain: &self.domain, gating: false };
         self.candidates[place].state = if !subject.has_evidence(drawn) {
             State::Undetermined(subject.lack_of_evidence())
         } else if tally.count(Verdict::Undetermined) * 4 > consistent {
@@ -262,7 +284,7 @@ impl<'a> Session<'a> {
         } else if confirming {
             State::Confirmed
         } else {
-            bite(candidate, owner, &mut self.memo, self.runner).map_or_else(State::Vacuous, |_| State::Open)
+            candidate.bite.map_or_else(State::Vacuous, |_| State::Open)
         };
     }
 

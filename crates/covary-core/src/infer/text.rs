@@ -13,7 +13,10 @@ pub fn propose(form: &Form) {
             Type::Str(..) | Type::Bytes(_) if form.target.params[param].optional && param > 0 => {
                 option(form, param, name, &view)
             }
-            Type::Str(..) if form.views(param).iter().all(|view| !view.is_number()) => {
+            // Where text is one way to write a number or an object, its letters are not the point.
+            Type::Str(..)
+                if form.views(param).iter().all(|view| !view.is_number() && view.class().is_none()) =>
+            {
                 single(form, param, name, &view);
                 edges(form, param, name, &view);
                 texts.push((param, view));
