@@ -55,13 +55,24 @@ pub enum Symbol {
     Constant(Text),
 }
 
+/// The language's errors, by what they tell about a call.
+#[derive(Clone, Debug, Default)]
+pub struct Errors {
+    /// An argument is invalid.
+    pub refusals: Vec<String>,
+    /// An argument is of a type that the code was not written for.
+    pub wrong_type: Vec<String>,
+    /// The call ran out of stack or the like.
+    pub exhaustion: Vec<String>,
+    pub division_by_zero: Vec<String>,
+    /// The names that users are likely to write.
+    pub common: Vec<String>,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Catalog {
     pub language: String,
-    /// The language's invalid-argument errors.
-    pub refusals: Vec<String>,
-    /// The names of the language's own errors.
-    pub errors: Vec<String>,
+    pub errors: Errors,
     pub targets: Vec<Target>,
     pub modules: BTreeMap<String, Module>,
     pub classes: BTreeMap<Text, Class>,
@@ -76,12 +87,8 @@ pub struct Catalog {
 }
 
 impl Catalog {
-    pub fn new(language: &str, refusals: &[&str]) -> Self {
-        Self {
-            language: language.into(),
-            refusals: refusals.iter().map(|name| name.to_string()).collect(),
-            ..Self::default()
-        }
+    pub fn new(language: &str, errors: Errors) -> Self {
+        Self { language: language.into(), errors, ..Self::default() }
     }
 
     pub fn add_class(&mut self, class: Class) {
@@ -248,8 +255,13 @@ impl Catalog {
 
     /// The error that `name` is plainly a typo of. A name that is merely unknown may be a library's.
     pub fn misspelt_error(&self, name: &str) -> Option<&str> {
-        let known =
-            || self.errors.iter().map(String::as_str).chain(self.classes.keys().map(|path| last_part(path)));
+        let known = || {
+            self.errors
+                .common
+                .iter()
+                .map(String::as_str)
+                .chain(self.classes.keys().map(|path| last_part(path)))
+        };
         let is_imported = self.modules.values().any(|module| module.imports.contains_key(name));
         let is_close = |other: &&str| {
             name.len() >= 7

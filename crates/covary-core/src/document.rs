@@ -7,6 +7,8 @@ use serde_json::{Map, Value as Json};
 use crate::law::{LawKind, Verdict};
 
 pub const VERSION: u32 = 1;
+/// How the reason starts for a target that was left out because it tried something forbidden.
+pub const HAS_EFFECTS: &str = "it has effects";
 
 /// The result of one Covary command. It holds the sections that the command produced.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]

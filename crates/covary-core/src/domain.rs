@@ -37,7 +37,7 @@ impl Domain {
             types: types.collect(),
             stated: vec![false; target.params.len()],
             examples: vec![],
-            refuses: catalog.refusals.clone(),
+            refuses: catalog.errors.refusals.clone(),
         }
     }
 
@@ -93,11 +93,14 @@ impl<'a> World<'a> {
         let changes = |id: &TargetId| {
             self.target(*id).mutates && self.target(*id).kind == Kind::Method && self.target(*id).public
         };
-        let any = self
-            .catalog
-            .class(class)
-            .is_some_and(|class| !class.bases.is_empty() || class.targets.iter().any(changes));
-        if any { self.catalog.members(class).into_iter().filter(changes).collect() } else { vec![] }
+        let is_current = |id: &TargetId| self.catalog.member(class, self.target(*id).name()) == Some(*id);
+        self.catalog
+            .lineage(class)
+            .into_iter()
+            .flat_map(|class| class.targets.iter().copied())
+            .filter(changes)
+            .filter(is_current)
+            .collect()
     }
 
     /// The constructors and mutators that generating values of `types` may call, and so on for their inputs.

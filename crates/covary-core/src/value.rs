@@ -69,6 +69,8 @@ pub struct Snapshot {
     pub digest: Option<i64>,
     /// Why the object cannot be looked into.
     pub opaque: Option<Text>,
+    /// Whether that is because of its size.
+    pub too_large: bool,
 }
 
 impl Object {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use covary_core::call::{Call, Callee};
-use covary_core::catalog::{Catalog, Class, Module};
+use covary_core::catalog::{Catalog, Class, Errors, Module};
 use covary_core::generate::Pattern;
 use covary_core::names::last_part;
 use covary_core::target::{Kind, Param, Passing, Target};
@@ -68,8 +68,14 @@ pub fn function_type() -> Type {
 
 /// A catalog that holds the standard library's classes and nothing else.
 pub fn catalog() -> Catalog {
-    let mut catalog = Catalog::new("python", &["ValueError", "TypeError"]);
-    catalog.errors = names(&ERRORS);
+    let errors = Errors {
+        refusals: names(&["ValueError", "TypeError"]),
+        wrong_type: names(&["TypeError", "AttributeError"]),
+        exhaustion: names(&["RecursionError"]),
+        division_by_zero: names(&["ZeroDivisionError"]),
+        common: names(&ERRORS),
+    };
+    let mut catalog = Catalog::new("python", errors);
     catalog.library_methods = METHODS.map(str::to_owned).into();
     for (module, names) in
         [("builtins", &["abs", "bool", "str", "max", "min"][..]), ("operator", &["add", "neg"])]

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use covary_core::document::{CandidateStatus, Document, RelationEntry, RelationStatus, TargetEntry};
+use covary_core::document::{
+    CandidateStatus, Document, HAS_EFFECTS, RelationEntry, RelationStatus, TargetEntry,
+};
 use covary_core::law::LawKind;
 use covary_core::names::{count, last_part};
 
@@ -134,7 +136,7 @@ fn coverage(page: &mut Page, document: &Document, targets: &[TargetEntry], relat
         public().count()
     ));
     let effects: Vec<_> = public()
-        .filter(|target| target.reason.as_ref().is_some_and(|reason| reason.starts_with("it has effects")))
+        .filter(|target| target.reason.as_ref().is_some_and(|reason| reason.starts_with(HAS_EFFECTS)))
         .map(|target| target.id.as_str())
         .collect();
     if !effects.is_empty() {

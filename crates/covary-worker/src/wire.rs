@@ -215,6 +215,7 @@ impl Decoder<'_> {
             fields,
             items,
             number: map.get("number").and_then(decode_literal).and_then(|number| number.as_f64()),
+            too_large: map.contains_key("large"),
             own_equality: map.contains_key("eq"),
             digest: map.get("digest").and_then(Json::as_i64),
             opaque: map.get("opaque").and_then(Json::as_str).map(Text::from),

@@ -1,8 +1,8 @@
 //! Progress and warnings, on stderr.
 
-use std::io::{IsTerminal, Write};
-use std::sync::Mutex;
-use std::time::{Duration, Instant};
+use std::io::Write;
+use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
+use std::time::Duration;
 
 use covary_core::document::Problem;
 use indicatif::{ProgressBar, ProgressStyle};
@@ -12,8 +12,8 @@ const LOG_INTERVAL: Duration = Duration::from_secs(10);
 
 pub struct Progress {
     bar: ProgressBar,
-    label: &'static str,
-    last_logged: Mutex<Instant>,
+    /// Dropping it ends the thread that writes to a log.
+    _running: Sender<()>,
 }
 
 impl Progress {
@@ -24,31 +24,31 @@ impl Progress {
         } else {
             "{spinner} {prefix} {pos}/{len} {elapsed} {wide_msg}"
         };
-        let bar = ProgressBar::new(total as u64)
-            .with_prefix(label)
-            .with_style(ProgressStyle::with_template(template).unwrap_or(ProgressStyle::default_spinner()));
-        if std::io::stderr().is_terminal() {
+        let style = ProgressStyle::with_template(template).unwrap_or(ProgressStyle::default_spinner());
+        let bar = ProgressBar::new(total as u64).with_prefix(label).with_style(style);
+        let (running, ended) = channel();
+        if bar.is_hidden() {
+            let bar = bar.clone();
+            // Progress that cannot be shown is no reason to stop.
+            let _ = std::thread::Builder::new().spawn(move || {
+                while ended.recv_timeout(LOG_INTERVAL) == Err(RecvTimeoutError::Timeout) {
+                    to_stderr(&if total == 0 {
+                        format!("{label}\n")
+                    } else {
+                        format!("{label} {}/{total}\n", bar.position())
+                    });
+                }
+            });
+        } else {
             bar.enable_steady_tick(Duration::from_millis(150));
         }
-        Self { bar, label, last_logged: Mutex::new(Instant::now()) }
+        Self { bar, _running: running }
     }
 
     pub fn during<T>(&self, item: &str, work: impl FnOnce() -> T) -> T {
         self.bar.set_message(item.to_owned());
         let result = work();
         self.bar.inc(1);
-        if let Ok(mut last) = self.last_logged.lock()
-            && self.bar.is_hidden()
-            && last.elapsed() > LOG_INTERVAL
-        {
-            *last = Instant::now();
-            to_stderr(&format!(
-                "{} {}/{}\n",
-                self.label,
-                self.bar.position(),
-                self.bar.length().unwrap_or(0)
-            ));
-        }
         result
     }
 }

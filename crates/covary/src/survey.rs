@@ -23,6 +23,7 @@ pub struct Survey<'a> {
     pub world: World<'a>,
     pub profiles: Profiles,
     obstacles: BTreeMap<TargetId, Obstacle>,
+    at_a_glance: BTreeSet<TargetId>,
 }
 
 impl<'a> Survey<'a> {
@@ -31,13 +32,22 @@ impl<'a> Survey<'a> {
         world.domains.extend(
             saved.iter().filter(|(_, domain)| domain.is_concrete()).map(|(id, domain)| (*id, domain.clone())),
         );
-        Self { session, saved, recorded, world, profiles: Profiles::new(), obstacles: BTreeMap::new() }
+        Self {
+            session,
+            saved,
+            recorded,
+            world,
+            profiles: Profiles::new(),
+            obstacles: BTreeMap::new(),
+            at_a_glance: BTreeSet::new(),
+        }
     }
 
-    /// Studies these targets, and whatever builds their arguments.
-    pub fn cover(&mut self, ids: &[TargetId]) {
+    /// Studies these targets, and whatever builds their arguments. Those not needed `in_full` are only tried.
+    pub fn cover(&mut self, ids: &[TargetId], in_full: impl Fn(TargetId) -> bool) {
         let builders = self.builders(ids, vec![]);
         self.build_up(builders);
+        self.at_a_glance = ids.iter().copied().filter(|id| !in_full(*id)).collect();
         let catalog = self.world.catalog;
         // What the reverse of a function takes is best learned from what the function returns.
         let follows = |id: &TargetId| {
@@ -153,7 +163,12 @@ impl<'a> Survey<'a> {
             study(
                 &self.world,
                 id,
-                &Knowledge { recorded, borrowed, saved: self.saved.get(&id).cloned() },
+                &Knowledge {
+                    recorded,
+                    borrowed,
+                    saved: self.saved.get(&id).cloned(),
+                    at_a_glance: self.at_a_glance.contains(&id),
+                },
                 project.settings.seed,
                 worker,
             )

@@ -116,8 +116,7 @@ impl Session<'_> {
 
     /// The places of the suspects, each with its score and its smallest counterexample.
     fn suspects(&mut self) -> Vec<(usize, f64, Trial)> {
-        let gate = self.gate;
-        let target = gate.world.target(gate.id);
+        let (gate, catalog) = (self.gate, self.gate.world.catalog);
         let is_saved = |candidate: &Candidate| {
             gate.saved.iter().any(|(claim, _)| *claim == candidate.proposal.spec.claim())
         };
@@ -172,7 +171,7 @@ impl Session<'_> {
                 .tally
                 .failures
                 .iter()
-                .map(|trial| telling(candidate, trial, target))
+                .map(|trial| telling(candidate, trial, catalog))
                 .fold(0.0, f64::max)
         };
         plausible
@@ -191,12 +190,12 @@ impl Session<'_> {
                 .failures
                 .iter()
                 .rev()
-                .max_by(|a, b| telling(candidate, a, target).total_cmp(&telling(candidate, b, target)))
+                .max_by(|a, b| telling(candidate, a, catalog).total_cmp(&telling(candidate, b, catalog)))
             else {
                 continue;
             };
             let (trial, repeats) = smallest(&candidate.subject, owner, failure, self.runner);
-            let score = score * telling(candidate, &trial, target);
+            let score = score * telling(candidate, &trial, catalog);
             if repeats && score >= THRESHOLD {
                 found.push((place, score, trial));
             }

@@ -3,8 +3,8 @@
 use super::candidate::Candidate;
 use super::weaken::is_rounding;
 use crate::call::Outcome;
+use crate::catalog::Catalog;
 use crate::law::{Tolerance, Trial};
-use crate::target::Target;
 use crate::value::Value;
 
 /// Below this score a refuted law is merely rejected.
@@ -40,7 +40,8 @@ pub fn plausibility(candidate: &Candidate, bite: f64) -> f64 {
 }
 
 /// From 0 to 1: how likely this failure is to be a fault, rather than rounding or the edge of the domain.
-pub fn telling(candidate: &Candidate, trial: &Trial, target: &Target) -> f64 {
+pub fn telling(candidate: &Candidate, trial: &Trial, catalog: &Catalog) -> f64 {
+    let (target, errors) = (&catalog.targets[candidate.subject.law.owner], &catalog.errors);
     let has = |test: fn(f64) -> bool| {
         trial.inputs.iter().any(|value| {
             value.contains(|part| !matches!(part, Value::Bool(_)) && part.as_f64().is_some_and(test))
@@ -53,7 +54,7 @@ pub fn telling(candidate: &Candidate, trial: &Trial, target: &Target) -> f64 {
         {
             0.0
         }
-        Some(Outcome::Raised(error)) if error.class().contains("Zero") => 0.25,
+        Some(Outcome::Raised(error)) if error.is_one_of(&errors.division_by_zero) => 0.25,
         Some(Outcome::Raised(_)) if keeps_content => 1.0,
         Some(_) => 0.0,
         None => 0.9,

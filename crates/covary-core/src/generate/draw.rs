@@ -2,7 +2,7 @@
 
 use super::Rng;
 use super::numbers::NumberMood;
-use super::text::{TextMood, halves};
+use super::text::{ALPHABETS, TextMood, halves};
 use crate::call::Want;
 use crate::domain::{Domain, World};
 use crate::target::{Input, Literals, Target};
@@ -20,6 +20,7 @@ pub struct Drawer<'a> {
     pub rng: Rng,
     pub numbers: NumberMood,
     pub text: TextMood,
+    pub alphabet: [&'static str; 3],
     /// The chance, in percent, of a boundary value or a constant from the source.
     pub edginess: usize,
     /// Whether integers will meet floats, which cannot hold a big one exactly.
@@ -42,6 +43,7 @@ impl<'a> Drawer<'a> {
         let shared_len = rng.percent(70).then(|| usual_length(&mut rng));
         let halves =
             if rng.percent(if hostile { 12 } else { 3 }) { halves(literals, &mut rng) } else { None };
+        let alphabet = rng.one_of(ALPHABETS);
         let lane = rng.one_of([0, 0, 0, 0, 1, 1, 1, 2, 3, 4, 5]);
         Self {
             world,
@@ -49,6 +51,7 @@ impl<'a> Drawer<'a> {
             rng,
             numbers,
             text,
+            alphabet,
             edginess,
             among_floats: false,
             halves,

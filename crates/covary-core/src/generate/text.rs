@@ -16,6 +16,10 @@ const EXOTIC: [&str; 14] = ["é", "ü", "ñ", "ß", "ß", "Å", "ø", "İ", "ﬁ
 const SEPARATORS: [&str; 16] =
     [" ", " ", " ", " ", "_", "_", "-", "", "", ".", ",", ", ", "/", "  ", "\n", "\t"];
 
+/// Small alphabets, in which characters that a law may treat as one meet each other.
+pub const ALPHABETS: [[&str; 3]; 6] =
+    [["a", "b", "c"], ["a", "b", "c"], ["a", "b", "c"], ["a", "A", "b"], [" ", "_", "a"], ["-", "_", "a"]];
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum TextMood {
     Word,
@@ -80,7 +84,7 @@ impl Drawer<'_> {
 
     pub fn letter(&mut self, mood: TextMood) -> String {
         match mood {
-            TextMood::Letters => self.rng.one_of(["a", "a", "b", "b", "c"]).into(),
+            TextMood::Letters => self.alphabet[self.rng.one_of([0, 0, 1, 1, 2])].into(),
             TextMood::Digits => self.rng.below(10).to_string(),
             TextMood::Exotic => self.rng.one_of(EXOTIC).into(),
             TextMood::Symbols if self.rng.percent(25) => {

@@ -202,7 +202,7 @@ impl Step {
     fn condition(&self, form: &Form, receiver: &str) -> Option<String> {
         let may_refuse = self.mutates
             && self.args.is_empty()
-            && form.profiles[&self.id].domain.refuses != form.world.catalog.refusals;
+            && form.profiles[&self.id].domain.refuses != form.world.catalog.errors.refusals;
         self.differs
             .clone()
             .or_else(|| may_refuse.then(|| format!("$accepts({})", self.on(form, receiver, &[]))))

@@ -261,7 +261,7 @@ impl Evaluator<'_> {
         let parts = a.items.iter().map(|items| (items, b.items.as_ref())).chain(fields);
         all(parts.map(|(x, y)| match (state(x).and_then(|state| state.opaque.as_ref()), y) {
             // A lock or a callback that both hold says nothing about whether they differ.
-            (Some(why), Some(y)) if !why.contains("too ") && x.type_name() == y.type_name() => Ok(true),
+            (Some(_), Some(y)) if x.type_name() == y.type_name() => Ok(true),
             (_, Some(y)) => self.equal(x, y),
             (_, None) => Ok(false),
         }))

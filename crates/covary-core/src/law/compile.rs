@@ -100,8 +100,6 @@ pub struct Law {
     pub owner: TargetId,
     pub kind: LawKind,
     pub variables: Vec<Variable>,
-    /// Every target that the law is seen to call.
-    pub targets: Vec<TargetId>,
     pub(super) shape: Shape,
     pub(super) when: Option<Expr>,
     pub(super) source_call: Option<Expr>,
@@ -226,9 +224,6 @@ impl Law {
         let kind = typer.kind_of(&shape);
         let source_call =
             Some(source.clone()).filter(|call| !call.any(&|part| matches!(part, Expr::Local(_))));
-        let mut targets: Vec<_> = written.iter().map(|(_, id)| *id).collect();
-        targets.sort_unstable();
-        targets.dedup();
         let (variables, local_count) = (typer.variables, resolver.local_count);
         Ok(Self {
             spec,
@@ -236,7 +231,6 @@ impl Law {
             owner,
             kind,
             variables,
-            targets,
             shape,
             when,
             source_call,

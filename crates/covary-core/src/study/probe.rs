@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::call::Outcome;
+use crate::catalog::Errors;
 use crate::domain::{Domain, World};
 use crate::generate::{Pool, Stream};
 use crate::runner::{Runner, Trace};
@@ -31,6 +32,7 @@ pub struct Sample {
     pub input: Input,
     pub outcome: Outcome,
     pub trace: Trace,
+    heavy: bool,
 }
 
 impl Sample {
@@ -39,17 +41,23 @@ impl Sample {
     }
 
     pub fn is_heavy(&self) -> bool {
-        let too_large = |value: &Value| matches!(value, Value::Object(object) if object.state.as_ref().is_some_and(|state| state.opaque.as_ref().is_some_and(|why| why.contains("too large"))));
-        self.trace.steps > HEAVY_STEPS
-            || match &self.outcome {
-                Outcome::Returned(value) => too_large(value) || value.content().size() > HEAVY_SIZE,
-                Outcome::Raised(error) => ["RecursionError", "MemoryError", "StackOverflow"]
-                    .iter()
-                    .any(|name| error.class().starts_with(name)),
-                Outcome::Hung | Outcome::OverBudget | Outcome::Died(_) => true,
-                _ => false,
-            }
+        self.heavy
     }
+}
+
+fn is_heavy(outcome: &Outcome, trace: &Trace, errors: &Errors) -> bool {
+    trace.steps > HEAVY_STEPS
+        || match outcome {
+            Outcome::Returned(Value::Object(object))
+                if object.state.as_ref().is_some_and(|state| state.too_large) =>
+            {
+                true
+            }
+            Outcome::Returned(value) => value.content().size() > HEAVY_SIZE,
+            Outcome::Raised(error) => error.is_one_of(&errors.exhaustion),
+            Outcome::Hung | Outcome::OverBudget | Outcome::Died(_) => true,
+            _ => false,
+        }
 }
 
 pub fn share(samples: &[Sample], test: impl Fn(&Sample) -> bool) -> f64 {
@@ -59,7 +67,7 @@ pub fn share(samples: &[Sample], test: impl Fn(&Sample) -> bool) -> f64 {
 impl<'a> Probe<'a> {
     pub fn run(&mut self, inputs: Vec<Input>) -> Vec<Sample> {
         self.by_clock |= self.runner.out_of_time();
-        if self.fatal.is_some() || self.runner.out_of_time() {
+        if inputs.is_empty() || self.fatal.is_some() || self.runner.out_of_time() {
             return vec![];
         }
         let calls: Vec<_> = inputs.iter().map(|input| Arc::new(self.target.call(input))).collect();
@@ -67,7 +75,12 @@ impl<'a> Probe<'a> {
         let samples: Vec<_> = inputs
             .into_iter()
             .zip(results)
-            .map(|(input, (outcome, trace))| Sample { input, outcome, trace })
+            .map(|(input, (outcome, trace))| Sample {
+                heavy: is_heavy(&outcome, &trace, &self.world.catalog.errors),
+                input,
+                outcome,
+                trace,
+            })
             .collect();
         let unavailable =
             samples.iter().all(|sample| matches!(sample.outcome, Outcome::Unavailable(_) | Outcome::Skipped));

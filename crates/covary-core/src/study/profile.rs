@@ -6,6 +6,7 @@ use super::probe::{Probe, Sample, share};
 use super::search::{choose_types, fitting};
 use super::{examples, refine, type_of};
 use crate::call::{Call, Callee, Outcome, Want};
+use crate::document::HAS_EFFECTS;
 use crate::domain::{Domain, World};
 use crate::generate::Stream;
 use crate::runner::Runner;
@@ -26,6 +27,8 @@ pub struct Knowledge {
     pub borrowed: Vec<Vec<Value>>,
     /// The domain in its relation file, which a study completes but never changes.
     pub saved: Option<Domain>,
+    /// Whether all that matters is that it can be called, so that its domain need not be worked out in full.
+    pub at_a_glance: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -77,7 +80,7 @@ pub fn study(
     let mut probe = Probe { world, id, target, seed, runner, fatal: None, by_clock: false };
     let result = investigate(&mut probe, known);
     let reason = match (probe.fatal.take(), result) {
-        (Some(Outcome::Effect(what)), _) => (format!("it has effects: it tried to {what}"), false),
+        (Some(Outcome::Effect(what)), _) => (format!("{HAS_EFFECTS}: it tried to {what}"), false),
         (Some(Outcome::Unavailable(why)), _) => (why.to_string(), false),
         (_, Ok(profile)) => return Ok(profile),
         (_, Err(reason)) => (reason, !probe.by_clock),
@@ -130,11 +133,16 @@ fn investigate(probe: &mut Probe, known: &Knowledge) -> Result<Profile, String> 
     }
     if known.saved.is_none() {
         domain.examples = fitting(probe, &domain, &domain.types);
-        refine::refine(probe, &mut domain);
     }
-
-    let mut samples = probe.sample(&domain, Stream::Probe, 120);
-    if known.saved.is_none() {
+    let mut samples = if known.at_a_glance { glance(probe, &domain) } else { vec![] };
+    let is_thorough = !samples.iter().any(Sample::returned);
+    if is_thorough {
+        if known.saved.is_none() {
+            refine::refine(probe, &mut domain);
+        }
+        samples = probe.sample(&domain, Stream::Probe, 120);
+    }
+    if is_thorough && known.saved.is_none() {
         let has_floats = |sample: &Sample| {
             sample
                 .outcome
@@ -148,8 +156,9 @@ fn investigate(probe: &mut Probe, known: &Knowledge) -> Result<Profile, String> 
         samples.extend(probe.sample(&domain, Stream::Attack(u8::MAX), 160));
         settle(probe, &mut domain, &mut recorded, &samples);
     }
-    let mut accepted =
-        probe.run(domain.examples.iter().map(|example| target.with_defaults(example)).collect());
+    let examples =
+        domain.examples.iter().filter(|_| is_thorough).map(|example| target.with_defaults(example));
+    let mut accepted = probe.run(examples.collect());
     accepted.extend(samples.iter().cloned());
     accepted.retain(Sample::returned);
     if accepted.is_empty() {
@@ -183,6 +192,14 @@ fn investigate(probe: &mut Probe, known: &Knowledge) -> Result<Profile, String> 
         by_clock: probe.by_clock,
         domain,
     })
+}
+
+fn glance(probe: &mut Probe, domain: &Domain) -> Vec<Sample> {
+    let small =
+        domain.types.iter().map(|ty| ty.as_ref().map(|ty| ty.bounded(Bounds::new(-20.0, 20.0)))).collect();
+    let mut samples = probe.run(domain.examples.iter().take(8).cloned().collect());
+    samples.extend(probe.sample(&Domain { types: small, ..domain.clone() }, Stream::Probe, 24));
+    samples
 }
 
 /// Inputs put together from borrowed values. They steer generation, and are kept only if the target accepts them.

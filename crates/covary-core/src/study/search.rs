@@ -270,7 +270,7 @@ fn try_types(probe: &mut Probe, domain: &Domain, types: Vec<Option<Type>>) -> f6
                     value.members().is_some_and(<[Value]>::is_empty) || value.as_str() == Some("")
                 })
         };
-    let mistyped = |sample: &Sample| matches!(&sample.outcome, crate::call::Outcome::Raised(error) if ["TypeError", "AttributeError"].contains(&error.class()));
+    let mistyped = |sample: &Sample| matches!(&sample.outcome, crate::call::Outcome::Raised(error) if error.is_one_of(&probe.world.catalog.errors.wrong_type));
     let statements = &probe.target.statements;
     let reached = probe
         .target

@@ -35,7 +35,7 @@ fn laws(found: &[CandidateEntry], status: CandidateStatus) -> Vec<&str> {
 fn total(args: &[Value]) -> Outcome {
     let numbers =
         args[0].members().and_then(|items| items.iter().map(Value::as_f64).collect::<Option<Vec<_>>>());
-    numbers.map_or(raise("TypeError"), |numbers| Outcome::Returned(Value::Float(numbers.iter().sum())))
+    numbers.map_or(raise("Mistyped"), |numbers| Outcome::Returned(Value::Float(numbers.iter().sum())))
 }
 
 #[test]

@@ -1,5 +1,5 @@
 use covary_core::call::{Call, Callee, Outcome, Raised};
-use covary_core::catalog::{Catalog, Module};
+use covary_core::catalog::{Catalog, Errors, Module};
 use covary_core::check::{Budget, Checked, check};
 use covary_core::domain::{Domain, World};
 use covary_core::law::{Judged, Law, LawError, Owner, Spec, parse_type, parse_value};
@@ -10,7 +10,10 @@ use covary_core::value::Value;
 
 /// A module `m` with functions such as `f(x: int; y: str)`.
 pub fn catalog(signatures: &[&str]) -> Catalog {
-    let mut catalog = Catalog::new("closures", &["Invalid"]);
+    let mut catalog = Catalog::new(
+        "closures",
+        Errors { refusals: vec!["Invalid".into()], wrong_type: vec!["Mistyped".into()], ..Errors::default() },
+    );
     catalog.modules.insert("m".into(), Module::default());
     for signature in signatures {
         let (name, params) = signature.trim_end_matches(')').split_once('(').unwrap();

@@ -9,7 +9,7 @@ from collections.abc import AsyncIterator, Awaitable, Iterator
 from typing import Any, Callable
 
 from .clock import Clock, Stopped, Tracer
-from .encode import Encoder, Json, UnwritableError, class_path, members, opaque, state_of
+from .encode import Encoder, Json, TooLargeError, UnwritableError, class_path, members, opaque, state_of
 from .guard import Guard
 from .project import Project, UnavailableError, describe, load, message_of
 
@@ -92,6 +92,8 @@ class Caller:
             return opaque("iterator", "an iterator too long to list")
         try:
             return self.encoder.write(result)
+        except TooLargeError as error:
+            return {**opaque(class_path(type(result)), str(error)), "large": 1}
         except UnwritableError as error:
             return opaque(class_path(type(result)), str(error))
         except Exception as error:

@@ -26,6 +26,10 @@ class UnwritableError(Exception):
     """The value cannot be written. The message says what it is."""
 
 
+class TooLargeError(UnwritableError):
+    pass
+
+
 def class_path(cls: type) -> str:
     return f"{cls.__module__}.{cls.__qualname__}"
 
@@ -51,7 +55,7 @@ class Encoder:
     def _spend(self, size: int) -> None:
         self._left -= size
         if self._left < 0:
-            raise UnwritableError("a value too large to send")
+            raise TooLargeError("a value too large to send")
 
     def value(self, value: Any) -> Json:
         cls = type(value)

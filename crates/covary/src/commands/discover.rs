@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use covary_core::check::Budget;
-use covary_core::document::{CandidateStatus, Reach, RelationEntry, RelationStatus};
+use covary_core::document::{CandidateStatus, HAS_EFFECTS, Reach, RelationEntry, RelationStatus};
 use covary_core::domain::Domain;
 use covary_core::gate::{DEFAULT_TRIALS, Finding, Gate, MAX_RELATIONS, rank_suspects};
 use covary_core::infer::propose;
@@ -43,9 +43,8 @@ pub fn discover(session: &Session, saved: &Saved, ids: &[TargetId], outcome: &mu
         .into_iter()
         .flat_map(|module| &catalog.modules[module].targets)
         .filter(|id| catalog.targets[**id].public);
-    survey.cover(
-        &ids.iter().chain(neighbours).copied().collect::<BTreeSet<_>>().into_iter().collect::<Vec<_>>(),
-    );
+    let studied: BTreeSet<TargetId> = ids.iter().chain(neighbours).copied().collect();
+    survey.cover(&Vec::from_iter(studied), |id| project.wants_relations(&catalog.targets[id]));
 
     let is_subject = |id: &TargetId| {
         project.wants_relations(&catalog.targets[*id])
@@ -77,7 +76,7 @@ pub fn discover(session: &Session, saved: &Saved, ids: &[TargetId], outcome: &mu
         let (mut entry, discovered) = (survey.entry(*id), found.get(id));
         let effect = discovered
             .and_then(|found| found.effect.as_ref())
-            .map(|effect| format!("it has effects: {effect}"));
+            .map(|effect| format!("{HAS_EFFECTS}: {effect}"));
         let why_none = match (survey.profiles.get(id), discovered) {
             _ if related.contains(id) || !project.wants_relations(&catalog.targets[*id]) => None,
             (Some(profile), _) if !profile.repeatable => Some("equal calls gave different results"),

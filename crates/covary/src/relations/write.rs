@@ -105,7 +105,10 @@ pub fn inputs_text(id: TargetId, domain: &Domain, catalog: &Catalog) -> String {
     let rows = [
         ("given", given.or(target.params.iter().any(|param| param.optional).then(|| "{}".into()))),
         ("examples", (!domain.examples.is_empty()).then(|| list(examples))),
-        ("refuses", (domain.refuses != catalog.refusals).then(|| list(domain.refuses.iter().cloned()))),
+        (
+            "refuses",
+            (domain.refuses != catalog.errors.refusals).then(|| list(domain.refuses.iter().cloned())),
+        ),
     ];
     let says_nothing = rows.iter().all(|(_, value)| value.is_none());
     if says_nothing {

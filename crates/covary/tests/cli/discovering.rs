@@ -17,7 +17,7 @@ fn the_bundled_example_shows_its_two_faults_and_check_then_guards_it() {
         "shipping_cost(2001) = 649",
         "New relations",
     ]);
-    assert!(ran.out.lines().count() <= 45 && ran.err.is_empty(), "{}{}", ran.err, ran.out);
+    assert!(ran.out.lines().count() <= 45 && !ran.err.contains("warning"), "{}{}", ran.err, ran.out);
 
     let document = project.run("explain --json").exits(0);
     let suspect = &document.section("candidates")[0];

@@ -1,8 +1,8 @@
 use crate::support::{Project, Ran};
 
 /// No amount of probing would find an input that this accepts.
-const PICKY: &str = "import zlib\ndef unlock(code, n):\n    if zlib.crc32(code.encode()) != 891568578:\n        raise ValueError('locked')\n    return 2 * n\n";
-const TEST: &str = "from m import unlock\ndef test_unlock():\n    assert unlock('abc', 2) == 4\n";
+const PICKY: &str = "import zlib\ndef unlock(code, n):\n    if zlib.crc32(code.encode()) != 577622462:\n        raise ValueError('locked')\n    return 2 * n\n";
+const TEST: &str = "from m import unlock\ndef test_unlock():\n    assert unlock('open-sesame', 2) == 4\n";
 
 fn scan(project: &Project) -> Ran {
     project.run("scan --json").exits(0)
@@ -10,9 +10,8 @@ fn scan(project: &Project) -> Ran {
 
 #[test]
 fn calls_are_recorded_from_pytest_unittest_and_doctests() {
-    let unittest =
-        "import unittest, m\nclass T(unittest.TestCase):\n    def test(self):\n        m.unlock('abc', 1)\n";
-    let doctest = PICKY.replace("n):\n", "n):\n    '''\n    >>> unlock('abc', 1)\n    2\n    '''\n");
+    let unittest = "import unittest, m\nclass T(unittest.TestCase):\n    def test(self):\n        m.unlock('open-sesame', 1)\n";
+    let doctest = PICKY.replace("n):\n", "n):\n    '''\n    >>> unlock('open-sesame', 1)\n    2\n    '''\n");
     let with_pytest = Project::new(&[("m.py", PICKY), ("tests/test_m.py", TEST)]).on("full");
     with_pytest.run("scan --json --no-tests").cannot_call("m.unlock", "locked");
     scan(&with_pytest).can_call(&["m.unlock"]);
@@ -41,7 +40,7 @@ def test_c_generator_is_not_consumed(once):
 "#;
     let files = [
         (".pytest.ini", settings),
-        ("data/code.txt", "abc"),
+        ("data/code.txt", "open-sesame"),
         ("m.py", &format!("{PICKY}def total(xs): return sum(xs)\n")),
         ("test_m.py", tests),
     ];
@@ -70,7 +69,7 @@ fn objects_seen_in_tests_are_rebuilt_through_their_constructors() {
     );
     let project = Project::new(&[
         ("m.py", &source),
-        ("test_m.py", "import m\ndef test():\n    m.weigh(m.Safe('abc', 5))\n"),
+        ("test_m.py", "import m\ndef test():\n    m.weigh(m.Safe('open-sesame', 5))\n"),
     ]);
     scan(&project).can_call(&["m.Safe.__init__", "m.weigh"]);
 }
