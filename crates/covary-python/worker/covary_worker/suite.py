@@ -28,6 +28,8 @@ def run(project: Project, config: Json) -> None:
         recorder = Recorder(project, frozenset(config["sources"]), emit)
         has_pytest = find_spec("pytest") is not None
         project.activate()
+        # As `python -m pytest` would, so that tests can import their own helpers.
+        sys.path.append(os.getcwd())
         trouble = (
             _pytest(recorder, os.path.dirname(config["output"])) if has_pytest else _unittest(recorder, config["tests"])
         )

@@ -96,3 +96,11 @@ fn recorded_text_that_is_not_in_the_project_stays_out_of_every_result() {
     run();
     assert!(project.read("covary-relations/m.toml").contains("sk-first-secret"));
 }
+
+#[test]
+fn tests_can_import_their_own_helpers_from_the_project_folder() {
+    let test = "import m\nfrom tests.helpers import CODE\ndef test():\n    m.unlock(CODE, 1)\n";
+    let files =
+        [("src/m.py", PICKY), ("tests/helpers.py", "CODE = 'open-sesame'\n"), ("tests/test_m.py", test)];
+    scan(&Project::new(&files).on("full")).can_call(&["m.unlock"]);
+}
