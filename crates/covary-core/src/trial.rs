@@ -131,7 +131,7 @@ pub struct Subject {
 impl Subject {
     pub fn new(law: Law, pool: &Pool) -> Self {
         let types: Vec<_> = law.variables.iter().map(|variable| pool.type_of(&law, variable)).collect();
-        Self { every_input: pool.enumerate(&types), law, types, tally: Tally::default() }
+        Self { every_input: pool.every_input(&types), law, types, tally: Tally::default() }
     }
 
     /// Whether inputs `0..drawn` were all there are.

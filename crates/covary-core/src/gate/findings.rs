@@ -143,7 +143,7 @@ impl Session<'_> {
             let of_same_change = |other: &&Candidate| {
                 other.is_alive()
                     && other.conditions == 0
-                    && other.proposal.effect != own.effect
+                    && (other.proposal.effect != own.effect || candidate.is_directional())
                     && other.proposal.change == own.change
                     && other.implies(candidate)
             };

@@ -396,7 +396,8 @@ impl<'a> Session<'a> {
                     // A condition was a guess, so it has more to prove.
                     let wanted = wanted + wanted * candidate.conditions / 2;
                     candidate.state == State::Open
-                        && candidate.subject.tally.trials() < wanted
+                        && (candidate.subject.tally.trials() < wanted
+                            || candidate.subject.every_input.is_some())
                         && !candidate.subject.exhausted(candidate.drawn)
                 };
                 let running: Vec<usize> = places.iter().copied().filter(wants_more).collect();

@@ -107,6 +107,8 @@ pub fn conditioned(candidate: &Candidate, catalog: &Catalog) -> Vec<Proposal> {
     let gives_floats =
         results().any(|result| result.content().contains(|part| matches!(part, Value::Float(_))));
     let gives_text = results().all(|result| result.as_str().is_some());
+    let suits_whole_numbers =
+        candidate.proposal.effect == "recurrence" || (!gives_floats && (gives_text || types.len() <= 2));
     let is_promised = candidate.proposal.backed || candidate.proposal.topic == "twice";
     let non_empty = |ty: &Type| {
         let mut ty = ty.clone();
@@ -136,10 +138,8 @@ pub fn conditioned(candidate: &Candidate, catalog: &Catalog) -> Vec<Proposal> {
         Some(Condition { label: "for ASCII text", cost: 6, retype: &Type::clone, only_ascii: true }),
         condition("for numbers from zero up", 7, &from_zero),
         condition("for positive numbers", 8, &positive),
-        condition("for whole numbers", 9, &whole)
-            .filter(|_| !gives_floats && (gives_text || types.len() <= 2)),
-        condition("for positive whole numbers", 10, &counting)
-            .filter(|_| !gives_floats && (gives_text || types.len() <= 2)),
+        condition("for whole numbers", 9, &whole).filter(|_| suits_whole_numbers),
+        condition("for positive whole numbers", 10, &counting).filter(|_| suits_whole_numbers),
         condition("for numbers between 0 and 1", 11, &unit).filter(|_| gives_floats),
         condition("for plain words", 15, &words).filter(|_| is_promised),
     ];

@@ -114,8 +114,15 @@ impl<'a> Pool<'a> {
         near.map(|near| drawer.vary(near, ty)).or_else(|| drawer.draw(ty))
     }
 
-    /// Every combination of values of `types`, if there are few.
-    pub fn enumerate(&self, types: &[Type]) -> Option<Vec<Vec<Value>>> {
+    /// Every combination of values of `types`, if there are few. They are shuffled, so that the first are a
+    /// fair sample.
+    pub fn every_input(&self, types: &[Type]) -> Option<Vec<Vec<Value>>> {
+        let (mut all, mut rng) = (self.enumerate(types)?, self.rng.clone());
+        (1..all.len()).rev().for_each(|place| all.swap(place, rng.below(place + 1)));
+        Some(all)
+    }
+
+    fn enumerate(&self, types: &[Type]) -> Option<Vec<Vec<Value>>> {
         types.iter().try_fold(vec![vec![]], |rows: Vec<Vec<Value>>, ty| {
             let values = self.inhabitants(ty).filter(|values| values.len() * rows.len() <= MAX_ENUMERATED)?;
             Some(

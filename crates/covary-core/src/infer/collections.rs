@@ -47,6 +47,10 @@ fn is_sequence(ty: &Type) -> bool {
         .all(|ty| matches!(ty, Type::Seq(Container::List | Container::Tuple | Container::Array, ..)))
 }
 
+fn list_count(form: &Form) -> usize {
+    form.params().filter(|param| form.views(*param).iter().any(is_sequence)).count()
+}
+
 fn order(form: &Form, group: &[(usize, Type)], label: &str) {
     let change = |kind: &str, verb: &str, worth: i32, function: &str| {
         let start = match group {
@@ -57,12 +61,12 @@ fn order(form: &Form, group: &[(usize, Type)], label: &str) {
             form.narrow(change.edit(*param, format!("${function}({})", form.name(*param))), *param, view)
         })
     };
-    // One of two parallel lists is not expected to be free in its order.
-    let lists = form.params().filter(|param| form.views(*param).iter().any(is_sequence)).count();
+    let lists = list_count(form);
     // Records that tie may rightly come out in the order they went in.
     let has_records = group
         .iter()
         .any(|(_, view)| !view.parts().iter().all(|item| form.is_quantity(item) || **item == Type::STR));
+    // One of two parallel lists is not expected to be free in its order.
     let doubt = if lists > group.len() { 0.3 } else { 1.0 };
     form.cross(
         change("reorder", "reordering", 86, "shuffled")
@@ -130,6 +134,8 @@ pub fn combinations(form: &Form, ty: &Type, other: &str) -> Vec<Effect> {
 
 fn growth(form: &Form, param: usize, name: &str, view: &Type, container: Container, item: &Type) {
     let (more, extra, d) = (form.fresh("more"), form.fresh("item"), form.fresh("d"));
+    // One of two parallel lists is not expected to be free in its length.
+    let doubt = if list_count(form) > 1 { 0.1 } else { 0.4 };
     let joiner = if container == Container::Set { "|" } else { "+" };
     let with = |member: &str| match container {
         Container::Set => format!("{name} | {{{member}}}"),
@@ -152,7 +158,7 @@ fn growth(form: &Form, param: usize, name: &str, view: &Type, container: Contain
             format!("{more} {joiner} {name}"),
         )
         .given(&more, view);
-    form.cross(join.doubt(0.4), &|ty| {
+    form.cross(join.doubt(doubt), &|ty| {
         if *ty == form.returns() {
             combinations(form, ty, &form.result(&[(param, more.clone())]))
         } else {
@@ -163,7 +169,7 @@ fn growth(form: &Form, param: usize, name: &str, view: &Type, container: Contain
     let add = form
         .change("add", param, view, format!("adding a member to {name}"), 62, with(&extra))
         .given(&extra, item);
-    form.cross(joined(add).doubt(0.4), &|ty| {
+    form.cross(joined(add).doubt(doubt), &|ty| {
         let mut all = form.orders(ty);
         all.extend(
             form.follows("counted", Motion::Shift("1"), ty, "adds one to {it}", 6).filter(|_| ty.is_number()),
@@ -179,7 +185,7 @@ fn growth(form: &Form, param: usize, name: &str, view: &Type, container: Contain
     let repeat = form
         .change("repeat", param, view, format!("repeating {name}"), 64, format!("{name} + {name}"))
         .implied_by(format!("unique:{name}"), "same");
-    form.cross(joined(repeat).doubt(0.4), &|ty| repeated(form, ty));
+    form.cross(joined(repeat).doubt(doubt), &|ty| repeated(form, ty));
     form.cross(
         form.change(
             "unique",

@@ -6,7 +6,7 @@ use super::form::{Form, Options, Proposal};
 use super::{collections, geometry, numbers, objects, pairs, text};
 use crate::domain::World;
 use crate::study::Profile;
-use crate::target::TargetId;
+use crate::target::{Kind, TargetId};
 
 /// A law that passes more options than this is too long to read.
 const MAX_OPTIONS: usize = 4;
@@ -20,6 +20,11 @@ pub fn propose(world: &World, profiles: &Profiles, id: TargetId) -> Vec<Proposal
     let (full, minimal) = (form(Options::All), form(Options::None));
     if profile.copies && !profile.changes_first {
         pairs::gives_an_equal(&minimal);
+        return minimal.finish();
+    }
+    // Moving a point builds it again, so such a law about its constructor would compare a call with itself.
+    if full.target.kind == Kind::Constructor && full.is_named_point(&profile.returns) {
+        objects::propose(&minimal);
         return minimal.finish();
     }
     let options: Vec<usize> = full.params().filter(|param| minimal.names[*param].is_none()).collect();

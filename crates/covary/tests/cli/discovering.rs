@@ -229,3 +229,15 @@ fn an_inline_file_gets_a_second_one_and_retiring_ignores_variable_names() {
     assert!(added.contains("[[relation]]") && !added.contains("square(-x)"), "{added}");
     assert!(project.read("covary-relations/m.toml").ends_with(inline));
 }
+
+#[test]
+fn a_recurrence_is_found_and_a_flat_step_is_no_suspect() {
+    let source = "def factorial(n):\n    if n < 0: raise ValueError\n    return 1 if n < 2 else n * factorial(n - 1)\n";
+    let ran = Project::new(&[("m.py", source)]).discover();
+    ran.admits(&["factorial(n + 1) == (n + 1) * factorial(n)", "factorial(n + d) >= factorial(n)"]);
+    assert!(
+        !ran.section("candidates")
+            .iter()
+            .any(|entry| entry["status"] == "suspect" && entry["kind"] == "directional")
+    );
+}
