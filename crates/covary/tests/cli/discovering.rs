@@ -241,3 +241,16 @@ fn a_recurrence_is_found_and_a_flat_step_is_no_suspect() {
             .any(|entry| entry["status"] == "suspect" && entry["kind"] == "directional")
     );
 }
+
+#[test]
+fn a_validator_that_answers_with_an_object_gets_laws_on_its_truth() {
+    let source = r#"
+import re
+class Invalid:
+    def __init__(self, value): self.value = value
+    def __bool__(self): return False
+def hexadecimal(text: str): return True if re.fullmatch("[0-9a-fA-F]+", text) else Invalid(text)
+"#;
+    let ran = Project::new(&[("m.py", source)]).discover();
+    ran.admits(&["bool(hexadecimal(text.upper())) == bool(hexadecimal(text))"]);
+}
