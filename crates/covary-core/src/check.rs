@@ -12,7 +12,7 @@ use crate::ty::Fit;
 use crate::value::Value;
 
 /// A relation gives up after this many inputs for each trial that was asked for.
-const DRAWS_PER_TRIAL: usize = 10;
+pub(crate) const DRAWS_PER_TRIAL: usize = 10;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
 use crate::law::{LawKind, Verdict};
+use crate::mutation::{MutantEntry, Mutation};
 
 pub const VERSION: u32 = 1;
 /// How the reason starts for a target that was left out because it tried something forbidden.
@@ -23,6 +24,10 @@ pub struct Document {
     pub candidates: Option<Vec<CandidateEntry>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub relations: Option<Vec<RelationEntry>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mutants: Option<Vec<MutantEntry>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mutation: Option<Mutation>,
     /// Files that could not be read or understood.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub problems: Vec<Problem>,
@@ -222,6 +227,6 @@ impl Problem {
     }
 }
 
-fn is_false(flag: &bool) -> bool {
+pub(crate) fn is_false(flag: &bool) -> bool {
     !flag
 }

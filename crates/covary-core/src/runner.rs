@@ -30,6 +30,10 @@ pub trait Runner {
 pub struct Trace {
     /// Lines of the file under study.
     pub lines: Vec<u32>,
+    /// In code that holds mutants, the sites and the units that it reached.
+    pub sites: Vec<usize>,
+    pub units: Vec<usize>,
+    /// Statements, or in code that holds mutants, turns of loops.
     pub steps: u64,
 }
 

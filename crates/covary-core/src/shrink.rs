@@ -55,7 +55,7 @@ pub fn shrink(law: &Law, types: &[Type], owner: Owner, runner: &mut dyn Runner, 
     best
 }
 
-fn simpler_inputs(inputs: &[Value], types: &[Type], catalog: &Catalog) -> Vec<Vec<Value>> {
+pub(crate) fn simpler_inputs(inputs: &[Value], types: &[Type], catalog: &Catalog) -> Vec<Vec<Value>> {
     let options: Vec<Vec<Value>> = inputs
         .iter()
         .zip(types)

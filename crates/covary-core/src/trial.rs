@@ -173,6 +173,23 @@ impl Subject {
     }
 }
 
+/// For each subject, values for its variables on the inputs with these numbers, where any could be drawn.
+pub fn bind_inputs(
+    subjects: &[&Subject],
+    pool: &Pool,
+    numbers: Range<usize>,
+) -> Vec<Vec<Option<Vec<Value>>>> {
+    let inputs: Vec<_> = numbers.map(|number| (number, pool.input(number))).collect();
+    let bind = |subject: &&Subject| match &subject.every_input {
+        Some(all) => inputs.iter().map_while(|(number, _)| all.get(*number).cloned().map(Some)).collect(),
+        None => inputs
+            .iter()
+            .map(|(number, input)| pool.bind(&subject.law, &subject.types, *number, input.as_ref()))
+            .collect(),
+    };
+    subjects.iter().map(bind).collect()
+}
+
 /// Judges each subject on the inputs with these numbers. The result has one row for each subject.
 pub fn judge_inputs(
     subjects: &[&Subject],
@@ -182,15 +199,7 @@ pub fn judge_inputs(
     memo: &mut Memo,
     runner: &mut dyn Runner,
 ) -> Vec<Vec<Judged>> {
-    let inputs: Vec<_> = numbers.map(|number| (number, pool.input(number))).collect();
-    let bind = |subject: &&Subject| match &subject.every_input {
-        Some(all) => inputs.iter().map_while(|(number, _)| all.get(*number).cloned().map(Some)).collect(),
-        None => inputs
-            .iter()
-            .map(|(number, input)| pool.bind(&subject.law, &subject.types, *number, input.as_ref()))
-            .collect(),
-    };
-    let bound: Vec<Vec<Option<Vec<Value>>>> = subjects.iter().map(bind).collect();
+    let bound = bind_inputs(subjects, pool, numbers);
     let jobs: Vec<_> = subjects
         .iter()
         .zip(&bound)

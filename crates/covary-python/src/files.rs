@@ -1,7 +1,9 @@
 //! Which files of a project are its source, which its tests, and how they are read.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use aho_corasick::AhoCorasick;
 use encoding_rs::Encoding;
 
 pub const MAX_SOURCE_BYTES: u64 = 4 << 20;
@@ -26,6 +28,8 @@ const ANCILLARY: [&str; 9] =
     ["doc", "docs", "example", "examples", "bench", "benchmark", "benchmarks", "scripts", "tools"];
 const TOOLING: [&str; 6] =
     ["setup.py", "conftest.py", "noxfile.py", "manage.py", "versioneer.py", "fabfile.py"];
+pub(crate) const TEST_SETTINGS: [&str; 7] =
+    ["pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg"];
 const PROJECT_MARKERS: [&str; 6] =
     ["covary.toml", "covary-relations", "pyproject.toml", "setup.py", "setup.cfg", ".git"];
 
@@ -112,13 +116,86 @@ impl Files {
             return Err(format!("it is larger than the limit of {} MiB", MAX_SOURCE_BYTES >> 20));
         }
         let bytes = std::fs::read(full).map_err(|error| error.to_string())?;
-        let (encoding, mark) =
-            Encoding::for_bom(&bytes).unwrap_or((declared_encoding(&bytes).unwrap_or(encoding_rs::UTF_8), 0));
+        let Stored { encoding, mark } = Stored::of(&bytes);
         if encoding == encoding_rs::UTF_16LE || encoding == encoding_rs::UTF_16BE {
             return Err("it is saved as UTF-16, which Python cannot import; save it as UTF-8".into());
         }
         let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes[mark..]);
         text.map(|text| text.into_owned()).ok_or_else(|| format!("it is not valid {}", encoding.name()))
+    }
+
+    /// Tests may also lie in files with other names, or be doctests that pytest is set to collect.
+    pub fn may_have_tests(&self) -> bool {
+        let has = |path: &str, sign: &str| self.read(path).is_ok_and(|text| text.contains(sign));
+        !self.tests.is_empty()
+            || self.unittest_files().next().is_some()
+            || TEST_SETTINGS.iter().any(|path| has(path, "--doctest") || has(path, "python_files"))
+    }
+
+    /// Files that `python -m unittest` would run, beyond those that pytest's rule finds.
+    pub(crate) fn unittest_files(&self) -> impl Iterator<Item = &String> {
+        self.sources.iter().chain(&self.others).filter(|path| {
+            let name = path.rsplit('/').next().unwrap_or_default();
+            name.starts_with("test")
+                && name.ends_with(".py")
+                && self.read(path).is_ok_and(|text| {
+                    text.contains("import unittest") || text.contains("from unittest import TestCase")
+                })
+        })
+    }
+
+    /// Changes when a file does that is no Python, if the code names it. Anything else that it reads goes unseen.
+    pub fn named_data(&self) -> String {
+        self.named(self.others.iter().filter(|path| !path.ends_with(".py")), &self.sources)
+            .iter()
+            .map(|path| self.digest(path))
+            .collect()
+    }
+
+    /// Those of `candidates` whose names stand in one of the files of `code`. A module is named by an import.
+    pub(crate) fn named<'a>(
+        &self,
+        candidates: impl Iterator<Item = &'a String>,
+        code: &[String],
+    ) -> BTreeSet<&'a str> {
+        let signs = |path: &'a String| {
+            let name = path.rsplit('/').next().unwrap_or_default();
+            match name.strip_suffix(".py") {
+                Some(module) => vec![(path, format!("{module} import")), (path, format!("import {module}"))],
+                None => vec![(path, name.to_owned())],
+            }
+        };
+        let (paths, signs): (Vec<&String>, Vec<String>) = candidates.flat_map(signs).unzip();
+        let Ok(finder) = AhoCorasick::new(signs) else {
+            return paths.into_iter().map(String::as_str).collect();
+        };
+        let texts = code.iter().filter_map(|path| self.read(path).ok());
+        texts
+            .flat_map(|text| {
+                finder
+                    .find_overlapping_iter(&text)
+                    .map(|found| paths[found.pattern()].as_str())
+                    .collect::<Vec<_>>()
+            })
+            .collect()
+    }
+
+    pub(crate) fn stored(&self, path: &str) -> Stored {
+        Stored::of(&std::fs::read(self.folder.join(path)).unwrap_or_default())
+    }
+
+    /// Changes when the file does. A large one, or one outside the project, is known by its size and its time.
+    pub(crate) fn digest(&self, path: &str) -> String {
+        let full = self.folder.join(path);
+        match full.metadata() {
+            Ok(about) if about.is_file() && (about.len() > MAX_SOURCE_BYTES || path.starts_with('/')) => {
+                format!("{} {:?}", about.len(), about.modified().ok())
+            }
+            Ok(about) if about.is_file() => {
+                blake3::hash(&std::fs::read(full).unwrap_or_default()).to_hex().to_string()
+            }
+            _ => String::new(),
+        }
     }
 
     /// Changes whenever a Python file or a file of settings does, or any other file's size.
@@ -139,6 +216,31 @@ impl Files {
             }
         }
         hasher.finalize().to_hex().to_string()
+    }
+}
+
+/// How a file's text is stored.
+#[derive(Clone, Copy)]
+pub(crate) struct Stored {
+    encoding: &'static Encoding,
+    /// The length of the byte-order mark.
+    mark: usize,
+}
+
+impl Stored {
+    fn of(bytes: &[u8]) -> Self {
+        let declared = || (declared_encoding(bytes).unwrap_or(encoding_rs::UTF_8), 0);
+        let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or_else(declared);
+        Self { encoding, mark }
+    }
+
+    pub fn is_utf8(self) -> bool {
+        self.encoding == encoding_rs::UTF_8
+    }
+
+    /// Where a place in the file's text lies in its bytes.
+    pub fn offset(self, text: &str, place: usize) -> usize {
+        self.mark + if self.is_utf8() { place } else { self.encoding.encode(&text[..place]).0.len() }
     }
 }
 

@@ -1,18 +1,26 @@
 //! Python as a target language: finding its targets, starting its worker, and recording its tests.
 
+mod baseline;
 mod files;
 mod interpreter;
+mod lane;
 mod library;
+mod mutants;
 mod paste;
 mod recording;
 mod runtime;
 mod scan;
+mod schemata;
 mod secrets;
 
+pub use baseline::Baseline;
 pub use files::{Files, project_root};
 pub use interpreter::Interpreter;
-pub use paste::paste;
+pub use lane::{Lanes, Track};
+pub use mutants::{Mutants, Place};
+pub use paste::{assertion_request, paste};
 pub use recording::{Recording, calls_by_target};
 pub use runtime::Runtime;
 pub use scan::{Scan, scan};
+pub use schemata::Schemata;
 pub use secrets::drop_secrets;

@@ -8,6 +8,7 @@ use covary_core::call::{Call, Callee, Want};
 use covary_core::catalog::Catalog;
 use covary_core::print::{atom, data, quote, spell_call};
 use covary_core::value::{Object, Step, Value};
+use serde_json::{Value as Json, json};
 
 /// One line that imports what it needs and makes each call. An interactive interpreter shows each result.
 pub fn paste(calls: &[Arc<Call>], catalog: &Catalog) -> String {
@@ -16,17 +17,18 @@ pub fn paste(calls: &[Arc<Call>], catalog: &Catalog) -> String {
         let text = script.call(call);
         script.statements.borrow_mut().push(text);
     }
-    let import = |(module, names): (String, BTreeSet<String>)| {
-        format!("from {module} import {}", Vec::from_iter(names).join(", "))
+    script.lines().join("; ")
+}
+
+/// Asks a worker for assertions about a call, or about what the call does to its first argument.
+pub fn assertion_request(call: &Call, catalog: &Catalog) -> Json {
+    let script = Script { catalog, imports: RefCell::default(), statements: RefCell::default() };
+    let text = script.call(call);
+    let (made, changed) = match call.want {
+        Want::Result => (text, None),
+        _ => (script.statements.borrow_mut().pop().unwrap_or_default(), Some(text)),
     };
-    script
-        .imports
-        .into_inner()
-        .into_iter()
-        .map(import)
-        .chain(script.statements.into_inner())
-        .collect::<Vec<_>>()
-        .join("; ")
+    json!({"propose": [script.lines(), made, changed]})
 }
 
 struct Script<'a> {
@@ -36,6 +38,13 @@ struct Script<'a> {
 }
 
 impl Script<'_> {
+    fn lines(self) -> Vec<String> {
+        let import = |(module, names): (String, BTreeSet<String>)| {
+            format!("from {module} import {}", Vec::from_iter(names).join(", "))
+        };
+        self.imports.into_inner().into_iter().map(import).chain(self.statements.into_inner()).collect()
+    }
+
     /// The name for a dotted path, once its first part outside the module is imported.
     fn name(&self, path: &str) -> String {
         let mut dots = path.rmatch_indices('.').map(|(dot, _)| dot);

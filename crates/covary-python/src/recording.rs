@@ -9,6 +9,7 @@ use std::time::Duration;
 use covary_core::call::Callee;
 use covary_core::catalog::Catalog;
 use covary_core::names::last_part;
+use covary_core::runner::Runner;
 use covary_core::target::{Input, Passing, TargetId};
 use covary_core::value::{ARRAY, Value};
 use covary_worker::{Group, Worker, decode_literal};
@@ -68,7 +69,9 @@ impl Recording {
 
     /// Runs the examples in the docstrings of the module that `worker` has begun on.
     pub fn doctests(worker: &mut Worker, module: &str) -> Vec<String> {
-        worker.ask(&json!({"doctests": module}), DOCTEST_TIME).iter().map(Json::to_string).collect()
+        let calls = worker.ask(&json!({"doctests": module}), DOCTEST_TIME);
+        worker.refresh();
+        calls.iter().map(Json::to_string).collect()
     }
 }
 

@@ -1,7 +1,7 @@
 //! Puts the worker's source on disk, and says how to start it.
 
 use std::ffi::OsString;
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use covary_worker::Launch;
@@ -13,18 +13,38 @@ macro_rules! embedded {
     ($($path:literal),*) => { [$(($path, include_str!(concat!("../worker/", $path)))),*] };
 }
 
-const SOURCES: [(&str, &str); 10] = embedded!(
+const SOURCES: &[(&str, &str)] = &embedded!(
     "main.py",
     "covary_worker/__init__.py",
+    "covary_worker/assertion.py",
+    "covary_worker/board.py",
     "covary_worker/calls.py",
+    "covary_worker/channel.py",
+    "covary_worker/children.py",
     "covary_worker/clock.py",
     "covary_worker/encode.py",
+    "covary_worker/failure.py",
+    "covary_worker/framework.py",
     "covary_worker/guard.py",
+    "covary_worker/job.py",
+    "covary_worker/lane.py",
+    "covary_worker/mirror.py",
+    "covary_worker/offspring.py",
     "covary_worker/project.py",
     "covary_worker/record.py",
+    "covary_worker/schemata.py",
     "covary_worker/serve.py",
-    "covary_worker/suite.py"
+    "covary_worker/shortcut.py",
+    "covary_worker/suite.py",
+    "covary_worker/switch.py",
+    "covary_worker/watch.py",
+    "covary_worker/with_pytest.py",
+    "covary_worker/with_unittest.py"
 );
+
+/// Numerical libraries start threads unless these are 1, and threads rule out forking.
+pub(crate) const SINGLE_THREADED: [&str; 4] =
+    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMEXPR_NUM_THREADS"];
 
 /// Variables that say where an interpreter's packages are.
 const INHERITED: [&str; 5] =
@@ -56,13 +76,9 @@ impl Runtime {
             ("PYTHONUTF8", "1"),
             ("MPLBACKEND", "Agg"),
         ];
-        // Numerical libraries would otherwise start threads, which rules out forking.
-        let single_threaded =
-            ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMEXPR_NUM_THREADS"]
-                .map(|name| (name, "1"));
         let mut env: Vec<(OsString, OsString)> = fixed
             .into_iter()
-            .chain(single_threaded)
+            .chain(SINGLE_THREADED.map(|name| (name, "1")))
             .map(|(name, value)| (name.into(), value.into()))
             .collect();
         env.extend(INHERITED.iter().filter_map(|name| Some((name.into(), std::env::var_os(name)?))));
@@ -93,8 +109,8 @@ impl Runtime {
     pub(crate) fn arguments(&self, mode: &str, mut config: Json) -> io::Result<Vec<OsString>> {
         config["folder"] = json!(self.folder.to_string_lossy());
         config["roots"] = self.roots.iter().map(|root| json!(root.to_string_lossy())).collect();
-        let file = self.scratch.join(format!("{mode}.json"));
-        std::fs::write(&file, config.to_string())?;
+        let (mut output, file) = tempfile::Builder::new().prefix(mode).tempfile_in(&self.scratch)?.keep()?;
+        output.write_all(config.to_string().as_bytes())?;
         Ok(vec![self.scratch.join("python/main.py").into(), mode.into(), file.into()])
     }
 }

@@ -1,4 +1,7 @@
-"""Starts the worker: `main.py serve CONFIG` answers calls, and `main.py suite CONFIG` records the tests."""
+"""Starts the worker as `main.py MODE CONFIG`.
+
+`serve` answers calls, `suite` records the tests' calls, `build` compiles mutants, and `lane` runs tests on them.
+"""
 
 from __future__ import annotations
 
@@ -21,7 +24,15 @@ def main() -> None:
     if mode == "serve":
         from covary_worker.serve import Server
 
-        Server(project).run()
+        Server(project, config).run()
+    elif mode == "build":
+        from covary_worker.schemata import build
+
+        build(config)
+    elif mode == "lane":
+        from covary_worker.lane import Lane
+
+        Lane(config).run()
     else:
         from covary_worker.suite import run
 

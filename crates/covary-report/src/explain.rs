@@ -1,10 +1,10 @@
-//! One relation or candidate in full.
+//! One relation, candidate or mutant in full.
 
 use covary_core::document::{CandidateEntry, CandidateStatus, Claim, Document};
 use serde_json::Value as Json;
 
-use crate::blocks;
 use crate::page::Page;
+use crate::{blocks, mutants};
 
 /// The entry with this id, if the document has one.
 pub fn explain(document: &Document, id: &str) -> Option<String> {
@@ -12,6 +12,8 @@ pub fn explain(document: &Document, id: &str) -> Option<String> {
     if let Some(entry) = document.relations.iter().flatten().find(|entry| entry.claim.id == id) {
         blocks::relation(&mut page, entry);
         details(&mut page, &entry.claim);
+    } else if let Some(entry) = document.mutants.iter().flatten().find(|entry| entry.id == id) {
+        mutants::explain(&mut page, entry);
     } else {
         candidate(
             &mut page,

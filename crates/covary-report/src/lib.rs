@@ -2,6 +2,7 @@
 
 mod blocks;
 mod explain;
+mod mutants;
 mod page;
 mod summary;
 

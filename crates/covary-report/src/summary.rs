@@ -8,8 +8,8 @@ use covary_core::document::{
 use covary_core::law::LawKind;
 use covary_core::names::{count, last_part};
 
-use crate::blocks;
 use crate::page::Page;
+use crate::{blocks, mutants};
 
 /// Together these keep a first run within about 40 lines.
 const SUSPECTS_IN_FULL: usize = 2;
@@ -29,12 +29,22 @@ pub fn summary(document: &Document, added: &BTreeSet<String>, width: usize) -> S
     failures(&mut page, relations);
     suspects(&mut page, document);
     new_relations(&mut page, relations, added);
+    let mutation = document.mutants.as_deref().zip(document.mutation.as_ref());
+    if let Some((entries, mutation)) = mutation {
+        if document.command == "mutate" {
+            mutants::findings(&mut page, entries, mutation);
+        }
+        mutants::alarms(&mut page, entries, mutation);
+    }
     page.gap();
     if document.candidates.is_some() {
         coverage(&mut page, document, targets, relations);
     }
     if !relations.is_empty() {
         totals(&mut page, relations, added.len());
+    }
+    if let Some((entries, mutation)) = mutation {
+        mutants::totals(&mut page, entries, mutation, document.command != "mutate");
     }
     page.finish()
 }

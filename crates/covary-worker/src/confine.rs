@@ -2,20 +2,33 @@
 
 use std::io;
 use std::os::unix::process::CommandExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use rustix::process::{Resource, Rlimit, setrlimit};
 
 const MEMORY_BYTES: u64 = 2 << 30;
 const FILE_BYTES: u64 = 64 << 20;
+/// Tests may need more than one call does.
+const SUITE_MEMORY_BYTES: u64 = 6 << 30;
+const SUITE_FILE_BYTES: u64 = 2 << 30;
 
 /// Bounds the memory of the command's process and the size of the files it writes.
 pub fn limit(command: &mut Command) {
-    let apply = || {
-        for (resource, most) in
-            [(Resource::Data, MEMORY_BYTES), (Resource::Fsize, FILE_BYTES), (Resource::Core, 0)]
-        {
+    limit_to(command, MEMORY_BYTES, FILE_BYTES);
+}
+
+/// Keeps a test suite from writing outside `writable`, if that is given, and from signalling other processes.
+pub fn confine_suite(command: &mut Command, writable: Option<&[PathBuf]>) -> io::Result<()> {
+    limit_to(command, SUITE_MEMORY_BYTES, SUITE_FILE_BYTES);
+    #[cfg(target_os = "linux")]
+    linux::confine_suite(command, writable)?;
+    Ok(())
+}
+
+fn limit_to(command: &mut Command, memory: u64, file: u64) {
+    let apply = move || {
+        for (resource, most) in [(Resource::Data, memory), (Resource::Fsize, file), (Resource::Core, 0)] {
             // This fails where the limit in force is already lower, and that limit then stands.
             let _ = setrlimit(resource, Rlimit { current: Some(most), maximum: Some(most) });
         }
@@ -53,7 +66,7 @@ mod linux {
         SeccompRule,
     };
 
-    use super::{Command, CommandExt, Path, io};
+    use super::{Command, CommandExt, Path, PathBuf, io};
 
     /// System calls that reach outside the worker by ways that Landlock leaves open.
     const FORBIDDEN: &[i64] = &[
@@ -115,6 +128,35 @@ mod linux {
         let writing = AccessFs::from_write(ABI::V3);
         let rules = Ruleset::default().handle_access(writing)?.scope(Scope::from_all(ABI::V6))?.create()?;
         rules.add_rules(path_beneath_rules([scratch, Path::new("/dev/null")], writing))
+    }
+
+    pub fn confine_suite(command: &mut Command, writable: Option<&[PathBuf]>) -> io::Result<()> {
+        const DEVICES: [&str; 8] =
+            ["/dev/null", "/dev/zero", "/dev/full", "/dev/tty", "/dev/ptmx", "/dev/pts", "/dev/shm", "/proc"];
+        let rules = |folders: &[PathBuf]| {
+            let writing = AccessFs::from_write(ABI::V3);
+            let rules = Ruleset::default().handle_access(writing)?.scope(Scope::Signal)?.create()?;
+            rules.add_rules(path_beneath_rules(
+                folders.iter().cloned().chain(DEVICES.map(PathBuf::from)),
+                writing,
+            ))
+        };
+        let mut files =
+            writable.map(rules).transpose().map_err(|error: RulesetError| io::Error::other(error))?;
+        let start = move || {
+            // It adopts what its children leave behind, and so must outlive Covary long enough to end them.
+            rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
+            rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::HUP))?;
+            files
+                .take()
+                .map(RulesetCreated::restrict_self)
+                .transpose()
+                .map_err(|_| io::Error::last_os_error())?;
+            Ok(())
+        };
+        // SAFETY: everything was allocated beforehand, and the closure only makes system calls.
+        unsafe { command.pre_exec(start) };
+        Ok(())
     }
 
     /// `program` is the address of the one path that may be executed, which is the worker's own start.

@@ -7,11 +7,13 @@ compile_error!("Covary's workers need a Unix system; on Windows, use WSL.");
 mod confine;
 mod parallel;
 mod process;
+mod suite;
 mod wire;
 mod worker;
 
 pub use confine::kernel_guards_files;
 pub use parallel::parallel;
-pub use process::{Group, end_all};
+pub use process::{Group, cpu_seconds, end_all};
+pub use suite::{SuiteProcess, describe_ending, ran_out_of_cpu};
 pub use wire::decode_literal;
 pub use worker::{Launch, Limits, Task, Worker};

@@ -6,12 +6,13 @@ use std::process::{Child, Command, ExitStatus};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, kill_process_group, waitid};
 
 /// The groups that are running. A leader is not reaped while it is listed, so its id cannot have been reused.
-static RUNNING: Mutex<Vec<Pid>> = Mutex::new(Vec::new());
+/// Each comes with whether it is to be warned first.
+static RUNNING: Mutex<Vec<(Pid, bool)>> = Mutex::new(Vec::new());
 
-fn running() -> MutexGuard<'static, Vec<Pid>> {
+fn running() -> MutexGuard<'static, Vec<(Pid, bool)>> {
     RUNNING.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -39,31 +40,26 @@ impl Group {
         let mut running = running();
         let child = command.spawn()?;
         let id = Pid::from_child(&child);
-        running.push(id);
+        running.push((id, false));
         Ok(Self { child, id })
+    }
+
+    /// For a child whose own children may leave its group. It gets a hang-up, and a moment to end them.
+    pub fn ending_gently(self) -> Self {
+        running().iter_mut().filter(|(id, _)| *id == self.id).for_each(|(_, gently)| *gently = true);
+        self
     }
 
     /// Waits for the child itself to exit, and says whether it did in time.
     pub fn exits_within(&self, limit: Duration) -> bool {
-        let start = Instant::now();
-        let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
-        while matches!(waitid(WaitId::Pid(self.id), options), Ok(None)) {
-            if start.elapsed() > limit {
-                return false;
-            }
-            std::thread::sleep(
-                (start.elapsed() / 8).clamp(Duration::from_micros(200), Duration::from_millis(20)),
-            );
-        }
-        true
+        exits_within(self.id, limit)
     }
 
     /// Ends the group, and gives the child's status.
     pub fn end(&mut self) -> Option<ExitStatus> {
         let mut running = running();
-        if let Some(place) = running.iter().position(|id| *id == self.id) {
-            // The group may be gone already, which is as good.
-            let _ = kill_process_group(running.swap_remove(place), Signal::KILL);
+        if let Some(place) = running.iter().position(|(id, _)| *id == self.id) {
+            end(running.swap_remove(place));
         }
         drop(running);
         self.child.wait().ok()
@@ -79,8 +75,45 @@ impl Drop for Group {
 /// Ends every group and keeps new ones from starting. For the last moments of an interrupted run.
 pub fn end_all() {
     let running = running();
-    for id in running.iter() {
-        let _ = kill_process_group(*id, Signal::KILL);
-    }
+    running.iter().copied().for_each(end);
     std::mem::forget(running);
+}
+
+fn exits_within(id: Pid, limit: Duration) -> bool {
+    let start = Instant::now();
+    let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+    while matches!(waitid(WaitId::Pid(id), options), Ok(None)) {
+        if start.elapsed() > limit {
+            return false;
+        }
+        std::thread::sleep(
+            (start.elapsed() / 8).clamp(Duration::from_micros(200), Duration::from_millis(20)),
+        );
+    }
+    true
+}
+
+fn end((id, gently): (Pid, bool)) {
+    // The group may be gone already, which is as good.
+    if gently && kill_process(id, Signal::HUP).is_ok() {
+        exits_within(id, Duration::from_secs(1));
+    }
+    let _ = kill_process_group(id, Signal::KILL);
+}
+
+/// The CPU time of this process, and of the children that it has waited for.
+pub fn cpu_seconds() -> f64 {
+    let used = |whose| {
+        let mut usage = std::mem::MaybeUninit::<libc::rusage>::zeroed();
+        // SAFETY: the call fills in the structure, for which all zeros are valid too.
+        let usage = unsafe {
+            libc::getrusage(whose, usage.as_mut_ptr());
+            usage.assume_init()
+        };
+        [usage.ru_utime, usage.ru_stime]
+            .iter()
+            .map(|time| time.tv_sec as f64 + time.tv_usec as f64 / 1e6)
+            .sum::<f64>()
+    };
+    used(libc::RUSAGE_SELF) + used(libc::RUSAGE_CHILDREN)
 }

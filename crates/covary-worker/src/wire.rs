@@ -114,17 +114,29 @@ pub fn decode_answer(json: &Json, call: &Arc<Call>) -> Option<(Outcome, Trace)> 
     let Some(traced) = json.get("traced") else {
         return Some((decode_outcome(json, call)?, Trace::default()));
     };
-    let lines =
-        json.get("lines")?.as_array()?.iter().filter_map(|line| u32::try_from(line.as_u64()?).ok()).collect();
-    Some((decode_outcome(traced, call)?, Trace { lines, steps: json.get("steps")?.as_u64()? }))
+    let trace = Trace {
+        lines: numbers(&json["lines"]),
+        sites: numbers(&json["sites"]),
+        units: numbers(&json["units"]),
+        steps: json.get("steps")?.as_u64()?,
+    };
+    Some((decode_outcome(traced, call)?, trace))
+}
+
+pub fn numbers<T: TryFrom<u64>>(list: &Json) -> Vec<T> {
+    list.as_array().into_iter().flatten().filter_map(|number| T::try_from(number.as_u64()?).ok()).collect()
 }
 
 fn decode_outcome(json: &Json, call: &Arc<Call>) -> Option<Outcome> {
-    let Some(fault) = json.get("fault") else {
-        return Decoder { origin: Some(call), path: vec![] }.value(json).map(Outcome::Returned);
-    };
+    match json.get("fault") {
+        Some(_) => decode_fault(json),
+        None => Decoder { origin: Some(call), path: vec![] }.value(json).map(Outcome::Returned),
+    }
+}
+
+pub fn decode_fault(json: &Json) -> Option<Outcome> {
     let message: Text = json.get("message").and_then(Json::as_str).unwrap_or_default().into();
-    Some(match fault.as_str()? {
+    Some(match json.get("fault")?.as_str()? {
         "raised" => Outcome::Raised(Raised {
             classes: json
                 .get("classes")?

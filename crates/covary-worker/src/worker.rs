@@ -12,11 +12,13 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use covary_core::call::{Call, Outcome};
+use covary_core::mutation::Switchboard;
 use covary_core::runner::{Runner, Trace};
 use serde_json::{Value as Json, json};
 use tempfile::TempDir;
 
 use crate::process::Group;
+use crate::suite::{describe_ending, ran_out_of_cpu};
 use crate::{confine, wire};
 
 const CALLS_PER_REQUEST: usize = 1000;
@@ -32,6 +34,7 @@ const INHERITED: [&str; 9] =
     ["PATH", "HOME", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "USER"];
 
 /// How to start a language's worker.
+#[derive(Clone)]
 pub struct Launch {
     /// A full path.
     pub program: PathBuf,
@@ -66,6 +69,8 @@ pub struct Worker<'a> {
     process: Option<Process>,
     /// Modules that would not load, and why.
     unloadable: HashMap<(String, bool), String>,
+    /// The mutant that calls are made on: its number, its site, and the turns of loops that a call may take.
+    mutant: Option<(usize, usize, u64)>,
 }
 
 struct Process {
@@ -74,6 +79,9 @@ struct Process {
     confined: bool,
     module: Option<String>,
     forked: bool,
+    /// The sites that loading the module reached, and how loading the current mutant failed.
+    loaded: Vec<usize>,
+    stillborn: Option<Outcome>,
     scratch: TempDir,
 }
 
@@ -85,12 +93,12 @@ enum Lost {
 
 impl<'a> Worker<'a> {
     pub fn new(launch: &'a Launch) -> Self {
-        Self { launch, task: None, process: None, unloadable: HashMap::new() }
+        Self { launch, task: None, process: None, unloadable: HashMap::new(), mutant: None }
     }
 
     pub fn begin(&mut self, task: Task) {
         self.refresh();
-        self.task = Some((task, Instant::now()));
+        (self.task, self.mutant) = (Some((task, Instant::now())), None);
     }
 
     /// Sends a request that only this language's worker knows, and gives the lines that it answers with.
@@ -105,7 +113,6 @@ impl<'a> Worker<'a> {
                 answers.push(answer);
             }
         }
-        self.refresh();
         answers
     }
 
@@ -116,8 +123,11 @@ impl<'a> Worker<'a> {
         if let Some(why) = self.unloadable.get(&key) {
             return Err(why.clone());
         }
+        let mutant = self.mutant;
         let reusable = |process: &mut Process| {
-            process.confined == task.confined && process.module.is_some() && process.prepare(&task).is_ok()
+            process.confined == task.confined
+                && process.module.is_some()
+                && process.prepare(&task, mutant).is_ok()
         };
         let process =
             match self.process.take().and_then(|mut process| reusable(&mut process).then_some(process)) {
@@ -125,7 +135,7 @@ impl<'a> Worker<'a> {
                 None => {
                     let begun = Instant::now();
                     let started = Process::start(self.launch, task.confined)
-                        .and_then(|mut process| process.prepare(&task).map(|()| process));
+                        .and_then(|mut process| process.prepare(&task, mutant).map(|()| process));
                     // Loading is not the target's time.
                     self.task.iter_mut().for_each(|(_, start)| *start += begun.elapsed());
                     started.inspect_err(|why| drop(self.unloadable.insert(key, why.clone())))?
@@ -134,7 +144,12 @@ impl<'a> Worker<'a> {
         Ok(self.process.insert(process))
     }
 
-    fn execute(&mut self, calls: &[Arc<Call>], budget: Option<u64>) -> Vec<(Outcome, Trace)> {
+    fn execute(
+        &mut self,
+        calls: &[Arc<Call>],
+        budget: Option<u64>,
+        surveying: bool,
+    ) -> Vec<(Outcome, Trace)> {
         let mut answers: Vec<(Outcome, Trace)> = Vec::with_capacity(calls.len());
         let count = |answers: &[(Outcome, Trace)], test: fn(&Outcome) -> bool| {
             answers.iter().filter(|(outcome, _)| test(outcome)).count()
@@ -157,8 +172,12 @@ impl<'a> Worker<'a> {
                     break;
                 }
             };
+            if let Some(outcome) = process.stillborn.clone() {
+                rest = outcome;
+                break;
+            }
             let batch = &calls[answers.len()..calls.len().min(answers.len() + CALLS_PER_REQUEST)];
-            let header = json!({"seconds": limits.seconds, "size": limits.size, "singly": singly, "budget": budget, "file": file.to_string_lossy()});
+            let header = json!({"seconds": limits.seconds, "size": limits.size, "singly": singly, "budget": budget, "surveying": surveying, "file": file.to_string_lossy()});
             match process.call(&header, batch, limits, &mut answers) {
                 Ok(()) => {}
                 Err(_) if !singly && batch.len() > 1 => singly = true,
@@ -168,6 +187,12 @@ impl<'a> Worker<'a> {
             if answers.last().is_some_and(|(outcome, _)| outcome.is_costly()) {
                 self.refresh();
             }
+            // One call that a mutant never returns from says enough.
+            let is_stuck =
+                |(outcome, _): &(Outcome, Trace)| outcome.is_costly() || *outcome == Outcome::OverBudget;
+            if self.mutant.is_some() && answers.last().is_some_and(is_stuck) {
+                break;
+            }
         }
         answers.resize(calls.len(), (rest, Trace::default()));
         answers
@@ -176,11 +201,11 @@ impl<'a> Worker<'a> {
 
 impl Runner for Worker<'_> {
     fn run(&mut self, calls: &[Arc<Call>]) -> Vec<Outcome> {
-        self.execute(calls, None).into_iter().map(|(outcome, _)| outcome).collect()
+        self.execute(calls, None, false).into_iter().map(|(outcome, _)| outcome).collect()
     }
 
     fn trace(&mut self, calls: &[Arc<Call>], budget: u64) -> Vec<(Outcome, Trace)> {
-        self.execute(calls, Some(budget))
+        self.execute(calls, Some(budget), false)
     }
 
     fn refresh(&mut self) {
@@ -193,6 +218,33 @@ impl Runner for Worker<'_> {
 
     fn out_of_time(&self) -> bool {
         self.task.as_ref().is_some_and(|(task, start)| start.elapsed() > task.limits.backstop)
+    }
+}
+
+impl Switchboard for Worker<'_> {
+    fn choose(&mut self, mutant: Option<(usize, usize)>, steps: u64) -> Result<(), Outcome> {
+        self.refresh();
+        self.mutant = mutant.map(|(mutant, site)| (mutant, site, steps));
+        // Each mutant has the task's whole share of the clock.
+        self.task.iter_mut().for_each(|(_, start)| *start = Instant::now());
+        self.ready().map_err(|why| Outcome::Unavailable(why.into()))?.stillborn.clone().map_or(Ok(()), Err)
+    }
+
+    fn survey(&mut self, calls: &[Arc<Call>]) -> Vec<(Outcome, Trace)> {
+        self.execute(calls, None, true)
+    }
+
+    fn entered(&mut self) -> Vec<usize> {
+        let answer = self
+            .process
+            .as_mut()
+            .filter(|process| process.forked)
+            .and_then(|process| process.exchange(&json!({"entered": true})).ok());
+        answer.map(|answer| wire::numbers(&answer["units"])).unwrap_or_default()
+    }
+
+    fn loaded(&mut self) -> Vec<usize> {
+        self.ready().map(|process| process.loaded.clone()).unwrap_or_default()
     }
 }
 
@@ -235,6 +287,8 @@ impl Process {
                 confined,
                 module: None,
                 forked: false,
+                loaded: vec![],
+                stillborn: None,
                 scratch,
             })
         };
@@ -249,31 +303,33 @@ impl Process {
         format!("the worker did not start: {}", log.lines().last().unwrap_or("it gave no reason"))
     }
 
-    fn prepare(&mut self, task: &Task) -> Result<(), String> {
-        let exchange = |process: &mut Self, request: Json| match process
-            .send(&request.to_string())
-            .and_then(|()| process.receive(LOAD_TIME))
-        {
-            Ok(answer) => {
-                answer.get("error").and_then(Json::as_str).map_or(Ok(()), |why| Err(why.to_owned()))
-            }
-            Err(Lost::Hung) => {
-                Err(format!("loading {} did not finish in {} s", task.module, LOAD_TIME.as_secs()))
-            }
-            Err(Lost::Died(how)) => Err(format!("loading {} {how}", task.module)),
+    fn prepare(&mut self, task: &Task, mutant: Option<(usize, usize, u64)>) -> Result<(), String> {
+        let explain = |lost: Lost| match lost {
+            Lost::Hung => format!("loading {} did not finish in {} s", task.module, LOAD_TIME.as_secs()),
+            Lost::Died(how) => format!("loading {} {how}", task.module),
         };
         if self.module.as_ref() != Some(&task.module) {
-            exchange(
-                self,
-                json!({"load": task.module, "file": task.file.to_string_lossy(), "guard": task.confined}),
-            )?;
-            self.module = Some(task.module.clone());
+            let request =
+                json!({"load": task.module, "file": task.file.to_string_lossy(), "guard": task.confined});
+            let answer = self.exchange(&request).map_err(explain)?;
+            if let Some(why) = answer.get("error").and_then(Json::as_str) {
+                return Err(why.into());
+            }
+            (self.module, self.loaded) = (Some(task.module.clone()), wire::numbers(&answer["sites"]));
         }
         if !self.forked {
-            exchange(self, json!({"fork": true}))?;
-            self.forked = true;
+            (self.forked, self.stillborn) = match self.exchange(&json!({"fork": true, "mutant": mutant})) {
+                Ok(answer) => (true, answer.get("fault").and_then(wire::decode_fault)),
+                Err(lost) if mutant.is_none() => return Err(explain(lost)),
+                Err(Lost::Hung) => (false, Some(Outcome::Hung)),
+                Err(Lost::Died(how)) => (false, Some(Outcome::Died(how.into()))),
+            };
         }
         Ok(())
+    }
+
+    fn exchange(&mut self, request: &Json) -> Result<Json, Lost> {
+        self.send(&request.to_string()).and_then(|()| self.receive(LOAD_TIME))
     }
 
     /// Adds answers until the worker says that it is done, which it may be before the last call.
@@ -350,12 +406,8 @@ impl Process {
 }
 
 fn cause(status: Option<ExitStatus>) -> Lost {
-    Lost::Died(match (status.and_then(|status| status.signal()), status.and_then(|status| status.code())) {
-        (Some(libc::SIGVTALRM), _) => return Lost::Hung,
-        (Some(libc::SIGSEGV | libc::SIGBUS), _) => "ended its process with a segmentation fault".into(),
-        (Some(libc::SIGABRT), _) => "aborted its process".into(),
-        (Some(signal), _) => format!("ended its process with signal {signal}"),
-        (_, Some(code)) => format!("ended its process with exit code {code}"),
-        _ => "ended its process".into(),
-    })
+    match status.map(ExitStatus::into_raw) {
+        Some(status) if ran_out_of_cpu(status) => Lost::Hung,
+        status => Lost::Died(status.map_or("ended its process".into(), describe_ending)),
+    }
 }

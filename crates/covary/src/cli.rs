@@ -2,14 +2,15 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use covary_core::mutation::Operator;
 
 /// Finds and checks metamorphic relations in code whose right answer is hard to write down.
 #[derive(Parser)]
 #[command(
     name = "covary",
     version,
-    after_help = "Exit codes: 0 nothing failed, 1 a relation is violated, 2 bad usage or a bad file, 3 nothing could be concluded."
+    after_help = "Exit codes: 0 nothing failed, 1 a relation is violated or a threshold is missed, 2 bad usage or a bad file, 3 nothing could be concluded."
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -18,15 +19,17 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Check the saved relations, discover new ones, and print one summary
-    Run(Options),
+    /// Check the saved relations, discover new ones, try mutants, and print one summary
+    Run(Mutating),
     /// List the targets, and why some cannot be called
     Scan(Options),
     /// Propose relations, gate them by execution, and save the admitted ones
     Discover(Options),
     /// Run the saved relations: the command for CI
     Check(Options),
-    /// Show one relation, suspect or rejected candidate in full
+    /// Measure what the tests and the relations would catch, by changing the code in small ways
+    Mutate(Mutating),
+    /// Show one relation, suspect, rejected candidate or mutant in full
     Explain {
         /// An id from a report, or its first few characters. Without one, every suspect is shown
         id: Option<String>,
@@ -71,10 +74,56 @@ pub struct Options {
     /// Let this target write files, start programs and use the network. Repeatable
     #[arg(long, value_name = "PATTERN")]
     pub allow: Vec<String>,
-    /// Let every target do so
+    /// Let every target do so, and the tests of a mutant write anywhere
     #[arg(long)]
     pub unconfined: bool,
-    /// Do not run the project's tests and doctests for example inputs
+    /// Do not run the project's tests and doctests
     #[arg(long)]
     pub no_tests: bool,
+    #[arg(skip)]
+    pub mutation: MutationOptions,
+}
+
+/// The options of a command that tries mutants.
+#[derive(Args)]
+pub struct Mutating {
+    #[command(flatten)]
+    options: Options,
+    #[command(flatten)]
+    mutation: MutationOptions,
+}
+
+impl From<Mutating> for Options {
+    fn from(both: Mutating) -> Self {
+        Self { mutation: both.mutation, ..both.options }
+    }
+}
+
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Mutation")]
+pub struct MutationOptions {
+    /// What judges the mutants [default: whichever exist]
+    #[arg(long)]
+    pub by: Option<By>,
+    /// Only these operators, separated by commas: conditional_boundary, negation, arithmetic_replacement,
+    /// constant_replacement, return_value, statement_deletion, void_call_removal, unary_insertion,
+    /// scalar_variable_replacement, regex. The start of a name will do
+    #[arg(long, alias = "operator", value_name = "NAMES", value_delimiter = ',', value_parser = crate::settings::operator)]
+    pub operators: Vec<Operator>,
+    /// Only mutants on the lines that have changed since this git revision
+    #[arg(long, value_name = "REV")]
+    pub in_diff: Option<String>,
+    /// Fail if a module scores lower than in this earlier result of --json
+    #[arg(long, value_name = "RESULT")]
+    pub baseline: Option<PathBuf>,
+    /// Fail if the score is under this, given as 0.8, 80 or 80%
+    #[arg(long, value_name = "SCORE", value_parser = crate::settings::share)]
+    pub fail_under: Option<f64>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum By {
+    Tests,
+    Relations,
+    Both,
 }

@@ -1,8 +1,10 @@
 //! The `covary` command.
 
+mod checking;
 mod cli;
 mod commands;
 mod exit;
+mod mutation;
 mod progress;
 mod project;
 mod relations;

@@ -71,3 +71,13 @@ pub fn report(problem: &Problem) {
 fn to_stderr(text: &str) {
     let _ = std::io::stderr().write_all(text.as_bytes());
 }
+
+/// With `COVARY_TIMINGS` set, reports the CPU seconds that `work` took, in this process and those that it ended.
+pub fn timed<T>(label: &str, work: impl FnOnce() -> T) -> T {
+    let before = covary_worker::cpu_seconds();
+    let result = work();
+    if std::env::var_os("COVARY_TIMINGS").is_some() {
+        to_stderr(&format!("timing: {label}: {:.3}\n", covary_worker::cpu_seconds() - before));
+    }
+    result
+}

@@ -57,7 +57,8 @@ impl Project {
             files,
         };
         let matched = |pattern: &&String| {
-            project.catalog().targets.iter().any(|target| matches(pattern, target))
+            project.catalog().targets.iter().any(|target| matches(pattern, &target.id, &target.file))
+                || project.catalog().modules.iter().any(|(name, module)| matches(pattern, name, &module.file))
                 || project.scan.problems.iter().any(|problem| problem.file == **pattern)
         };
         if let Some(pattern) =
@@ -83,13 +84,22 @@ impl Project {
     }
 
     pub fn is_excluded(&self, target: &Target) -> bool {
-        self.settings.exclude.iter().any(|pattern| matches(pattern, target))
+        self.excludes(&target.id, &target.file)
     }
 
     pub fn is_selected(&self, target: &Target) -> bool {
+        self.selects(&target.id, &target.file)
+    }
+
+    /// `path` is the dotted path of some code in `file`.
+    pub fn excludes(&self, path: &str, file: &str) -> bool {
+        self.settings.exclude.iter().any(|pattern| matches(pattern, path, file))
+    }
+
+    pub fn selects(&self, path: &str, file: &str) -> bool {
         let named = self.settings.only.is_empty()
-            || self.settings.only.iter().any(|pattern| matches(pattern, target));
-        named && self.file.as_ref().is_none_or(|file| *file == target.file) && !self.is_excluded(target)
+            || self.settings.only.iter().any(|pattern| matches(pattern, path, file));
+        named && self.file.as_ref().is_none_or(|own| own == file) && !self.excludes(path, file)
     }
 
     /// Private targets get relations only when `--only` gives their own name.
@@ -103,7 +113,8 @@ impl Project {
     }
 
     pub fn is_confined(&self, target: &Target) -> bool {
-        !self.settings.unconfined && !self.settings.allow.iter().any(|pattern| matches(pattern, target))
+        !self.settings.unconfined
+            && !self.settings.allow.iter().any(|pattern| matches(pattern, &target.id, &target.file))
     }
 
     pub fn selected(&self) -> Vec<TargetId> {
@@ -113,15 +124,14 @@ impl Project {
 }
 
 /// A pattern matches whole parts of a target's dotted id, or its file, or a folder above that.
-fn matches(pattern: &str, target: &Target) -> bool {
+fn matches(pattern: &str, id: &str, file: &str) -> bool {
     let path = pattern.trim_start_matches("./").trim_end_matches('/');
     if pattern.contains(['*', '?']) {
-        let tails = target.id.match_indices('.').map(|(dot, _)| &target.id[dot + 1..]);
-        return tails.chain([target.id.as_str(), &target.file]).any(|text| glob_matches(path, text));
+        let tails = id.match_indices('.').map(|(dot, _)| &id[dot + 1..]);
+        return tails.chain([id, file]).any(|text| glob_matches(path, text));
     }
-    let id = format!(".{}.", target.id);
-    let names_file = target.file == path
-        || target.file.ends_with(&format!("/{path}"))
-        || target.file.starts_with(&format!("{path}/"));
-    !target.file.is_empty() && (id.contains(&format!(".{pattern}.")) || names_file)
+    let id = format!(".{id}.");
+    let names_file =
+        file == path || file.ends_with(&format!("/{path}")) || file.starts_with(&format!("{path}/"));
+    !file.is_empty() && (id.contains(&format!(".{pattern}.")) || names_file)
 }

@@ -4,13 +4,13 @@ use std::time::Duration;
 
 use covary_core::target::{Target, TargetId};
 use covary_python::{Interpreter, Runtime};
-use covary_worker::{Limits, Task, Worker, parallel};
+use covary_worker::{Launch, Limits, Task, Worker, parallel};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
 
 use crate::exit::Failure;
 use crate::progress::{Progress, warn};
 use crate::project::Project;
-use crate::store::Scratch;
+use crate::store::{Scratch, remove_scratch};
 
 /// Exploring gives up on a call or a target much sooner than checking does, which must not cry wolf.
 #[derive(Clone, Copy)]
@@ -23,7 +23,7 @@ pub struct Session<'a> {
     pub project: &'a Project,
     pub runtime: Runtime,
     fingerprint: std::sync::OnceLock<String>,
-    _scratch: Scratch,
+    pub scratch: Scratch,
 }
 
 impl<'a> Session<'a> {
@@ -42,20 +42,18 @@ impl<'a> Session<'a> {
                 "this system has no Landlock, so only Python's audit hook keeps targets from writing files; native code can get round it",
             );
         }
-        Ok(Self { project, runtime, fingerprint: Default::default(), _scratch: scratch })
+        Ok(Self { project, runtime, fingerprint: Default::default(), scratch })
     }
 
     /// Changes when anything does that recorded calls or discovery depend on.
     pub fn fingerprint(&self) -> &str {
-        self.fingerprint.get_or_init(|| {
-            let program = std::env::current_exe().and_then(|path| path.metadata()?.modified()).ok();
-            format!(
-                "{} {program:?} {} {}",
-                env!("CARGO_PKG_VERSION"),
-                self.project.files.fingerprint(),
-                self.runtime.interpreter.fingerprint()
-            )
-        })
+        self.fingerprint.get_or_init(|| format!("{} {}", self.toolchain(), self.project.files.fingerprint()))
+    }
+
+    /// Changes when Covary does, or the interpreter, or what is installed for it.
+    pub fn toolchain(&self) -> String {
+        let program = std::env::current_exe().and_then(|path| path.metadata()?.modified()).ok();
+        format!("{} {program:?} {}", env!("CARGO_PKG_VERSION"), self.runtime.interpreter.fingerprint())
     }
 
     pub fn task(&self, target: &Target, purpose: Purpose) -> Task {
@@ -91,15 +89,28 @@ impl<'a> Session<'a> {
         ids: &[TargetId],
         work: impl Fn(TargetId, &mut Worker) -> R + Sync,
     ) -> Vec<R> {
+        self.each_pair(label, purpose, [&self.runtime.launch; 2], ids, |id, worker, _| work(id, worker))
+    }
+
+    /// The same with two workers. Each starts only if it is used.
+    pub fn each_pair<R: Send>(
+        &self,
+        label: &'static str,
+        purpose: Purpose,
+        launches: [&Launch; 2],
+        ids: &[TargetId],
+        work: impl Fn(TargetId, &mut Worker, &mut Worker) -> R + Sync,
+    ) -> Vec<R> {
         let progress = Progress::new(label, ids.len());
         parallel(
             ids,
             self.project.settings.jobs,
-            || Worker::new(&self.runtime.launch),
-            |worker, id| {
+            || launches.map(Worker::new),
+            |[first, second], id| {
                 let target = &self.project.catalog().targets[*id];
-                worker.begin(self.task(target, purpose));
-                progress.during(&target.id, || work(*id, worker))
+                first.begin(self.task(target, purpose));
+                second.begin(self.task(target, purpose));
+                progress.during(&target.id, || work(*id, first, second))
             },
         )
     }
@@ -111,7 +122,7 @@ fn clean_up_on_interrupt(scratch: std::path::PathBuf) -> std::io::Result<()> {
         // A file that outgrows the user's limit is an error for whoever writes it, and no reason to stop.
         if let Some(signal) = signals.forever().find(|signal| *signal != SIGXFSZ) {
             covary_worker::end_all();
-            let _ = std::fs::remove_dir_all(scratch);
+            remove_scratch(&scratch);
             std::process::exit(128 + signal);
         }
     })?;

@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use covary_core::document::Problem;
+use covary_core::mutation::Operator;
+use covary_core::names::did_you_mean;
 
 use crate::cli::Options;
 use crate::exit::Failure;
@@ -10,7 +12,7 @@ use crate::text_file::TextFile;
 use crate::toml_input::{Field, Read, Source};
 
 const FILE: &str = "covary.toml";
-const KEYS: [&str; 10] = [
+const KEYS: [&str; 12] = [
     "seed",
     "jobs",
     "trials",
@@ -21,6 +23,8 @@ const KEYS: [&str; 10] = [
     "allow",
     "tests",
     "keep_recorded_text",
+    "operators",
+    "fail_under",
 ];
 const TIMEOUTS: std::ops::RangeInclusive<f64> = 0.05..=3600.0;
 
@@ -37,6 +41,9 @@ pub struct Settings {
     pub unconfined: bool,
     pub no_tests: bool,
     pub keep_recorded_text: bool,
+    /// In their usual order.
+    pub operators: Vec<Operator>,
+    pub fail_under: Option<f64>,
 }
 
 impl Settings {
@@ -59,7 +66,17 @@ impl Settings {
         if options.timeout.is_some_and(|seconds| !TIMEOUTS.contains(&seconds)) {
             return Err(Failure::usage("--timeout must be from 0.05 to 3600 seconds", None));
         }
+        let named = if options.mutation.operators.is_empty() {
+            &settings.operators
+        } else {
+            &options.mutation.operators
+        };
         Ok(Self {
+            operators: Operator::ALL
+                .into_iter()
+                .filter(|operator| named.is_empty() || named.contains(operator))
+                .collect(),
+            fail_under: options.mutation.fail_under.or(settings.fail_under),
             seed: options.seed.unwrap_or(settings.seed),
             jobs: options.jobs.map_or(settings.jobs, |jobs| jobs as usize),
             trials: options.trials.map(|trials| trials as usize).or(settings.trials),
@@ -91,8 +108,48 @@ impl Settings {
             "allow" => self.allow = patterns()?,
             "tests" => self.no_tests = !field.flag()?,
             "keep_recorded_text" => self.keep_recorded_text = field.flag()?,
+            "operators" => {
+                self.operators = field
+                    .texts()?
+                    .into_iter()
+                    .map(operator)
+                    .collect::<Result<_, _>>()
+                    .map_err(|why| field.error(why))?
+            }
+            "fail_under" => {
+                let text =
+                    field.text().map(str::to_owned).or(field.amount().map(|amount| amount.to_string()))?;
+                self.fail_under = Some(share(&text).map_err(|why| field.error(why))?)
+            }
             _ => return Err(field.unknown_key(&KEYS)),
         }
         Ok(())
     }
+}
+
+/// The one operator whose name has a word that starts with `text`.
+pub fn operator(text: &str) -> Result<Operator, String> {
+    let start = format!("_{}", text.trim().to_lowercase().replace(['-', ' '], "_"));
+    let names = Operator::ALL.map(Operator::name);
+    match Operator::ALL
+        .into_iter()
+        .filter(|operator| format!("_{}", operator.name()).contains(&start))
+        .collect::<Vec<_>>()[..]
+    {
+        [only] => Ok(only),
+        _ => {
+            let help = did_you_mean(&start[1..], names)
+                .unwrap_or_else(|| format!("the operators are {}", names.join(", ")));
+            Err(format!("`{text}` does not name one operator; {help}"))
+        }
+    }
+}
+
+/// A number up to 1 is a share, and a larger one a percentage.
+pub fn share(text: &str) -> Result<f64, String> {
+    let percentage = text.trim().strip_suffix('%');
+    let number =
+        percentage.unwrap_or(text).trim().parse::<f64>().ok().filter(|number| (0.0..=100.0).contains(number));
+    let number = number.ok_or("a score is from 0 to 1, or a percentage up to 100")?;
+    Ok(if percentage.is_some() || number > 1.0 { number / 100.0 } else { number })
 }

@@ -2,7 +2,9 @@
 
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
+use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -19,6 +21,7 @@ pub struct Store {
 /// A folder for one run. It is locked while the run lasts, so that a later run can tell if it was abandoned.
 pub struct Scratch {
     folder: TempDir,
+    outside: OnceLock<PathBuf>,
     _lock: File,
 }
 
@@ -26,6 +29,35 @@ impl Scratch {
     pub fn path(&self) -> &Path {
         self.folder.path()
     }
+
+    /// A second folder, in the system's temporary one. Whatever removes the first removes it too.
+    pub fn outside(&self) -> io::Result<&Path> {
+        if let Some(folder) = self.outside.get() {
+            return Ok(folder);
+        }
+        let folder = twin(self.path())?;
+        std::fs::DirBuilder::new().mode(0o700).create(&folder)?;
+        Ok(self.outside.get_or_init(|| folder))
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        remove_scratch(self.path());
+    }
+}
+
+fn twin(scratch: &Path) -> io::Result<PathBuf> {
+    let name = scratch.file_name().and_then(|name| name.to_str()).filter(|name| name.starts_with("covary-"));
+    Ok(std::env::temp_dir()
+        .canonicalize()?
+        .join(format!("{}-tests", name.ok_or(io::ErrorKind::InvalidInput)?)))
+}
+
+/// What cannot go now can go next time.
+pub fn remove_scratch(scratch: &Path) {
+    let _ = twin(scratch).and_then(std::fs::remove_dir_all);
+    let _ = std::fs::remove_dir_all(scratch);
 }
 
 impl Store {
@@ -52,6 +84,24 @@ impl Store {
         })
     }
 
+    /// The lines of a file of JSON Lines that can be understood.
+    pub fn load_lines<T: DeserializeOwned>(&self, name: &str) -> Vec<T> {
+        let bytes = std::fs::read(self.folder.join(name)).unwrap_or_default();
+        bytes.split(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()).collect()
+    }
+
+    pub fn save_lines<T: Serialize>(&self, name: &str, values: impl Iterator<Item = T>) -> io::Result<()> {
+        let lines = values.map(|value| serde_json::to_string(&value)).collect::<Result<Vec<_>, _>>()?;
+        write_atomically(&self.folder.join(name), |file| file.write_all(lines.join("\n").as_bytes()))
+    }
+
+    pub fn append_to(&self, name: &str) -> io::Result<File> {
+        self.create()?;
+        let path = self.folder.join(name);
+        path.parent().map(std::fs::create_dir_all).transpose()?;
+        File::options().create(true).append(true).open(path)
+    }
+
     pub fn modified(&self, name: &str) -> Option<std::time::SystemTime> {
         self.folder.join(name).metadata().and_then(|about| about.modified()).ok()
     }
@@ -68,15 +118,15 @@ impl Store {
         let within = |parent: &Path| {
             let folder = tempfile::Builder::new().prefix("covary-").tempdir_in(parent)?;
             let lock = File::create(folder.path().join("lock"))?;
-            lock.lock().map(|()| Scratch { folder, _lock: lock })
+            lock.lock().map(|()| Scratch { folder, outside: OnceLock::new(), _lock: lock })
         };
         let here = || {
             let (parent, _turn) = (self.folder.join("tmp"), self.lock()?);
             std::fs::create_dir_all(&parent)?;
             for old in parent.read_dir()?.flatten().map(|entry| entry.path()) {
                 if File::open(old.join("lock")).map_or(true, |lock| lock.try_lock().is_ok()) {
-                    // Left by a run that was killed. If it cannot go now, it can go next time.
-                    let _ = std::fs::remove_dir_all(old);
+                    // It was left by a run that was killed.
+                    remove_scratch(&old);
                 }
             }
             within(&parent)

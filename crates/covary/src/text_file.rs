@@ -22,9 +22,13 @@ impl TextFile {
     }
 
     pub fn read(path: &Path) -> Result<Self, String> {
+        Self::read_up_to(path, MAX_BYTES)
+    }
+
+    pub fn read_up_to(path: &Path, most_bytes: u64) -> Result<Self, String> {
         let about = path.metadata().map_err(|error| format!("cannot read the file: {error}"))?;
-        if !about.is_file() || about.len() > MAX_BYTES {
-            return Err(format!("expected a file of at most {} MiB", MAX_BYTES >> 20));
+        if !about.is_file() || about.len() > most_bytes {
+            return Err(format!("expected a file of at most {} MiB", most_bytes >> 20));
         }
         let bytes = std::fs::read(path).map_err(|error| format!("cannot read the file: {error}"))?;
         let mark = Encoding::for_bom(&bytes);

@@ -28,6 +28,8 @@ pub struct Candidate {
     pub drawn: usize,
     /// What [`super::vacuity::bite`] made of its screening.
     pub bite: Result<f64, &'static str>,
+    /// The mutants that it detects, as bits, once it has been tried on any.
+    pub kills: Option<u64>,
 }
 
 impl Candidate {

@@ -1,4 +1,4 @@
-//! Chooses the few laws worth keeping: the strongest, and the most different from one another.
+//! Chooses the few laws worth keeping: the strongest, those that kill most, and the most different.
 
 use super::candidate::Candidate;
 
@@ -6,6 +6,8 @@ pub const MAX_RELATIONS: usize = 5;
 /// A law worth less than this is kept only for a target that would have none.
 const WORTHWHILE: i32 = 50;
 pub const WORTHLESS: i32 = 34;
+/// What a law gains by detecting mutants that those chosen before it miss: for any, and for each bit.
+const KILL_WORTH: (i32, i32) = (16, 4);
 
 /// Whether another living candidate makes this one redundant, and which.
 pub fn implied_by(candidates: &[Candidate], place: usize) -> Option<usize> {
@@ -65,7 +67,10 @@ pub fn select(candidates: &[Candidate], room: usize) -> Vec<usize> {
             // A function should be pinned from both sides: by what must not move, and by what must.
             let balances = !chosen.is_empty()
                 && others().all(|other| other.is_directional() != candidate.is_directional());
+            let caught = others().filter_map(|other| other.kills).fold(0, |all, kills| all | kills);
+            let gain = (candidate.kills.unwrap_or(0) & !caught).count_ones() as i32;
             candidate.proposal.worth - 13 * repeats
+                + if gain > 0 { KILL_WORTH.0 + KILL_WORTH.1 * gain } else { 0 }
                 + if balances && candidate.proposal.worth >= WORTHWHILE { 30 } else { 0 }
         };
         let floor = if chosen.is_empty() { WORTHLESS } else { WORTHWHILE };

@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 use super::candidate::{Candidate, State};
 use super::findings::Findings;
 use super::select::{WORTHLESS, select};
+use super::steer::Steering;
 use super::suspect::{THRESHOLD, plausibility};
 use super::vacuity::bite;
 use super::weaken::{conditioned, repaired};
@@ -66,7 +67,12 @@ pub(super) struct Session<'a> {
 }
 
 impl Gate<'_> {
-    pub fn run(&self, proposals: Vec<Proposal>, runner: &mut dyn Runner) -> Findings {
+    pub fn run(
+        &self,
+        proposals: Vec<Proposal>,
+        runner: &mut dyn Runner,
+        mut steering: Option<Steering>,
+    ) -> Findings {
         runner.refresh();
         let domain = self.profile.domain.clone();
         let mut session = Session {
@@ -86,6 +92,9 @@ impl Gate<'_> {
         for round in 0..=MAX_ROUNDS {
             session.salvage();
             session.try_hard_cases();
+            if let Some(steering) = steering.as_mut().filter(|_| round < MAX_ROUNDS && !session.must_stop()) {
+                session.steer(steering);
+            }
             chosen = select(&session.candidates, super::MAX_RELATIONS);
             let unconfirmed: Vec<usize> = chosen
                 .iter()
@@ -150,6 +159,7 @@ impl<'a> Session<'a> {
                     derived,
                     drawn: 0,
                     bite: Ok(1.0),
+                    kills: None,
                 });
             }
         }

@@ -25,7 +25,7 @@ fn discover(catalog: &Catalog, runner: &mut dyn Runner) -> Vec<CandidateEntry> {
         saved: &[],
         paste: &|_| String::new(),
     };
-    rank_suspects(gate.run(propose(&world, &profiles, 0), runner).candidates)
+    rank_suspects(gate.run(propose(&world, &profiles, 0), runner, None).candidates)
 }
 
 fn laws(found: &[CandidateEntry], status: CandidateStatus) -> Vec<&str> {

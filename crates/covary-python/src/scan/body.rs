@@ -53,6 +53,11 @@ impl Lines {
         )
     }
 
+    /// Where the line that holds `offset` starts.
+    pub fn start_of(&self, offset: TextSize) -> usize {
+        (self.of(offset) as usize).checked_sub(2).map_or(0, |previous| self.0[previous] + 1)
+    }
+
     pub fn of(&self, offset: TextSize) -> u32 {
         1 + self.0.partition_point(|end| *end < usize::from(offset)) as u32
     }

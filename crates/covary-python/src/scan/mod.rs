@@ -10,3 +10,5 @@ mod outline;
 mod targets;
 
 pub use assemble::{Scan, scan};
+pub(crate) use body::Lines;
+pub(crate) use literals::dotted;

@@ -9,11 +9,11 @@ import os
 import sys
 from typing import Any
 
-_WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
+WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 _UNIX_SOCKET = 1
 
 # For each event: what it does, and which of its arguments are paths that it changes.
-_FILE_EVENTS = {
+FILE_EVENTS = {
     "open": ("write to", (0,)),
     "os.remove": ("delete", (0,)),
     "os.rmdir": ("delete", (0,)),
@@ -33,7 +33,7 @@ _OTHER_EVENTS = {
     **dict.fromkeys(("socket.getaddrinfo", "socket.gethostbyname", "socket.gethostbyaddr"), "use the network"),
     "webbrowser.open": "open a browser",
 }
-_WATCHED = frozenset(_FILE_EVENTS) | frozenset(_OTHER_EVENTS)
+_WATCHED = frozenset(FILE_EVENTS) | frozenset(_OTHER_EVENTS)
 
 
 class Guard:
@@ -59,9 +59,9 @@ class Guard:
             return ""
         if event in _OTHER_EVENTS:
             return _OTHER_EVENTS[event]
-        if event == "open" and not args[2] & _WRITING:
+        if event == "open" and not args[2] & WRITING:
             return ""
-        action, places = _FILE_EVENTS[event]
+        action, places = FILE_EVENTS[event]
         for place in places:
             if args[place] is not None and not isinstance(args[place], int):
                 path = os.path.realpath(os.fsdecode(args[place]))

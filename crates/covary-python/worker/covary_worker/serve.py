@@ -3,31 +3,32 @@
 from __future__ import annotations
 
 import gc
-import json
 import os
+import signal
 import sys
 import warnings
 
+from .board import marked
 from .calls import Caller
-from .clock import Tracer
+from .channel import Channel
+from .children import has_threads
+from .clock import Stopped, Tracer
 from .encode import Json
 from .guard import Guard
 from .project import Project, UnavailableError, load
+from .switch import Switch
 
-_dumps = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
-_loads = json.JSONDecoder().decode
 #: Answers are sent once this many are waiting, which keeps lines short.
 _BUNDLE = 200
+_IMPORT_SECONDS = 20
 
 
 class Server:
-    def __init__(self, project: Project) -> None:
-        # The channel moves out of the way of code that reads stdin or prints.
-        self.input = os.fdopen(os.dup(0), "rb")
-        self.output = os.fdopen(os.dup(1), "wb")
-        nothing = os.open(os.devnull, os.O_RDWR)
-        for standard in (0, 1, 2):
-            os.dup2(nothing, standard)
+    def __init__(self, project: Project, config: Json) -> None:
+        channel = Channel()
+        self.send, self.receive = channel.send, channel.receive
+        self.switch = Switch(project, config) if "compiled" in config else None
+        self.modules: list[str] = []
         self.project = project
         self.guard = Guard()
         self.caller = Caller(project, self.guard)
@@ -35,28 +36,17 @@ class Server:
         self.pristine: str | None = None
         self.loaded = False
 
-    def send(self, message: Json) -> None:
-        self.output.write(b"\n" + _dumps(message).encode() + b"\n")
-        self.output.flush()
-
-    def receive(self) -> Json:
-        line = self.input.readline()
-        if not line:
-            os._exit(0)
-        return _loads(line.decode())
-
     def run(self) -> None:
-        self.send({"hello": 1})
         while True:
             request = self.receive()
             if "load" in request:
                 try:
                     self.load(request["load"], request["file"], request["guard"])
-                    self.send({})
+                    self.send({"sites": self.switch.imported()} if self.switch else {})
                 except UnavailableError as error:
                     self.send({"error": str(error)})
             else:
-                self.fork()
+                self.fork(request.get("mutant"))
 
     def load(self, name: str, file: str, guarded: bool) -> None:
         package = name.partition(".")[0]
@@ -69,6 +59,8 @@ class Server:
             sys.argv = [file]
             warnings.simplefilter("ignore")
             self.project.activate()
+            if self.switch:
+                self.switch.instrumented.install()
             if guarded:
                 self.guard.install()
             load(package)
@@ -76,44 +68,72 @@ class Server:
         found = getattr(load(name), "__file__", None) or "a module built into Python"
         if os.path.realpath(found) != os.path.realpath(file):
             raise UnavailableError(f"importing {name} gives {found}, not the project's file")
+        self.modules = [package, name]
         warnings.simplefilter("ignore")
         gc.freeze()
 
-    def fork(self) -> None:
-        if _has_threads():
+    def fork(self, mutant: Json) -> None:
+        if has_threads():
             # Threads do not survive a fork, so this process does the work itself and is then replaced.
-            self.work()
+            self.work(mutant)
         before = set(os.listdir(self.guard.scratch))
         guarded, self.guard.active = self.guard.active, False
         child = os.fork()
         if child == 0:
             self.guard.active = guarded
-            self.work()
+            self.work(mutant)
         _, status = os.waitpid(child, 0)
         for name in set(os.listdir(self.guard.scratch)) - before:
             _remove(os.path.join(self.guard.scratch, name))
         self.guard.active = guarded
         self.send({"ended": status})
 
-    def work(self) -> None:
+    def work(self, mutant: Json) -> None:
         """Answers requests until told to end. It never returns."""
         try:
+            fault = self.choose(mutant)
             if "random" in sys.modules and hasattr(sys.modules["random"], "seed"):
                 sys.modules["random"].seed(0)
-            self.send({})
+            self.send({"fault": fault} if fault else {})
             while "end" not in (request := self.receive()):
                 if "doctests" in request:
                     from .record import record_doctests
 
                     record_doctests(self.caller, request["doctests"], self.send)
+                elif "entered" in request:
+                    self.send({"units": marked(self.switch.board.seen) if self.switch else []})
+                elif "assertion" in request:
+                    self.check(request["assertion"], request["seconds"])
                 else:
                     self.answer(request["calls"], request["with"])
             os._exit(0)
         finally:
             os._exit(70)
 
+    def choose(self, mutant: Json) -> Json:
+        if self.switch is None:
+            return None
+        # Importing a mutant may never end, and then this timer's signal ends the process.
+        signal.setitimer(signal.ITIMER_VIRTUAL, _IMPORT_SECONDS)
+        fault = self.switch.choose(mutant, self.modules)
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        warnings.simplefilter("ignore")
+        return fault
+
+    def check(self, request: Json, seconds: float) -> None:
+        from . import assertion
+
+        signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+        try:
+            self.send({"assertions": assertion.answer(request)})
+        except (Exception, Stopped):
+            self.send({"assertions": []})
+        self.send({"done": True})
+
     def answer(self, calls: list[Json], options: Json) -> None:
         caller, clock, budget = self.caller, self.caller.clock, options["budget"]
+        switch, surveying = self.switch, options["surveying"]
+        final = ("hung", "died", "budget") if switch else ("hung", "died")
         bundle = 1 if options["singly"] else _BUNDLE
         file = os.path.realpath(options["file"]) if budget else ""
         caller.encoder.size = options["size"]
@@ -121,23 +141,21 @@ class Server:
         clock.start(options["seconds"])
         for call in calls:
             tracer = Tracer(self.project, file, budget) if budget else None
+            if switch:
+                switch.begin_call(surveying)
             answer = caller.answer(call, tracer)
+            if switch:
+                answer = switch.end_call(answer, surveying)
             answers.append(
                 {"traced": answer, "lines": sorted(tracer.lines), "steps": tracer.steps} if tracer else answer
             )
-            if type(answer) is dict and answer.get("fault") in ("hung", "died"):
+            if type(answer) is dict and (clock.expired or answer.get("fault") in final):
                 break
             if len(answers) >= bundle or clock.ticked:
                 self.send({"answers": answers})
                 answers, clock.ticked = [], False
         clock.stop()
         self.send({"answers": answers, "done": True})
-
-
-def _has_threads() -> bool:
-    if os.path.isdir("/proc/self/task"):
-        return len(os.listdir("/proc/self/task")) > 1
-    return len(sys._current_frames()) > 1
 
 
 def _remove(path: str) -> None:

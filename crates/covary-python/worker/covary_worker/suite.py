@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import contextlib
-import importlib
 import json
 import os
 import sys
 import unittest
 from importlib.util import find_spec
-from types import FunctionType
 
 from .encode import Json
 from .project import Project, describe
 from .record import Recorder
+from .with_pytest import USAGE_ERROR, start_pytest
+from .with_unittest import import_test_file, plain_tests
 
-_PYTEST_USAGE_ERROR = 4
 _dumps = json.dumps
 
 
@@ -61,22 +60,9 @@ class _Plugin:
 
 
 def _pytest(recorder: Recorder, scratch: str) -> str:
-    pytest = importlib.import_module("pytest")
-    basic = ["-q", "--tb=no", "--assert=plain", "--continue-on-collection-errors", "--maxfail=0", "-p", "no:randomly"]
-    basic += ["-o", f"cache_dir={scratch}/pytest-cache"]
-    # These plugins would write into the checkout, repeat calls without end, or make them in other processes.
-    quieting = {
-        "pytest_cov": ["--no-cov"],
-        "xdist": ["-n0"],
-        "pytest_benchmark": ["--benchmark-disable", f"--benchmark-storage={scratch}"],
-    }
-    extra = [option for plugin, options in quieting.items() if find_spec(plugin) for option in options]
     plugin = _Plugin(recorder)
-    for options in (basic + extra, [*basic, *extra, "-o", "addopts="], [*basic, "-o", "addopts="]):
-        status = int(pytest.main(options, plugins=[plugin]))
-        if status != _PYTEST_USAGE_ERROR:
-            break
-    if status in (2, 3, _PYTEST_USAGE_ERROR) and not plugin.tests:
+    status = start_pytest(scratch, [], plugin)
+    if status in (2, 3, USAGE_ERROR) and not plugin.tests:
         return plugin.trouble or f"pytest stopped with exit code {status} before running a test"
     return plugin.trouble
 
@@ -84,21 +70,15 @@ def _pytest(recorder: Recorder, scratch: str) -> str:
 def _unittest(recorder: Recorder, files: list[str]) -> str:
     trouble = ""
     for file in files:
-        folder, parts = os.path.dirname(file), [os.path.basename(file)[:-3]]
-        while os.path.isfile(os.path.join(folder, "__init__.py")):
-            folder, package = os.path.split(folder)
-            parts.insert(0, package)
-        sys.path.append(folder)
         try:
-            module = importlib.import_module(".".join(parts))
+            module = import_test_file(file)
         except BaseException as error:
             trouble = trouble or f"importing {os.path.relpath(file)} raised {describe(error)}"
             continue
         with recorder.listening():
             with contextlib.suppress(BaseException):
                 unittest.defaultTestLoader.loadTestsFromModule(module).run(unittest.TestResult())
-            for name, test in list(vars(module).items()):
-                if name.startswith("test") and isinstance(test, FunctionType) and not test.__code__.co_argcount:
-                    with contextlib.suppress(BaseException):
-                        test()
+            for test in plain_tests(module):
+                with contextlib.suppress(BaseException):
+                    test()
     return trouble

@@ -3,21 +3,19 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use covary_core::check::{Budget, Checked, check};
+use covary_core::check::{Checked, check};
 use covary_core::document::{RelationEntry, RelationStatus};
 use covary_core::domain::Domain;
 use covary_core::evidence::{claim, counterexample};
 use covary_core::law::{Law, parse_value, write_type};
-use covary_core::study::complete;
 use covary_core::target::TargetId;
 use covary_core::value::Value;
 
+use crate::checking::Checking;
 use crate::project::Project;
 use crate::relations::{Relation, Saved};
 use crate::session::{Purpose, Session};
-use crate::survey::{Recorded, Survey};
 
-const DEFAULT_TRIALS: usize = 500;
 const COUNTEREXAMPLES: &str = "counterexamples.json";
 
 /// For each relation's id, the text of each variable's value in its last counterexample.
@@ -33,41 +31,18 @@ pub fn check_saved(session: &Session, saved: &Saved) -> Vec<RelationEntry> {
     }
     let ids: Vec<TargetId> = by_target.keys().copied().collect();
 
-    // Objects need constructors with domains. Those that the files do not describe are studied now.
-    let mut survey = Survey::new(session, &saved.domains, Recorded::new());
-    let variables = by_target.values().flatten().flat_map(|relation| &relation.law.variables);
-    let types = variables.filter_map(|variable| {
-        variable
-            .given
-            .clone()
-            .or(variable.param.map(|(id, param)| catalog.targets[id].params[param].ty.clone()))
-    });
-    let mut builders = survey.builders(&ids, types.collect());
-    builders.retain(|id| !survey.world.domains.contains_key(id));
-    survey.build_up(builders);
-
+    let checking = Checking::new(session, saved, by_target.values().flatten().copied());
     let mut remembered: Remembered = project.store.load(COUNTEREXAMPLES).unwrap_or_default();
-    let budget =
-        Budget { seed: project.settings.seed, trials: project.settings.trials.unwrap_or(DEFAULT_TRIALS) };
     let results = session.each_target("checking", Purpose::Check, &ids, |id, worker| {
         let (target, relations) = (&catalog.targets[id], &by_target[&id]);
-        let stated = saved.domains.get(&id).cloned().unwrap_or_else(|| Domain::declared(target, catalog));
-        let draws_from_domain = relations
-            .iter()
-            .flat_map(|relation| &relation.law.variables)
-            .any(|variable| variable.given.is_none());
-        let domain = if draws_from_domain {
-            complete(&survey.world, id, stated.clone(), budget.seed, worker)
-        } else {
-            stated.clone()
-        };
+        let domain = checking.domain(id, relations, worker);
         let laws = relations
             .iter()
             .map(|relation| (relation.law.clone(), recall(&remembered, &relation.law, project)))
             .collect();
         worker.begin(session.task(target, Purpose::Check));
-        let checked = check(&survey.world, id, &domain, laws, budget, worker);
-        let guessed = guessed_types(project, id, &stated, &domain);
+        let checked = check(checking.world(), id, &domain, laws, checking.budget, worker);
+        let guessed = guessed_types(project, id, &checking.stated(id), &domain);
         checked
             .iter()
             .zip(relations)

@@ -5,14 +5,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use covary_core::check::Budget;
 use covary_core::document::{CandidateStatus, HAS_EFFECTS, Reach, RelationEntry, RelationStatus};
 use covary_core::domain::Domain;
-use covary_core::gate::{DEFAULT_TRIALS, Finding, Gate, MAX_RELATIONS, rank_suspects};
+use covary_core::gate::{DEFAULT_TRIALS, Finding, Gate, MAX_RELATIONS, Steering, rank_suspects};
 use covary_core::infer::propose;
+use covary_core::law::parse_call;
 use covary_core::names::short_id;
+use covary_core::print::Printer;
 use covary_core::runner::Runner;
 use covary_core::target::TargetId;
 use serde::{Deserialize, Serialize};
 
 use super::dispatch::Outcome;
+use crate::mutation::Subject;
 use crate::relations::{self, Addition, Saved, inputs_text, relation_text};
 use crate::session::{Purpose, Session};
 use crate::survey::{Survey, record};
@@ -28,13 +31,20 @@ struct Discovered {
     relations: Vec<(String, String)>,
     needs: Vec<TargetId>,
     refuses: Vec<String>,
+    /// Calls that were found to expose a mutant.
+    examples: Vec<String>,
     candidates: Vec<Finding>,
     reach: Option<Reach>,
     effect: Option<String>,
     by_clock: bool,
 }
 
-pub fn discover(session: &Session, saved: &Saved, ids: &[TargetId], outcome: &mut Outcome) {
+pub fn discover<'a>(
+    session: &'a Session,
+    saved: &'a Saved,
+    ids: &[TargetId],
+    outcome: &mut Outcome,
+) -> Survey<'a> {
     let (project, catalog) = (session.project, session.project.catalog());
     let mut survey = Survey::new(session, &saved.domains, record(session));
     // A law may pair a target with another of its module, so those are studied too.
@@ -52,14 +62,34 @@ pub fn discover(session: &Session, saved: &Saved, ids: &[TargetId], outcome: &mu
     };
     let subjects: Vec<TargetId> =
         ids.iter().copied().filter(|id| is_subject(id) && !catalog.targets[*id].params.is_empty()).collect();
-    let found = session.each_target("discovering", Purpose::Explore, &subjects, |id, worker| {
-        discover_one(session, &survey, saved, id, worker)
-    });
+    let mutants = Subject::for_steering(session);
+    // Where the mutants cannot be compiled, laws are chosen without them.
+    let launch = mutants.schemata().map(|schemata| &schemata.launch).ok();
+    let launches = [&session.runtime.launch, launch.unwrap_or(&session.runtime.launch)];
+    let found =
+        session.each_pair("discovering", Purpose::Explore, launches, &subjects, |id, worker, board| {
+            discover_one(
+                session,
+                &survey,
+                saved,
+                id,
+                worker,
+                launch.map(|_| Steering::new(mutants.inventory(), board)),
+            )
+        });
     let found: BTreeMap<TargetId, Discovered> = subjects.into_iter().zip(found).collect();
 
     let mut domains = survey.world.domains.clone();
     for (id, discovered) in &found {
-        domains.entry(*id).and_modify(|domain| domain.refuses.clone_from(&discovered.refuses));
+        if let Some(domain) = domains.get_mut(id) {
+            let target = &catalog.targets[*id];
+            domain.refuses.clone_from(&discovered.refuses);
+            let examples = discovered
+                .examples
+                .iter()
+                .filter_map(|text| parse_call(text, &target.module, target, catalog).ok());
+            domain.examples.extend(examples.filter(|_| !survey.profiles[id].saved));
+        }
     }
     let additions: Vec<_> = found
         .iter()
@@ -120,6 +150,7 @@ pub fn discover(session: &Session, saved: &Saved, ids: &[TargetId], outcome: &mu
     document.candidates = Some(candidates);
     document.problems.extend(problems);
     outcome.added = added;
+    survey
 }
 
 fn discover_one(
@@ -128,6 +159,7 @@ fn discover_one(
     saved: &Saved,
     id: TargetId,
     runner: &mut dyn Runner,
+    steering: Option<Steering>,
 ) -> Discovered {
     let (project, catalog, world) = (session.project, session.project.catalog(), &survey.world);
     let (target, profile, settings) = (&catalog.targets[id], &survey.profiles[&id], &project.settings);
@@ -188,7 +220,7 @@ fn discover_one(
         saved: &claims,
         paste: &paste,
     };
-    let findings = gate.run(propose(world, &survey.profiles, id), runner);
+    let findings = gate.run(propose(world, &survey.profiles, id), runner, steering);
     let given = findings.admitted.iter().flat_map(|law| &law.spec.given).map(|(_, ty)| ty);
     let discovered = Discovered {
         keys: [
@@ -204,6 +236,10 @@ fn discover_one(
         ],
         relations: findings.admitted.iter().map(|law| (law.id(), relation_text(law, catalog))).collect(),
         needs: [id].into_iter().chain(builders.iter().copied()).chain(world.builders(given)).collect(),
+        examples: findings.domain.examples[profile.domain.examples.len()..]
+            .iter()
+            .map(|example| Printer(&|path| catalog.name_in(&target.module, path)).call(&target.call(example)))
+            .collect(),
         refuses: findings.domain.refuses,
         candidates: findings.candidates,
         reach: findings.reach,

@@ -5,10 +5,10 @@ use std::io::{BufWriter, ErrorKind, IsTerminal, Write};
 
 use covary_core::document::{Document, RelationStatus, VERSION};
 
-use super::{check, discover, explain};
+use super::{check, discover, explain, mutate};
 use crate::cli::{Cli, Command, Options};
 use crate::exit::{Exit, Failure};
-use crate::progress::{report, warn};
+use crate::progress::{report, timed, warn};
 use crate::project::Project;
 use crate::relations::{self, FOLDER};
 use crate::session::Session;
@@ -27,7 +27,8 @@ pub struct Outcome {
 
 pub fn dispatch(cli: Cli) -> Exit {
     match cli.command {
-        Command::Run(options) => execute("run", options, discover),
+        Command::Run(options) => execute("run", options.into(), run),
+        Command::Mutate(options) => execute("mutate", options.into(), mutate),
         Command::Discover(options) => execute("discover", options, discover),
         Command::Scan(options) => execute("scan", options, scan),
         Command::Check(options) => execute("check", options, check),
@@ -73,7 +74,8 @@ fn execute(name: &str, options: Options, command: fn(&Project, &mut Outcome) -> 
             RelationStatus::Held | RelationStatus::Known => Exit::Done,
         });
     }
-    let has_results = document.targets.is_some() || document.relations.is_some();
+    let has_results =
+        document.targets.is_some() || document.relations.is_some() || document.mutants.is_some();
     if let Some(Err(error)) =
         store.filter(|_| has_results).map(|store| store.save(&explain::result_name(name), &document))
     {
@@ -123,16 +125,41 @@ fn check(project: &Project, outcome: &mut Outcome) -> Result<(), Failure> {
     Ok(())
 }
 
+fn mutate(project: &Project, outcome: &mut Outcome) -> Result<(), Failure> {
+    let request = mutate::Request::read(project, true)?;
+    let saved = relations::load(&project.folder, project.catalog());
+    note_faults(&saved, outcome);
+    mutate::mutate(&Session::start(project)?, &saved, None, &request, outcome)
+}
+
+fn run(project: &Project, outcome: &mut Outcome) -> Result<(), Failure> {
+    let request = mutate::Request::read(project, false)?;
+    find_relations(project, outcome, |session, survey, outcome| {
+        let saved = relations::load(&project.folder, project.catalog());
+        mutate::mutate(session, &saved, Some(survey), &request, outcome)
+    })
+}
+
 fn discover(project: &Project, outcome: &mut Outcome) -> Result<(), Failure> {
+    find_relations(project, outcome, |_, _, _| Ok(()))
+}
+
+/// Checks the saved relations, discovers more, and `then` goes on with what it has learned of the targets.
+fn find_relations(
+    project: &Project,
+    outcome: &mut Outcome,
+    then: impl FnOnce(&Session, &Survey, &mut Outcome) -> Result<(), Failure>,
+) -> Result<(), Failure> {
     let saved = relations::load(&project.folder, project.catalog());
     note_faults(&saved, outcome);
     let ids = targets_in_play(project)?;
     let session = Session::start(project)?;
     outcome.document.relations = Some(check::check_saved(&session, &saved));
-    discover::discover(&session, &saved, &ids, outcome);
+    let survey = timed("discovery", || discover::discover(&session, &saved, &ids, outcome));
+    then(&session, &survey, outcome)?;
     let document = &outcome.document;
     let has_suspects = document.candidates.iter().flatten().any(|entry| entry.rank.is_some());
-    if document.relations.iter().flatten().next().is_none() && !has_suspects {
+    if document.relations.iter().flatten().next().is_none() && !has_suspects && document.mutants.is_none() {
         let any_callable = document.targets.iter().flatten().any(|target| target.callable);
         if !any_callable {
             return Err(Failure::inconclusive("no target could be called", Some("`covary scan` says why")));

@@ -23,7 +23,7 @@ pub fn explain(id: Option<&str>, path: &Path, json: bool) -> Result<Exit, Failur
         _ => (id, path),
     };
     let store = Store::new(&locate(path)?.0);
-    let mut names = ["run", "discover", "check"].map(result_name);
+    let mut names = ["run", "discover", "check", "mutate"].map(result_name);
     names.sort_by_key(|name| std::cmp::Reverse(store.modified(name)));
     let documents: Vec<Document> = names.iter().filter_map(|name| store.load(name)).collect();
     let no_results = || {
@@ -38,7 +38,13 @@ pub fn explain(id: Option<&str>, path: &Path, json: bool) -> Result<Exit, Failur
             documents.into_iter().find(|document| document.candidates.is_some()).ok_or_else(no_results)?;
         document.candidates.iter_mut().for_each(|entries| entries.retain(|entry| entry.rank.is_some()));
         return Ok(if json {
-            print_json(&Document { targets: None, relations: None, ..document })
+            print_json(&Document {
+                targets: None,
+                relations: None,
+                mutants: None,
+                mutation: None,
+                ..document
+            })
         } else {
             print(&covary_report::list_suspects(&document, width()))
         });
@@ -47,6 +53,7 @@ pub fn explain(id: Option<&str>, path: &Path, json: bool) -> Result<Exit, Failur
         let relations = document.relations.iter().flatten().map(|entry| entry.claim.id.clone());
         relations
             .chain(document.candidates.iter().flatten().map(|entry| entry.claim.id.clone()))
+            .chain(document.mutants.iter().flatten().map(|entry| entry.id.clone()))
             .collect::<Vec<_>>()
     };
     let known: BTreeSet<String> = documents.iter().flat_map(ids).collect();
@@ -72,8 +79,9 @@ pub fn explain(id: Option<&str>, path: &Path, json: bool) -> Result<Exit, Failur
         .ok_or_else(no_results)?;
     document.relations.iter_mut().for_each(|entries| entries.retain(|entry| entry.claim.id == *id));
     document.candidates.iter_mut().for_each(|entries| entries.retain(|entry| entry.claim.id == *id));
+    document.mutants.iter_mut().for_each(|entries| entries.retain(|entry| entry.id == *id));
     Ok(if json {
-        print_json(&Document { targets: None, problems: vec![], ..document })
+        print_json(&Document { targets: None, mutation: None, problems: vec![], ..document })
     } else {
         print(&text)
     })

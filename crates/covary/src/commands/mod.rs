@@ -4,5 +4,6 @@ mod check;
 mod discover;
 mod dispatch;
 mod explain;
+mod mutate;
 
 pub use dispatch::dispatch;

@@ -1,5 +1,6 @@
 //! The files under `covary-relations/`.
 
+mod equivalent;
 mod given;
 mod read;
 mod write;

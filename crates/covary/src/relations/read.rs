@@ -12,6 +12,7 @@ use covary_core::names::did_you_mean;
 use covary_core::target::TargetId;
 use covary_core::ty::{Fit, Type};
 
+use super::equivalent::{self, Equivalent};
 use super::given::Scope;
 use crate::text_file::TextFile;
 use crate::toml_input::{Field, Read, Source};
@@ -48,6 +49,9 @@ pub struct Saved {
     /// Files whose module could not be read, so that their relations cannot run.
     pub stranded: usize,
     pub problems: Vec<Problem>,
+    pub equivalents: Vec<Equivalent>,
+    /// Faults in those, which matter only where mutants do.
+    pub equivalent_problems: Vec<Problem>,
 }
 
 pub fn load(folder: &Path, catalog: &Catalog) -> Saved {
@@ -108,6 +112,12 @@ impl Saved {
         }
         if let Some(unknown) = fields.iter().find(|field| !FILE_KEYS.contains(&field.key)) {
             return Err(unknown.unknown_key(&FILE_KEYS));
+        }
+        for entry in find("equivalent").into_iter().flat_map(equivalent::read) {
+            match entry {
+                Ok(entry) => self.equivalents.push(entry),
+                Err(problem) => self.equivalent_problems.push(*problem),
+            }
         }
         let Some(named) = find("module") else {
             let problem = source

@@ -1,0 +1,138 @@
+//! Tries the standing candidates on mutants, so that those which would notice most are kept.
+
+use super::select::{implied_by, is_grounded};
+use super::stages::Session;
+use crate::generate::Stream;
+use crate::law::{Owner, Trial};
+use crate::mutation::{Inventory, Replay, Status, Switchboard};
+use crate::target::Kind;
+
+/// Mutants tried for one target. Each has two bits in [`super::candidate::Candidate::kills`].
+const MAX_MUTANTS: usize = 20;
+/// Laws and trials for each: in the first look, and in the search for what kills the survivors.
+const FIRST_LOOK: (usize, usize) = (14, 50);
+const SEARCH: (usize, usize) = (24, 150);
+const MAX_NEW_EXAMPLES: usize = 3;
+
+pub struct Steering<'a> {
+    /// It holds no mutant that is held out.
+    pub inventory: &'a Inventory,
+    pub board: &'a mut dyn Switchboard,
+    mutants: Option<Vec<usize>>,
+}
+
+impl<'a> Steering<'a> {
+    pub fn new(inventory: &'a Inventory, board: &'a mut dyn Switchboard) -> Self {
+        Self { inventory, board, mutants: None }
+    }
+}
+
+/// A wrong answer sets both of a mutant's bits, and any other detection one.
+fn bits(place: usize, status: Status) -> u64 {
+    (u64::from(status.is_detected()) | u64::from(status == Status::Killed) << 1) << (2 * place)
+}
+
+impl Session<'_> {
+    /// Works out `kills` for the best candidates that lack it. The first time, it also looks further afield for
+    /// the mutants that survive those.
+    pub fn steer(&mut self, steering: &mut Steering) {
+        let is_eligible = |place: &usize| {
+            let candidate = &self.candidates[*place];
+            candidate.is_alive()
+                && is_grounded(&self.candidates, *place)
+                && implied_by(&self.candidates, *place).is_none()
+        };
+        let mut places: Vec<usize> = (0..self.candidates.len()).filter(is_eligible).collect();
+        places.sort_by_key(|place| -self.candidates[*place].proposal.worth);
+        let is_first = steering.mutants.is_none();
+        let best =
+            places.iter().copied().take(FIRST_LOOK.0).filter(|place| self.candidates[*place].kills.is_none());
+        self.try_mutants(&best.collect::<Vec<_>>(), Stream::Screen, FIRST_LOOK.1, 0, steering);
+        if !is_first {
+            return;
+        }
+        places.truncate(SEARCH.0);
+        let known =
+            places.iter().filter_map(|place| self.candidates[*place].kills).fold(0, |all, kills| all | kills);
+        let found = self.try_mutants(&places, Stream::Attack(u8::MAX), SEARCH.1, known, steering);
+        // `check` tries the examples first, so an input that was hard to find is kept as one. The examples of what
+        // builds objects would change the inputs of other targets.
+        let target = self.gate.world.target(self.gate.id);
+        if !self.gate.profile.saved && target.kind != Kind::Constructor && !target.mutates {
+            let sources = found
+                .iter()
+                .filter_map(|trial| trial.source_call.as_ref())
+                .filter(|seen| seen.target == Some(self.gate.id));
+            let inputs =
+                sources.filter(|seen| seen.call.values().map(|value| value.size()).sum::<usize>() <= 80);
+            for input in inputs
+                .map(|seen| target.without_defaults(&target.input_of(&seen.call)))
+                .take(MAX_NEW_EXAMPLES)
+            {
+                if !self.domain.examples.contains(&input) {
+                    self.domain.examples.push(input);
+                }
+            }
+        }
+    }
+
+    /// Mutants that `known` has as detected are passed over. It gives a failing trial for each of the rest that fell.
+    fn try_mutants(
+        &mut self,
+        places: &[usize],
+        stream: Stream,
+        trials: usize,
+        known: u64,
+        steering: &mut Steering,
+    ) -> Vec<Trial> {
+        let is_open = |place: usize| known & bits(place, Status::Crashed) == 0;
+        if places.is_empty()
+            || steering.mutants.as_ref().is_some_and(|mutants| !(0..mutants.len()).any(is_open))
+        {
+            return vec![];
+        }
+        let (inventory, target) = (steering.inventory, self.gate.world.target(self.gate.id));
+        let owner =
+            Owner { catalog: self.gate.world.catalog, id: self.gate.id, domain: &self.domain, gating: false };
+        let laws = places.iter().map(|place| self.candidates[*place].subject.law.clone()).collect();
+        let replay = Replay::record(laws, &self.pool(stream), trials, owner, steering.board);
+        let mutants = steering.mutants.get_or_insert_with(|| {
+            let is_own = |mutant: usize| inventory.mutants[mutant].entry.target.as_ref() == Some(&target.id);
+            let is_useful = |mutant: &usize| {
+                inventory.mutants[*mutant].proof.is_none()
+                    && !replay.loads(inventory, *mutant)
+                    && (is_own(*mutant) || replay.reaches(inventory, *mutant))
+            };
+            let mut mutants: Vec<usize> = (0..inventory.mutants.len()).filter(is_useful).collect();
+            mutants.sort_by_key(|mutant| (!is_own(*mutant), &inventory.mutants[*mutant].entry.id));
+            mutants.truncate(MAX_MUTANTS);
+            mutants
+        });
+        let (mut kills, mut found) = (vec![0; places.len()], Vec::new());
+        for (number, &mutant) in mutants
+            .iter()
+            .enumerate()
+            .filter(|(number, mutant)| is_open(*number) && replay.reaches(inventory, **mutant))
+        {
+            let fates = replay.judge_each(inventory, mutant, true, steering.board);
+            // What the clock decides must not decide which laws are kept.
+            if !fates.iter().any(|(fate, _)| fate.by_clock) {
+                kills
+                    .iter_mut()
+                    .zip(&fates)
+                    .for_each(|(kills, (fate, _))| *kills |= bits(number, fate.status));
+                found.extend(
+                    fates
+                        .into_iter()
+                        .filter(|(_, trial)| trial.is_some())
+                        .min_by_key(|(fate, _)| fate.status)
+                        .and_then(|(_, trial)| trial),
+                );
+            }
+        }
+        for (place, kills) in places.iter().zip(kills) {
+            *self.candidates[*place].kills.get_or_insert(0) |= kills;
+        }
+        found
+    }
+}

@@ -1,0 +1,233 @@
+//! The parts of the result document that are about mutants.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value as Json};
+
+use crate::document::is_false;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Operator {
+    ConditionalBoundary,
+    Negation,
+    ArithmeticReplacement,
+    ConstantReplacement,
+    ReturnValue,
+    StatementDeletion,
+    VoidCallRemoval,
+    UnaryInsertion,
+    ScalarVariableReplacement,
+    Regex,
+}
+
+impl Operator {
+    pub const ALL: [Self; 10] = [
+        Self::ConditionalBoundary,
+        Self::Negation,
+        Self::ArithmeticReplacement,
+        Self::ConstantReplacement,
+        Self::ReturnValue,
+        Self::StatementDeletion,
+        Self::VoidCallRemoval,
+        Self::UnaryInsertion,
+        Self::ScalarVariableReplacement,
+        Self::Regex,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::ConditionalBoundary => "conditional_boundary",
+            Self::Negation => "negation",
+            Self::ArithmeticReplacement => "arithmetic_replacement",
+            Self::ConstantReplacement => "constant_replacement",
+            Self::ReturnValue => "return_value",
+            Self::StatementDeletion => "statement_deletion",
+            Self::VoidCallRemoval => "void_call_removal",
+            Self::UnaryInsertion => "unary_insertion",
+            Self::ScalarVariableReplacement => "scalar_variable_replacement",
+            Self::Regex => "regex",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Killed,
+    Crashed,
+    Timeout,
+    Survived,
+    NoCoverage,
+    Unviable,
+    Equivalent,
+    Error,
+}
+
+impl Status {
+    pub fn is_detected(self) -> bool {
+        matches!(self, Self::Killed | Self::Crashed | Self::Timeout)
+    }
+
+    pub fn is_missed(self) -> bool {
+        matches!(self, Self::Survived | Self::NoCoverage)
+    }
+}
+
+/// The detail that a failing assertion is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Brittleness {
+    Message,
+    LogLine,
+    CallCount,
+}
+
+/// What the tests, or the relations, made of a mutant.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Fate {
+    pub status: Status,
+    /// The name of the test, or the id of the relation, that detected it.
+    pub by: Option<String>,
+    /// How it was detected, or why it has its status. The wording may change.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// Present if the kill rests on a detail that a sound change may alter.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub brittle: Option<Brittleness>,
+    /// Present if a relation killed it by losing its evidence, and none gave a wrong answer.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub lost_evidence: bool,
+    /// Present if the clock had a say in the result.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub by_clock: bool,
+}
+
+impl Fate {
+    pub fn new(status: Status) -> Self {
+        Self { status, by: None, reason: None, brittle: None, lost_evidence: false, by_clock: false }
+    }
+
+    pub fn because(status: Status, reason: impl Into<String>) -> Self {
+        Self { reason: Some(reason.into()), ..Self::new(status) }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Diagnosis {
+    AssertionGap,
+    Boundary,
+    Constant,
+    ErrorPath,
+    NeverReached,
+}
+
+/// The smallest input found on which a mutant differs from the original.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct DistinguishingInput {
+    /// The target that takes the input. It may be a caller of the mutated code.
+    pub target: String,
+    /// By parameter name.
+    pub inputs: Map<String, Json>,
+    /// What the call does on each. The wording may change.
+    pub original: String,
+    pub mutant: String,
+    /// Statements, with their imports, that were seen to pass on the original and to fail on the mutant.
+    pub assertion: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct MutantEntry {
+    pub id: String,
+    pub file: String,
+    pub line: u32,
+    /// Putting `replacement` in place of bytes `start..end` of the file as stored gives the mutant.
+    pub start: usize,
+    pub end: usize,
+    pub replacement: String,
+    pub operator: Operator,
+    pub module: String,
+    /// The outermost function that it lies in, if any.
+    pub target: Option<String>,
+    /// Whether it takes no part in choosing relations.
+    pub held_out: bool,
+    /// The lines before and after, each led by `-` or `+`. Very long ones are cut.
+    pub diff: String,
+    pub tests: Option<Fate>,
+    pub relations: Option<Fate>,
+    /// Why the tests miss it, or the relations if no tests were run.
+    pub diagnosis: Option<Diagnosis>,
+    pub distinguishing_input: Option<DistinguishingInput>,
+    /// Present if the code runs while the tests are being imported.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub at_import: bool,
+}
+
+/// Mutants by status.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Score {
+    /// From 0 to 1: killed, crashed and timeout, over those and survived and no_coverage. Null if there are none.
+    pub score: Option<f64>,
+    pub killed: usize,
+    pub crashed: usize,
+    pub timeout: usize,
+    pub survived: usize,
+    pub no_coverage: usize,
+    pub unviable: usize,
+    pub equivalent: usize,
+    pub error: usize,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Scores {
+    /// Over all mutants.
+    pub tests: Option<Score>,
+    /// Over the held-out mutants.
+    pub relations: Option<Score>,
+    /// Over the held-out mutants, counting those that either detects.
+    pub both: Option<Score>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct UnusableTest {
+    pub test: String,
+    pub reason: String,
+}
+
+/// A module whose score is lower than in the baseline.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct ModuleDrop {
+    pub module: String,
+    /// `tests` or `relations`.
+    pub by: String,
+    pub before: f64,
+    pub after: f64,
+    /// The ids of the mutants that are missed now and were not before.
+    pub newly_missed: Vec<String>,
+}
+
+/// What a mutation analysis covered, and what it came to.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Mutation {
+    pub operators: Vec<Operator>,
+    pub scores: Scores,
+    /// How many mutants were not made, by reason.
+    pub left_out: BTreeMap<String, usize>,
+    /// Present if the mutants are a sample: how many there are in all.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sampled_from: Option<usize>,
+    /// Present if only some of a module's mutants may have been tried.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub narrowed: bool,
+    /// Tests that are red, flaky or dependent on their order. They kill nothing.
+    pub unusable_tests: Vec<UnusableTest>,
+    /// Present if a baseline was given.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub drops: Option<Vec<ModuleDrop>>,
+    /// The score that was asked for, from 0 to 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fail_under: Option<f64>,
+}

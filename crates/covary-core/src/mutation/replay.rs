@@ -1,0 +1,399 @@
+//! Judges mutants by relations. The trials of `check` are run once on the original; for a mutant, only the calls
+//! that reach it are made again, and only if one answers differently are the laws judged again.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::{Fate, Inventory, Status};
+use crate::call::{Call, Outcome};
+use crate::check::DRAWS_PER_TRIAL;
+use crate::generate::Pool;
+use crate::law::{Judged, Law, Owner, Trial, Verdict};
+use crate::runner::{Memo, Runner, Trace};
+use crate::trial::{BATCH, MIN_EVIDENCE, Subject, bind_inputs, judge_all};
+use crate::value::Value;
+
+/// Most mutants fall to the first few inputs.
+const FIRST_BATCH: usize = 12;
+/// A call may take this many times the turns of loops that any took on the original, and this many more.
+const STEP_LIMIT: (u64, u64) = (100, 100_000);
+
+/// A runner whose code holds every mutant.
+pub trait Switchboard: Runner {
+    /// Starts afresh on a mutant and its site, or on the original. A call that takes more than `steps` turns of
+    /// loops is stopped. The error is how loading the mutant failed.
+    fn choose(&mut self, mutant: Option<(usize, usize)>, steps: u64) -> Result<(), Outcome>;
+
+    /// Like `run` on the original, and says what each call reached.
+    fn survey(&mut self, calls: &[Arc<Call>]) -> Vec<(Outcome, Trace)>;
+
+    /// The sites that loading the code has reached, in order of number.
+    fn loaded(&mut self) -> Vec<usize>;
+
+    /// The units that have run since the last fresh start, in loading or in calls.
+    fn entered(&mut self) -> Vec<usize>;
+}
+
+/// Calls on the original code, and which mutants each could meet.
+#[derive(Default)]
+pub(super) struct Recording {
+    pub calls: Vec<(Arc<Call>, Outcome)>,
+    numbers: FxHashMap<Arc<Call>, usize>,
+    by_site: BTreeMap<usize, Vec<usize>>,
+    /// Sites whose results outlast a call.
+    lasting: BTreeSet<usize>,
+    loaded: Vec<usize>,
+    pub units: BTreeSet<usize>,
+    steps: u64,
+}
+
+impl Recording {
+    pub fn add(&mut self, calls: &[Arc<Call>], board: &mut dyn Switchboard) -> Vec<Outcome> {
+        let mut fresh = Vec::new();
+        for call in calls {
+            let next = self.numbers.len();
+            if *self.numbers.entry(call.clone()).or_insert(next) == next {
+                fresh.push(call.clone());
+            }
+        }
+        for (call, (outcome, reach)) in fresh.iter().zip(board.survey(&fresh)) {
+            reach.sites.iter().for_each(|site| self.by_site.entry(*site).or_default().push(self.calls.len()));
+            self.units.extend(reach.units);
+            self.steps = self.steps.max(reach.steps);
+            self.calls.push((call.clone(), outcome));
+        }
+        calls.iter().map(|call| self.calls[self.numbers[call]].1.clone()).collect()
+    }
+
+    /// A site that a call reaches once and not again has had its result kept for later calls.
+    pub fn close(&mut self, board: &mut dyn Switchboard) {
+        let firsts: BTreeSet<usize> = self.by_site.values().map(|calls| calls[0]).collect();
+        let again =
+            board.survey(&firsts.iter().map(|number| self.calls[*number].0.clone()).collect::<Vec<_>>());
+        let again: BTreeMap<usize, Trace> =
+            firsts.into_iter().zip(again.into_iter().map(|(_, reach)| reach)).collect();
+        let kept = self.by_site.iter().filter(|(site, calls)| !again[&calls[0]].sites.contains(site));
+        self.lasting = kept.map(|(site, _)| *site).collect();
+        self.loaded = board.loaded();
+    }
+
+    pub fn is_loaded(&self, site: usize) -> bool {
+        self.loaded.binary_search(&site).is_ok()
+    }
+
+    /// The numbers of the calls that the mutant may change, in order.
+    pub fn affected(&self, inventory: &Inventory, mutant: usize) -> Vec<usize> {
+        let mutant = &inventory.mutants[mutant];
+        let is_read = || mutant.unit.iter().chain(&*mutant.readers).any(|unit| self.units.contains(unit));
+        if self.lasting.contains(&mutant.site) || (self.is_loaded(mutant.site) && is_read()) {
+            (0..self.calls.len()).collect()
+        } else {
+            self.by_site.get(&mutant.site).cloned().unwrap_or_default()
+        }
+    }
+
+    pub fn choose(
+        &self,
+        inventory: &Inventory,
+        mutant: usize,
+        board: &mut dyn Switchboard,
+    ) -> Result<(), Outcome> {
+        board.choose(Some((mutant, inventory.mutants[mutant].site)), self.steps * STEP_LIMIT.0 + STEP_LIMIT.1)
+    }
+}
+
+/// Whether two outcomes are the same to a caller, whatever an error's message says.
+pub(super) fn alike(a: &Outcome, b: &Outcome) -> bool {
+    match (a, b) {
+        (Outcome::Returned(a), Outcome::Returned(b)) => a == b && a.content() == b.content(),
+        (Outcome::Raised(a), Outcome::Raised(b)) => a.classes == b.classes,
+        _ => std::mem::discriminant(a) == std::mem::discriminant(b),
+    }
+}
+
+struct Recorder<'a>(&'a mut Recording, &'a mut dyn Switchboard, Vec<usize>);
+
+impl Runner for Recorder<'_> {
+    fn run(&mut self, calls: &[Arc<Call>]) -> Vec<Outcome> {
+        let outcomes = self.0.add(calls, self.1);
+        self.2.extend(calls.iter().map(|call| self.0.numbers[call]));
+        outcomes
+    }
+}
+
+/// Answers from the recording wherever the mutant cannot matter.
+struct Replayer<'a> {
+    recording: &'a Recording,
+    affected: Vec<bool>,
+    changed: FxHashMap<Arc<Call>, Outcome>,
+    board: &'a mut dyn Switchboard,
+    /// Whether a call hung or died, after which the mutant is not worth more time.
+    costly: bool,
+}
+
+impl Runner for Replayer<'_> {
+    fn run(&mut self, calls: &[Arc<Call>]) -> Vec<Outcome> {
+        let known = |this: &Self, call: &Arc<Call>| match this.recording.numbers.get(call) {
+            Some(number) if !this.affected[*number] => Some(this.recording.calls[*number].1.clone()),
+            _ => this.changed.get(call).cloned(),
+        };
+        let answers: Vec<Option<Outcome>> = calls.iter().map(|call| known(self, call)).collect();
+        let open: Vec<_> = calls
+            .iter()
+            .zip(&answers)
+            .filter(|(_, known)| known.is_none())
+            .map(|(call, _)| call.clone())
+            .collect();
+        let outcomes = if open.is_empty() || self.costly { vec![] } else { self.board.run(&open) };
+        self.costly |= outcomes.iter().any(|outcome| outcome.is_costly() || *outcome == Outcome::OverBudget);
+        // A recorded argument that the mutant builds differently says nothing about the call that it would make.
+        let sound = open
+            .into_iter()
+            .zip(outcomes.iter().cloned())
+            .filter(|(_, outcome)| !matches!(outcome, Outcome::Unavailable(_)));
+        self.changed.extend(sound);
+        let mut outcomes = outcomes.into_iter();
+        answers
+            .into_iter()
+            .map(|known| known.or_else(|| outcomes.next()).unwrap_or(Outcome::Skipped))
+            .collect()
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Evidence {
+    consistent: usize,
+    undetermined: usize,
+}
+
+struct Batch {
+    /// A law's place, and values for its variables.
+    trials: Vec<(usize, Vec<Value>)>,
+    calls: Vec<usize>,
+    evidence: Vec<Evidence>,
+    scale: f64,
+}
+
+/// The laws of one target, with their trials on the original.
+pub struct Replay<'a> {
+    owner: Owner<'a>,
+    laws: Vec<Law>,
+    /// Whether each law held on the original. Only those can detect anything.
+    pub held: Vec<bool>,
+    batches: Vec<Batch>,
+    recording: Recording,
+    units: BTreeSet<usize>,
+}
+
+impl<'a> Replay<'a> {
+    pub fn record(
+        laws: Vec<Law>,
+        pool: &Pool,
+        trials: usize,
+        owner: Owner<'a>,
+        board: &mut dyn Switchboard,
+    ) -> Self {
+        let mut subjects: Vec<Subject> = laws.iter().map(|law| Subject::new(law.clone(), pool)).collect();
+        let (mut recording, mut batches, mut memo, mut drawn) =
+            (Recording::default(), vec![], Memo::default(), 0);
+        let is_loaded = board.choose(None, 0).is_ok();
+        let loading = board.entered();
+        while is_loaded && drawn < trials * DRAWS_PER_TRIAL && !board.out_of_time() {
+            let wants_more = |subject: &Subject| {
+                subject.tally.trials() < trials
+                    && subject.tally.violations() == 0
+                    && !subject.exhausted(drawn)
+            };
+            let open: Vec<usize> =
+                (0..subjects.len()).filter(|place| wants_more(&subjects[*place])).collect();
+            let lacking = open.iter().map(|place| trials - subjects[*place].tally.trials()).max();
+            let Some(size) = lacking.map(|lacking| (2 * drawn).min(BATCH).min(2 * lacking).max(FIRST_BATCH))
+            else {
+                break;
+            };
+            let bound = bind_inputs(
+                &open.iter().map(|place| &subjects[*place]).collect::<Vec<_>>(),
+                pool,
+                drawn..drawn + size,
+            );
+            let rows = open
+                .iter()
+                .zip(bound)
+                .flat_map(|(place, row)| row.into_iter().flatten().map(|values| (*place, values)));
+            let rows: Vec<(usize, Vec<Value>)> = rows.collect();
+            memo.clear();
+            let mut recorder = Recorder(&mut recording, board, vec![]);
+            let jobs: Vec<_> = rows.iter().map(|(place, values)| (&laws[*place], &values[..])).collect();
+            let judged = judge_all(&jobs, owner, &mut memo, &mut recorder);
+            let mut batch = Batch {
+                trials: vec![],
+                calls: recorder.2,
+                evidence: vec![Evidence::default(); laws.len()],
+                scale: memo.scale(),
+            };
+            for ((place, values), judged) in rows.into_iter().zip(judged) {
+                if subjects[place].tally.trials() < trials {
+                    batch.evidence[place].note(&judged);
+                    subjects[place].tally.record(judged);
+                    batch.trials.push((place, values));
+                }
+            }
+            batches.push(batch);
+            drawn += size;
+        }
+        recording.close(board);
+        let held: Vec<bool> = subjects
+            .iter()
+            .map(|subject| subject.tally.violations() == 0 && subject.has_evidence(drawn))
+            .collect();
+        batches.iter_mut().for_each(|batch| batch.trials.retain(|(place, _)| held[*place]));
+        let units = recording.units.iter().copied().chain(loading).collect();
+        Self { owner, laws, held, batches, recording, units }
+    }
+
+    /// The units that ran on the original, in loading or in trials.
+    pub fn units(&self) -> &BTreeSet<usize> {
+        &self.units
+    }
+
+    pub fn reaches(&self, inventory: &Inventory, mutant: usize) -> bool {
+        self.held.contains(&true) && !self.recording.affected(inventory, mutant).is_empty()
+    }
+
+    pub fn loads(&self, inventory: &Inventory, mutant: usize) -> bool {
+        self.held.contains(&true) && self.recording.is_loaded(inventory.mutants[mutant].site)
+    }
+
+    /// What the laws together make of the mutant.
+    pub fn judge(&self, inventory: &Inventory, mutant: usize, board: &mut dyn Switchboard) -> Fate {
+        let fates = self.judge_each(inventory, mutant, false, board).into_iter().map(|(fate, _)| fate);
+        fates.min_by_key(|fate| (fate.status, fate.lost_evidence)).unwrap_or(Fate::new(Status::NoCoverage))
+    }
+
+    /// What each law makes of the mutant, with the trial that it failed. Unless `all` are wanted, the first wrong
+    /// answer ends the search.
+    pub fn judge_each(
+        &self,
+        inventory: &Inventory,
+        mutant: usize,
+        all: bool,
+        board: &mut dyn Switchboard,
+    ) -> Vec<(Fate, Option<Trial>)> {
+        let affected = self.recording.affected(inventory, mutant);
+        let quiet = if affected.is_empty() { Status::NoCoverage } else { Status::Survived };
+        let quiet = |held: &bool| (Fate::new(if *held { quiet } else { Status::NoCoverage }), None);
+        let mut fates: Vec<(Fate, Option<Trial>)> = self.held.iter().map(quiet).collect();
+        let by = |place: usize, fate: Fate| Fate { by: Some(self.laws[place].id()), ..fate };
+        if let Err(outcome) = self.recording.choose(inventory, mutant, board) {
+            for place in (0..fates.len()).filter(|place| self.held[*place]) {
+                fates[place].0 = by(place, stopped(&outcome, "loading the code"));
+            }
+            return fates;
+        }
+        let mut flags = vec![false; self.recording.calls.len()];
+        affected.iter().for_each(|number| flags[*number] = true);
+        let mut replayer = Replayer {
+            recording: &self.recording,
+            affected: flags,
+            changed: FxHashMap::default(),
+            board,
+            costly: false,
+        };
+        let (mut before, mut after) =
+            (vec![Evidence::default(); fates.len()], vec![Evidence::default(); fates.len()]);
+        for batch in &self.batches {
+            let again: Vec<_> = batch
+                .calls
+                .iter()
+                .filter(|number| replayer.affected[**number])
+                .map(|number| &self.recording.calls[*number])
+                .collect();
+            let outcomes = replayer.run(&again.iter().map(|(call, _)| call.clone()).collect::<Vec<_>>());
+            let mut evidence = batch.evidence.clone();
+            if !again.iter().zip(&outcomes).all(|((_, old), new)| alike(old, new)) {
+                let open: Vec<_> = batch
+                    .trials
+                    .iter()
+                    .filter(|(place, _)| fates[*place].0.status != Status::Killed)
+                    .collect();
+                let jobs: Vec<_> =
+                    open.iter().map(|(place, values)| (&self.laws[*place], &values[..])).collect();
+                evidence.fill(Evidence::default());
+                for ((place, _), judged) in open.iter().zip(judge_all(
+                    &jobs,
+                    self.owner,
+                    &mut Memo::at_scale(batch.scale),
+                    &mut replayer,
+                )) {
+                    evidence[*place].note(&judged);
+                    if let Judged::Trial(trial) = judged
+                        && let Some(fate) =
+                            violation(&trial).filter(|fate| fate.status < fates[*place].0.status)
+                    {
+                        fates[*place] = (by(*place, fate), Some(*trial));
+                    }
+                }
+            }
+            for (total, part) in [(&mut before, &batch.evidence), (&mut after, &evidence)] {
+                total.iter_mut().zip(part).for_each(|(total, part)| total.add(*part));
+            }
+            let mut killed = fates
+                .iter()
+                .zip(&self.held)
+                .filter(|(_, held)| **held)
+                .map(|((fate, _), _)| fate.status == Status::Killed);
+            if replayer.costly || if all { killed.all(|is| is) } else { killed.any(|is| is) } {
+                return fates;
+            }
+        }
+        for (place, (fate, _)) in
+            fates.iter_mut().enumerate().filter(|(_, (fate, _))| fate.status == Status::Survived)
+        {
+            let (had, has) = (before[place].consistent, after[place]);
+            // `check` would draw this many times more inputs before it gave up.
+            if has.consistent * DRAWS_PER_TRIAL < MIN_EVIDENCE.min(had) || has.undetermined > has.consistent {
+                *fate = Fate {
+                    lost_evidence: true,
+                    ..by(place, Fate::because(Status::Killed, "the relation lost its evidence"))
+                };
+            }
+        }
+        fates
+    }
+}
+
+impl Evidence {
+    fn note(&mut self, judged: &Judged) {
+        if let Judged::Trial(trial) = judged {
+            self.consistent += usize::from(trial.verdict == Verdict::Consistent);
+            self.undetermined += usize::from(trial.verdict == Verdict::Undetermined);
+        }
+    }
+
+    fn add(&mut self, other: Self) {
+        self.consistent += other.consistent;
+        self.undetermined += other.undetermined;
+    }
+}
+
+fn violation(trial: &Trial) -> Option<Fate> {
+    match &trial.crash {
+        _ if !trial.verdict.violates() => None,
+        Some(crash) if trial.verdict == Verdict::Crashed => Some(stopped(&crash.outcome, "a call")),
+        _ => Some(Fate::because(Status::Killed, "a wrong answer")),
+    }
+}
+
+fn stopped(outcome: &Outcome, what: &str) -> Fate {
+    let status = match outcome {
+        Outcome::Hung | Outcome::OverBudget => Status::Timeout,
+        Outcome::Unavailable(_) => Status::Error,
+        _ => Status::Crashed,
+    };
+    Fate {
+        by_clock: *outcome == Outcome::Hung,
+        ..Fate::because(status, format!("{what} {}", outcome.describe()))
+    }
+}

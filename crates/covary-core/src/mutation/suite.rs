@@ -1,0 +1,117 @@
+//! What a test suite does on the original code: which tests can be trusted, and what each one reaches.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+/// Runs with other random numbers, for the tests that use any, and the seconds that they may take together.
+const CHANCE_TURNS: u32 = 8;
+const CHANCE_SECONDS: f64 = 2.0;
+/// When more tests than this fail in reverse order, one culprit is likelier than so many.
+const MAX_VICTIMS: usize = 10;
+
+/// One run of one test.
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct Observation {
+    pub failure: Option<String>,
+    pub seconds: f64,
+    /// Turns of loops.
+    pub steps: u64,
+    /// Sites, and how often each was reached, up to a cap.
+    pub hits: Vec<(usize, u8)>,
+    pub units: Vec<usize>,
+    pub uses_chance: bool,
+    pub starts_programs: bool,
+    pub exclusive: bool,
+}
+
+pub trait Observer {
+    /// Runs these tests in order from a fresh start, and reports on each. `turn` picks their random numbers.
+    fn observe(&mut self, tests: &[usize], turn: u32) -> Result<Vec<Observation>, String>;
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Test {
+    pub name: String,
+    /// The cases of one parametrised test share a group.
+    pub group: String,
+    /// Changes when its own code does.
+    pub digest: String,
+    /// Why it may kill nothing.
+    pub unusable: Option<String>,
+    pub seconds: f64,
+    pub steps: u64,
+    pub sites: Vec<usize>,
+    pub units: Vec<usize>,
+    pub starts_programs: bool,
+    /// Whether it uses something that two runs at once would fight over.
+    pub exclusive: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Suite {
+    pub tests: Vec<Test>,
+    /// The sites that are reached before any test runs, in that order, and the units.
+    pub start_sites: Vec<usize>,
+    pub start_units: Vec<usize>,
+    /// Sites whose results are kept, so that a test may depend on one without reaching it.
+    pub memoised: BTreeSet<usize>,
+}
+
+impl Suite {
+    /// Goes on from `forward`, which is a run of every test in its usual order.
+    pub fn establish(&mut self, forward: &[Observation], observer: &mut dyn Observer) -> Result<(), String> {
+        forward.iter().enumerate().for_each(|(test, seen)| self.note(test, seen, "it fails"));
+        let backwards: Vec<usize> = self.usable().rev().collect();
+        let reverse = observer.observe(&backwards, 0)?;
+        let victims = reverse.iter().filter(|seen| seen.failure.is_some()).count();
+        for (&test, seen) in backwards.iter().zip(&reverse) {
+            let alone = if seen.failure.is_some() && victims > MAX_VICTIMS {
+                observer.observe(&[test], 0)?
+            } else {
+                vec![]
+            };
+            let seen = alone.first().unwrap_or(seen);
+            self.note(test, seen, "it is flaky, or depends on the order of the tests");
+        }
+        // A result that is kept is computed by whichever test comes first, so the counts change with the order.
+        for (&test, seen) in backwards.iter().zip(&reverse) {
+            let (first, second) = (BTreeSet::from_iter(&forward[test].hits), BTreeSet::from_iter(&seen.hits));
+            if seen.failure.is_none() {
+                self.memoised.extend(first.symmetric_difference(&second).map(|(site, _)| site));
+            }
+        }
+
+        let lucky: Vec<usize> = self.usable().filter(|test| forward[*test].uses_chance).collect();
+        let is_quick = lucky.iter().map(|test| forward[*test].seconds).sum::<f64>() < CHANCE_SECONDS;
+        for turn in (1..=if is_quick { CHANCE_TURNS } else { 1 }).filter(|_| !lucky.is_empty()) {
+            for (&test, seen) in lucky.iter().zip(observer.observe(&lucky, turn)?) {
+                if let Some(failure) = seen.failure {
+                    self.tests[test].unusable.get_or_insert(format!("it is flaky: {failure}"));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn note(&mut self, test: usize, seen: &Observation, if_failed: &str) {
+        let test = &mut self.tests[test];
+        if let Some(failure) = &seen.failure {
+            test.unusable.get_or_insert(format!("{if_failed}: {failure}"));
+        }
+        (test.seconds, test.steps) = (test.seconds.max(seen.seconds), test.steps.max(seen.steps));
+        test.starts_programs |= seen.starts_programs;
+        test.exclusive |= seen.exclusive;
+        let merge = |known: &mut Vec<usize>, more: &mut dyn Iterator<Item = usize>| {
+            known.extend(more);
+            known.sort_unstable();
+            known.dedup();
+        };
+        merge(&mut test.sites, &mut seen.hits.iter().map(|(site, _)| *site));
+        merge(&mut test.units, &mut seen.units.iter().copied());
+    }
+
+    pub fn usable(&self) -> impl DoubleEndedIterator<Item = usize> {
+        (0..self.tests.len()).filter(|test| self.tests[*test].unusable.is_none())
+    }
+}

@@ -1,0 +1,358 @@
+//! Joins the mutants of all files into one inventory, and says how to instrument each file.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use covary_core::catalog::Catalog;
+use covary_core::mutation::{Inventory, Mutant, MutantEntry, Operator, Unit};
+use covary_core::names::{short_id, stable_hash};
+use ruff_python_ast::visitor::source_order::SourceOrderVisitor;
+use ruff_text_size::{Ranged, TextRange, TextSize};
+use serde_json::{Value as Json, json};
+
+use super::edit::{Edit, Site};
+use super::expressions::Source;
+use super::units::{Parts, inert_part, mentions, skeleton};
+use super::walk::{Found, Walker};
+use crate::files::{Files, Stored, is_generated};
+use crate::scan::Lines;
+
+/// A diff shows this many bytes on each side of a change, and this many of the change itself.
+const DIFF_CONTEXT: usize = 200;
+const DIFF_CHANGE: usize = 2000;
+
+/// Where a mutant lies, for whoever chooses among them.
+pub struct Place<'a> {
+    pub id: &'a str,
+    pub file: &'a str,
+    /// The dotted path of its outermost function, or else its module's.
+    pub path: &'a str,
+    pub lines: RangeInclusive<u32>,
+    pub operator: Operator,
+    pub held_out: bool,
+    /// Whether it would be left out anyway.
+    pub is_noise: bool,
+}
+
+#[derive(Default)]
+pub struct Mutants {
+    pub inventory: Inventory,
+    /// The ids of the mutants that were not wanted.
+    pub others: BTreeSet<String>,
+    /// For each source file, what the worker needs to instrument it.
+    pub(crate) files: Vec<Json>,
+    names: Names,
+}
+
+/// Who mentions what, from which the readers of start-up code are worked out.
+#[derive(Default)]
+struct Names {
+    /// For each unit.
+    mentioned: Vec<BTreeSet<String>>,
+    /// For each statement outside the units: what it mentions and what it defines.
+    setups: Vec<(BTreeSet<String>, BTreeSet<String>)>,
+    /// For each mutant, the setup statements that it lies in.
+    around: Vec<Vec<usize>>,
+}
+
+impl Mutants {
+    pub fn find(files: &Files, catalog: &Catalog, wanted: &dyn Fn(&Place) -> bool) -> Self {
+        let mut all = Self::default();
+        let (mut skeletons, tests) = (Vec::new(), BTreeSet::from_iter(files.unittest_files()));
+        for (module, about) in
+            catalog.modules.iter().filter(|(_, about)| !about.file.is_empty() && about.error.is_none())
+        {
+            let Ok(text) = files.read(&about.file) else { continue };
+            let is_test = tests.contains(&about.file);
+            match ruff_python_parser::parse_module(&text)
+                .ok()
+                .filter(|_| !is_generated(&about.file, &text) && !is_test)
+            {
+                Some(parsed) => {
+                    let source = Source { text: &text, tokens: parsed.tokens() };
+                    let file = File {
+                        path: &about.file,
+                        module,
+                        source,
+                        lines: Lines::new(&text),
+                        stored: files.stored(&about.file),
+                    };
+                    skeletons.push(all.add(&file, parsed.suite(), wanted));
+                }
+                None => skeletons.push(short_id(&[&text])),
+            }
+            skeletons.push(about.file.clone());
+        }
+        all.inventory.skeleton = short_id(&skeletons.iter().map(String::as_str).collect::<Vec<_>>());
+        all.link_readers();
+        all
+    }
+
+    /// Gives the digest of the file's code outside its units.
+    fn add(
+        &mut self,
+        file: &File,
+        body: &[ruff_python_ast::Stmt],
+        wanted: &dyn Fn(&Place) -> bool,
+    ) -> String {
+        let (source, parts) = (file.source, Parts::of(body));
+        let (first_unit, first_setup) = (self.inventory.units.len(), self.names.setups.len());
+        let mut units = Vec::new();
+        let mut namesakes: HashMap<&str, usize> = HashMap::new();
+        for function in &parts.functions {
+            let (node, earlier) = (function.node, namesakes.entry(&function.path).or_default());
+            *earlier += 1;
+            units.push(json!([
+                file.lines.of(node.name.start()),
+                node.name.as_str(),
+                self.inventory.units.len()
+            ]));
+            let class = function
+                .path
+                .rsplit('.')
+                .nth(1)
+                .filter(|_| ["__init__", "__new__"].contains(&node.name.as_str()));
+            self.inventory.units.push(Unit {
+                key: format!("{}:{}:{earlier}", file.path, function.path),
+                path: format!("{}.{}", file.module, function.path),
+                name: class.unwrap_or(&node.name).into(),
+                digest: short_id(&[&source.normal(node.range)]),
+            });
+            // A method reads what its class's body sets up.
+            self.names.mentioned.push(
+                mentions(source, node.range)
+                    .into_iter()
+                    .chain(function.path.split('.').map(str::to_owned))
+                    .collect(),
+            );
+        }
+        self.names.setups.extend(parts.setups.iter().map(|setup| {
+            let is_class = setup.defines.len() == 1
+                && parts.functions.iter().any(|function| setup.range.contains_range(function.node.range));
+            (if is_class { BTreeSet::new() } else { mentions(source, setup.range) }, setup.defines.clone())
+        }));
+
+        let mut walker = Walker::new(source, &file.lines);
+        walker.visit_body(body);
+        let mut found = walker.found;
+        found.sort_by_key(|found| found.edit.range.start());
+        let held_out = held_out(&found);
+        let mut sites: Vec<(Site, Vec<Json>)> = Vec::new();
+        let mut site_places: HashMap<Site, usize> = HashMap::new();
+        let mut ordinals: HashMap<String, usize> = HashMap::new();
+        for Found { edit, function, anchor, muted } in &found {
+            let change = short_id(&[
+                file.module,
+                anchor,
+                edit.operator.name(),
+                &source.text[edit.range].split_whitespace().collect::<String>(),
+                &edit.replacement.split_whitespace().collect::<String>(),
+            ]);
+            let ordinal = ordinals.entry(change.clone()).or_default();
+            *ordinal += 1;
+            let id = short_id(&[&change, &ordinal.to_string()]);
+            let target = function.as_ref().map(|function| format!("{}.{function}", file.module));
+            let place = Place {
+                id: &id,
+                file: file.path,
+                path: target.as_deref().unwrap_or(file.module),
+                lines: file.lines.of(edit.range.start())..=file.lines.of(edit.range.end()),
+                operator: edit.operator,
+                held_out: held_out.contains(anchor),
+                is_noise: muted.is_some(),
+            };
+            match (wanted(&place), muted) {
+                (true, None) => {}
+                (true, Some(reason)) => {
+                    *self.inventory.left_out.entry(reason.to_string()).or_default() += 1;
+                    continue;
+                }
+                (false, _) => {
+                    self.others.insert(id);
+                    continue;
+                }
+            }
+            let site = *site_places.entry(edit.site).or_insert(sites.len());
+            sites.extend((site == sites.len()).then(|| (edit.site, vec![])));
+            sites[site].1.push(json!([self.inventory.mutants.len(), edit.arm(source.text)]));
+            let unit = parts.functions.partition_point(|function| function.node.end() < edit.range.end());
+            let unit = Some(unit).filter(|unit| {
+                parts
+                    .functions
+                    .get(*unit)
+                    .is_some_and(|function| function.node.range.contains_range(edit.range))
+            });
+            let around = (0..parts.setups.len())
+                .filter(|setup| unit.is_none() && parts.setups[*setup].range.contains_range(edit.range));
+            self.names.around.push(around.map(|setup| first_setup + setup).collect());
+            let held_out = place.held_out;
+            self.inventory.mutants.push(Mutant {
+                entry: MutantEntry { held_out, target, ..file.entry(id, edit) },
+                site: self.inventory.sites + site,
+                unit: unit.map(|unit| first_unit + unit),
+                readers: Arc::new([]),
+                gap: edit.gap,
+                proof: edit.proof,
+            });
+        }
+        let describe = |(place, (site, arms)): (usize, (Site, Vec<Json>))| {
+            let span = [site.range.start(), site.range.end()].map(|offset| file.position(offset)).concat();
+            json!({"number": self.inventory.sites + place, "statement": site.is_statement, "span": span, "arms": arms})
+        };
+        let sites: Vec<Json> = sites.into_iter().enumerate().map(describe).collect();
+        self.inventory.sites += sites.len();
+        self.files.push(json!({"path": file.path, "source": true, "units": units, "sites": sites}));
+        skeleton(source, parts.functions.iter().map(|function| inert_part(function.node)))
+    }
+
+    /// Start-up code can reach a unit through the names that it defines, or the globals that it changes.
+    fn link_readers(&mut self) {
+        let Names { mentioned, setups, around } = std::mem::take(&mut self.names);
+        let (units, globals) =
+            (&self.inventory.units, setups.iter().flat_map(|(_, defines)| defines).collect::<BTreeSet<_>>());
+        let mut readers_of: BTreeMap<&String, Vec<usize>> = BTreeMap::new();
+        let mut feeds: BTreeMap<&String, BTreeSet<&String>> = BTreeMap::new();
+        let mut named: BTreeMap<&String, Vec<usize>> = BTreeMap::new();
+        for (unit, names) in mentioned.iter().enumerate() {
+            names
+                .iter()
+                .filter(|name| globals.contains(name))
+                .for_each(|name| readers_of.entry(name).or_default().push(unit));
+            named.entry(&units[unit].name).or_default().push(unit);
+        }
+        // What a statement may change: what it defines, or else any global that it or a function that it calls names.
+        let touched = |(mentions, defines): &(BTreeSet<String>, BTreeSet<String>)| -> BTreeSet<&String> {
+            let called = mentions
+                .iter()
+                .filter_map(|name| named.get(name))
+                .flatten()
+                .flat_map(|unit| &mentioned[*unit]);
+            let names: Vec<&String> = if defines.is_empty() {
+                mentions.iter().chain(called).collect()
+            } else {
+                defines.iter().collect()
+            };
+            names.into_iter().filter_map(|name| globals.get(name).copied()).collect()
+        };
+        let touched: Vec<BTreeSet<&String>> = setups.iter().map(touched).collect();
+        for ((mentions, _), touched) in setups.iter().zip(&touched) {
+            mentions.iter().for_each(|name| feeds.entry(name).or_default().extend(touched));
+        }
+        let mut known: HashMap<(Option<usize>, &[usize]), Arc<[usize]>> = HashMap::new();
+        for (mutant, around) in self.inventory.mutants.iter_mut().zip(&around) {
+            let readers = known.entry((mutant.unit, around)).or_insert_with(|| {
+                let own = mutant.unit.map(|unit| &units[unit].name);
+                let mut pending: Vec<&String> =
+                    around.iter().flat_map(|setup| &touched[*setup]).copied().chain(own).collect();
+                let mut reached = BTreeSet::new();
+                while let Some(name) = pending.pop() {
+                    if reached.insert(name) {
+                        pending.extend(feeds.get(name).into_iter().flatten());
+                    }
+                }
+                // A decorator runs at start-up, and the functions that name it bear the result.
+                let users = (0..mentioned.len())
+                    .filter(|unit| own.is_some_and(|name| mentioned[*unit].contains(name)));
+                let readers: BTreeSet<usize> = reached
+                    .iter()
+                    .filter_map(|name| readers_of.get(name))
+                    .flatten()
+                    .copied()
+                    .chain(users)
+                    .collect();
+                readers.into_iter().collect()
+            });
+            mutant.readers = readers.clone();
+        }
+    }
+}
+
+/// About half of the statements, and at least one of every function.
+fn held_out(found: &[Found]) -> BTreeSet<&String> {
+    let draw = |anchor: &String| *stable_hash(&[anchor]).as_bytes();
+    let mut by_function: BTreeMap<&Option<String>, BTreeSet<&String>> = BTreeMap::new();
+    for found in found.iter().filter(|found| found.muted.is_none()) {
+        by_function.entry(&found.function).or_default().insert(&found.anchor);
+    }
+    let chosen = by_function.values().flat_map(|anchors| {
+        let first = anchors.iter().copied().min_by_key(|anchor| draw(anchor));
+        anchors.iter().copied().filter(|anchor| draw(anchor)[0] < 128).chain(first)
+    });
+    chosen.collect()
+}
+
+struct File<'a> {
+    path: &'a str,
+    module: &'a str,
+    source: Source<'a>,
+    lines: Lines,
+    stored: Stored,
+}
+
+impl File<'_> {
+    fn line_start(&self, offset: usize) -> usize {
+        self.lines.start_of(TextSize::new(offset as u32))
+    }
+
+    /// A line, and a column in bytes of UTF-8, as Python counts them.
+    fn position(&self, offset: TextSize) -> [usize; 2] {
+        [self.lines.of(offset) as usize, usize::from(offset) - self.line_start(offset.into())]
+    }
+
+    fn entry(&self, id: String, edit: &Edit) -> MutantEntry {
+        let text = self.source.text;
+        let (range, replacement) =
+            if self.stored.is_utf8() { (edit.range, &*edit.replacement) } else { trimmed(text, edit) };
+        MutantEntry {
+            id,
+            file: self.path.into(),
+            line: self.lines.of(edit.range.start()),
+            start: self.stored.offset(text, range.start().into()),
+            end: self.stored.offset(text, range.end().into()),
+            replacement: replacement.into(),
+            operator: edit.operator,
+            module: self.module.into(),
+            target: None,
+            held_out: false,
+            diff: self.diff(edit),
+            tests: None,
+            relations: None,
+            diagnosis: None,
+            distinguishing_input: None,
+            at_import: false,
+        }
+    }
+
+    fn diff(&self, edit: &Edit) -> String {
+        let (text, start, end) =
+            (self.source.text, usize::from(edit.range.start()), usize::from(edit.range.end()));
+        let from = self.line_start(start).max(text.floor_char_boundary(start.saturating_sub(DIFF_CONTEXT)));
+        let rest = &text[end..text.floor_char_boundary(end + DIFF_CONTEXT)];
+        let after = rest.split(['\n', '\r']).next().unwrap_or_default();
+        let side = |sign: char, middle: &str| {
+            let whole =
+                [&text[from..start], &middle[..middle.floor_char_boundary(DIFF_CHANGE)], after].concat();
+            whole
+                .replace("\r\n", "\n")
+                .split(['\n', '\r'])
+                .map(|line| format!("{sign}{line}\n"))
+                .collect::<String>()
+        };
+        side('-', &text[start..end]) + &side('+', &edit.replacement)
+    }
+}
+
+/// The edit without the text that it leaves as it is, which a file in another encoding could not take as UTF-8.
+fn trimmed<'a>(text: &str, edit: &'a Edit) -> (TextRange, &'a str) {
+    let (old, new) = (&text[edit.range], edit.replacement.as_str());
+    let bytes = |same: &mut dyn Iterator<Item = (char, char)>| {
+        same.take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum()
+    };
+    let head: usize = bytes(&mut old.chars().zip(new.chars()));
+    let tail: usize = bytes(&mut old[head..].chars().rev().zip(new[head..].chars().rev()));
+    (
+        edit.range.add_start(TextSize::new(head as u32)).sub_end(TextSize::new(tail as u32)),
+        &new[head..new.len() - tail],
+    )
+}

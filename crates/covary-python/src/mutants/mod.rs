@@ -1,0 +1,13 @@
+//! Finds the mutants of Python source, without running any of it.
+
+mod assemble;
+mod edit;
+mod expressions;
+mod noise;
+mod regex;
+mod scalars;
+mod units;
+mod walk;
+
+pub use assemble::{Mutants, Place};
+pub(crate) use units::TestDigests;

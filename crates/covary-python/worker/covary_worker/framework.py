@@ -1,0 +1,40 @@
+"""What a lane needs of a test framework."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple, NoReturn, Protocol
+
+
+class Test(NamedTuple):
+    name: str
+    #: The cases of one parametrised test share a group.
+    group: str
+    #: Where its function is, if it has one.
+    file: str
+    function: str
+    item: Any
+
+
+class Host(Protocol):
+    """The lane, as a framework sees it."""
+
+    #: The groups that need collecting, if not all do.
+    wanted: set[str] | None
+
+    def not_collected(self, name: str, error: BaseException) -> None: ...
+
+    def collected(self, tests: list[Test]) -> NoReturn: ...
+
+
+class Framework(Protocol):
+    def collect(self, host: Host) -> str:
+        """Ends in `host.collected`, or else says why it could not."""
+
+    def prepare(self) -> None:
+        """Does the work that every run of tests would otherwise repeat."""
+
+    def run(self, test: Test, following: Test | None, careful: bool) -> BaseException | None:
+        """The test's first error. Unless `careful`, steps that should make no difference may be left out."""
+
+    def finish(self) -> None:
+        """Tears down what tests share."""

@@ -1,0 +1,185 @@
+"""One process that starts the test suite once, and runs each job in a fork of itself.
+
+A job for code that runs at import is forked at the moment when that code is first reached. Any other is forked
+once the tests are collected.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import gc
+import importlib
+import os
+import re
+import signal
+import sys
+import warnings
+from collections.abc import Callable
+from importlib.util import find_spec
+from typing import NoReturn
+
+from . import children, failure, offspring
+from .board import BEAT, ENDLESS, NO_MUTANT, PATIENCE, POSITION, Board, Instrumented, marked
+from .channel import Channel
+from .encode import Json
+from .framework import Framework, Test
+from .job import Job
+from .mirror import Mirror
+from .project import Project, describe
+from .watch import Watch
+
+
+class Lane:
+    def __init__(self, config: Json) -> None:
+        self.channel = Channel()
+        signal.signal(signal.SIGHUP, children.end_all)
+        self.config, home = config, os.getcwd()
+        original = folder = config["folder"]
+        self.mirrors = [Mirror(os.path.join(home, name)) for name in ("tmp", "home")]
+        if config["copy"]:
+            folder = os.path.join(home, "copy", os.path.basename(original))
+            self.mirrors.append(Mirror(folder, original))
+        self.project = Project(folder, [_moved(root, original, folder) for root in config["roots"]])
+        files = {os.path.join(top, path): code for top in (original, folder) for path, code in config["compiled"]}
+        self.instrumented = Instrumented(files)
+        layout = (config["sites"], config["units"], os.path.join(home, "board"))
+        self.board = Board(*layout)
+        self.watch = Watch([home, "/dev", "/proc"], config["shared"], config["confined"], config["kernel_guards"])
+        offspring.invite(os.path.join(home, "hook"), layout, self.instrumented, self.project.roots)
+        os.chdir(folder)
+        self.request: Json = None
+        #: In a fork, what it is to do.
+        self.job: Job | None = None
+        self.wanted: set[str] | None = None
+        self.passed: list[int] = []
+        self.broken: dict[str, str] = {}
+        self.framework: Framework
+
+    def run(self) -> NoReturn:
+        self.request = self.channel.receive()
+        self._warm_up()
+        uses_pytest = self.config["pytest"] and find_spec("pytest") is not None
+        from .with_pytest import WithPytest
+        from .with_unittest import WithUnittest
+
+        self.watch.noting = "collect" in self.request
+        self.watch.install()
+        self.board.record()
+        self.board.on_first_hit = self._reached
+        self.project.activate()
+        self.instrumented.install()
+        # As `python -m pytest` would, so that tests can import their own helpers.
+        sys.path.append(os.getcwd())
+        try:
+            tests = [os.path.abspath(file) for file in self.config["test_files"]]
+            self.framework = WithPytest(self.mirrors[0].folder) if uses_pytest else WithUnittest(tests)
+            if self.config["from_start"] and self.job is None:
+                self._serve(lambda request: "collect" not in request)
+            trouble = self.framework.collect(self)
+        except BaseException as error:
+            trouble = f"starting the tests raised {describe(error)}"
+        if self.job:
+            self.job.end({"kind": "exception", "message": trouble})
+        cause = next((f"{name} raised {why}" for name, why in self.broken.items()), trouble)
+        self.channel.send({"trouble": cause, "refused": sorted(self.watch.refused)})
+        os._exit(0)
+
+    def _warm_up(self) -> None:
+        """Does once what the tests were seen to do on first use."""
+        failure.prepare()
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            for name in self.config["modules"]:
+                with contextlib.suppress(Exception):
+                    importlib.import_module(name)
+            for pattern, flags in self.config["patterns"]:
+                with contextlib.suppress(Exception):
+                    re.compile(pattern, flags)
+
+    def _reached(self, site: int) -> None:
+        self.passed.append(site)
+        if self.request.get("fork_at") == site:
+            hits = self.board.hits.tobytes()
+            if not self._serve(lambda request: request.get("fork_at") == site):
+                self.board.record()
+                self.board.hits[:] = hits
+                if self.request.get("fork_at") in self.passed:
+                    self._give_up("passed")
+
+    def not_collected(self, name: str, error: BaseException) -> None:
+        found = failure.explain(error, self.is_own)
+        if self.job is None:
+            self.broken.setdefault(name, found["message"])
+        elif name not in self.config["broken"]:
+            self.job.end({**found, "place": name})
+
+    def is_own(self, filename: str) -> bool:
+        return bool(self.project.own_file(filename))
+
+    def collected(self, tests: list[Test]) -> NoReturn:
+        self.board.on_first_hit = None
+        self.framework.prepare()
+        groups: dict[str, list[Test]] = {}
+        for test in tests:
+            groups.setdefault(test.group, []).append(test)
+        if self.job is None and "collect" in self.request:
+            self._describe(tests)
+            self.request = self.channel.receive()
+        if self.job is None and not self._serve(lambda request: request.get("fork_at") not in self.passed):
+            self._give_up("passed")
+        if self.job:
+            self.job.carry_out(self.framework, tests, groups)
+        os._exit(70)
+
+    def _describe(self, tests: list[Test]) -> None:
+        inside = len(self.project.prefix)
+        self.channel.send(
+            {
+                "tests": [[t.name, t.group, self.project.own_file(t.file or "<")[inside:], t.function] for t in tests],
+                "broken": self.broken,
+                "sites": self.passed,
+                "steps": self.board.steps,
+                "units": marked(self.board.seen),
+                "refused": sorted(self.watch.refused),
+            }
+        )
+
+    def _give_up(self, why: str) -> NoReturn:
+        self.channel.send({"restart": why})
+        os._exit(0)
+
+    def _serve(self, is_for_here: Callable[[Json], bool]) -> bool:
+        """Forks for each request that is for this moment. It returns true in a fork, and false in the lane."""
+        if not is_for_here(self.request):
+            return False
+        if children.has_threads():
+            self._give_up("threads")
+        spared, header = children.own_children(), self.board.header
+        for mirror in self.mirrors:
+            mirror.mark()
+        gc.freeze()
+        while is_for_here(self.request):
+            self.board.clear()
+            header[POSITION], header[ENDLESS], header[PATIENCE] = -1, 0, self.config["start_patience"]
+            header[BEAT] += 1
+            child = os.fork()
+            if child == 0:
+                signal.signal(signal.SIGHUP, signal.SIG_DFL)
+                self.board.on_first_hit = None
+                self.job = Job(self.request, self.config, self.channel, self.board, self.watch, self.project)
+                self.wanted = self.job.groups()
+                return True
+            status = children.wait_for(child, self.board)
+            children.end_children(spared)
+            for mirror in self.mirrors:
+                mirror.restore()
+            entered = marked(self.board.seen)
+            self.channel.send({"ended": status, "at": header[POSITION], "endless": header[ENDLESS], "units": entered})
+            self.request = self.channel.receive()
+        self.board.switch(NO_MUTANT, 0)
+        return False
+
+
+def _moved(path: str, original: str, folder: str) -> str:
+    inside = os.path.relpath(path, original)
+    return path if inside.startswith("..") else os.path.normpath(os.path.join(folder, inside))

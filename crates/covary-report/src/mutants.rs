@@ -1,0 +1,390 @@
+//! Mutants: the ones that were missed and what to do about them, and the scores.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use covary_core::mutation::{
+    Brittleness, Diagnosis, Fate, Judge, MutantEntry, Mutation, Operator, Score, Status,
+};
+use covary_core::names::count;
+
+use crate::page::Page;
+
+const IN_FULL: usize = 5;
+const IN_BRIEF: usize = 20;
+const LISTED: usize = 8;
+const DIFF_LINES: usize = 6;
+
+fn diagnosis(diagnosis: Diagnosis) -> (&'static str, &'static str) {
+    match diagnosis {
+        Diagnosis::AssertionGap => ("assertion gap", "this code runs, but nothing checks what it does"),
+        Diagnosis::Boundary => ("boundary", "no case lies on the edge of this comparison"),
+        Diagnosis::Constant => ("constant", "nothing pins this value"),
+        Diagnosis::ErrorPath => ("error path", "nothing checks how this fails"),
+        Diagnosis::NeverReached => ("never reached", "nothing runs this code"),
+    }
+}
+
+fn status(status: Status) -> &'static str {
+    match status {
+        Status::Killed => "killed",
+        Status::Crashed => "crashed",
+        Status::Timeout => "timed out",
+        Status::Survived => "survived",
+        Status::NoCoverage => "not reached",
+        Status::Unviable => "unviable",
+        Status::Equivalent => "equivalent",
+        Status::Error => "not judged",
+    }
+}
+
+fn brittleness(kind: Brittleness) -> &'static str {
+    match kind {
+        Brittleness::Message => "an error's message",
+        Brittleness::LogLine => "a log line",
+        Brittleness::CallCount => "a count of calls",
+    }
+}
+
+/// Rounded down, so that 100% means all.
+fn percent(share: f64) -> String {
+    format!("{:.1}%", (share * 1000.0 + 1e-9).floor() / 10.0)
+}
+
+fn home(entry: &MutantEntry) -> &str {
+    entry.target.as_ref().unwrap_or(&entry.module)
+}
+
+fn fate(fate: &Fate) -> String {
+    let by = fate.by.as_ref().map(|by| format!(" by {by}")).unwrap_or_default();
+    let reason = fate.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
+    format!("{}{by}{reason}{}", status(fate.status), if fate.by_clock { " (by the clock)" } else { "" })
+}
+
+/// Unless `whole`, only what a reader needs to close the gap.
+pub fn block(page: &mut Page, entry: &MutantEntry, whole: bool) {
+    page.gap();
+    match entry.diagnosis.map(diagnosis) {
+        Some((name, meaning)) => page.line(format!("survivor: {meaning}  ({name})")),
+        None => page.line(format!(
+            "mutant: {}",
+            entry
+                .tests
+                .iter()
+                .chain(&entry.relations)
+                .map(|fate| status(fate.status))
+                .next()
+                .unwrap_or_default()
+        )),
+    }
+    page.line(format!("  --> {}:{}  {}  {}", entry.file, entry.line, home(entry), entry.id));
+    let lines = || entry.diff.lines().filter_map(|line| line.split_at_checked(1));
+    let indent = lines()
+        .filter(|(_, code)| !code.trim().is_empty())
+        .map(|(_, code)| code.len() - code.trim_start_matches([' ', '\t']).len())
+        .min()
+        .unwrap_or(0);
+    for side in ["-", "+"] {
+        for (sign, code) in
+            lines().filter(|(sign, _)| *sign == side).take(if whole { usize::MAX } else { DIFF_LINES })
+        {
+            page.short(format!("   {sign} {}", code.get(indent..).unwrap_or_default()));
+        }
+    }
+    if whole {
+        page.field("operator", entry.operator.name());
+        entry.tests.iter().for_each(|found| page.field("tests", &fate(found)));
+        entry.tests.iter().filter_map(|found| found.brittle).for_each(|kind| {
+            page.field("brittle", &format!("the failing assertion is about {}", brittleness(kind)))
+        });
+    }
+    entry
+        .relations
+        .iter()
+        .filter(|found| whole || found.status.is_detected())
+        .for_each(|found| page.field("relations", &fate(found)));
+    if let Some(input) = &entry.distinguishing_input {
+        input
+            .assertion
+            .lines()
+            .enumerate()
+            .for_each(|(place, line)| page.whole_field(if place == 0 { "add" } else { "" }, line));
+        page.field("mutant", &input.mutant);
+    }
+}
+
+pub fn explain(page: &mut Page, entry: &MutantEntry) {
+    block(page, entry, true);
+    let is_detected = entry.relations.as_ref().is_some_and(|fate| fate.status.is_detected());
+    if entry.diagnosis.is_some() && entry.distinguishing_input.is_none() && !is_detected {
+        page.gap();
+        page.line("No input was found on which it differs. If there is none, add this to a file in covary-relations/:");
+        page.gap();
+        page.line("[[equivalent]]");
+        page.line(format!("id     = \"{}\"", entry.id));
+        page.line("reason = \"say why\"");
+    }
+}
+
+/// The survivors, those with an assertion first, taking one from each function in turn.
+fn ranked(entries: &[MutantEntry]) -> Vec<&MutantEntry> {
+    let mut survivors: Vec<_> = entries
+        .iter()
+        .filter(|entry| entry.diagnosis.is_some_and(|it| it != Diagnosis::NeverReached))
+        .collect();
+    let use_of = |entry: &MutantEntry| {
+        entry
+            .distinguishing_input
+            .as_ref()
+            .map_or(2, |input| usize::from(!input.assertion.contains("assert ")))
+    };
+    survivors.sort_by_key(|entry| (use_of(entry), entry.diagnosis != Some(Diagnosis::Boundary)));
+    let mut turns: BTreeMap<(usize, &str), usize> = BTreeMap::new();
+    survivors.sort_by_cached_key(|entry| {
+        let turn = turns.entry((use_of(entry), home(entry))).or_default();
+        *turn += 1;
+        (use_of(entry), *turn)
+    });
+    survivors
+}
+
+fn brief(page: &mut Page, entry: &MutantEntry) {
+    let changed = entry.diff.lines().find_map(|line| line.strip_prefix('+')).unwrap_or_default().trim();
+    let old = entry.diff.lines().find_map(|line| line.strip_prefix('-')).unwrap_or_default().trim();
+    let change = if entry.replacement == "pass" { format!("without {old}") } else { changed.into() };
+    let name = entry.diagnosis.map_or("", |it| diagnosis(it).0);
+    page.short(format!("  {}  {}:{}  {name}: {change}", entry.id, entry.file, entry.line));
+}
+
+fn list<T>(page: &mut Page, title: String, items: &[T], most: usize, show: impl Fn(&mut Page, &T)) {
+    if !items.is_empty() {
+        page.gap();
+        page.line(title);
+        items.iter().take(most).for_each(|item| show(page, item));
+        if items.len() > most {
+            page.line(format!("  and {} more", items.len() - most));
+        }
+    }
+}
+
+/// What `mutate` shows above its totals.
+pub fn findings(page: &mut Page, entries: &[MutantEntry], mutation: &Mutation) {
+    let survivors = ranked(entries);
+    let (full, rest) = survivors.split_at(survivors.len().min(IN_FULL));
+    full.iter().for_each(|entry| block(page, entry, false));
+    list(page, "More survivors:".into(), rest, IN_BRIEF, |page, entry| brief(page, entry));
+
+    let unreached: Vec<_> =
+        entries.iter().filter(|entry| entry.diagnosis == Some(Diagnosis::NeverReached)).collect();
+    let mut groups: Vec<_> = unreached.chunk_by(|a, b| home(a) == home(b)).collect();
+    groups.sort_by_key(|group| std::cmp::Reverse(group.len()));
+    list(page, "Never reached:".into(), &groups, LISTED, |page, group| {
+        let first = group.iter().find(|entry| entry.distinguishing_input.is_some()).unwrap_or(&group[0]);
+        page.short(format!(
+            "  {}  {}:{}  {} in {}",
+            first.id,
+            first.file,
+            first.line,
+            count(group.len(), "mutant"),
+            home(first)
+        ));
+    });
+
+    let mut brittle: BTreeMap<(&str, &str), Vec<&str>> = BTreeMap::new();
+    for (entry, fate) in entries.iter().filter_map(|entry| Some((entry, entry.tests.as_ref()?))) {
+        if let (Some(kind), Some(test)) = (fate.brittle, &fate.by) {
+            brittle
+                .entry((test.split('[').next().unwrap_or(test), brittleness(kind)))
+                .or_default()
+                .push(&entry.id);
+        }
+    }
+    list(
+        page,
+        "Kills that rest on a detail:".into(),
+        &Vec::from_iter(brittle),
+        IN_FULL,
+        |page, ((test, kind), ids)| {
+            page.short(format!("  {}  {test} checks {kind} ({})", ids[0], count(ids.len(), "mutant")));
+        },
+    );
+    let failed: Vec<_> = entries
+        .iter()
+        .flat_map(|entry| entry.tests.iter().chain(&entry.relations).map(move |fate| (entry, fate)))
+        .filter(|(_, fate)| fate.status == Status::Error)
+        .collect();
+    list(page, "Not judged, through a fault of Covary's:".into(), &failed, IN_FULL, |page, (entry, fate)| {
+        page.short(format!(
+            "  {}  {}:{}  {}",
+            entry.id,
+            entry.file,
+            entry.line,
+            fate.reason.as_deref().unwrap_or_default()
+        ));
+    });
+    modules(page, entries, mutation);
+}
+
+fn modules(page: &mut Page, entries: &[MutantEntry], mutation: &Mutation) {
+    let judges = [
+        (Judge::Tests, "tests", mutation.scores.tests),
+        (Judge::Relations, "relations", mutation.scores.relations),
+    ];
+    let judges: Vec<_> = judges.into_iter().filter(|(.., score)| score.is_some()).collect();
+    let mut modules: Vec<_> = entries.chunk_by(|a, b| a.module == b.module).collect();
+    if modules.len() < 2 {
+        return;
+    }
+    modules.sort_by_key(|module| {
+        std::cmp::Reverse(module.iter().filter(|entry| entry.diagnosis.is_some()).count())
+    });
+    let width =
+        modules.iter().take(IN_BRIEF).map(|module| module[0].module.chars().count()).max().unwrap_or(0);
+    let title = judges.iter().fold(
+        format!("{:width$}    mutants  missed", "Modules:", width = width.max(8)),
+        |title, (_, name, _)| format!("{title}  {name:>9}"),
+    );
+    list(page, title, &modules, IN_BRIEF, |page, module| {
+        let missed = module.iter().filter(|entry| entry.diagnosis.is_some()).count();
+        let scores = judges
+            .iter()
+            .map(|(judge, ..)| format!("  {:>9}", judge.score(*module).score.map_or("-".into(), percent)));
+        page.line(format!(
+            "  {:width$}  {:>7}  {missed:>6}{}",
+            module[0].module,
+            module.len(),
+            scores.collect::<String>(),
+            width = width.max(8)
+        ));
+    });
+}
+
+/// What the user has to know whatever the command: tests that were set aside, and thresholds that were missed.
+pub fn alarms(page: &mut Page, entries: &[MutantEntry], mutation: &Mutation) {
+    list(
+        page,
+        "These tests were set aside, and killed no mutant:".into(),
+        &mutation.unusable_tests,
+        LISTED,
+        |page, test| {
+            page.short(format!("  {}: {}", test.test, test.reason));
+        },
+    );
+    for drop in mutation.drops.iter().flatten() {
+        let (before, after) = (percent(drop.before), percent(drop.after));
+        page.gap();
+        page.line(format!(
+            "drop: the {} of {} scored {before} in the baseline, and {after} now",
+            drop.by, drop.module
+        ));
+        let missed: BTreeSet<&String> = drop.newly_missed.iter().collect();
+        entries
+            .iter()
+            .filter(|entry| missed.contains(&entry.id))
+            .take(LISTED)
+            .for_each(|entry| brief(page, entry));
+    }
+}
+
+fn describe(score: &Score) -> String {
+    let parts = [
+        (score.killed, Status::Killed),
+        (score.crashed, Status::Crashed),
+        (score.timeout, Status::Timeout),
+        (score.survived, Status::Survived),
+        (score.no_coverage, Status::NoCoverage),
+    ];
+    let apart = [
+        (score.equivalent, Status::Equivalent),
+        (score.unviable, Status::Unviable),
+        (score.error, Status::Error),
+    ];
+    let join = |parts: &[(usize, Status)]| {
+        parts
+            .iter()
+            .filter(|(number, _)| *number > 0)
+            .map(|(number, it)| format!("{number} {}", status(*it)))
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
+    let apart = Some(join(&apart))
+        .filter(|text| !text.is_empty())
+        .map(|text| format!("; apart from {text}"))
+        .unwrap_or_default();
+    format!("{}{apart}", if score.counted() == 0 { "none counted".into() } else { join(&parts) })
+}
+
+pub fn totals(page: &mut Page, entries: &[MutantEntry], mutation: &Mutation, in_brief: bool) {
+    let operators = if mutation.operators.len() == Operator::ALL.len() {
+        format!("all {} operators", Operator::ALL.len())
+    } else {
+        mutation.operators.iter().map(|operator| operator.name()).collect::<Vec<_>>().join(", ")
+    };
+    let sample = mutation.sampled_from.map(|all| format!(" sampled from {all}")).unwrap_or_default();
+    let reasons: Vec<_> = mutation
+        .left_out
+        .iter()
+        .map(|(reason, number)| format!("{number} {}", reason.replace('_', " ")))
+        .collect();
+    let left_out =
+        if reasons.is_empty() { String::new() } else { format!("; left out: {}", reasons.join(", ")) };
+    page.line(format!("mutants    {}{sample}, from {operators}{left_out}.", entries.len()));
+    let scores = &mutation.scores;
+    let share = |score: &Score| score.score.map_or("nothing".into(), percent);
+    scores.tests.iter().for_each(|score| {
+        page.line(format!("           tests detect {}: {}.", share(score), describe(score)))
+    });
+    if let Some(score) = &scores.relations {
+        page.line(format!(
+            "           relations detect {} of the {} held out: {}.",
+            share(score),
+            score.counted(),
+            describe(score)
+        ));
+    }
+    if let Some(score) = &scores.both {
+        let only = |one: Judge, other: Judge| {
+            let detects = |judge: Judge, entry| judge.status(entry).is_some_and(Status::is_detected);
+            entries
+                .iter()
+                .filter(|entry| entry.held_out && detects(one, entry) && !detects(other, entry))
+                .count()
+        };
+        let (relations, tests) = (only(Judge::Relations, Judge::Tests), only(Judge::Tests, Judge::Relations));
+        page.line(format!(
+            "           together {} of those; {relations} only by relations, {tests} only by tests.",
+            share(score)
+        ));
+    }
+    let clocked = entries
+        .iter()
+        .filter(|entry| entry.tests.iter().chain(&entry.relations).any(|fate| fate.by_clock))
+        .count();
+    if clocked > 0 {
+        page.line(format!("           the clock decided {clocked}, so their results may vary."));
+    }
+    let missed = || entries.iter().filter(|entry| entry.diagnosis.is_some());
+    if missed().next().is_some() {
+        let ready = missed().filter(|entry| entry.distinguishing_input.is_some()).count();
+        let next = if in_brief {
+            "`covary mutate` lists them"
+        } else {
+            "`covary explain ID` shows one; --only or --json shows the rest"
+        };
+        page.line(format!(
+            "           {ready} of the {} missed have an assertion to paste. {next}.",
+            missed().count()
+        ));
+    }
+    if let Some((least, score)) =
+        mutation.fail_under.zip(scores.overall()).filter(|(least, score)| score < least)
+    {
+        page.line(format!(
+            "           the score of {} is under the {} asked for.",
+            percent(score),
+            percent(least)
+        ));
+    }
+    if mutation.drops.as_ref().is_some_and(Vec::is_empty) {
+        page.line("           no module scores lower than in the baseline.");
+    }
+}

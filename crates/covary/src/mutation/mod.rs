@@ -1,0 +1,13 @@
+//! Mutation analysis of a project: choosing mutants, having them judged, and keeping the verdicts.
+
+mod by_relations;
+mod by_tests;
+mod changes;
+mod distinguishing;
+mod ledger;
+mod subject;
+
+pub use by_relations::by_relations;
+pub use by_tests::by_tests;
+pub use distinguishing::distinguish;
+pub use subject::{Selection, Subject};

@@ -1,0 +1,138 @@
+//! The mutants that a command is about, and their compiled form.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
+use covary_core::mutation::{Fate, Inventory, Operator, Status};
+use covary_core::names::short_id;
+use covary_python::{Mutants, Place, Schemata};
+
+use super::changes::Changes;
+use crate::exit::Failure;
+use crate::progress::Progress;
+use crate::project::Project;
+use crate::session::Session;
+
+const ABSENT: &str = "cache/mutants/absent.json";
+
+/// Which mutants the user asked for.
+pub struct Selection {
+    changes: Option<Changes>,
+    /// If there are more mutants than this, a sample of this many is taken.
+    pub most: Option<usize>,
+}
+
+impl Selection {
+    pub fn new(project: &Project, most: Option<usize>) -> Result<Self, Failure> {
+        let revision = project.options.mutation.in_diff.as_deref();
+        Ok(Self {
+            changes: revision.map(|revision| Changes::since(revision, &project.folder)).transpose()?,
+            most,
+        })
+    }
+}
+
+pub struct Subject<'a> {
+    pub session: &'a Session<'a>,
+    pub mutants: Mutants,
+    pub sampled_from: Option<usize>,
+    /// Whether only some of a module's mutants may be among them.
+    pub is_narrowed: bool,
+    schemata: OnceLock<Result<Schemata, String>>,
+}
+
+impl<'a> Subject<'a> {
+    pub fn selected(session: &'a Session<'a>, selection: &Selection) -> Self {
+        let project = session.project;
+        let is_wanted = |place: &Place| {
+            project.settings.operators.contains(&place.operator)
+                && project.selects(place.path, place.file)
+                && selection.changes.as_ref().is_none_or(|changes| changes.touch(place.file, &place.lines))
+        };
+        // Ids are hashes, so the lowest are a fair sample, and much the same one after an edit.
+        let ids = RefCell::new(Vec::new());
+        let mut mutants = Mutants::find(&project.files, project.catalog(), &|place| {
+            let wanted = is_wanted(place);
+            ids.borrow_mut().extend((wanted && !place.is_noise).then(|| place.id.to_owned()));
+            wanted
+        });
+        let mut ids = ids.into_inner();
+        ids.sort_unstable();
+        let limit = selection.most.and_then(|most| ids.get(most));
+        if let Some(limit) = limit {
+            let in_sample = |place: &Place| is_wanted(place) && (place.is_noise || place.id < limit.as_str());
+            mutants = Mutants::find(&project.files, project.catalog(), &in_sample);
+        }
+        let is_narrowed = limit.is_some() || selection.changes.is_some() || !project.settings.only.is_empty();
+        Self {
+            session,
+            mutants,
+            sampled_from: limit.map(|_| ids.len()),
+            is_narrowed,
+            schemata: OnceLock::new(),
+        }
+    }
+
+    /// The mutants that may help to choose relations.
+    pub fn for_steering(session: &'a Session<'a>) -> Self {
+        let project = session.project;
+        let is_wanted = |place: &Place| {
+            !place.held_out && place.operator != Operator::Regex && !project.excludes(place.path, place.file)
+        };
+        let mutants = Mutants::find(&project.files, project.catalog(), &is_wanted);
+        Self { session, mutants, sampled_from: None, is_narrowed: false, schemata: OnceLock::new() }
+    }
+
+    pub fn inventory(&self) -> &Inventory {
+        &self.mutants.inventory
+    }
+
+    /// Changes when the set of mutants does.
+    pub fn ids(&self) -> String {
+        short_id(&self.inventory().mutants.iter().map(|mutant| mutant.entry.id.as_str()).collect::<Vec<_>>())
+    }
+
+    /// What a call's result rests on, apart from the units that it runs.
+    pub fn calling_context(&self) -> String {
+        short_id(&[
+            &self.session.toolchain(),
+            &self.inventory().skeleton,
+            &self.session.project.files.named_data(),
+        ])
+    }
+
+    /// The mutants that need not or cannot be run, with their fates.
+    pub fn settled(&self) -> Result<BTreeMap<usize, Fate>, String> {
+        let (store, key) =
+            (&self.session.project.store, short_id(&[self.session.fingerprint(), &self.ids()]));
+        let cached = store.load::<(String, BTreeMap<usize, Fate>)>(ABSENT).filter(|(other, _)| *other == key);
+        let mut settled = match cached {
+            Some((_, absent)) => absent,
+            None => {
+                let absent = &self.schemata()?.absent;
+                // Without the cache, the next run merely compiles again.
+                let _ = store.save(ABSENT, &(key, absent));
+                absent.clone()
+            }
+        };
+        let proofs = self
+            .inventory()
+            .mutants
+            .iter()
+            .enumerate()
+            .filter_map(|(number, mutant)| Some((number, mutant.proof?)));
+        settled.extend(proofs.map(|(number, proof)| (number, Fate::because(Status::Equivalent, proof))));
+        Ok(settled)
+    }
+
+    /// It is built when something first has to run.
+    pub fn schemata(&self) -> Result<&Schemata, String> {
+        let build = || {
+            let _progress = Progress::new("compiling the mutants", 0);
+            Schemata::build(&self.session.runtime, &self.session.project.files, &self.mutants)
+                .map_err(|error| format!("the mutants could not be compiled: {error}"))
+        };
+        self.schemata.get_or_init(build).as_ref().map_err(Clone::clone)
+    }
+}
