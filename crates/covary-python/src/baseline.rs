@@ -163,11 +163,11 @@ fn attempt(track: Track, manner: Manner, rival: Option<&Attempt>) -> Attempt {
         if let Some(rival) = rival.filter(|rival| rival.outcome.is_ok()) {
             let doubtful: Vec<usize> =
                 (0..suite.tests.len()).filter(|test| rival.red.contains(&suite.tests[*test].name)).collect();
-            if failures(&lane.observe(&doubtful, 0)?) + manner.broken.len() >= rival.faults() {
+            if failures(&lane.observe(&doubtful, 0, true)?) + manner.broken.len() >= rival.faults() {
                 return Err("more room made no difference".into());
             }
         }
-        let forward = lane.observe(&Vec::from_iter(0..suite.tests.len()), 0)?;
+        let forward = lane.observe(&Vec::from_iter(0..suite.tests.len()), 0, true)?;
         red.extend(
             suite
                 .tests

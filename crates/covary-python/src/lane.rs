@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use covary_core::mutation::{
-    Failure, FailureKind, Inventory, Job, Observation, Observer, Ran, Suite, TestRunner,
+    Failure, FailureKind, Inventory, Job, Observation, Observer, Ran, Suite, Test, TestRunner,
 };
 use covary_worker::{SuiteProcess, describe_ending, kernel_guards_files, ran_out_of_cpu};
 use serde::{Deserialize, Serialize};
@@ -88,6 +88,9 @@ impl<'a> Lanes<'a> {
                 STEP_LIMIT.0 * steps + 2 * longest + STEP_LIMIT.1
             ])
         };
+        // A shared fork gives up early, since a fresh one tries again.
+        let limits_to_share =
+            |test: &Test| json!([TIME_LIMIT.0 * test.seconds + 0.02, 10 * test.steps + 10_000]);
         let (mut sizes, mut counted) = (BTreeMap::<&str, usize>::new(), BTreeMap::<&str, usize>::new());
         suite.tests.iter().for_each(|test| *sizes.entry(&test.group).or_default() += 1);
         let tests = suite.tests.iter().map(|test| {
@@ -98,7 +101,9 @@ impl<'a> Lanes<'a> {
                 *count - 1,
                 *count == sizes[&*test.group],
                 limits(test.seconds, test.steps),
-                test.exclusive
+                test.exclusive,
+                test.path,
+                limits_to_share(test)
             ])
         });
         let mut config = json!({
@@ -128,7 +133,13 @@ impl<'a> Lanes<'a> {
     }
 
     pub fn lane(&self) -> Lane<'_> {
-        Lane { lanes: self, process: None, refused: BTreeSet::new(), habits: Habits::default() }
+        Lane {
+            lanes: self,
+            process: None,
+            is_shared: false,
+            refused: BTreeSet::new(),
+            habits: Habits::default(),
+        }
     }
 
     fn start(&self) -> std::io::Result<SuiteProcess> {
@@ -172,6 +183,8 @@ impl<'a> Lanes<'a> {
 pub struct Lane<'a> {
     lanes: &'a Lanes<'a>,
     process: Option<SuiteProcess>,
+    /// Whether the last job's fork is waiting for the next. It either confirms a kill and goes on waiting, or ends.
+    is_shared: bool,
     /// The paths that tests were kept from writing to.
     pub refused: BTreeSet<PathBuf>,
     pub habits: Habits,
@@ -185,6 +198,7 @@ impl Lane<'_> {
             let started = self.process.take().map_or_else(|| self.lanes.start(), Ok);
             let mut process = started.map_err(|error| format!("the tests did not start: {error}"))?;
             let mut answers = Vec::new();
+            self.is_shared = false;
             if process.send(request) {
                 while let Some(answer) =
                     process.receive(if last == "tests" { LOAD_PATIENCE } else { PATIENCE })
@@ -194,6 +208,7 @@ impl Lane<'_> {
                     self.refused
                         .extend(refused.into_iter().flatten().filter_map(Json::as_str).map(PathBuf::from));
                     let is_last = answer.get(last).is_some();
+                    self.is_shared = answer.get("stays").is_some();
                     answers.push(answer);
                     if is_last {
                         self.process = Some(process);
@@ -227,7 +242,7 @@ fn sudden_end(answers: &[Json]) -> Failure {
         None => (FailureKind::Exception, "the test ended the process that was running it".into()),
     };
     let position = ended.and_then(|ended| usize::try_from(ended["at"].as_i64()?).ok());
-    Failure { kind, message, position, place: None, brittle: None, repeats: false, clean: false }
+    Failure { kind, message, position, place: None, brittle: None, repeats: false, passes: 0 }
 }
 
 fn field<T: serde::de::DeserializeOwned>(answers: &[Json], key: &str) -> Option<T> {
@@ -243,26 +258,32 @@ impl TestRunner for Lane<'_> {
         };
         let request = json!({
             "mutant": mutant, "site": site, "fork_at": job.before_site, "tests": job.tests, "partial": job.partial,
-            "careful": job.careful, "turn": job.turn,
+            "careful": job.careful, "may_share": job.may_share && !job.careful && !self.lanes.manner.room.copy, "turn": job.turn,
         });
-        let answers = self.ask(&request, "ended")?;
+        let was_shared = self.is_shared;
+        let mut answers = self.ask(&request, "ended")?;
+        if was_shared && !self.is_shared {
+            answers = self.ask(&request, "ended")?;
+        }
         let failure =
             field::<Option<Failure>>(&answers, "failure").unwrap_or_else(|| Some(sudden_end(&answers)));
-        let (repeats, clean) =
-            (field(&answers, "repeats").unwrap_or(false), field(&answers, "clean").unwrap_or(false));
+        let (repeats, passes) =
+            (field(&answers, "repeats").unwrap_or(false), field(&answers, "passes").unwrap_or(0));
         Ok(Ran {
-            failure: failure.map(|failure| Failure { repeats, clean, ..failure }),
+            failure: failure.map(|failure| Failure { repeats, passes, ..failure }),
             units: field(&answers, "units").unwrap_or_default(),
         })
     }
 }
 
 impl Observer for Lane<'_> {
-    fn observe(&mut self, tests: &[usize], turn: u32) -> Result<Vec<Observation>, String> {
+    fn observe(&mut self, tests: &[usize], turn: u32, careful: bool) -> Result<Vec<Observation>, String> {
         let mut all = Vec::new();
         while all.len() < tests.len() {
-            let answers =
-                self.ask(&json!({"observe": tests[all.len()..], "turn": turn, "partial": false}), "ended")?;
+            let answers = self.ask(
+                &json!({"observe": tests[all.len()..], "turn": turn, "careful": careful, "partial": false}),
+                "ended",
+            )?;
             if let Some(failure) = field::<Failure>(&answers, "failure") {
                 return Err(format!("running the tests failed: {}", failure.message));
             }

@@ -20,15 +20,20 @@ pub fn paste(calls: &[Arc<Call>], catalog: &Catalog) -> String {
     script.lines().join("; ")
 }
 
-/// Asks a worker for assertions about a call, or about what the call does to its first argument.
-pub fn assertion_request(call: &Call, catalog: &Catalog) -> Json {
+/// Asks a worker for assertions about a call, or about what the call does to its first argument. Unless
+/// `about_results`, they are about what it warns of and prints.
+pub fn assertion_request(call: &Call, about_results: bool, catalog: &Catalog) -> Json {
     let script = Script { catalog, imports: RefCell::default(), statements: RefCell::default() };
     let text = script.call(call);
     let (made, changed) = match call.want {
         Want::Result => (text, None),
         _ => (script.statements.borrow_mut().pop().unwrap_or_default(), Some(text)),
     };
-    json!({"propose": [script.lines(), made, changed]})
+    if about_results {
+        json!({"results": [script.lines(), made, changed]})
+    } else {
+        json!({"asides": [script.lines(), made]})
+    }
 }
 
 struct Script<'a> {

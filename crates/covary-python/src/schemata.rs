@@ -33,6 +33,13 @@ struct Report {
 }
 
 impl Schemata {
+    /// Like `launch`, but with other hashes of texts, and so another order in sets.
+    pub fn reseeded(&self) -> Launch {
+        let mut launch = self.launch.clone();
+        launch.env.push(("PYTHONHASHSEED".into(), "1".into()));
+        launch
+    }
+
     /// None of the project's code runs. Test files are compiled too, so that no run of them has to do that.
     pub fn build(runtime: &Runtime, files: &Files, mutants: &Mutants) -> io::Result<Self> {
         let output = tempfile::Builder::new().prefix("schemata-").tempdir_in(&runtime.scratch)?.keep();

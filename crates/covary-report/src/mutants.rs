@@ -132,10 +132,9 @@ fn ranked(entries: &[MutantEntry]) -> Vec<&MutantEntry> {
         .filter(|entry| entry.diagnosis.is_some_and(|it| it != Diagnosis::NeverReached))
         .collect();
     let use_of = |entry: &MutantEntry| {
-        entry
-            .distinguishing_input
-            .as_ref()
-            .map_or(2, |input| usize::from(!input.assertion.contains("assert ")))
+        entry.distinguishing_input.as_ref().map_or(2, |input| {
+            usize::from(!input.assertion.contains("assert ") || input.target.contains("._"))
+        })
     };
     survivors.sort_by_key(|entry| (use_of(entry), entry.diagnosis != Some(Diagnosis::Boundary)));
     let mut turns: BTreeMap<(usize, &str), usize> = BTreeMap::new();

@@ -8,6 +8,7 @@ mod rng;
 mod text;
 mod vary;
 
+pub(crate) use numbers::around;
 pub use pattern::Pattern;
 pub use pool::{Pool, Stream};
 pub use rng::Rng;

@@ -5,7 +5,7 @@ use super::draw::Drawer;
 use super::numbers::around;
 use crate::domain::{Domain, World};
 use crate::law::{Law, Variable};
-use crate::target::{Input, Target, TargetId};
+use crate::target::{Input, Literals, Target, TargetId};
 use crate::ty::{Container, Fit, Type};
 use crate::value::Value;
 
@@ -29,6 +29,7 @@ pub enum Stream {
 pub struct Pool<'a> {
     world: &'a World<'a>,
     target: &'a Target,
+    literals: &'a Literals,
     domain: Domain,
     rng: Rng,
     hostile: bool,
@@ -43,6 +44,7 @@ impl<'a> Pool<'a> {
         let mut pool = Self {
             world,
             target,
+            literals: &target.literals,
             domain: domain.clone(),
             rng,
             hostile: matches!(stream, Stream::Attack(_)),
@@ -52,8 +54,15 @@ impl<'a> Pool<'a> {
         pool
     }
 
+    /// Draws on these constants instead of the target's own.
+    pub fn around(mut self, literals: &'a Literals) -> Self {
+        self.literals = literals;
+        self.sweep = self.thresholds();
+        self
+    }
+
     fn thresholds(&self) -> Vec<(usize, Value)> {
-        let literals = &self.target.literals;
+        let literals = self.literals;
         let numbers = literals.numbers.iter().flat_map(around);
         let texts = literals.texts.iter().take(40).map(|text| Value::Str(text.clone()));
         let lengths = literals
@@ -78,7 +87,7 @@ impl<'a> Pool<'a> {
     }
 
     fn drawer(&self, number: usize) -> Drawer<'a> {
-        Drawer::new(self.world, &self.target.literals, self.rng.fork(number as u64), self.hostile)
+        Drawer::new(self.world, self.literals, self.rng.fork(number as u64), self.hostile)
     }
 
     /// The examples come first, as they are.

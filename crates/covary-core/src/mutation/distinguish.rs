@@ -2,25 +2,32 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use serde_json::Map;
 
 use super::replay::{Recording, alike};
-use super::{DistinguishingInput, Inventory, Switchboard};
+use super::{Diagnosis, DistinguishingInput, Inventory, Mutant, Switchboard};
 use crate::call::{Call, Outcome, Want};
 use crate::domain::World;
 use crate::evidence::to_json;
-use crate::generate::{Pool, Stream};
+use crate::generate::{Pool, Rng, Stream};
 use crate::print::Printer;
 use crate::shrink::{complexity, simpler_inputs};
 use crate::study::Profile;
-use crate::target::{Input, Target, TargetId};
-use crate::ty::Type;
+use crate::target::{Input, Passing, Target, TargetId};
+use crate::ty::{Fit, Type};
 use crate::value::Value;
 
 /// Inputs from each of two streams: the usual one, and the one that leans on boundaries.
 const INPUTS: usize = 300;
 /// Calls made at a time while looking for a first difference.
 const CHUNKS: [usize; 3] = [30, 150, usize::MAX];
+/// Inputs that reach a mutant and are varied when none shows a difference, and the variations drawn of them.
+const BASES: usize = 24;
+const VARIATIONS: usize = 360;
+/// Longer inputs make poor assertions and slow calls.
+const MAX_INPUT_SIZE: usize = 400;
+const MAX_RESULT_SIZE: usize = 5000;
 const SHRINK_ROUNDS: usize = 24;
 const SHRINK_CANDIDATES: usize = 60;
 const MAX_SHOWN: usize = 200;
@@ -55,11 +62,21 @@ fn is_rounding(a: f64, b: f64) -> bool {
     (a - b).abs() <= 1e-9 * a.abs().max(b.abs())
 }
 
+fn size(call: &Call) -> usize {
+    let of =
+        |value: &Value| if let Value::Object(object) = value { size(&object.recipe) } else { value.size() };
+    call.values().map(of).sum()
+}
+
 /// The calls of one target on the original, ready to be compared with those on any mutant.
 pub struct Seeker<'a> {
     world: &'a World<'a>,
     target: &'a Target,
+    id: TargetId,
     profile: &'a Profile,
+    seed: u64,
+    /// Whether most calls are too slow or their results too large for more than a few.
+    is_costly: bool,
     recording: Recording,
 }
 
@@ -71,14 +88,34 @@ impl<'a> Seeker<'a> {
         seed: u64,
         board: &mut dyn Switchboard,
     ) -> Self {
-        let mut seeker = Self { world, target: world.target(id), profile, recording: Recording::default() };
+        let mut seeker = Self {
+            world,
+            target: world.target(id),
+            id,
+            profile,
+            seed,
+            is_costly: false,
+            recording: Recording::default(),
+        };
         let pools = [Stream::Check, Stream::Attack(0)]
             .map(|stream| Pool::new(world, id, &profile.domain, seed, stream));
         let drawn = (0..INPUTS).flat_map(|number| pools.iter().filter_map(move |pool| pool.input(number)));
         let calls: Vec<_> =
             drawn.chain(profile.recorded.iter().cloned()).flat_map(|input| seeker.calls(&input)).collect();
         if board.choose(None, 0).is_ok() {
-            seeker.recording.add(&calls, board);
+            let (first, rest) = calls.split_at(calls.len().min(CHUNKS[0]));
+            let is_bulky = |result: &Value| {
+                result.content().size() > MAX_RESULT_SIZE
+                    || result.contains(|part| matches!(part, Value::Object(object) if object.state.as_ref().is_some_and(|state| state.too_large)))
+            };
+            let results = seeker.recording.add(first, board);
+            seeker.is_costly = results
+                .iter()
+                .filter(|outcome| outcome.is_costly() || outcome.value().is_some_and(is_bulky))
+                .count()
+                * 2
+                > first.len();
+            seeker.recording.add(if seeker.is_costly { &[] } else { rest }, board);
             seeker.recording.close(board);
         }
         seeker
@@ -86,13 +123,111 @@ impl<'a> Seeker<'a> {
 
     fn calls(&self, input: &[Option<Value>]) -> Vec<Arc<Call>> {
         let call = self.target.call(&self.target.without_defaults(input));
+        if size(&call) > MAX_INPUT_SIZE {
+            return vec![];
+        }
         let effect = (self.profile.changes_first && !call.args.is_empty())
             .then(|| call.wanting(Want::Argument(0, None)));
         [call].into_iter().chain(effect).map(Arc::new).collect()
     }
 
-    pub fn reaches(&self, inventory: &Inventory, mutant: usize) -> bool {
-        !self.recording.affected(inventory, mutant).is_empty()
+    /// The recorded calls that the mutant may change, with what they came to.
+    fn affected(&self, inventory: &Inventory, mutant: usize) -> Vec<&(Arc<Call>, Outcome)> {
+        let calls = self
+            .recording
+            .affected(inventory, mutant)
+            .into_iter()
+            .map(|number| &self.recording.calls[number]);
+        calls.filter(|(_, outcome)| matches!(outcome, Outcome::Returned(_) | Outcome::Raised(_))).collect()
+    }
+
+    /// The simplest call that reaches the mutant and returns, as if it made a difference. It may yet differ in
+    /// what it warns of or prints.
+    pub fn plainest(&self, inventory: &Inventory, mutant: usize) -> Option<Difference> {
+        let calls = self
+            .affected(inventory, mutant)
+            .into_iter()
+            .filter(|(call, outcome)| call.want == Want::Result && outcome.value().is_some());
+        let as_difference = |(call, outcome): &(Arc<Call>, Outcome)| Difference {
+            input: self.target.input_of(call),
+            call: call.clone(),
+            original: outcome.clone(),
+            mutant: outcome.clone(),
+        };
+        calls.map(as_difference).min_by(|a, b| a.weight().total_cmp(&b.weight()))
+    }
+
+    /// Inputs that differ in one argument from some that reach the mutant, and lean on the constants beside it.
+    fn variations(&self, mutant: &Mutant, reaching: &[&(Arc<Call>, Outcome)]) -> Vec<Input> {
+        let (domain, near) = (&self.profile.domain, &*mutant.near);
+        let spread = reaching.iter().step_by(reaching.len().div_ceil(BASES).max(1));
+        let bases: Vec<Input> =
+            spread.map(|(call, _)| self.target.with_defaults(&self.target.input_of(call))).collect();
+        let params: Vec<usize> =
+            (0..domain.types.len()).filter(|param| domain.types[*param].is_some()).collect();
+        let with = |base: usize, param: usize, value: Option<Value>| {
+            let mut input = bases[base % bases.len()].clone();
+            input[param] = Some(value?);
+            Some(input)
+        };
+        if self.is_costly || bases.is_empty() || params.is_empty() {
+            return vec![];
+        }
+        let pool = Pool::new(self.world, self.id, domain, self.seed, Stream::Attack(1)).around(near);
+        let drawn = (0..VARIATIONS).filter_map(|number| {
+            let (base, param) = (number % bases.len(), params[number / bases.len() % params.len()]);
+            let old = bases[base][param].as_ref().filter(|_| number % 3 == 0);
+            with(base, param, pool.value(domain.types[param].as_ref()?, old, number))
+        });
+        let mut rng = Rng::new(self.seed);
+        let samples: Vec<String> =
+            near.patterns.iter().flat_map(|pattern| [(); 6].map(|()| pattern.sample(&mut rng))).collect();
+        let forms = |text: &str| {
+            [
+                text.into(),
+                format!("a{text}"),
+                format!("{text}a"),
+                format!("{text}s"),
+                format!("a {text} a"),
+                text.to_uppercase(),
+            ]
+        };
+        let texts = near
+            .texts
+            .iter()
+            .map(|text| &**text)
+            .chain(samples.iter().map(String::as_str))
+            .flat_map(forms)
+            .map(Value::str);
+        let values: Vec<Value> =
+            texts.chain(near.numbers.iter().flat_map(crate::generate::around)).take(VARIATIONS).collect();
+        let fits = |param: usize, value: &Value| {
+            domain.types[param].as_ref().is_some_and(|ty| ty.admits(value, Fit::Drawn, self.world.catalog))
+        };
+        let placed = params
+            .iter()
+            .flat_map(|param| values.iter().filter(|value| fits(*param, value)).map(|value| (*param, value)));
+        let placed = placed.flat_map(|(param, value)| {
+            (0..bases.len().min(4)).map(move |turn| (turn * 7, param, value.clone()))
+        });
+        placed
+            .take(2 * VARIATIONS)
+            .filter_map(|(base, param, value)| with(base, param, Some(value)))
+            .chain(drawn)
+            .collect()
+    }
+
+    /// Code that refuses an argument is reached only from outside the domain.
+    fn misfits(&self) -> Vec<Input> {
+        let base = self.recording.calls.iter().find(|(_, outcome)| outcome.value().is_some());
+        let Some(base) = base.map(|(call, _)| self.target.input_of(call)) else { return vec![] };
+        let odd = [Value::None, Value::int(-1), Value::str(""), Value::str("a"), Value::list([])];
+        let params = (usize::from(self.target.has_receiver())..base.len())
+            .filter(|param| self.target.params[*param].passing != Passing::Variadic);
+        let with = |param: usize, value: &Value| {
+            [&base[..param], &[Some(value.clone())], &base[param + 1..]].concat()
+        };
+        params.flat_map(|param| odd.iter().map(move |value| with(param, value))).collect()
     }
 
     /// Switches to the mutant, as it was for the search.
@@ -108,26 +243,33 @@ impl<'a> Seeker<'a> {
         board: &mut dyn Switchboard,
         original: &mut dyn Switchboard,
     ) -> Option<Difference> {
-        let is_answer = |number: &usize| {
-            matches!(self.recording.calls[*number].1, Outcome::Returned(_) | Outcome::Raised(_))
-        };
-        let affected: Vec<usize> =
-            self.recording.affected(inventory, mutant).into_iter().filter(is_answer).collect();
-        if affected.is_empty() || !self.choose(inventory, mutant, board) {
+        let (about, affected) = (&inventory.mutants[mutant], self.affected(inventory, mutant));
+        let refuses =
+            about.gap == Diagnosis::ErrorPath && about.entry.target.as_ref() == Some(&self.target.id);
+        if (affected.is_empty() && !refuses) || !self.choose(inventory, mutant, board) {
             return None;
         }
         let mut rest = &affected[..];
-        let mut best = CHUNKS.into_iter().find_map(|size| {
-            let numbers = rest.split_off(..size.min(rest.len()))?;
+        let recorded = CHUNKS.into_iter().find_map(|size| {
             let (calls, before): (Vec<_>, Vec<_>) =
-                numbers.iter().map(|number| self.recording.calls[*number].clone()).unzip();
+                rest.split_off(..size.min(rest.len()))?.iter().copied().cloned().unzip();
             self.lightest(&calls, before, board.run(&calls))
-        })?;
+        });
         original.choose(None, 0).ok()?;
+        let mut compare = |inputs: Vec<Input>| {
+            let mut seen = FxHashSet::default();
+            let calls: Vec<_> = inputs
+                .iter()
+                .flat_map(|input| self.calls(input))
+                .filter(|call| seen.insert(call.clone()))
+                .collect();
+            self.lightest(&calls, original.run(&calls), board.run(&calls))
+        };
+        let mut best = recorded
+            .or_else(|| compare(self.variations(about, &affected)))
+            .or_else(|| refuses.then(|| compare(self.misfits())).flatten())?;
         for _ in 0..SHRINK_ROUNDS {
-            let calls: Vec<_> =
-                self.simpler(&best.input).iter().flat_map(|input| self.calls(input)).collect();
-            match self.lightest(&calls, original.run(&calls), board.run(&calls)) {
+            match compare(self.simpler(&best.input)) {
                 Some(smaller) if smaller.weight() < best.weight() => best = smaller,
                 _ => break,
             }
@@ -197,7 +339,13 @@ impl<'a> Seeker<'a> {
             target: self.target.id.clone(),
             inputs,
             original: describe(&difference.original),
-            mutant: describe(&difference.mutant),
+            mutant: if difference.original == difference.mutant
+                && alike(&difference.original, &difference.mutant)
+            {
+                "warned of or printed something else".into()
+            } else {
+                describe(&difference.mutant)
+            },
             assertion,
         }
     }

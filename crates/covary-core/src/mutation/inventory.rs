@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{Diagnosis, MutantEntry};
+use crate::target::Literals;
 
 #[derive(Clone, Debug)]
 pub struct Mutant {
@@ -14,6 +15,8 @@ pub struct Mutant {
     pub unit: Option<usize>,
     /// The units that may read what its code leaves behind, if that code runs at start-up.
     pub readers: Arc<[usize]>,
+    /// The constants on its line.
+    pub near: Arc<Literals>,
     /// The diagnosis, should it be reached and survive.
     pub gap: Diagnosis,
     /// Why it is equivalent to the original.

@@ -1,10 +1,11 @@
 //! Judges a mutant by tests: which to run and in what order, and whether a failure is really the mutant's doing.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use serde::{Deserialize, Serialize};
 
+use super::suite::UNRELIABLE;
 use super::{Brittleness, Fate, Inventory, Status, Suite};
 use crate::names::words;
 
@@ -13,6 +14,9 @@ const STEADY_SECONDS: f64 = 0.2;
 const STEADY_RUNS: (usize, usize) = (2, 12);
 /// Sites on which a forced failure is tried, since a test may swallow any one.
 const CANARIES: usize = 5;
+
+/// The most tests that are loaded by themselves, for a first try at a mutant that runs at start-up.
+const FIRST_TRY: usize = 120;
 
 /// One run of some tests, from a fresh start, until one fails.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -27,8 +31,17 @@ pub struct Job {
     pub partial: bool,
     /// Whether to run as the framework itself would, with no shortcut and no second look.
     pub careful: bool,
+    /// Whether it may run in a process that earlier mutants have left as they found it.
+    pub may_share: bool,
     /// Picks the tests' random numbers.
     pub turn: u32,
+}
+
+impl Job {
+    /// Its tests as far as this one.
+    fn up_to(&self, test: usize) -> Vec<usize> {
+        self.tests.iter().copied().take_while(|other| *other != test).chain([test]).collect()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -53,9 +66,9 @@ pub struct Failure {
     /// Whether the test failed again at once.
     #[serde(default)]
     pub repeats: bool,
-    /// Whether it then passed in the same process, with the mutant switched off.
+    /// How often it then passed in the same process, with the mutant switched off.
     #[serde(default)]
-    pub clean: bool,
+    pub passes: usize,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -148,13 +161,22 @@ impl<'a> TestJudge<'a> {
         let mut judgement = Judgement::from(Fate::new(Status::NoCoverage));
         let before_site = self.runs_at_start(mutant).then_some(self.inventory.mutants[mutant].site);
         // Loading the tests is most of the cost at start-up, so the likely ones are first loaded by themselves.
+        let likely = likely.min(FIRST_TRY);
         let first_try = before_site.is_some() && likely * 2 <= plan.len();
+        let may_share =
+            before_site.is_none() && !self.suite.memoised.contains(&self.inventory.mutants[mutant].site);
         for (tests, partial) in [(&plan[..likely], true), (&plan[..], false)] {
             if tests.is_empty() || (partial && !first_try) {
                 continue;
             }
-            let job =
-                Job { mutant: Some(mutant), before_site, tests: tests.to_vec(), partial, ..Job::default() };
+            let job = Job {
+                mutant: Some(mutant),
+                before_site,
+                tests: tests.to_vec(),
+                partial,
+                may_share,
+                ..Job::default()
+            };
             match self.settle(job, runner, &mut judgement) {
                 Ok(None) => judgement.fate = Fate::new(Status::Survived),
                 Ok(Some(fate)) => return Judgement { fate, ..judgement },
@@ -199,10 +221,14 @@ impl<'a> TestJudge<'a> {
                 };
             };
             let stopped = matches!(failure.kind, FailureKind::Endless | FailureKind::Timeout);
-            let trouble = match self.unsteadiness(test, &job, runner)? {
-                None if !failure.clean => self.needs_order(test, &job, runner)?,
-                known => known,
+            let mut trouble = if failure.passes < self.steady_runs(test) {
+                self.unsteadiness(test, &job, runner)?
+            } else {
+                None
             };
+            if trouble.is_none() && failure.passes == 0 {
+                trouble = self.needs_order(test, &job, runner)?;
+            }
             if let Some(why) = trouble {
                 judgement.exposed.insert(self.suite.tests[test].name.clone(), why);
                 job.tests.retain(|other| *other != test);
@@ -224,13 +250,16 @@ impl<'a> TestJudge<'a> {
         tests: Vec<usize>,
         runner: &mut dyn TestRunner,
     ) -> Result<Option<Failure>, String> {
-        let control = Job { mutant: None, tests, careful: true, ..job.clone() };
+        let control = Job { mutant: None, may_share: false, tests, ..job.clone() };
         let key = Job { before_site: None, ..control.clone() };
-        if let Some(known) = self.controls.lock().unwrap_or_else(PoisonError::into_inner).get(&key) {
+        if let Some(known) = lock(&self.controls).get(&key) {
             return Ok(known.clone());
         }
-        let failure = runner.run(&control)?.failure;
-        self.controls.lock().unwrap_or_else(PoisonError::into_inner).insert(key, failure.clone());
+        let mut failure = runner.run(&control)?.failure;
+        if failure.is_some() && !control.careful {
+            failure = runner.run(&Job { careful: true, ..control })?.failure;
+        }
+        lock(&self.controls).insert(key, failure.clone());
         Ok(failure)
     }
 
@@ -241,20 +270,18 @@ impl<'a> TestJudge<'a> {
         job: &Job,
         runner: &mut dyn TestRunner,
     ) -> Result<Option<String>, String> {
-        let upto = job.tests.iter().position(|other| *other == test).map_or(0, |at| at + 1);
-        let mut tests = job.tests[..upto].to_vec();
+        let mut tests = job.up_to(test);
         while let Some(failure) = self.control(job, tests.clone(), runner)? {
             match failure.position.filter(|position| position + 1 < tests.len()) {
                 Some(position) => _ = tests.remove(position),
-                None => {
-                    return Ok(Some(format!(
-                        "it is flaky, or depends on the order of the tests: {}",
-                        failure.message
-                    )));
-                }
+                None => return Ok(Some(format!("{UNRELIABLE}: {}", failure.message))),
             }
         }
         Ok(None)
+    }
+
+    fn steady_runs(&self, test: usize) -> usize {
+        ((STEADY_SECONDS / self.suite.tests[test].seconds) as usize).clamp(STEADY_RUNS.0, STEADY_RUNS.1)
     }
 
     /// Why the test cannot be trusted to pass on the original, if it cannot.
@@ -264,28 +291,25 @@ impl<'a> TestJudge<'a> {
         job: &Job,
         runner: &mut dyn TestRunner,
     ) -> Result<Option<String>, String> {
-        if let Some(known) = self.steady.lock().unwrap_or_else(PoisonError::into_inner).get(&test) {
+        if let Some(known) = lock(&self.steady).get(&test) {
             return Ok(known.clone());
         }
-        let runs =
-            ((STEADY_SECONDS / self.suite.tests[test].seconds) as usize).clamp(STEADY_RUNS.0, STEADY_RUNS.1);
-        let mut control =
-            Job { tests: vec![test; runs], before_site: job.before_site, partial: true, ..Job::default() };
-        let mut failures = Vec::new();
-        if runner.run(&control)?.failure.is_some() {
+        let once =
+            Job { mutant: None, may_share: false, tests: job.up_to(test), careful: false, ..job.clone() };
+        let repeated = [once.tests.clone(), vec![test; self.steady_runs(test)]].concat();
+        let mut verdict = None;
+        if runner.run(&Job { tests: repeated, ..once.clone() })?.failure.is_none() {
+            lock(&self.controls).insert(Job { before_site: None, ..once }, None);
+        } else {
             // Some tests pass only once in a process, so each run gets a fresh one.
-            (control.tests, control.careful, control.partial) = (vec![test], true, false);
-            for turn in 0..runs as u32 {
-                failures.extend(runner.run(&Job { turn, ..control.clone() })?.failure);
+            for turn in 0..self.steady_runs(test) as u32 {
+                verdict = self.needs_order(test, &Job { turn, careful: true, ..once.clone() }, runner)?;
+                if verdict.is_some() {
+                    break;
+                }
             }
         }
-        let how = if failures.len() == runs {
-            "it fails by itself, so it depends on other tests"
-        } else {
-            "it is flaky"
-        };
-        let verdict = failures.first().map(|failure| format!("{how}: {}", failure.message));
-        Ok(self.steady.lock().unwrap_or_else(PoisonError::into_inner).entry(test).or_insert(verdict).clone())
+        Ok(lock(&self.steady).entry(test).or_insert(verdict).clone())
     }
 
     /// Whether the tests pass even when the code that they reach is made to raise.
@@ -305,6 +329,10 @@ impl<'a> TestJudge<'a> {
         });
         !sites.is_empty() && tried.all(|ran| ran.is_ok_and(|ran| ran.failure.is_none()))
     }
+}
+
+fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn spaced(name: &str) -> String {

@@ -10,6 +10,8 @@ const CHANCE_SECONDS: f64 = 2.0;
 /// When more tests than this fail in reverse order, one culprit is likelier than so many.
 const MAX_VICTIMS: usize = 10;
 
+pub(super) const UNRELIABLE: &str = "it is flaky, or depends on the order of the tests";
+
 /// One run of one test.
 #[derive(Clone, Debug, Default, Deserialize)]
 pub struct Observation {
@@ -19,6 +21,8 @@ pub struct Observation {
     pub steps: u64,
     /// Sites, and how often each was reached, up to a cap.
     pub hits: Vec<(usize, u8)>,
+    /// A checksum of `hits`.
+    pub path: u32,
     pub units: Vec<usize>,
     pub uses_chance: bool,
     pub starts_programs: bool,
@@ -26,8 +30,9 @@ pub struct Observation {
 }
 
 pub trait Observer {
-    /// Runs these tests in order from a fresh start, and reports on each. `turn` picks their random numbers.
-    fn observe(&mut self, tests: &[usize], turn: u32) -> Result<Vec<Observation>, String>;
+    /// Runs these tests in order from a fresh start, and reports on each. `turn` picks their random numbers,
+    /// and `careful` is as in a [`super::Job`].
+    fn observe(&mut self, tests: &[usize], turn: u32, careful: bool) -> Result<Vec<Observation>, String>;
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -42,6 +47,8 @@ pub struct Test {
     pub seconds: f64,
     pub steps: u64,
     pub sites: Vec<usize>,
+    /// Stands for how often it reaches each site, unless that depends on the tests before it.
+    pub path: Option<u32>,
     pub units: Vec<usize>,
     pub starts_programs: bool,
     /// Whether it uses something that two runs at once would fight over.
@@ -63,21 +70,32 @@ impl Suite {
     pub fn establish(&mut self, forward: &[Observation], observer: &mut dyn Observer) -> Result<(), String> {
         forward.iter().enumerate().for_each(|(test, seen)| self.note(test, seen, "it fails"));
         let backwards: Vec<usize> = self.usable().rev().collect();
-        let reverse = observer.observe(&backwards, 0)?;
+        let mut reverse = observer.observe(&backwards, 0, false)?;
+        if reverse.iter().any(|seen| seen.failure.is_some()) {
+            // The shortcut may be to blame, so two careful runs decide.
+            let careful = observer.observe(&backwards, 0, true)?;
+            let again = observer.observe(&backwards, 0, true)?;
+            reverse = careful
+                .into_iter()
+                .zip(again)
+                .map(|(first, second)| if first.failure.is_some() { first } else { second })
+                .collect();
+        }
         let victims = reverse.iter().filter(|seen| seen.failure.is_some()).count();
         for (&test, seen) in backwards.iter().zip(&reverse) {
             let alone = if seen.failure.is_some() && victims > MAX_VICTIMS {
-                observer.observe(&[test], 0)?
+                observer.observe(&[test], 0, true)?
             } else {
                 vec![]
             };
             let seen = alone.first().unwrap_or(seen);
-            self.note(test, seen, "it is flaky, or depends on the order of the tests");
+            self.note(test, seen, UNRELIABLE);
         }
         // A result that is kept is computed by whichever test comes first, so the counts change with the order.
         for (&test, seen) in backwards.iter().zip(&reverse) {
             let (first, second) = (BTreeSet::from_iter(&forward[test].hits), BTreeSet::from_iter(&seen.hits));
             if seen.failure.is_none() {
+                self.tests[test].path = (first == second).then_some(seen.path);
                 self.memoised.extend(first.symmetric_difference(&second).map(|(site, _)| site));
             }
         }
@@ -85,7 +103,7 @@ impl Suite {
         let lucky: Vec<usize> = self.usable().filter(|test| forward[*test].uses_chance).collect();
         let is_quick = lucky.iter().map(|test| forward[*test].seconds).sum::<f64>() < CHANCE_SECONDS;
         for turn in (1..=if is_quick { CHANCE_TURNS } else { 1 }).filter(|_| !lucky.is_empty()) {
-            for (&test, seen) in lucky.iter().zip(observer.observe(&lucky, turn)?) {
+            for (&test, seen) in lucky.iter().zip(observer.observe(&lucky, turn, true)?) {
                 if let Some(failure) = seen.failure {
                     self.tests[test].unusable.get_or_insert(format!("it is flaky: {failure}"));
                 }

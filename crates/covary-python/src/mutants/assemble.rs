@@ -7,6 +7,8 @@ use std::sync::Arc;
 use covary_core::catalog::Catalog;
 use covary_core::mutation::{Inventory, Mutant, MutantEntry, Operator, Unit};
 use covary_core::names::{short_id, stable_hash};
+use covary_core::target::Literals;
+use covary_core::value::Value;
 use ruff_python_ast::visitor::source_order::SourceOrderVisitor;
 use ruff_text_size::{Ranged, TextRange, TextSize};
 use serde_json::{Value as Json, json};
@@ -16,11 +18,13 @@ use super::expressions::Source;
 use super::units::{Parts, inert_part, mentions, skeleton};
 use super::walk::{Found, Walker};
 use crate::files::{Files, Stored, is_generated};
-use crate::scan::Lines;
+use crate::scan::{Lines, Patterns};
 
 /// A diff shows this many bytes on each side of a change, and this many of the change itself.
 const DIFF_CONTEXT: usize = 200;
 const DIFF_CHANGE: usize = 2000;
+/// Constants of one line that the search for an input leans on.
+const MAX_NEAR: usize = 12;
 
 /// Where a mutant lies, for whoever chooses among them.
 pub struct Place<'a> {
@@ -135,6 +139,12 @@ impl Mutants {
 
         let mut walker = Walker::new(source, &file.lines);
         walker.visit_body(body);
+        let mut patterns = Patterns::default();
+        let near: HashMap<u32, Arc<Literals>> = walker
+            .constants
+            .into_iter()
+            .map(|(line, values)| (line, Arc::new(literals(values, &mut patterns))))
+            .collect();
         let mut found = walker.found;
         found.sort_by_key(|found| found.edit.range.start());
         let held_out = held_out(&found);
@@ -192,6 +202,7 @@ impl Mutants {
                 site: self.inventory.sites + site,
                 unit: unit.map(|unit| first_unit + unit),
                 readers: Arc::new([]),
+                near: near.get(&file.lines.of(edit.range.start())).cloned().unwrap_or_default(),
                 gap: edit.gap,
                 proof: edit.proof,
             });
@@ -266,6 +277,20 @@ impl Mutants {
             mutant.readers = readers.clone();
         }
     }
+}
+
+fn literals(values: Vec<Value>, patterns: &mut Patterns) -> Literals {
+    let mut literals = Literals::default();
+    for value in values.into_iter().take(MAX_NEAR) {
+        match value {
+            Value::Str(text) => match patterns.get(&text) {
+                Some(pattern) => literals.patterns.push(pattern),
+                None => literals.texts.push(text),
+            },
+            number => literals.numbers.push(number),
+        }
+    }
+    literals
 }
 
 /// About half of the statements, and at least one of every function.

@@ -4,16 +4,17 @@ use std::collections::{BTreeSet, HashMap};
 
 use covary_core::mutation::{Diagnosis, Operator};
 use covary_core::names::short_id;
+use covary_core::value::Value;
 use ruff_python_ast::helpers::any_over_expr;
 use ruff_python_ast::visitor::source_order::{SourceOrderVisitor, walk_comprehension, walk_expr, walk_stmt};
-use ruff_python_ast::{self as ast, Expr, ExprCall, Stmt, StmtFunctionDef, StmtIf};
+use ruff_python_ast::{self as ast, CmpOp, Expr, ExprCall, Stmt, StmtFunctionDef, StmtIf};
 use ruff_text_size::{Ranged, TextRange};
 
 use super::edit::{Edit, Site};
 use super::expressions::{Source, number};
 use super::noise::{self, Pragmas};
 use super::scalars::Scalars;
-use crate::scan::{Lines, dotted};
+use crate::scan::{Lines, constant, dotted};
 
 /// A mutant's branch holds a copy of its whole site, so sites that nest deeper than this are left out.
 const MAX_DEPTH: usize = 60;
@@ -65,10 +66,12 @@ pub struct Walker<'a> {
     uses_patterns: bool,
     within: Within,
     variables: Variables,
-    /// The statement that ends the innermost function, and the one that ends the innermost loop.
-    last: [Option<TextRange>; 2],
+    /// The statements after which the innermost function ends, and those after which its loop goes round.
+    last: [Vec<TextRange>; 2],
     occurrences: HashMap<String, usize>,
     pub found: Vec<Found>,
+    /// The numbers and texts on each line.
+    pub constants: HashMap<u32, Vec<Value>>,
 }
 
 impl<'a> Walker<'a> {
@@ -83,9 +86,10 @@ impl<'a> Walker<'a> {
             uses_patterns: source.text.lines().any(is_import),
             within: Within::default(),
             variables: Variables::default(),
-            last: [None; 2],
+            last: Default::default(),
             occurrences: HashMap::new(),
             found: vec![],
+            constants: HashMap::new(),
         }
     }
 
@@ -179,8 +183,10 @@ impl<'a> Walker<'a> {
         let sure: Vec<String> = function.parameters.iter().map(|param| param.name().to_string()).collect();
         let variables =
             Variables { scalars: Scalars::of(function), assigned: sure.iter().cloned().collect(), sure };
-        let outer = (std::mem::replace(&mut self.variables, variables), self.last);
-        self.last = [function.body.last().map(Ranged::range), None];
+        let outer = (
+            std::mem::replace(&mut self.variables, variables),
+            std::mem::replace(&mut self.last, [tails(&function.body), vec![]]),
+        );
         self.visit_body(&function.body);
         (self.variables, self.last) = outer;
     }
@@ -200,7 +206,7 @@ impl<'a> Walker<'a> {
     }
 
     fn removal(&self, statement: &Stmt) -> Option<Edit> {
-        let ends = |place: usize| NOTHING_FOLLOWS.filter(|_| self.last[place] == Some(statement.range()));
+        let ends = |place: usize| NOTHING_FOLLOWS.filter(|_| self.last[place].contains(&statement.range()));
         let (operator, value, proof) = match statement {
             Stmt::Expr(alone) => {
                 let call = alone.value.as_await_expr().map_or(&alone.value, |waited| &waited.value);
@@ -259,7 +265,7 @@ impl<'a> Walker<'a> {
                         .into_iter()
                         .for_each(|it| self.condition(&it.test, &[], None)),
                 }
-                let outer = std::mem::replace(&mut self.last[1], body.last().map(Ranged::range));
+                let outer = std::mem::replace(&mut self.last[1], tails(body));
                 self.visit_body(body);
                 self.last[1] = outer;
                 self.variables.sure.truncate(sure);
@@ -271,12 +277,12 @@ impl<'a> Walker<'a> {
                     && !value.is_boolean_literal_expr()
                     && !shapes_its_scope(value);
                 self.offer(says_more.then(|| Edit::whole(Operator::ReturnValue, value.range(), "None")));
-                self.operand(value);
+                self.operand(value, true);
                 self.visit_expr(value);
             }
             Stmt::AugAssign(assign) => {
                 self.offer(self.source.augmented(assign));
-                self.operand(&assign.value);
+                self.operand(&assign.value, true);
                 walk_stmt(self, statement);
             }
             Stmt::Global(ast::StmtGlobal { names, .. }) | Stmt::Nonlocal(ast::StmtNonlocal { names, .. }) => {
@@ -291,8 +297,8 @@ impl<'a> Walker<'a> {
         }
     }
 
-    /// The mutants of a variable that is used as a number.
-    fn operand(&mut self, node: &Expr) {
+    /// The mutants of a variable that is used as a number. Its sign makes no difference unless it `has_sign`.
+    fn operand(&mut self, node: &Expr, has_sign: bool) {
         let Variables { scalars, sure, .. } = &self.variables;
         let Some(name) = node.as_name_expr().map(|name| name.id.as_str()).filter(|name| scalars.has(name))
         else {
@@ -304,7 +310,12 @@ impl<'a> Walker<'a> {
         let other = sure[own..].iter().chain(&sure[..own]).find(|other| *other != name && scalars.has(other));
         let swapped =
             other.map(|other| Edit::whole(Operator::ScalarVariableReplacement, node.range(), other));
-        self.offer([Edit::whole(Operator::UnaryInsertion, node.range(), negated)].into_iter().chain(swapped));
+        self.offer(
+            has_sign
+                .then(|| Edit::whole(Operator::UnaryInsertion, node.range(), negated))
+                .into_iter()
+                .chain(swapped),
+        );
     }
 
     fn call(&mut self, call: &'a ExprCall) {
@@ -330,19 +341,28 @@ impl<'a> Walker<'a> {
 
     fn expression(&mut self, node: &'a Expr, is_operand: bool) {
         let source = self.source;
+        if node.is_number_literal_expr() || node.is_string_literal_expr() {
+            self.constants.entry(self.lines.of(node.start())).or_default().extend(constant(node));
+        }
         match node {
             Expr::Compare(compare) => {
                 self.offer(source.comparison(compare));
-                [&*compare.left].into_iter().chain(&compare.comparators).for_each(|side| self.operand(side));
-                let is_order = compare.ops.iter().all(|op| {
-                    matches!(op, ast::CmpOp::Lt | ast::CmpOp::LtE | ast::CmpOp::Gt | ast::CmpOp::GtE)
-                });
+                let is_zero = |side: &Expr| number(side) == Some(0.0) || side.is_none_literal_expr();
+                let has_sign = !matches!(compare.ops[..], [CmpOp::Eq | CmpOp::NotEq | CmpOp::Is | CmpOp::IsNot] if is_zero(&compare.comparators[0]));
+                [&*compare.left]
+                    .into_iter()
+                    .chain(&compare.comparators)
+                    .for_each(|side| self.operand(side, has_sign));
+                let is_order = compare
+                    .ops
+                    .iter()
+                    .all(|op| matches!(op, CmpOp::Lt | CmpOp::LtE | CmpOp::Gt | CmpOp::GtE));
                 self.within.gap = self.within.gap.or(is_order.then_some(Diagnosis::Boundary));
             }
             Expr::BoolOp(both) => self.offer(source.connective(both)),
             Expr::BinOp(binary) => {
                 self.offer(source.arithmetic(binary, is_operand));
-                [&binary.left, &binary.right].into_iter().for_each(|side| self.operand(side));
+                [&binary.left, &binary.right].into_iter().for_each(|side| self.operand(side, true));
             }
             Expr::UnaryOp(unary) if number(node).is_none() => self.offer(source.without_sign(unary)),
             Expr::If(choice) => {
@@ -392,6 +412,26 @@ impl<'a> Walker<'a> {
 /// Whether removing it would change more than a value: whether its function is a generator, or a name local.
 fn shapes_its_scope(node: &Expr) -> bool {
     any_over_expr(node, |part| matches!(part, Expr::Yield(_) | Expr::YieldFrom(_) | Expr::Named(_)))
+}
+
+/// The statements after which nothing more of the block runs.
+fn tails(body: &[Stmt]) -> Vec<TextRange> {
+    let blocks: Vec<&[Stmt]> = match body.last() {
+        Some(Stmt::If(choice)) => {
+            choice.elif_else_clauses.iter().map(|clause| &clause.body[..]).chain([&choice.body[..]]).collect()
+        }
+        Some(Stmt::With(with)) => vec![&with.body],
+        Some(Stmt::Match(choice)) => choice.cases.iter().map(|case| &case.body[..]).collect(),
+        Some(Stmt::Try(attempt)) => {
+            let handlers =
+                attempt.handlers.iter().map(|ast::ExceptHandler::ExceptHandler(handler)| &handler.body[..]);
+            handlers
+                .chain([if attempt.orelse.is_empty() { &attempt.body[..] } else { &attempt.orelse[..] }])
+                .collect()
+        }
+        last => return last.map(Ranged::range).into_iter().collect(),
+    };
+    blocks.into_iter().flat_map(tails).collect()
 }
 
 /// The part of a statement before its block.

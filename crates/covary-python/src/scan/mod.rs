@@ -11,4 +11,4 @@ mod targets;
 
 pub use assemble::{Scan, scan};
 pub(crate) use body::Lines;
-pub(crate) use literals::dotted;
+pub(crate) use literals::{Patterns, constant, dotted};

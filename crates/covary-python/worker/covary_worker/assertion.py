@@ -3,45 +3,44 @@
 from __future__ import annotations
 
 import ast
+import contextlib
+import io
 import math
 import re
+import sys
+import warnings
 from collections.abc import AsyncIterator, Awaitable, Iterator
 from importlib.util import find_spec
 from typing import Any
 
 from .clock import Stopped
 from .encode import Json
-from .project import message_of
 
 _MAX_LITERAL = 400
 _MAX_FIELDS = 12
-_MESSAGE_WORDS = 3
+#: A message is pinned by a few of its words, so that the rest may change.
+_FRAGMENT_WORDS = 3
+_MAX_FRAGMENTS = 40
+_PYTEST_NAMES = {"Raises": "raises", "Warns": "warns"}
 
 
-def propose(setup: list[str], call: str, receiver: str | None) -> list[str]:
-    """Statements that hold of the original code, the plainest first. `receiver` names a value that `call` changes."""
-    names: dict[str, Any] = {}
-    exec("\n".join(setup), names)
-    try:
-        value = eval(call, names)
-        if isinstance(value, Awaitable):
-            setup, call = ["import asyncio", *setup], f"asyncio.run({call})"
-        elif isinstance(value, Iterator):
-            call = f"list({call})"
-        elif isinstance(value, AsyncIterator):
-            return []
-        names = {}
-        exec("\n".join(setup), names)
-        value = eval(call, names)
-    except Exception as error:
-        return ["\n".join(lines) for lines in _raises(setup, call, error)]
-    found = [[*setup, f"assert {claim}"] for claim in _claims(call, value)]
-    if receiver:
-        found += [[*setup, call, f"assert {claim}"] for claim in _claims(receiver, names[receiver])]
-    return [text for text in map("\n".join, found) if passes(text)]
+def answer(request: Json) -> list[str]:
+    """Proposals come plainest first. `refute` gives the first of them that fails."""
+    if "results" in request:
+        return _holding(_about_results(*request["results"]))
+    if "asides" in request:
+        return _holding(_about_asides(*request["asides"]))
+    if "confirm" in request:
+        return list(filter(_passes, request["confirm"]))
+    return next(([_in_pytest(text)] for text in request["refute"] if not _passes(text)), [])
 
 
-def passes(text: str) -> bool:
+def _holding(proposals: Iterator[list[str]]) -> list[str]:
+    # A folder of this machine has no place in a test.
+    return [text for text in map("\n".join, proposals) if sys.path[0] not in text and _passes(text)]
+
+
+def _passes(text: str) -> bool:
     try:
         exec(text, {})
     except Stopped:
@@ -51,16 +50,62 @@ def passes(text: str) -> bool:
     return True
 
 
-def _raises(setup: list[str], call: str, error: Exception) -> Iterator[list[str]]:
+def _evaluate(setup: list[str], call: str) -> tuple[Any, dict[str, Any]]:
+    names: dict[str, Any] = {}
+    exec("\n".join(setup), names)
+    return eval(call, names), names
+
+
+def _about_results(setup: list[str], call: str, receiver: str | None) -> Iterator[list[str]]:
+    """`receiver` names a value that the call changes."""
+    try:
+        value, names = _evaluate(setup, call)
+        if isinstance(value, AsyncIterator):
+            return
+        if isinstance(value, Awaitable):
+            setup, call = ["import asyncio", *setup], f"asyncio.run({call})"
+        elif isinstance(value, Iterator):
+            call = f"list({call})"
+        value, names = _evaluate(setup, call)
+    except (Exception, SystemExit) as error:
+        yield from _expecting("Raises", error, setup, call)
+        return
+    yield from ([*setup, f"assert {claim}"] for claim in _claims(call, value))
+    if receiver:
+        yield from ([*setup, call, f"assert {claim}"] for claim in _claims(receiver, names[receiver]))
+
+
+def _about_asides(setup: list[str], call: str) -> Iterator[list[str]]:
+    with warnings.catch_warnings(record=True) as caught, contextlib.redirect_stdout(io.StringIO()) as output:
+        warnings.simplefilter("always")
+        _evaluate(setup, call)
+    for warning in caught[:2]:
+        if isinstance(warning.message, Warning):
+            yield from _expecting("Warns", warning.message, setup, call)
+    if 0 < len(output.getvalue()) <= _MAX_LITERAL:
+        capture = ["with contextlib.redirect_stdout(io.StringIO()) as output:", f"    {call}"]
+        yield ["import contextlib, io", *setup, *capture, f"assert output.getvalue() == {output.getvalue()!r}"]
+
+
+def _expecting(verb: str, error: BaseException, setup: list[str], call: str) -> Iterator[list[str]]:
     cls = type(error)
     if cls.__module__ != "builtins":
         setup = [f"from {cls.__module__} import {cls.__qualname__.partition('.')[0]}", *setup]
-    words = re.search(rf"[A-Za-z]+( [A-Za-z]+){{0,{_MESSAGE_WORDS - 1}}}", message_of(error))
-    for match in (None, words[0]) if words else (None,):
-        form = f"assertRaisesRegex({cls.__qualname__}, {match!r})" if match else f"assertRaises({cls.__qualname__})"
-        lines = ["import unittest", *setup, f"with unittest.TestCase().{form}:", f"    {call}"]
-        if passes("\n".join(lines)):
-            yield lines
+    words = str(error).split(" ")
+    fragments = [" ".join(words[at : at + _FRAGMENT_WORDS]) for at in range(0, len(words), _FRAGMENT_WORDS - 1)]
+    patterns = [re.escape(text).replace("\\ ", " ") for text in fragments[:_MAX_FRAGMENTS] if 0 < len(text) < 80]
+    forms = [f"{verb}({cls.__qualname__})", *(f"{verb}Regex({cls.__qualname__}, {text!r})" for text in patterns)]
+    for form in forms:
+        yield ["import unittest", *setup, f"with unittest.TestCase().assert{form}:", f"    {call}"]
+
+
+def _in_pytest(text: str) -> str:
+    """Checks are tried in unittest's form, because importing pytest takes long."""
+    found = re.search(r"(?m)^with unittest\.TestCase\(\)\.assert(Raises|Warns)(Regex)?\(([\w.]+)(, )?", text)
+    if found is None or find_spec("pytest") is None:
+        return text
+    start = f"with pytest.{_PYTEST_NAMES[found[1]]}({found[3]}{', match=' if found[2] else ''}"
+    return text[: found.start()].replace("unittest", "pytest", 1) + start + text[found.end() :]
 
 
 def _claims(text: str, value: Any, depth: int = 0) -> Iterator[str]:
@@ -70,49 +115,34 @@ def _claims(text: str, value: Any, depth: int = 0) -> Iterator[str]:
         yield f"str({text}) == {str(value)!r}"
     elif literal := _literal(value):
         yield f"{text} == {literal}"
-        yield f"repr({text}) == {repr(value)!r}"
+        yield f"repr({text}) == {literal!r}"
     elif depth < 2:
+        for show in (str, repr):
+            with contextlib.suppress(Exception):
+                if len(written := show(value)) <= _MAX_LITERAL and " at 0x" not in written:
+                    yield f"{show.__name__}({text}) == {written!r}"
         if isinstance(value, (list, tuple)):
             yield f"len({text}) == {len(value)}"
             for place, item in enumerate(value[:_MAX_FIELDS]):
                 yield from _claims(f"{text}[{place}]", item, depth + 1)
-        fields = [name for name in dir(value) if not name.startswith("_")]
-        shown = 0
-        for name in fields if type(value).__module__ != "builtins" else ():
-            try:
-                field = getattr(value, name)
-            except Exception:
-                continue
-            if not callable(field) and shown < _MAX_FIELDS:
-                shown += 1
-                yield from _claims(f"{text}.{name}", field, depth + 1)
-        for show in (str, repr):
-            written = show(value)
-            if len(written) <= _MAX_LITERAL and " at 0x" not in written:
-                yield f"{show.__name__}({text}) == {written!r}"
+        for name, field in _fields(value)[:_MAX_FIELDS]:
+            yield from _claims(f"{text}.{name}", field, depth + 1)
         yield f"{text} is not None"
+
+
+def _fields(value: Any) -> list[tuple[str, Any]]:
+    fields = []
+    for name in dir(value) if type(value).__module__ != "builtins" else ():
+        with contextlib.suppress(Exception):
+            if not name.startswith("_") and not callable(field := getattr(value, name)):
+                fields.append((name, field))
+    return fields
 
 
 def _literal(value: Any) -> str:
     """Source text for the value, if it is short and plain."""
     try:
-        text = repr(value)
+        text = "{" + ", ".join(sorted(map(repr, value))) + "}" if type(value) is set and value else repr(value)
         return text if len(text) <= _MAX_LITERAL and bool(ast.literal_eval(text) == value) else ""
     except Exception:
         return ""
-
-
-def _in_pytest(text: str) -> str:
-    """Checks are tried in unittest's form, because importing pytest takes long."""
-    if not text.startswith("import unittest\n") or find_spec("pytest") is None:
-        return text
-    text = re.sub(r"(?m)^with unittest.TestCase\(\).assertRaisesRegex\(([\w.]+), ", r"with pytest.raises(\1, match=", text)
-    text = re.sub(r"(?m)^with unittest.TestCase\(\).assertRaises\(", "with pytest.raises(", text)
-    return text.replace("unittest", "pytest", 1)
-
-
-def answer(request: Json) -> list[str]:
-    """Either the statements that hold of the original, or the first of them that does not hold of a mutant."""
-    if "propose" in request:
-        return propose(*request["propose"])
-    return next(([_in_pytest(text)] for text in request["refute"] if not passes(text)), [])

@@ -103,7 +103,11 @@ class Board:
             self.on[self.header[SITE]] = 1
 
     def clear(self) -> None:
-        self.hits[:], self.seen[:], self.steps = self._none, self._unseen, 0
+        self.seen[:], self.steps = self._unseen, 0
+        self.clear_hits()
+
+    def clear_hits(self) -> None:
+        self.hits[:] = self._none
         if self._recording:
             self.on[:] = self._all
 

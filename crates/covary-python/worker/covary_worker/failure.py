@@ -43,8 +43,10 @@ def explain(error: BaseException, is_test_file: Callable[[str], bool]) -> Json:
     return {"kind": "assertion", "message": shown, "brittle": next(signs, None)}
 
 
-def prepare() -> None:
-    """Compiles the patterns, so that no copy of this process has to."""
+def prepare(test_files: set[str]) -> None:
+    """Reads the tests' source and compiles the patterns, so that no copy of this process has to."""
+    for file in test_files:
+        linecache.getlines(file)
     for sign in _BRITTLE.values():
         re.compile(sign)
 

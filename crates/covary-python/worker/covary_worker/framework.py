@@ -5,6 +5,10 @@ from __future__ import annotations
 from typing import Any, NamedTuple, NoReturn, Protocol
 
 
+class Doubtful(Exception):
+    """Something that a run which is not careful met, and that the framework may or may not count as a failure."""
+
+
 class Test(NamedTuple):
     name: str
     #: The cases of one parametrised test share a group.

@@ -23,7 +23,9 @@ from .board import BEAT, ENDLESS, NO_MUTANT, PATIENCE, POSITION, Board, Instrume
 from .channel import Channel
 from .encode import Json
 from .framework import Framework, Test
+from .attempt import Attempt
 from .job import Job
+from .observation import Observation
 from .mirror import Mirror
 from .project import Project, describe
 from .watch import Watch
@@ -86,7 +88,6 @@ class Lane:
 
     def _warm_up(self) -> None:
         """Does once what the tests were seen to do on first use."""
-        failure.prepare()
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             for name in self.config["modules"]:
@@ -119,6 +120,8 @@ class Lane:
     def collected(self, tests: list[Test]) -> NoReturn:
         self.board.on_first_hit = None
         self.framework.prepare()
+        if self.job is None:
+            failure.prepare({test.file for test in tests})
         groups: dict[str, list[Test]] = {}
         for test in tests:
             groups.setdefault(test.group, []).append(test)
@@ -166,7 +169,8 @@ class Lane:
             if child == 0:
                 signal.signal(signal.SIGHUP, signal.SIG_DFL)
                 self.board.on_first_hit = None
-                self.job = Job(self.request, self.config, self.channel, self.board, self.watch, self.project)
+                kind = Observation if "observe" in self.request else Attempt
+                self.job = kind(self.request, self.config, self.channel, self.board, self.watch, self.project)
                 self.wanted = self.job.groups()
                 return True
             status = children.wait_for(child, self.board)

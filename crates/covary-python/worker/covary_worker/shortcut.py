@@ -10,6 +10,8 @@ import sys
 import threading
 from typing import Any
 
+from .framework import Doubtful
+
 #: The releases whose inner workings this relies on.
 _VERSIONS = ("7", "8", "9")
 _HOOKS = ("runtest_protocol", "runtest_setup", "runtest_call", "runtest_teardown", "runtest_makereport", "pyfunc_call")
@@ -30,6 +32,8 @@ class Shortcut:
         usable = pytest.__version__.partition(".")[0] in _VERSIONS and homes <= set(_INERT)
         #: For each test that suits, whether it has fixtures.
         self._has_fixtures = {id(item): _has_fixtures(item) for item in session.items if usable and self._is_plain(item)}
+        if self._has_fixtures:
+            self._enter(session.items[0])
 
     def _is_plain(self, item: Any) -> bool:
         return (
@@ -52,7 +56,7 @@ class Shortcut:
             setattr(module, name, self._note_stray)
 
     def _note_stray(self, report: Any) -> None:
-        self._stray = report.exc_value or RuntimeError("an error was raised where nothing could catch it")
+        self._stray = Doubtful(f"nothing could catch {report.exc_value!r}")
 
     def leave(self) -> None:
         if self._context:
@@ -60,7 +64,6 @@ class Shortcut:
             self._context = None
 
     def run(self, item: Any, next_item: Any) -> BaseException | None:
-        """An error may be one that pytest would overlook, so it calls for a careful run."""
         if self._context is None:
             self._enter(item)
         os.environ["PYTEST_CURRENT_TEST"] = item.nodeid.replace("\0", "") + " (call)"
@@ -73,7 +76,7 @@ class Shortcut:
                 state.setup(item)
             values = item.funcargs if has_fixtures else getattr(getattr(item, "callspec", None), "params", {})
             if item.obj(**{name: values[name] for name in item._fixtureinfo.argnames}) is not None:
-                error = AssertionError("the test returned a value")
+                error = Doubtful("the test returned a value")
         except self._passing:
             pass
         except BaseException as raised:

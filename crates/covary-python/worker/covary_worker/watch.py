@@ -37,6 +37,7 @@ class Watch:
         self.read: set[str] = set()
         self.refused: set[str] = set()
         self.started = False
+        self.wrote = False
         #: Whether something was used that two runs at once would fight over.
         self.exclusive = False
 
@@ -65,6 +66,7 @@ class Watch:
 
     def _write(self, event: str, path: str) -> None:
         inside = os.path.join(path, "")
+        self.wrote |= path != os.devnull
         if inside.startswith(self._own) or (event == "os.mkdir" and os.path.isdir(path)):
             return
         if not self._confined or inside.startswith(self._shared):

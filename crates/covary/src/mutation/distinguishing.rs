@@ -1,7 +1,7 @@
 //! Finds, for each mutant that was missed, an assertion that would catch it.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use covary_core::mutation::{DistinguishingInput, Seeker, Switchboard};
 use covary_core::names::short_id;
@@ -11,12 +11,14 @@ use serde_json::{Value as Json, json};
 
 use super::Subject;
 use super::ledger::Ledger;
+use crate::progress::warn;
 use crate::relations::Saved;
 use crate::session::Purpose;
 use crate::survey::{Survey, record};
 
 /// Targets tried for one mutant: its own function, and those that use it.
 const MAX_TARGETS: usize = 4;
+const TARGET_TIME: Duration = Duration::from_secs(40);
 const ASSERTION_SECONDS: u64 = 5;
 
 /// `survey` is one that covers the project's targets already, if there is one.
@@ -79,30 +81,46 @@ pub fn distinguish(
                 .for_each(|id| by_target.entry(*id).or_default().push(*mutant));
         }
         let ids: Vec<TargetId> = by_target.keys().copied().collect();
-        let results = session.each_pair(
-            "seeking inputs",
-            Purpose::Explore,
-            [&schemata.launch; 2],
-            &ids,
-            |id, board, original| {
+        let launches = [&schemata.launch, &schemata.reseeded()];
+        let results =
+            session.each_pair("seeking inputs", Purpose::Explore, launches, &ids, |id, board, original| {
+                let start = Instant::now();
                 let seeker = Seeker::new(&survey.world, id, &survey.profiles[&id], settings.seed, board);
-                let seek = |&mutant: &usize| {
-                    let difference = seeker.seek(inventory, mutant, board, original)?;
+                let mut seek = |&mutant: &usize| {
+                    let different = seeker.seek(inventory, mutant, board, original);
+                    let about_results = different.is_some();
+                    let difference = different.or_else(|| seeker.plainest(inventory, mutant))?;
                     let mut units = board.entered();
                     original.choose(None, 0).ok()?;
-                    let claims =
-                        assertions(original, covary_python::assertion_request(&difference.call, catalog));
+                    let claims = assertions(
+                        original,
+                        covary_python::assertion_request(&difference.call, about_results, catalog),
+                    );
                     units.extend(original.entered());
+                    // What holds in only one of two processes rests on the clock, on chance or on hashes.
+                    (!claims.is_empty() && board.choose(None, 0).is_ok()).then_some(())?;
+                    let claims = assertions(board, json!({"confirm": claims}));
                     seeker.choose(inventory, mutant, board).then_some(())?;
                     let input =
                         seeker.entry(&difference, assertions(board, json!({"refute": claims})).pop()?);
                     ledger.put(&inventory.mutants[mutant].entry.id, key.clone(), units, &Some(input.clone()));
                     Some((mutant, input))
                 };
-                by_target[&id].iter().filter_map(seek).collect::<Vec<_>>()
-            },
-        );
-        found.extend(results.into_iter().flatten());
+                let (mut found, mut rest) = (Vec::new(), &by_target[&id][..]);
+                while let Some(mutant) = rest.split_off_first().filter(|_| start.elapsed() < TARGET_TIME) {
+                    found.extend(seek(mutant));
+                }
+                (found, start.elapsed() >= TARGET_TIME)
+            });
+        for (id, (inputs, is_cut_short)) in ids.iter().zip(results) {
+            found.extend(inputs);
+            if is_cut_short {
+                warn(format!(
+                    "{} is slow, so the clock ended the search for inputs that expose its mutants",
+                    catalog.targets[*id].id
+                ));
+            }
+        }
         open.retain(|mutant, _| !found.contains_key(mutant));
     }
     for mutant in open.keys().map(|mutant| &inventory.mutants[*mutant]) {
