@@ -7,7 +7,7 @@ import random
 from collections import Counter
 from typing import Any, Callable
 
-from support import ROOT, SUBJECTS, WORK, covary, publish, subject, table
+from support import DETECTED, ROOT, SUBJECTS, WORK, covary, publish, share, subject, table
 
 OTHER_SEED = "20260"
 SAMPLE_SIZE = 40
@@ -32,10 +32,6 @@ DEFECTS: dict[str, tuple[str, Callable[[Any], bool]]] = {
 }
 
 
-def share(part: int, whole: int, digits: int = 0) -> str:
-    return f"{part} ({100 * part / whole:.{digits}f}%)"
-
-
 def row(name: str, counts: Counter[str], megabytes: float) -> list[str]:
     public = counts["public"]
     return [
@@ -51,15 +47,26 @@ def row(name: str, counts: Counter[str], megabytes: float) -> list[str]:
     ]
 
 
+def detection(name: str, mutants: list[Any]) -> list[str]:
+    fates = [mutant["relations"] for mutant in mutants if mutant["held_out"]]
+    detected = [fate for fate in fates if fate["status"] in DETECTED]
+    reached = len(detected) + sum(fate["status"] == "survived" for fate in fates)
+    lost = sum("lost_evidence" in fate for fate in detected)
+    wrong = sum(fate["status"] == "killed" for fate in detected) - lost
+    return [name, str(len(fates)), str(reached), *(share(part, reached) for part in (len(detected), wrong, lost))]
+
+
 def main() -> None:
     rows, total, peak = [], Counter[str](), 0.0
     relations: list[Any] = []
     suspects: list[Any] = []
+    mutants: dict[str, list[Any]] = {}
     for name in SUBJECTS:
         folder = subject(name)
-        run = covary(folder, "run")
+        run = covary(folder, "discover")
         found = run.document
         checked = covary(folder, "check", "--seed", OTHER_SEED, "--trials", "2000").document["relations"]
+        mutants[name] = covary(folder, "mutate", "--by", "relations").document["mutants"]
         public = [target for target in found["targets"] if target["public"]]
         related = {relation["target"] for relation in found["relations"]}
         reach = [target["statements"] for target in public if "statements" in target]
@@ -84,6 +91,10 @@ def main() -> None:
     header = ["subject", "public", "callable", "with a relation", "relations", "fail on another seed"]
     header += ["statements reached", "CPU s a function", "peak MB"]
     publish("discovery", table(header, [*rows, row("**all**", total, peak)]))
+
+    mutants["**all**"] = [mutant for name in SUBJECTS for mutant in mutants[name]]
+    header = ["subject", "held out", "reached", "detected", "by a wrong answer", "by lost evidence"]
+    publish("detection", table(header, [detection(name, found) for name, found in mutants.items()]))
 
     def rank(target: str, shows: Callable[[Any], bool]) -> str:
         ranks = [entry["rank"] for entry in suspects if entry["target"] == target and shows(entry["counterexample"])]

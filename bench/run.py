@@ -1,6 +1,6 @@
 """Runs the benchmarks and rewrites their tables in docs/benchmarks.md.
 
-usage: python3 bench/run.py [discovery] [running] [growth]
+usage: python3 bench/run.py [discovery] [running] [growth] [mutation]
 """
 
 from __future__ import annotations
@@ -9,10 +9,11 @@ import subprocess
 import sys
 
 import discovery
+import mutation
 import speed
 from support import ROOT
 
-BENCHMARKS = {"discovery": discovery.main, "running": speed.running, "growth": speed.growth}
+BENCHMARKS = {"discovery": discovery.main, "running": speed.running, "growth": speed.growth, "mutation": mutation.main}
 
 
 def main() -> None:

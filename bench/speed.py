@@ -56,7 +56,7 @@ def growth() -> None:
     sources = [subject("inflection") / "inflection" / "__init__.py", subject("colorsys") / "colorsys.py"]
     rows = []
     for count in (1, 10):
-        run = covary(_copies(count, sources), "run")
+        run = covary(_copies(count, sources), "discover")
         public = sum(target["public"] for target in run.document["targets"])
         rows.append([str(public), f"{run.cpu:.1f}", f"{run.cpu / public:.2f}", f"{run.megabytes:.0f}"])
     publish("growth", table(["public functions", "CPU s", "CPU s a function", "peak MB"], rows))

@@ -17,17 +17,19 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 WORK = Path(os.environ.get("COVARY_BENCH_DIR", Path(tempfile.gettempdir()) / "covary-bench"))
-COVARY = ROOT / "target" / "release" / "covary"
+COVARY = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")) / "release" / "covary"
 
 SDISTS = {"inflection": "0.6.1", "semver": "3.2.2", "humanize": "4.17.0"}
 STANDARD_MODULES = ["colorsys", "statistics"]
 SUBJECTS = [*SDISTS, *STANDARD_MODULES]
+DETECTED = ("killed", "crashed", "timeout")
 TEST_TOOLS = ["pytest>=9,<10", "pytest-cov", "freezegun", "pytest-benchmark"]
 
 
 @dataclass
 class Run:
     output: str
+    errors: str
     code: int
     #: User and system seconds, children included.
     cpu: float
@@ -38,10 +40,15 @@ class Run:
     def document(self) -> Any:
         return json.loads(self.output)
 
+    def timing(self, label: str) -> float:
+        """The CPU seconds that Covary reported for one part of its work."""
+        start = f"timing: {label}: "
+        return sum(float(line.removeprefix(start)) for line in self.errors.splitlines() if line.startswith(start))
 
-def measure(command: list[str | Path], folder: Path) -> Run:
-    with tempfile.TemporaryFile("w+") as output:
-        process = subprocess.Popen(command, cwd=folder, stdout=output)
+
+def measure(command: list[str | Path], folder: Path, env: dict[str, str] | None = None) -> Run:
+    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
+        process = subprocess.Popen(command, cwd=folder, stdout=output, stderr=errors, env={**os.environ, **(env or {})})
         peak = 0
         while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
             lines = Path(f"/proc/{process.pid}/status").read_text().splitlines()
@@ -49,13 +56,16 @@ def measure(command: list[str | Path], folder: Path) -> Run:
             time.sleep(0.02)
         process.returncode = os.waitstatus_to_exitcode(ended[1])
         output.seek(0)
-        return Run(output.read(), process.returncode, ended[2].ru_utime + ended[2].ru_stime, peak / 1024)
+        errors.seek(0)
+        cpu = ended[2].ru_utime + ended[2].ru_stime
+        return Run(output.read(), errors.read(), process.returncode, cpu, peak / 1024)
 
 
 def covary(folder: Path, *arguments: str) -> Run:
-    run = measure([COVARY, *arguments, "--json", "--python", environment("subjects", TEST_TOOLS)], folder)
+    python = environment("subjects", TEST_TOOLS)
+    run = measure([COVARY, *arguments, "--json", "--python", python], folder, {"COVARY_TIMINGS": "1"})
     if run.code not in (0, 1, 3):
-        sys.exit(f"covary {' '.join(arguments)} exited with {run.code} in {folder}")
+        sys.exit(f"covary {' '.join(arguments)} exited with {run.code} in {folder}:\n{run.errors}")
     return run
 
 
@@ -93,6 +103,10 @@ def subject(name: str) -> Path:
     with tarfile.open(archive) as tar:
         tar.extractall(folder, filter="data")
     return folder / release
+
+
+def share(part: int, whole: int, digits: int = 0) -> str:
+    return f"{part} ({100 * part / whole:.{digits}f}%)"
 
 
 def table(header: list[str], rows: list[list[str]]) -> str:

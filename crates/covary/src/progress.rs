@@ -72,12 +72,17 @@ fn to_stderr(text: &str) {
     let _ = std::io::stderr().write_all(text.as_bytes());
 }
 
-/// With `COVARY_TIMINGS` set, reports the CPU seconds that `work` took, in this process and those that it ended.
+/// Reports the CPU seconds that `work` took, in this process and in those that it ended.
 pub fn timed<T>(label: &str, work: impl FnOnce() -> T) -> T {
     let before = covary_worker::cpu_seconds();
     let result = work();
-    if std::env::var_os("COVARY_TIMINGS").is_some() {
-        to_stderr(&format!("timing: {label}: {:.3}\n", covary_worker::cpu_seconds() - before));
-    }
+    timing(label, || covary_worker::cpu_seconds() - before);
     result
+}
+
+/// For the benchmarks, which set `COVARY_TIMINGS`.
+pub fn timing(label: &str, seconds: impl FnOnce() -> f64) {
+    if std::env::var_os("COVARY_TIMINGS").is_some() {
+        to_stderr(&format!("timing: {label}: {:.3}\n", seconds()));
+    }
 }

@@ -302,7 +302,7 @@ impl<'a> TestJudge<'a> {
             lock(&self.controls).insert(Job { before_site: None, ..once }, None);
         } else {
             // Some tests pass only once in a process, so each run gets a fresh one.
-            for turn in 0..self.steady_runs(test) as u32 {
+            for turn in 0..self.steady_runs(test).div_ceil(2) as u32 {
                 verdict = self.needs_order(test, &Job { turn, careful: true, ..once.clone() }, runner)?;
                 if verdict.is_some() {
                     break;

@@ -44,7 +44,9 @@ pub struct Test {
     pub digest: String,
     /// Why it may kill nothing.
     pub unusable: Option<String>,
+    /// Of its slowest run, and of its quickest.
     pub seconds: f64,
+    pub least_seconds: Option<f64>,
     pub steps: u64,
     pub sites: Vec<usize>,
     /// Stands for how often it reaches each site, unless that depends on the tests before it.
@@ -118,6 +120,7 @@ impl Suite {
             test.unusable.get_or_insert(format!("{if_failed}: {failure}"));
         }
         (test.seconds, test.steps) = (test.seconds.max(seen.seconds), test.steps.max(seen.steps));
+        test.least_seconds = Some(test.least_seconds.map_or(seen.seconds, |least| least.min(seen.seconds)));
         test.starts_programs |= seen.starts_programs;
         test.exclusive |= seen.exclusive;
         let merge = |known: &mut Vec<usize>, more: &mut dyn Iterator<Item = usize>| {

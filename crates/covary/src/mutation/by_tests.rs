@@ -9,7 +9,7 @@ use covary_worker::parallel;
 
 use super::Subject;
 use super::ledger::Ledger;
-use crate::progress::{Progress, timed, warn};
+use crate::progress::{Progress, timed, timing, warn};
 
 const BASELINE: &str = "cache/mutants/baseline.json";
 
@@ -202,6 +202,8 @@ impl<'a> Round<'a> {
         let (mut cold, hot): (Vec<usize>, Vec<usize>) =
             open.iter().partition(|mutant| self.judge.runs_at_start(**mutant));
         cold.sort_by_key(|mutant| order[&inventory.mutants[*mutant].site]);
+        let covering = hot.iter().flat_map(|mutant| self.judge.plan(*mutant).0);
+        timing("floor", || covering.filter_map(|test| suite.tests[test].least_seconds).sum());
         let progress = Progress::new("testing mutants", open.len());
         let canary = hot.first().filter(|_| try_canary && is_first);
         for (label, queue) in [("mutants", &hot), ("import-time mutants", &cold)] {

@@ -1,0 +1,101 @@
+"""`covary mutate` on three packages: its speed beside two peers, and its results beside plain runs of the suite."""
+
+from __future__ import annotations
+
+import os
+import random
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from shutil import copytree, ignore_patterns
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import mutation_peers
+from support import DETECTED, SDISTS, TEST_TOOLS, covary, environment, publish, share, subject, table
+
+SAMPLE_SIZE = 100
+PLAIN_SECONDS = 60
+PLAIN_SUITE = ["-m", "pytest", "-x", "-q", "--tb=no", "--no-cov", "--benchmark-disable"]
+
+
+def passes(folder: Path, mutant: Any, arguments: list[str]) -> bool:
+    """Whether Python succeeds with these arguments, in a copy of the project whose file has been patched."""
+    with TemporaryDirectory() as parent:
+        copy = Path(copytree(folder, Path(parent) / folder.name, ignore=ignore_patterns(".covary", "__pycache__")))
+        if mutant:
+            file = copy / mutant["file"]
+            source = file.read_bytes()
+            file.write_bytes(source[: mutant["start"]] + mutant["replacement"].encode() + source[mutant["end"] :])
+        command: list[str | Path] = [environment("subjects", TEST_TOOLS), *arguments]
+        env = {**os.environ, "PYTHONPATH": str(copy / "src")}
+        quiet = subprocess.DEVNULL
+        with subprocess.Popen(command, cwd=copy, env=env, stdout=quiet, stderr=quiet, start_new_session=True) as process:
+            try:
+                return process.wait(PLAIN_SECONDS) == 0
+            except subprocess.TimeoutExpired:
+                os.killpg(process.pid, signal.SIGKILL)
+                return False
+
+
+def truth(name: str, folder: Path, mutants: list[Any]) -> list[str]:
+    if not passes(folder, None, PLAIN_SUITE):
+        sys.exit(f"the suite of {name} does not pass")
+
+    def agrees(mutant: Any) -> bool:
+        is_same = (mutant["tests"]["status"] in DETECTED) != passes(folder, mutant, PLAIN_SUITE)
+        if not is_same:
+            print(f"a plain run disagrees with {mutant['tests']} on {mutant['id']}:\n{mutant['diff']}")
+        return is_same
+
+    def tells_apart(mutant: Any) -> bool:
+        arguments = ["-c", mutant["distinguishing_input"]["assertion"]]
+        is_sound = passes(folder, None, arguments) and not passes(folder, mutant, arguments)
+        if not is_sound:
+            print(f"this does not tell {mutant['id']} from the original:\n{arguments[1]}")
+        return is_sound
+
+    can_call = {target["id"] for target in covary(folder, "scan").document["targets"] if target["callable"]}
+    survivors = [mutant for mutant in mutants if mutant["tests"]["status"] == "survived" and mutant["target"] in can_call]
+    told = [mutant for mutant in mutants if mutant["distinguishing_input"]]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        same = sum(pool.map(agrees, random.Random(0).sample(mutants, SAMPLE_SIZE)))
+        sound = sum(pool.map(tells_apart, told))
+    with_input = share(sum(bool(mutant["distinguishing_input"]) for mutant in survivors), len(survivors))
+    return [name, f"{same} of {SAMPLE_SIZE}", str(len(survivors)), with_input, f"{sound} of {len(told)}"]
+
+
+def main() -> None:
+    speeds, parts, truths = [], [], []
+    for name in SDISTS:
+        folder = subject(name)
+        run = covary(folder, "mutate")
+        start = time.monotonic()
+        if covary(folder, "mutate").output != run.output:
+            sys.exit(f"a second run on {name} gave another result")
+        rerun = time.monotonic() - start
+        mutants = run.document["mutants"]
+        tried = [mutant for mutant in mutants if mutant["tests"]["status"] in (*DETECTED, "survived")]
+        at_import = sum("at_import" in mutant for mutant in tried)
+        importing, seeking = run.timing("import-time mutants"), run.timing("distinguishing inputs")
+        count, cpu = len(tried) - at_import, run.cpu - importing - seeking
+        speeds.append([name, "Covary", str(count), f"{cpu:.1f}", f"{count / cpu:.1f}", f"{run.cpu:.1f}", ""])
+        for tool, peer in mutation_peers.PEERS.items():
+            their_count, their_cpu = peer(name)
+            rate = their_count / their_cpu
+            figures = [f"{their_cpu:.1f}", f"{rate:.1f}", f"{their_cpu:.1f}", f"{count / cpu / rate:.1f}"]
+            speeds.append(["", tool, str(their_count), *figures])
+        floor = run.timing("floor")
+        at_start = [str(at_import), f"{importing:.1f}", f"{at_import / importing:.1f}"]
+        parts.append([name, f"{floor:.1f}", f"{cpu / floor:.1f}", *at_start, f"{seeking:.1f}", f"{rerun:.1f}"])
+        truths.append(truth(name, folder, mutants))
+
+    header = ["subject", "tool", "mutants run", "their CPU s", "per CPU s", "CPU s of the whole run", "Covary's lead"]
+    publish("mutation-speed", table(header, speeds))
+    header = ["subject", "floor, CPU s", "times the floor", "import-time mutants", "their CPU s", "per CPU s"]
+    publish("mutation-parts", table([*header, "seeking inputs, CPU s", "unchanged rerun, s"], parts))
+    header = ["subject", "same verdict", "survivors in callable functions", "with an input", "sound assertions"]
+    publish("mutation-truth", table(header, truths))
