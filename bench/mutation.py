@@ -33,7 +33,9 @@ def passes(folder: Path, mutant: Any, arguments: list[str]) -> bool:
         command: list[str | Path] = [environment("subjects", TEST_TOOLS), *arguments]
         env = {**os.environ, "PYTHONPATH": str(copy / "src")}
         quiet = subprocess.DEVNULL
-        with subprocess.Popen(command, cwd=copy, env=env, stdout=quiet, stderr=quiet, start_new_session=True) as process:
+        with subprocess.Popen(
+            command, cwd=copy, env=env, stdout=quiet, stderr=quiet, start_new_session=True
+        ) as process:
             try:
                 return process.wait(PLAIN_SECONDS) == 0
             except subprocess.TimeoutExpired:
@@ -59,7 +61,9 @@ def truth(name: str, folder: Path, mutants: list[Any]) -> list[str]:
         return is_sound
 
     can_call = {target["id"] for target in covary(folder, "scan").document["targets"] if target["callable"]}
-    survivors = [mutant for mutant in mutants if mutant["tests"]["status"] == "survived" and mutant["target"] in can_call]
+    survivors = [
+        mutant for mutant in mutants if mutant["tests"]["status"] == "survived" and mutant["target"] in can_call
+    ]
     told = [mutant for mutant in mutants if mutant["distinguishing_input"]]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         same = sum(pool.map(agrees, random.Random(0).sample(mutants, SAMPLE_SIZE)))

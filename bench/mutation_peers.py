@@ -13,7 +13,7 @@ from support import TEST_TOOLS, Run, environment, measure, subject
 #: mutmut would take half an hour over all of humanize.
 MUTMUT_SAMPLES = {"humanize": 120}
 MUTMUT_NO_TESTS = 33
-MUTMUT_SETTINGS = {
+MUTMUT_SETTINGS: dict[str, dict[str, str | list[str]]] = {
     "inflection": {"source_paths": ["inflection/"], "pytest_add_cli_args_test_selection": ["test_inflection.py"]},
     "semver": {
         "source_paths": ["src/"],

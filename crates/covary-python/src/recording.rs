@@ -52,7 +52,7 @@ impl Recording {
             .env("PYTHONDONTWRITEBYTECODE", "1")
             .env("HYPOTHESIS_STORAGE_DIRECTORY", runtime.scratch.join("hypothesis"));
         command.env("PYTHONPATH", std::env::join_paths(user_path()).map_err(io::Error::other)?);
-        let finished = Group::spawn(command, |_| Ok(()))?.exits_within(SUITE_TIME);
+        let finished = Group::spawn_adopting(command, |_| Ok(()))?.exits_within(SUITE_TIME);
 
         let mut calls: Vec<String> =
             std::fs::read_to_string(output).unwrap_or_default().lines().map(str::to_owned).collect();

@@ -39,4 +39,5 @@ def main() -> None:
         run(project, config)
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -144,9 +144,6 @@ mod linux {
         let mut files =
             writable.map(rules).transpose().map_err(|error: RulesetError| io::Error::other(error))?;
         let start = move || {
-            // It adopts what its children leave behind, and so must outlive Covary long enough to end them.
-            rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
-            rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::HUP))?;
             files
                 .take()
                 .map(RulesetCreated::restrict_self)

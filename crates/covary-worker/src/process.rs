@@ -44,10 +44,24 @@ impl Group {
         Ok(Self { child, id })
     }
 
-    /// For a child whose own children may leave its group. It gets a hang-up, and a moment to end them.
-    pub fn ending_gently(self) -> Self {
-        running().iter_mut().filter(|(id, _)| *id == self.id).for_each(|(_, gently)| *gently = true);
-        self
+    /// For a child whose own children may leave its group. It adopts those that are orphaned. When it is to end,
+    /// even because Covary has died, it gets a hang-up, on which it must end them.
+    pub fn spawn_adopting(
+        command: Command,
+        prepare: impl FnOnce(&mut Command) -> io::Result<()>,
+    ) -> io::Result<Self> {
+        let adopt = || {
+            #[cfg(target_os = "linux")]
+            {
+                rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
+                rustix::process::set_parent_process_death_signal(Some(Signal::HUP))?;
+            }
+            Ok(())
+        };
+        // SAFETY: the closure only makes system calls, which is allowed between fork and exec.
+        let group = Self::spawn(command, |command| prepare(unsafe { command.pre_exec(adopt) }))?;
+        running().iter_mut().filter(|(id, _)| *id == group.id).for_each(|(_, gently)| *gently = true);
+        Ok(group)
     }
 
     /// Waits for the child itself to exit, and says whether it did in time.

@@ -44,12 +44,9 @@ impl SuiteProcess {
             folders.push(folder.path().to_owned());
             folders
         });
-        let group = Group::spawn(command, |command| confine::confine_suite(command, writable.as_deref()))?;
-        let mut process = Self {
-            group: group.ending_gently(),
-            channel: BufReader::with_capacity(1 << 16, ours),
-            _folder: folder,
-        };
+        let group =
+            Group::spawn_adopting(command, |command| confine::confine_suite(command, writable.as_deref()))?;
+        let mut process = Self { group, channel: BufReader::with_capacity(1 << 16, ours), _folder: folder };
         let silent = || {
             io::Error::other(
                 std::fs::read_to_string(&log)

@@ -28,6 +28,8 @@ const LOAD_TIME: Duration = Duration::from_secs(45);
 /// After this many calls that hang, or that end their process, the rest of a batch is skipped.
 const MAX_HANGS: usize = 2;
 const MAX_DEATHS: usize = 12;
+/// A mutant can make every call slow. It gets the task's time divided by this.
+const MUTANT_SHARE: u32 = 10;
 
 /// The environment variables that reach a worker. Others may hold credentials.
 const INHERITED: [&str; 9] =
@@ -162,9 +164,9 @@ impl<'a> Worker<'a> {
             && count(&answers, Outcome::is_costly) < MAX_DEATHS
         {
             let Some((Task { limits, file, .. }, start)) = self.task.clone() else { break };
-            if start.elapsed() > limits.backstop * 2 {
-                break;
-            }
+            let time =
+                if self.mutant.is_some() { limits.backstop / MUTANT_SHARE } else { limits.backstop * 2 };
+            let Some(left) = time.checked_sub(start.elapsed()) else { break };
             let process = match self.ready() {
                 Ok(process) => process,
                 Err(why) => {
@@ -177,7 +179,7 @@ impl<'a> Worker<'a> {
                 break;
             }
             let batch = &calls[answers.len()..calls.len().min(answers.len() + CALLS_PER_REQUEST)];
-            let header = json!({"seconds": limits.seconds, "size": limits.size, "singly": singly, "budget": budget, "surveying": surveying, "file": file.to_string_lossy()});
+            let header = json!({"seconds": limits.seconds, "size": limits.size, "singly": singly, "wall": left.as_secs_f64(), "budget": budget, "surveying": surveying, "file": file.to_string_lossy()});
             match process.call(&header, batch, limits, &mut answers) {
                 Ok(()) => {}
                 Err(_) if !singly && batch.len() > 1 => singly = true,
@@ -225,7 +227,6 @@ impl Switchboard for Worker<'_> {
     fn choose(&mut self, mutant: Option<(usize, usize)>, steps: u64) -> Result<(), Outcome> {
         self.refresh();
         self.mutant = mutant.map(|(mutant, site)| (mutant, site, steps));
-        // Each mutant has the task's whole share of the clock.
         self.task.iter_mut().for_each(|(_, start)| *start = Instant::now());
         self.ready().map_err(|why| Outcome::Unavailable(why.into()))?.stillborn.clone().map_or(Ok(()), Err)
     }

@@ -216,13 +216,14 @@ impl<'a> Survey<'a> {
 }
 
 /// The calls that the project's tests and doctests make, from the cache if nothing has changed.
-pub fn record(session: &Session) -> Recorded {
+pub fn record(session: &Session, with_suite: bool) -> Recorded {
     const CACHE: &str = "cache/recorded.json";
     let (project, catalog) = (session.project, session.project.catalog());
     if project.settings.no_tests {
         return Recorded::new();
     }
-    let key = short_id(&[session.fingerprint(), &project.folder.to_string_lossy()]);
+    let with_suite = with_suite && !project.files.tests.is_empty();
+    let key = short_id(&[session.fingerprint(), &project.folder.to_string_lossy(), &with_suite.to_string()]);
     let cached = project.store.load::<(String, Recording)>(CACHE).filter(|(other, _)| *other == key);
     let recording = cached.map(|(_, recording)| recording).unwrap_or_else(|| {
         let documented: Vec<TargetId> = project
@@ -236,7 +237,7 @@ pub fn record(session: &Session) -> Recorded {
                 Recording::doctests(worker, &catalog.targets[id].module)
             });
         let mut recording = Recording::default();
-        if !project.files.tests.is_empty() {
+        if with_suite {
             let _progress = Progress::new("running the tests", 0);
             recording = Recording::of_suite(&session.runtime, &project.files)
                 .unwrap_or_else(|error| Recording { calls: vec![], trouble: Some(error.to_string()) });

@@ -17,6 +17,11 @@ use crate::value::Value;
 
 /// Most mutants fall to the first few inputs.
 const FIRST_BATCH: usize = 12;
+/// A mutant in widely used code is reached by the relations of many targets. Each that is not close to it makes
+/// about this many calls on it, and so does one that has crashed it and might yet give a wrong answer.
+const GLANCE: usize = 120;
+/// A target is close to a mutant in its own code, or in code that it is one of so few to use.
+const FEW_READERS: usize = 6;
 /// A call may take this many times the turns of loops that any took on the original, and this many more.
 const STEP_LIMIT: (u64, u64) = (100, 100_000);
 
@@ -129,8 +134,10 @@ struct Replayer<'a> {
     affected: Vec<bool>,
     changed: FxHashMap<Arc<Call>, Outcome>,
     board: &'a mut dyn Switchboard,
-    /// Whether a call hung or died, after which the mutant is not worth more time.
-    costly: bool,
+    /// The first call that hung or died, after which the mutant is not worth more time.
+    stuck: Option<(Arc<Call>, Outcome)>,
+    /// Whether calls went unmade.
+    is_cut_short: bool,
 }
 
 impl Runner for Replayer<'_> {
@@ -146,8 +153,13 @@ impl Runner for Replayer<'_> {
             .filter(|(_, known)| known.is_none())
             .map(|(call, _)| call.clone())
             .collect();
-        let outcomes = if open.is_empty() || self.costly { vec![] } else { self.board.run(&open) };
-        self.costly |= outcomes.iter().any(|outcome| outcome.is_costly() || *outcome == Outcome::OverBudget);
+        let outcomes = if open.is_empty() || self.stuck.is_some() { vec![] } else { self.board.run(&open) };
+        let stuck = open
+            .iter()
+            .zip(&outcomes)
+            .find(|(_, outcome)| outcome.is_costly() || **outcome == Outcome::OverBudget);
+        self.stuck = self.stuck.take().or(stuck.map(|(call, outcome)| (call.clone(), outcome.clone())));
+        self.is_cut_short |= outcomes.contains(&Outcome::Skipped);
         // A recorded argument that the mutant builds differently says nothing about the call that it would make.
         let sound = open
             .into_iter()
@@ -185,6 +197,8 @@ pub struct Replay<'a> {
     batches: Vec<Batch>,
     recording: Recording,
     units: BTreeSet<usize>,
+    /// For each call, the first law that made it.
+    makers: FxHashMap<Arc<Call>, usize>,
 }
 
 impl<'a> Replay<'a> {
@@ -199,7 +213,7 @@ impl<'a> Replay<'a> {
         let (mut recording, mut batches, mut memo, mut drawn) =
             (Recording::default(), vec![], Memo::default(), 0);
         let is_loaded = board.choose(None, 0).is_ok();
-        let loading = board.entered();
+        let (loading, mut makers) = (board.entered(), FxHashMap::default());
         while is_loaded && drawn < trials * DRAWS_PER_TRIAL && !board.out_of_time() {
             let wants_more = |subject: &Subject| {
                 subject.tally.trials() < trials
@@ -236,6 +250,9 @@ impl<'a> Replay<'a> {
             for ((place, values), judged) in rows.into_iter().zip(judged) {
                 if subjects[place].tally.trials() < trials {
                     batch.evidence[place].note(&judged);
+                    if let Judged::Trial(trial) = &judged {
+                        trial.calls().for_each(|seen| _ = makers.entry(seen.call.clone()).or_insert(place));
+                    }
                     subjects[place].tally.record(judged);
                     batch.trials.push((place, values));
                 }
@@ -250,7 +267,7 @@ impl<'a> Replay<'a> {
             .collect();
         batches.iter_mut().for_each(|batch| batch.trials.retain(|(place, _)| held[*place]));
         let units = recording.units.iter().copied().chain(loading).collect();
-        Self { owner, laws, held, batches, recording, units }
+        Self { owner, laws, held, batches, recording, units, makers }
     }
 
     /// The units that ran on the original, in loading or in trials.
@@ -299,10 +316,15 @@ impl<'a> Replay<'a> {
             affected: flags,
             changed: FxHashMap::default(),
             board,
-            costly: false,
+            stuck: None,
+            is_cut_short: false,
         };
         let (mut before, mut after) =
             (vec![Evidence::default(); fates.len()], vec![Evidence::default(); fates.len()]);
+        let (about, own) = (&inventory.mutants[mutant], &self.owner.catalog.targets[self.owner.id].id);
+        let readers = about.readers.iter().filter(|_| about.readers.len() <= FEW_READERS);
+        let is_close = about.unit.iter().chain(readers).any(|unit| inventory.units[*unit].path == *own);
+        let mut calls = 0;
         for batch in &self.batches {
             let again: Vec<_> = batch
                 .calls
@@ -339,21 +361,43 @@ impl<'a> Replay<'a> {
             for (total, part) in [(&mut before, &batch.evidence), (&mut after, &evidence)] {
                 total.iter_mut().zip(part).for_each(|(total, part)| total.add(*part));
             }
+            // The calls after it went unmade, so its trial may have come to no verdict.
+            if let Some((call, outcome)) = &replayer.stuck {
+                let maker = self.makers.get(call).copied().filter(|place| self.held[*place]);
+                if let Some(place) = maker
+                    .or(self.held.iter().position(|held| *held))
+                    .filter(|place| !fates[*place].0.status.is_detected())
+                {
+                    fates[place].0 = by(place, stopped(outcome, "a call"));
+                }
+            }
             let mut killed = fates
                 .iter()
                 .zip(&self.held)
                 .filter(|(_, held)| **held)
                 .map(|((fate, _), _)| fate.status == Status::Killed);
-            if replayer.costly || if all { killed.all(|is| is) } else { killed.any(|is| is) } {
+            if replayer.stuck.is_some() || if all { killed.all(|is| is) } else { killed.any(|is| is) } {
+                return fates;
+            }
+            if replayer.is_cut_short {
+                fates.iter_mut().for_each(|(fate, _)| fate.by_clock = true);
+                return fates;
+            }
+            calls += again.len();
+            let is_starving = (0..fates.len()).any(|place| {
+                fates[place].0.status == Status::Survived && after[place].is_lost(before[place])
+            });
+            if calls >= GLANCE
+                && !is_starving
+                && (!is_close || fates.iter().any(|(fate, _)| fate.status.is_detected()))
+            {
                 return fates;
             }
         }
         for (place, (fate, _)) in
             fates.iter_mut().enumerate().filter(|(_, (fate, _))| fate.status == Status::Survived)
         {
-            let (had, has) = (before[place].consistent, after[place]);
-            // `check` would draw this many times more inputs before it gave up.
-            if has.consistent * DRAWS_PER_TRIAL < MIN_EVIDENCE.min(had) || has.undetermined > has.consistent {
+            if after[place].is_lost(before[place]) {
                 *fate = Fate {
                     lost_evidence: true,
                     ..by(place, Fate::because(Status::Killed, "the relation lost its evidence"))
@@ -365,6 +409,12 @@ impl<'a> Replay<'a> {
 }
 
 impl Evidence {
+    /// `check` would draw several times more inputs before it gave up.
+    fn is_lost(self, before: Self) -> bool {
+        self.consistent * DRAWS_PER_TRIAL < MIN_EVIDENCE.min(before.consistent)
+            || self.undetermined > self.consistent
+    }
+
     fn note(&mut self, judged: &Judged) {
         if let Judged::Trial(trial) = judged {
             self.consistent += usize::from(trial.verdict == Verdict::Consistent);

@@ -3,6 +3,7 @@
 mod discovery;
 mod errors;
 mod expressions;
+mod mutation;
 mod properties;
 mod support;
 mod verdicts;

@@ -11,7 +11,7 @@ use proptest::test_runner::{Config, RngSeed};
 
 use crate::support::{catalog, check_law, compile, judge, on_ints, runner, spec};
 
-fn config(cases: u32) -> Config {
+pub fn config(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
 

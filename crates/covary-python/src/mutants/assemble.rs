@@ -132,9 +132,10 @@ impl Mutants {
             );
         }
         self.names.setups.extend(parts.setups.iter().map(|setup| {
-            let is_class = setup.defines.len() == 1
-                && parts.functions.iter().any(|function| setup.range.contains_range(function.node.range));
-            (if is_class { BTreeSet::new() } else { mentions(source, setup.range) }, setup.defines.clone())
+            (
+                if setup.is_class { BTreeSet::new() } else { mentions(source, setup.range) },
+                setup.defines.clone(),
+            )
         }));
 
         let mut walker = Walker::new(source, &file.lines);
@@ -195,7 +196,11 @@ impl Mutants {
             });
             let around = (0..parts.setups.len())
                 .filter(|setup| unit.is_none() && parts.setups[*setup].range.contains_range(edit.range));
-            self.names.around.push(around.map(|setup| first_setup + setup).collect());
+            let mut around: Vec<usize> = around.collect();
+            if around.last().is_some_and(|innermost| parts.setups[*innermost].is_named) {
+                around.drain(..around.len() - 1);
+            }
+            self.names.around.push(around.into_iter().map(|setup| first_setup + setup).collect());
             let held_out = place.held_out;
             self.inventory.mutants.push(Mutant {
                 entry: MutantEntry { held_out, target, ..file.entry(id, edit) },

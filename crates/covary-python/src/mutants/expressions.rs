@@ -27,7 +27,7 @@ impl Source<'_> {
         let first = self.tokens.partition_point(|token| token.start() < range.start());
         self.tokens[first..]
             .iter()
-            .take_while(move |token| token.end() <= range.end())
+            .take_while(move |token| token.start() < range.end())
             .filter(|token| !token.kind().is_trivia())
     }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use covary_core::names::short_id;
 use ruff_python_ast::statement_visitor::{StatementVisitor, walk_stmt};
 use ruff_python_ast::token::TokenKind;
-use ruff_python_ast::{Stmt, StmtFunctionDef};
+use ruff_python_ast::{Stmt, StmtClassDef, StmtFunctionDef};
 use ruff_text_size::{Ranged, TextRange, TextSize};
 
 use super::expressions::Source;
@@ -21,13 +21,16 @@ pub struct Function<'a> {
 pub struct Setup {
     pub range: TextRange,
     pub defines: BTreeSet<String>,
+    pub is_class: bool,
+    /// Whether it defines something that is only ever read by its name.
+    pub is_named: bool,
 }
 
 #[derive(Default)]
 pub struct Parts<'a> {
     pub functions: Vec<Function<'a>>,
     pub setups: Vec<Setup>,
-    classes: Vec<&'a str>,
+    classes: Vec<&'a StmtClassDef>,
 }
 
 impl<'a> Parts<'a> {
@@ -42,13 +45,23 @@ impl<'a> StatementVisitor<'a> for Parts<'a> {
     fn visit_stmt(&mut self, statement: &'a Stmt) {
         let targets = match statement {
             Stmt::FunctionDef(node) => {
-                let path =
-                    self.classes.iter().copied().chain([node.name.as_str()]).collect::<Vec<_>>().join(".");
+                let path = self
+                    .classes
+                    .iter()
+                    .map(|class| class.name.as_str())
+                    .chain([node.name.as_str()])
+                    .collect::<Vec<_>>()
+                    .join(".");
                 return self.functions.push(Function { node, path });
             }
             Stmt::ClassDef(class) => {
-                self.setups.push(Setup { range: class.range, defines: [class.name.to_string()].into() });
-                self.classes.push(&class.name);
+                self.setups.push(Setup {
+                    range: class.range,
+                    defines: [class.name.to_string()].into(),
+                    is_class: true,
+                    is_named: false,
+                });
+                self.classes.push(class);
                 self.visit_body(&class.body);
                 self.classes.pop();
                 return;
@@ -61,8 +74,15 @@ impl<'a> StatementVisitor<'a> for Parts<'a> {
         let parts = targets
             .into_iter()
             .flat_map(|target| target.as_tuple_expr().map_or(vec![target], |tuple| tuple.iter().collect()));
-        let defines = parts.filter_map(|target| Some(target.as_name_expr()?.id.to_string())).collect();
-        self.setups.push(Setup { range: statement.range(), defines });
+        let defines: BTreeSet<String> =
+            parts.filter_map(|target| Some(target.as_name_expr()?.id.to_string())).collect();
+        // A base class or a decorator may make anything of what a class's body defines.
+        let is_plain = self
+            .classes
+            .last()
+            .is_none_or(|class| class.decorator_list.is_empty() && class.arguments.is_none());
+        let is_named = is_plain && !defines.is_empty() && !defines.iter().any(|name| name.ends_with("__"));
+        self.setups.push(Setup { range: statement.range(), defines, is_class: false, is_named });
         walk_stmt(self, statement);
     }
 }

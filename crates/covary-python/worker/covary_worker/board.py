@@ -136,7 +136,7 @@ class Instrumented:
             return None
         with open(compiled, "rb") as file:
             code: CodeType = marshal.loads(file.read())
-        _imp._fix_co_filename(code, path)
+        vars(_imp)["_fix_co_filename"](code, path)
         return code
 
     def install(self) -> None:

@@ -41,7 +41,7 @@ def end_children(spared: set[int]) -> None:
 def end_all(*_signal: object) -> None:
     """Ends this process and all that it started. It leads its own process group."""
     end_children(set())
-    os.killpg(os.getpid(), signal.SIGKILL)
+    os.killpg(os.getpgrp(), signal.SIGKILL)
 
 
 def wait_for(child: int, board: Board) -> int | None:

@@ -19,14 +19,14 @@ from importlib.util import find_spec
 from typing import NoReturn
 
 from . import children, failure, offspring
+from .attempt import Attempt
 from .board import BEAT, ENDLESS, NO_MUTANT, PATIENCE, POSITION, Board, Instrumented, marked
 from .channel import Channel
 from .encode import Json
 from .framework import Framework, Test
-from .attempt import Attempt
 from .job import Job
-from .observation import Observation
 from .mirror import Mirror
+from .observation import Observation
 from .project import Project, describe
 from .watch import Watch
 
@@ -72,6 +72,7 @@ class Lane:
         self.instrumented.install()
         # As `python -m pytest` would, so that tests can import their own helpers.
         sys.path.append(os.getcwd())
+        sys.argv[:] = ["pytest" if uses_pytest else "unittest"]
         try:
             tests = [os.path.abspath(file) for file in self.config["test_files"]]
             self.framework = WithPytest(self.mirrors[0].folder) if uses_pytest else WithUnittest(tests)
@@ -157,7 +158,7 @@ class Lane:
             return False
         if children.has_threads():
             self._give_up("threads")
-        spared, header = children.own_children(), self.board.header
+        spared, header, folder = children.own_children(), self.board.header, os.getcwd()
         for mirror in self.mirrors:
             mirror.mark()
         gc.freeze()
@@ -177,6 +178,8 @@ class Lane:
             children.end_children(spared)
             for mirror in self.mirrors:
                 mirror.restore()
+            # The folder may have been removed and made again.
+            os.chdir(folder)
             entered = marked(self.board.seen)
             self.channel.send({"ended": status, "at": header[POSITION], "endless": header[ENDLESS], "units": entered})
             self.request = self.channel.receive()

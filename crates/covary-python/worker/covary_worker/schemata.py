@@ -80,7 +80,9 @@ class _Weaver:
         is_statement = isinstance(original, ast.stmt)
 
         def either(test: ast.expr, then: Any, otherwise: Any) -> Any:
-            return _at(ast.If(test, [then], [otherwise]) if is_statement else ast.IfExp(test, then, otherwise), original)
+            return _at(
+                ast.If(test, [then], [otherwise]) if is_statement else ast.IfExp(test, then, otherwise), original
+            )
 
         number = _at(ast.Constant(site), original)
         is_on = _at(ast.Subscript(_name("on", original), number, _LOAD), original)

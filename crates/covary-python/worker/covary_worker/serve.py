@@ -6,6 +6,7 @@ import gc
 import os
 import signal
 import sys
+import time
 import warnings
 
 from .board import marked
@@ -138,6 +139,7 @@ class Server:
         file = os.path.realpath(options["file"]) if budget else ""
         caller.encoder.size = options["size"]
         answers: list[Json] = []
+        deadline = time.monotonic() + options["wall"]
         clock.start(options["seconds"])
         for call in calls:
             tracer = Tracer(self.project, file, budget) if budget else None
@@ -154,6 +156,8 @@ class Server:
             if len(answers) >= bundle or clock.ticked:
                 self.send({"answers": answers})
                 answers, clock.ticked = [], False
+                if time.monotonic() > deadline:
+                    break
         clock.stop()
         self.send({"answers": answers, "done": True})
 

@@ -18,7 +18,9 @@ _HOOKS = ("runtest_protocol", "runtest_setup", "runtest_call", "runtest_teardown
 #: Plugins that leave a test alone unless it asks for them by a mark or a fixture.
 _INERT = ("_pytest", "pytest_cov", "xdist", "pytest_benchmark", "pytest_asyncio", "anyio", "_hypothesis_pytestplugin")
 #: Fixtures that work only with pytest's hooks.
-_NEED_HOOKS = frozenset(("caplog", "capsys", "capfd", "capsysbinary", "capfdbinary", "capteesys", "subtests", "tmp_path"))
+_NEED_HOOKS = frozenset(
+    ("caplog", "capsys", "capfd", "capsysbinary", "capfdbinary", "capteesys", "subtests", "tmp_path")
+)
 
 
 class Shortcut:
@@ -31,7 +33,9 @@ class Shortcut:
         homes = {impl.function.__module__.partition(".")[0] for impl in hooks if impl.plugin is not own_plugin}
         usable = pytest.__version__.partition(".")[0] in _VERSIONS and homes <= set(_INERT)
         #: For each test that suits, whether it has fixtures.
-        self._has_fixtures = {id(item): _has_fixtures(item) for item in session.items if usable and self._is_plain(item)}
+        self._has_fixtures = {
+            id(item): _has_fixtures(item) for item in session.items if usable and self._is_plain(item)
+        }
         if self._has_fixtures:
             self._enter(session.items[0])
 
@@ -67,7 +71,8 @@ class Shortcut:
         if self._context is None:
             self._enter(item)
         os.environ["PYTEST_CURRENT_TEST"] = item.nodeid.replace("\0", "") + " (call)"
-        state, error, self._stray = self.session._setupstate, None, None
+        state, self._stray = self.session._setupstate, None
+        error: BaseException | None = None
         has_fixtures = self._has_fixtures[id(item)]
         try:
             if has_fixtures:

@@ -5,10 +5,12 @@ from __future__ import annotations
 import contextlib
 import json
 import os
+import signal
 import sys
 import unittest
 from importlib.util import find_spec
 
+from . import children
 from .encode import Json
 from .project import Project, describe
 from .record import Recorder
@@ -19,6 +21,7 @@ _dumps = json.dumps
 
 
 def run(project: Project, config: Json) -> None:
+    signal.signal(signal.SIGHUP, children.end_all)
     with open(config["output"], "w", encoding="ascii", buffering=1) as output:
 
         def emit(message: Json) -> None:
@@ -34,6 +37,7 @@ def run(project: Project, config: Json) -> None:
         )
         emit({"finished": True, "trouble": trouble})
     # Threads that the tests left running must not keep the process alive.
+    children.end_children(set())
     os._exit(0)
 
 

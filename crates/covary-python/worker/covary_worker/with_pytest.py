@@ -23,6 +23,7 @@ def start_pytest(scratch: str, options: list[str], plugin: object) -> int:
     # These plugins would write into the checkout, repeat calls without end, or make them in other processes.
     quieting = {
         "pytest_cov": ["--no-cov"],
+        "_pytest": ["--junitxml="],
         "xdist": ["-n0"],
         "pytest_benchmark": ["--benchmark-disable", f"--benchmark-storage={scratch}"],
         "_hypothesis_pytestplugin": ["--hypothesis-seed=0"],

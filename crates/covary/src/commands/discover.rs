@@ -46,7 +46,7 @@ pub fn discover<'a>(
     outcome: &mut Outcome,
 ) -> Survey<'a> {
     let (project, catalog) = (session.project, session.project.catalog());
-    let mut survey = Survey::new(session, &saved.domains, record(session));
+    let mut survey = Survey::new(session, &saved.domains, record(session, true));
     // A law may pair a target with another of its module, so those are studied too.
     let modules: BTreeSet<&String> = ids.iter().map(|id| &catalog.targets[*id].module).collect();
     let neighbours = modules

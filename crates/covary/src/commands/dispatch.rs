@@ -93,7 +93,7 @@ fn scan(project: &Project, outcome: &mut Outcome) -> Result<(), Failure> {
     let ids = targets_in_play(project)?;
     let saved = relations::load(&project.folder, project.catalog());
     let session = Session::start(project)?;
-    let mut survey = Survey::new(&session, &saved.domains, record(&session));
+    let mut survey = Survey::new(&session, &saved.domains, record(&session, true));
     survey.cover(&ids, |_| false);
     outcome.document.targets = Some(ids.iter().map(|id| survey.entry(*id)).collect());
     Ok(())

@@ -79,19 +79,19 @@ pub fn mutate(
         fail_under: project.settings.fail_under,
         ..Mutation::default()
     };
-    let mut troubles = Vec::new();
+    let (mut troubles, mut may_record) = (Vec::new(), false);
     if entries.is_empty() && project.options.mutation.in_diff.is_none() {
         troubles.push(Problem::new(
             "",
             format!("found nothing to mutate in `{}`", project.options.path.display()),
         ));
     } else if !entries.is_empty() {
-        troubles = judge(&subject, saved, &mut entries, &mut mutation);
+        troubles = judge(&subject, saved, &mut entries, &mut mutation, &mut may_record);
     }
     let is_judged = entries.iter().any(|entry| entry.tests.is_some() || entry.relations.is_some());
     if is_judged || troubles.is_empty() {
         apply_equivalents(&subject, saved, &mut entries, outcome);
-        diagnose(&subject, saved, survey, &mut entries);
+        diagnose(&subject, saved, survey, may_record, &mut entries);
         mutation.scores = Scores::of(&entries);
         let gated = apply_thresholds(&subject, request, &entries, &mut mutation, outcome);
         (outcome.document.mutants, outcome.document.mutation) = (Some(entries), Some(mutation));
@@ -111,11 +111,13 @@ fn has_tests(project: &Project) -> bool {
 }
 
 /// Fills in the fates. It gives the reasons why a judge that was wanted could say nothing.
+/// `may_record` is set if the suite was seen to leave the project as it is.
 fn judge(
     subject: &Subject,
     saved: &Saved,
     entries: &mut [MutantEntry],
     mutation: &mut Mutation,
+    may_record: &mut bool,
 ) -> Vec<Problem> {
     let project = subject.session.project;
     let has_relations = !saved.relations.is_empty();
@@ -142,7 +144,7 @@ fn judge(
                 let (fate, at_import) = results.fates.remove(&mutant).unzip();
                 (entry.tests, entry.at_import) = (fate.or(proven(mutant)), at_import.unwrap_or(false));
             }
-            mutation.unusable_tests = results.unusable;
+            (mutation.unusable_tests, *may_record) = (results.unusable, !results.writes);
         }
         Some(Err(why)) => troubles.push(Problem::new("", format!("the tests can judge no mutant: {why}"))),
         None => {}
@@ -199,7 +201,13 @@ fn apply_equivalents(subject: &Subject, saved: &Saved, entries: &mut [MutantEntr
     }
 }
 
-fn diagnose(subject: &Subject, saved: &Saved, survey: Option<&Survey>, entries: &mut [MutantEntry]) {
+fn diagnose(
+    subject: &Subject,
+    saved: &Saved,
+    survey: Option<&Survey>,
+    may_record: bool,
+    entries: &mut [MutantEntry],
+) {
     for (entry, mutant) in entries.iter_mut().zip(&subject.inventory().mutants) {
         entry.diagnosis =
             entry.tests.as_ref().or(entry.relations.as_ref()).and_then(|fate| match fate.status {
@@ -210,7 +218,9 @@ fn diagnose(subject: &Subject, saved: &Saved, survey: Option<&Survey>, entries: 
     }
     let missed: Vec<usize> =
         (0..entries.len()).filter(|mutant| entries[*mutant].diagnosis.is_some()).collect();
-    for (mutant, input) in timed("distinguishing inputs", || distinguish(subject, saved, survey, &missed)) {
+    for (mutant, input) in
+        timed("distinguishing inputs", || distinguish(subject, saved, survey, may_record, &missed))
+    {
         entries[mutant].distinguishing_input = Some(input);
     }
 }

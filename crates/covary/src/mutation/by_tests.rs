@@ -17,6 +17,8 @@ pub struct TestResults {
     /// For each mutant that was asked about: its fate, and whether its code runs at import.
     pub fates: BTreeMap<usize, (Fate, bool)>,
     pub unusable: Vec<UnusableTest>,
+    /// Whether the suite writes in the project or in the home folder.
+    pub writes: bool,
 }
 
 /// The error says why the tests could judge nothing.
@@ -78,7 +80,11 @@ pub fn by_tests(subject: &Subject, mutants: &[usize]) -> Result<TestResults, Str
                 .into_iter()
                 .zip(at_start)
                 .map(|((mutant, judgement), at_start)| (mutant, (judgement.fate, at_start)));
-            return Ok(TestResults { fates: fates.collect(), unusable: unusable(&baseline) });
+            return Ok(TestResults {
+                fates: fates.collect(),
+                unusable: unusable(&baseline),
+                writes: baseline.manner.room.copy,
+            });
         }
     }
 }

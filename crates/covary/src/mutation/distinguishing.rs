@@ -21,11 +21,13 @@ const MAX_TARGETS: usize = 4;
 const TARGET_TIME: Duration = Duration::from_secs(40);
 const ASSERTION_SECONDS: u64 = 5;
 
-/// `survey` is one that covers the project's targets already, if there is one.
+/// `survey` is one that covers the project's targets already, if there is one. Otherwise the suite is run for
+/// example inputs, if it `may_record`.
 pub fn distinguish(
     subject: &Subject,
     saved: &Saved,
     survey: Option<&Survey>,
+    may_record: bool,
     missed: &[usize],
 ) -> BTreeMap<usize, DistinguishingInput> {
     let (session, project, inventory) = (subject.session, subject.session.project, subject.inventory());
@@ -35,6 +37,7 @@ pub fn distinguish(
     let options = (
         settings.seed,
         settings.no_tests,
+        may_record || survey.is_some(),
         settings.keep_recorded_text,
         settings.unconfined,
         &settings.allow,
@@ -66,7 +69,7 @@ pub fn distinguish(
     let Some(Ok(schemata)) = (!ids.is_empty()).then(|| subject.schemata()) else { return found };
     let mut own = None;
     let survey = survey.unwrap_or_else(|| {
-        let survey = own.insert(Survey::new(session, &saved.domains, record(session)));
+        let survey = own.insert(Survey::new(session, &saved.domains, record(session, may_record)));
         survey.cover(&Vec::from_iter(ids), |_| true);
         survey
     });

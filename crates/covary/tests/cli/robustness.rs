@@ -1,17 +1,8 @@
 use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
 
-use crate::support::{Project, Ran};
+use crate::support::{Project, Ran, wait_until};
 
 const SOURCE: &str = "def square(x: int): return x * x\ndef total(xs: list[int]): return sum(xs)\n";
-
-fn wait_until(what: &str, done: impl Fn() -> bool) {
-    let start = Instant::now();
-    while !done() {
-        assert!(start.elapsed() < Duration::from_secs(120), "gave up waiting until {what}");
-        std::thread::sleep(Duration::from_millis(10));
-    }
-}
 
 fn start(project: &Project, line: &str) -> Child {
     project.command(line).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
@@ -25,15 +16,6 @@ fn an_interrupt_or_a_kill_leaves_no_process_and_the_rerun_resumes() {
         let source =
             format!("import time\n{SOURCE}def slow(x: int):\n    time.sleep(0.002)\n    return -x\n");
         let project = Project::new(&[("m.py", &source)]);
-        let workers = || {
-            let lines = std::fs::read_dir("/proc")
-                .unwrap()
-                .flatten()
-                .filter_map(|entry| std::fs::read(entry.path().join("cmdline")).ok());
-            lines
-                .filter(|line| String::from_utf8_lossy(line).contains(project.folder.to_str().unwrap()))
-                .count()
-        };
         let finished = || {
             project
                 .folder
@@ -51,10 +33,10 @@ fn an_interrupt_or_a_kill_leaves_no_process_and_the_rerun_resumes() {
         };
 
         let mut child = start(&project, "run --jobs 1 --trials 1000");
-        wait_until("two targets are done", || finished().count() == 2 && workers() > 0);
+        wait_until("two targets are done", || finished().count() == 2 && project.processes() > 0);
         kill_process(Pid::from_child(&child), signal).unwrap();
         assert!(!child.wait().unwrap().success());
-        wait_until("the workers are gone", || workers() == 0);
+        wait_until("the workers are gone", || project.processes() == 0);
         assert_eq!(project.read("m.py"), source);
 
         let before = times();

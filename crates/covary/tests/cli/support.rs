@@ -1,6 +1,7 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::sync::Once;
+use std::time::{Duration, Instant};
 
 use serde_json::Value as Json;
 use tempfile::TempDir;
@@ -16,6 +17,14 @@ pub fn python(name: &str) -> PathBuf {
     static SETUP: Once = Once::new();
     SETUP.call_once(|| assert!(Command::new(repository().join("scripts/setup")).status().unwrap().success()));
     repository().join("target/test-env").join(name).join("bin/python")
+}
+
+pub fn wait_until(what: &str, done: impl Fn() -> bool) {
+    let start = Instant::now();
+    while !done() {
+        assert!(start.elapsed() < Duration::from_secs(120), "gave up waiting until {what}");
+        std::thread::sleep(Duration::from_millis(10));
+    }
 }
 
 pub struct Project {
@@ -92,6 +101,14 @@ impl Project {
             .collect();
         all.sort();
         all
+    }
+
+    /// How many running processes have this project on their command line.
+    #[cfg(target_os = "linux")]
+    pub fn processes(&self) -> usize {
+        let entries = std::fs::read_dir("/proc").unwrap().flatten();
+        let lines = entries.filter_map(|entry| std::fs::read(entry.path().join("cmdline")).ok());
+        lines.filter(|line| String::from_utf8_lossy(line).contains(self.folder.to_str().unwrap())).count()
     }
 
     pub fn command(&self, line: &str) -> Command {
