@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use serde_json::Map;
 
-use super::replay::{Recording, alike};
+use super::recording::{Recording, alike};
 use super::{Diagnosis, DistinguishingInput, Inventory, Mutant, Switchboard};
 use crate::call::{Call, Outcome, Want};
 use crate::domain::World;

@@ -6,7 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use serde::{Deserialize, Serialize};
 
 use super::suite::UNRELIABLE;
-use super::{Brittleness, Fate, Inventory, Status, Suite};
+use super::{Brittleness, Fate, Inventory, Status, Suite, Test};
 use crate::names::words;
 
 /// A test that kills is repeated on the original for about this long, within these bounds on the count.
@@ -102,8 +102,9 @@ impl From<Fate> for Judgement {
 pub struct TestJudge<'a> {
     inventory: &'a Inventory,
     suite: &'a Suite,
-    /// The usable tests that reach each site.
+    /// The usable tests that reach each site, and that enter each unit.
     covering: Vec<Vec<usize>>,
+    entering: Vec<Vec<usize>>,
     at_start: BTreeSet<usize>,
     /// The words in each test's name.
     titles: Vec<String>,
@@ -114,16 +115,21 @@ pub struct TestJudge<'a> {
 
 impl<'a> TestJudge<'a> {
     pub fn new(inventory: &'a Inventory, suite: &'a Suite) -> Self {
-        let mut covering = vec![vec![]; inventory.sites];
-        for test in suite.usable() {
-            for site in suite.tests[test].sites.iter().filter(|site| **site < inventory.sites) {
-                covering[*site].push(test);
+        let index = |size: usize, reached: fn(&Test) -> &[usize]| {
+            let mut tests = vec![vec![]; size];
+            for test in suite.usable() {
+                reached(&suite.tests[test])
+                    .iter()
+                    .filter(|place| **place < size)
+                    .for_each(|place| tests[*place].push(test));
             }
-        }
+            tests
+        };
         Self {
             inventory,
             suite,
-            covering,
+            covering: index(inventory.sites, |test| &test.sites),
+            entering: index(inventory.units.len(), |test| &test.units),
             at_start: suite.start_sites.iter().copied().collect(),
             titles: suite.tests.iter().map(|test| spaced(&test.group)).collect(),
             controls: Mutex::default(),
@@ -140,19 +146,27 @@ impl<'a> TestJudge<'a> {
     pub fn plan(&self, mutant: usize) -> (Vec<usize>, usize) {
         let (at_start, mutant) = (self.runs_at_start(mutant), &self.inventory.mutants[mutant]);
         let covering = &self.covering[mutant.site];
-        let everything = at_start || (self.suite.memoised.contains(&mutant.site) && !covering.is_empty());
-        let mut plan: Vec<usize> = if everything { self.suite.usable().collect() } else { covering.clone() };
-        let readers = || mutant.unit.iter().chain(mutant.readers.iter().filter(|_| everything));
+        // Which test meets such a site depends on those before it, so the suite keeps its order.
+        if self.suite.memoised.contains(&mutant.site) && (at_start || !covering.is_empty()) {
+            return (self.suite.usable().collect(), 0);
+        }
+        let mut plan: Vec<usize> = if at_start { self.suite.usable().collect() } else { covering.clone() };
+        let readers = || mutant.unit.iter().chain(mutant.readers.iter().filter(|_| at_start));
         let names: Vec<String> =
             readers().take(8).map(|unit| spaced(&self.inventory.units[*unit].name)).collect();
+        let mut is_likely = vec![false; self.suite.tests.len()];
+        covering
+            .iter()
+            .chain(readers().flat_map(|unit| &self.entering[*unit]))
+            .for_each(|test| is_likely[*test] = true);
         let rank = |test: usize| {
-            let about = &self.suite.tests[test];
-            let is_likely = covering.binary_search(&test).is_ok()
-                || readers().any(|unit| about.units.binary_search(unit).is_ok());
-            (about.starts_programs, !is_likely, !names.iter().any(|name| self.titles[test].contains(name)))
+            let is_named = is_likely[test] && names.iter().any(|name| self.titles[test].contains(name));
+            (self.suite.tests[test].starts_programs, !is_likely[test], !is_named)
         };
         plan.sort_by_cached_key(|test| rank(*test));
         let likely = plan.partition_point(|test| matches!(rank(*test), (false, false, _)));
+        let added = self.suite.add_primer(&mut plan).filter(|place| *place < likely);
+        let likely = plan.len().min(likely + usize::from(added.is_some()));
         (plan, likely)
     }
 

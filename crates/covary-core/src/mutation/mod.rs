@@ -4,6 +4,7 @@ mod distinguish;
 mod entry;
 mod inventory;
 mod judge;
+mod recording;
 mod replay;
 mod score;
 mod suite;
@@ -15,6 +16,7 @@ pub use entry::{
 };
 pub use inventory::{Inventory, Mutant, Unit};
 pub use judge::{Failure, FailureKind, Job, Judgement, Ran, TestJudge, TestRunner};
-pub use replay::{Replay, Switchboard};
+pub use recording::Switchboard;
+pub use replay::Replay;
 pub use score::{Judge, drops};
 pub use suite::{Observation, Observer, Suite, Test};

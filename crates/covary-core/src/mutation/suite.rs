@@ -44,6 +44,8 @@ pub struct Test {
     pub digest: String,
     /// Why it may kill nothing.
     pub unusable: Option<String>,
+    /// A test that has to run before it.
+    pub primer: Option<usize>,
     /// Of its slowest run, and of its quickest.
     pub seconds: f64,
     pub least_seconds: Option<f64>,
@@ -72,27 +74,19 @@ impl Suite {
     pub fn establish(&mut self, forward: &[Observation], observer: &mut dyn Observer) -> Result<(), String> {
         forward.iter().enumerate().for_each(|(test, seen)| self.note(test, seen, "it fails"));
         let backwards: Vec<usize> = self.usable().rev().collect();
-        let mut reverse = observer.observe(&backwards, 0, false)?;
-        if reverse.iter().any(|seen| seen.failure.is_some()) {
-            // The shortcut may be to blame, so two careful runs decide.
-            let careful = observer.observe(&backwards, 0, true)?;
-            let again = observer.observe(&backwards, 0, true)?;
-            reverse = careful
-                .into_iter()
-                .zip(again)
-                .map(|(first, second)| if first.failure.is_some() { first } else { second })
-                .collect();
+        let mut reverse = backwards_run(&backwards, observer)?;
+        let mut victims: Vec<usize> =
+            (0..reverse.len()).rev().filter(|place| reverse[*place].failure.is_some()).collect();
+        for (place, seen) in
+            self.prime(&victims.iter().map(|place| backwards[*place]).collect::<Vec<_>>(), observer)?
+        {
+            reverse[victims[place]] = seen;
         }
-        let victims = reverse.iter().filter(|seen| seen.failure.is_some()).count();
-        for (&test, seen) in backwards.iter().zip(&reverse) {
-            let alone = if seen.failure.is_some() && victims > MAX_VICTIMS {
-                observer.observe(&[test], 0, true)?
-            } else {
-                vec![]
-            };
-            let seen = alone.first().unwrap_or(seen);
-            self.note(test, seen, UNRELIABLE);
+        victims.retain(|place| reverse[*place].failure.is_some());
+        for &place in victims.iter().filter(|_| victims.len() > MAX_VICTIMS) {
+            reverse[place] = observer.observe(&[backwards[place]], 0, true)?.swap_remove(0);
         }
+        backwards.iter().zip(&reverse).for_each(|(test, seen)| self.note(*test, seen, UNRELIABLE));
         // A result that is kept is computed by whichever test comes first, so the counts change with the order.
         for (&test, seen) in backwards.iter().zip(&reverse) {
             let (first, second) = (BTreeSet::from_iter(&forward[test].hits), BTreeSet::from_iter(&seen.hits));
@@ -102,7 +96,8 @@ impl Suite {
             }
         }
 
-        let lucky: Vec<usize> = self.usable().filter(|test| forward[*test].uses_chance).collect();
+        let mut lucky: Vec<usize> = self.usable().filter(|test| forward[*test].uses_chance).collect();
+        self.add_primer(&mut lucky);
         let is_quick = lucky.iter().map(|test| forward[*test].seconds).sum::<f64>() < CHANCE_SECONDS;
         for turn in (1..=if is_quick { CHANCE_TURNS } else { 1 }).filter(|_| !lucky.is_empty()) {
             for (&test, seen) in lucky.iter().zip(observer.observe(&lucky, turn, true)?) {
@@ -112,6 +107,45 @@ impl Suite {
             }
         }
         Ok(())
+    }
+
+    /// Some tests fail by themselves but pass after any other, whose fixtures set up what they use. They depend
+    /// on no test's doing. This gives their places in `victims`, and how each ran after such a test.
+    fn prime(
+        &mut self,
+        victims: &[usize],
+        observer: &mut dyn Observer,
+    ) -> Result<Vec<(usize, Observation)>, String> {
+        let mut earlier: Vec<usize> =
+            self.usable().take_while(|test| victims.first().is_some_and(|first| test < first)).collect();
+        earlier.dedup_by_key(|test| &self.tests[*test].group);
+        if earlier.len() < 3 {
+            return Ok(vec![]);
+        }
+        let alone = observer.observe(victims, 0, true)?.into_iter().enumerate();
+        let mut primed: Vec<_> = alone.filter(|(_, seen)| seen.failure.is_some()).collect();
+        for primer in [earlier[earlier.len() - 1], earlier[earlier.len() / 2], earlier[0]] {
+            let tests: Vec<usize> =
+                [primer].into_iter().chain(primed.iter().map(|(place, _)| victims[*place])).collect();
+            let seen = if primed.is_empty() { vec![] } else { observer.observe(&tests, 0, true)? };
+            let places = primed.into_iter().map(|(place, _)| place);
+            primed =
+                places.zip(seen.into_iter().skip(1)).filter(|(_, seen)| seen.failure.is_none()).collect();
+        }
+        primed.iter().for_each(|(place, _)| self.tests[victims[*place]].primer = Some(earlier[0]));
+        Ok(primed)
+    }
+
+    /// Makes sure that a test which needs another before it has one, and says where that was put.
+    pub fn add_primer(&self, tests: &mut Vec<usize>) -> Option<usize> {
+        let (place, primer) =
+            tests.iter().enumerate().find_map(|(place, test)| Some((place, self.tests[*test].primer?)))?;
+        if tests[..place].contains(&primer) || self.tests[primer].unusable.is_some() {
+            return None;
+        }
+        tests.retain(|test| *test != primer);
+        tests.insert(place, primer);
+        Some(place)
     }
 
     fn note(&mut self, test: usize, seen: &Observation, if_failed: &str) {
@@ -135,4 +169,27 @@ impl Suite {
     pub fn usable(&self) -> impl DoubleEndedIterator<Item = usize> {
         (0..self.tests.len()).filter(|test| self.tests[*test].unusable.is_none())
     }
+}
+
+/// A failure that only the shortcut gives, and gives each time, is no failure.
+fn backwards_run(tests: &[usize], observer: &mut dyn Observer) -> Result<Vec<Observation>, String> {
+    let quick = observer.observe(tests, 0, false)?;
+    if quick.iter().all(|seen| seen.failure.is_none()) {
+        return Ok(quick);
+    }
+    let careful = observer.observe(tests, 0, true)?;
+    if quick.iter().zip(&careful).all(|(quick, careful)| quick.failure.is_none() || careful.failure.is_some())
+    {
+        return Ok(careful);
+    }
+    let again = observer.observe(tests, 0, false)?;
+    let decide = |((quick, again), careful): ((Observation, Observation), Observation)| match (
+        &quick.failure,
+        &again.failure,
+    ) {
+        (Some(_), None) => quick,
+        (None, Some(_)) => again,
+        _ => careful,
+    };
+    Ok(quick.into_iter().zip(again).zip(careful).map(decide).collect())
 }

@@ -15,6 +15,7 @@ use serde_json::{Value as Json, json};
 
 use super::edit::{Edit, Site};
 use super::expressions::Source;
+use super::readers::Mentions;
 use super::units::{Parts, inert_part, mentions, skeleton};
 use super::walk::{Found, Walker};
 use crate::files::{Files, Stored, is_generated};
@@ -46,18 +47,7 @@ pub struct Mutants {
     pub others: BTreeSet<String>,
     /// For each source file, what the worker needs to instrument it.
     pub(crate) files: Vec<Json>,
-    names: Names,
-}
-
-/// Who mentions what, from which the readers of start-up code are worked out.
-#[derive(Default)]
-struct Names {
-    /// For each unit.
-    mentioned: Vec<BTreeSet<String>>,
-    /// For each statement outside the units: what it mentions and what it defines.
-    setups: Vec<(BTreeSet<String>, BTreeSet<String>)>,
-    /// For each mutant, the setup statements that it lies in.
-    around: Vec<Vec<usize>>,
+    mentions: Mentions,
 }
 
 impl Mutants {
@@ -89,7 +79,7 @@ impl Mutants {
             skeletons.push(about.file.clone());
         }
         all.inventory.skeleton = short_id(&skeletons.iter().map(String::as_str).collect::<Vec<_>>());
-        all.link_readers();
+        std::mem::take(&mut all.mentions).link(&mut all.inventory);
         all
     }
 
@@ -101,7 +91,7 @@ impl Mutants {
         wanted: &dyn Fn(&Place) -> bool,
     ) -> String {
         let (source, parts) = (file.source, Parts::of(body));
-        let (first_unit, first_setup) = (self.inventory.units.len(), self.names.setups.len());
+        let (first_unit, first_setup) = (self.inventory.units.len(), self.mentions.setups.len());
         let mut units = Vec::new();
         let mut namesakes: HashMap<&str, usize> = HashMap::new();
         for function in &parts.functions {
@@ -124,14 +114,14 @@ impl Mutants {
                 digest: short_id(&[&source.normal(node.range)]),
             });
             // A method reads what its class's body sets up.
-            self.names.mentioned.push(
+            self.mentions.units.push(
                 mentions(source, node.range)
                     .into_iter()
                     .chain(function.path.split('.').map(str::to_owned))
                     .collect(),
             );
         }
-        self.names.setups.extend(parts.setups.iter().map(|setup| {
+        self.mentions.setups.extend(parts.setups.iter().map(|setup| {
             (
                 if setup.is_class { BTreeSet::new() } else { mentions(source, setup.range) },
                 setup.defines.clone(),
@@ -200,7 +190,7 @@ impl Mutants {
             if around.last().is_some_and(|innermost| parts.setups[*innermost].is_named) {
                 around.drain(..around.len() - 1);
             }
-            self.names.around.push(around.into_iter().map(|setup| first_setup + setup).collect());
+            self.mentions.around.push(around.into_iter().map(|setup| first_setup + setup).collect());
             let held_out = place.held_out;
             self.inventory.mutants.push(Mutant {
                 entry: MutantEntry { held_out, target, ..file.entry(id, edit) },
@@ -220,67 +210,6 @@ impl Mutants {
         self.inventory.sites += sites.len();
         self.files.push(json!({"path": file.path, "source": true, "units": units, "sites": sites}));
         skeleton(source, parts.functions.iter().map(|function| inert_part(function.node)))
-    }
-
-    /// Start-up code can reach a unit through the names that it defines, or the globals that it changes.
-    fn link_readers(&mut self) {
-        let Names { mentioned, setups, around } = std::mem::take(&mut self.names);
-        let (units, globals) =
-            (&self.inventory.units, setups.iter().flat_map(|(_, defines)| defines).collect::<BTreeSet<_>>());
-        let mut readers_of: BTreeMap<&String, Vec<usize>> = BTreeMap::new();
-        let mut feeds: BTreeMap<&String, BTreeSet<&String>> = BTreeMap::new();
-        let mut named: BTreeMap<&String, Vec<usize>> = BTreeMap::new();
-        for (unit, names) in mentioned.iter().enumerate() {
-            names
-                .iter()
-                .filter(|name| globals.contains(name))
-                .for_each(|name| readers_of.entry(name).or_default().push(unit));
-            named.entry(&units[unit].name).or_default().push(unit);
-        }
-        // What a statement may change: what it defines, or else any global that it or a function that it calls names.
-        let touched = |(mentions, defines): &(BTreeSet<String>, BTreeSet<String>)| -> BTreeSet<&String> {
-            let called = mentions
-                .iter()
-                .filter_map(|name| named.get(name))
-                .flatten()
-                .flat_map(|unit| &mentioned[*unit]);
-            let names: Vec<&String> = if defines.is_empty() {
-                mentions.iter().chain(called).collect()
-            } else {
-                defines.iter().collect()
-            };
-            names.into_iter().filter_map(|name| globals.get(name).copied()).collect()
-        };
-        let touched: Vec<BTreeSet<&String>> = setups.iter().map(touched).collect();
-        for ((mentions, _), touched) in setups.iter().zip(&touched) {
-            mentions.iter().for_each(|name| feeds.entry(name).or_default().extend(touched));
-        }
-        let mut known: HashMap<(Option<usize>, &[usize]), Arc<[usize]>> = HashMap::new();
-        for (mutant, around) in self.inventory.mutants.iter_mut().zip(&around) {
-            let readers = known.entry((mutant.unit, around)).or_insert_with(|| {
-                let own = mutant.unit.map(|unit| &units[unit].name);
-                let mut pending: Vec<&String> =
-                    around.iter().flat_map(|setup| &touched[*setup]).copied().chain(own).collect();
-                let mut reached = BTreeSet::new();
-                while let Some(name) = pending.pop() {
-                    if reached.insert(name) {
-                        pending.extend(feeds.get(name).into_iter().flatten());
-                    }
-                }
-                // A decorator runs at start-up, and the functions that name it bear the result.
-                let users = (0..mentioned.len())
-                    .filter(|unit| own.is_some_and(|name| mentioned[*unit].contains(name)));
-                let readers: BTreeSet<usize> = reached
-                    .iter()
-                    .filter_map(|name| readers_of.get(name))
-                    .flatten()
-                    .copied()
-                    .chain(users)
-                    .collect();
-                readers.into_iter().collect()
-            });
-            mutant.readers = readers.clone();
-        }
     }
 }
 

@@ -4,6 +4,7 @@ mod assemble;
 mod edit;
 mod expressions;
 mod noise;
+mod readers;
 mod regex;
 mod scalars;
 mod units;

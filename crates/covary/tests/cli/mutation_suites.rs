@@ -291,3 +291,26 @@ fn a_suite_that_swallows_every_error_is_pointed_out() {
     let tests = "import m\ndef test_deaf():\n    try:\n        m.double(1)\n    except BaseException:\n        pass\n";
     Project::new(&[("m.py", DOUBLE), ("test_m.py", tests)]).mutate("").says(&["the tests pass even when"]);
 }
+
+#[test]
+fn a_test_that_leans_on_the_fixtures_of_any_other_still_counts() {
+    let conftest = "import m, pytest\n@pytest.fixture(autouse=True)\ndef names(doctest_namespace):\n    doctest_namespace['m'] = m\n";
+    let project = Project::new(&[
+        ("m.py", DOUBLE),
+        ("pytest.ini", "[pytest]\ntestpaths = tests docs\npythonpath = .\naddopts = --doctest-glob=*.rst\n"),
+        ("tests/conftest.py", conftest),
+        ("tests/test_m.py", "def test_a(): pass\ndef test_b(): pass\ndef test_c(): pass\n"),
+        ("docs/usage.rst", ">>> m.double(2)\n4\n"),
+    ]);
+    let ran = project.on("full").mutate("");
+    assert_eq!(ran.unusable_tests(), [""; 0]);
+    ran.tests_say(&[("return x - x", "killed"), ("return None", "killed")]);
+}
+
+#[test]
+fn code_that_runs_only_once_a_cache_is_warm_meets_the_tests_in_their_order() {
+    let source = "CACHE = {}\ndef square(x):\n    if x in CACHE:\n        return CACHE[x]\n    CACHE[x] = x * x\n    return x * x\n";
+    let tests = "import m, unittest\nclass T(unittest.TestCase):\n    def test_a(self):\n        m.square(3)\n    def test_square(self):\n        self.assertEqual(m.square(3), 9)\n";
+    let project = Project::new(&[("m.py", source), ("test_m.py", tests)]);
+    project.agrees_with_plain_runs(&project.mutate(""), &["-m", "unittest"]);
+}
