@@ -41,8 +41,13 @@ struct Attempt {
 }
 
 impl Attempt {
-    fn faults(&self) -> usize {
-        self.outcome.as_ref().map_or(usize::MAX, |baseline| self.red.len() + baseline.manner.broken.len())
+    /// Its failures, and then whether a write was refused, which a test may have let pass.
+    fn faults(&self) -> (usize, bool) {
+        let failures = self
+            .outcome
+            .as_ref()
+            .map_or(usize::MAX, |baseline| self.red.len() + baseline.manner.broken.len());
+        (failures, !self.refused.is_empty())
     }
 
     fn has_green(&self) -> bool {
@@ -95,7 +100,7 @@ fn roomy_enough(track: Track, unittest: bool) -> Attempt {
     let mut room = Room::default();
     let mut best = attempt(track, Manner { unittest, ..Manner::default() }, None);
     let mut refused = best.refused.clone();
-    while track.confined && best.faults() > 0 {
+    while track.confined && best.faults() > (0, false) {
         let wider = widened(&room, &refused, &track.files.folder);
         if wider == room {
             break;
@@ -163,7 +168,7 @@ fn attempt(track: Track, manner: Manner, rival: Option<&Attempt>) -> Attempt {
         if let Some(rival) = rival.filter(|rival| rival.outcome.is_ok()) {
             let doubtful: Vec<usize> =
                 (0..suite.tests.len()).filter(|test| rival.red.contains(&suite.tests[*test].name)).collect();
-            if failures(&lane.observe(&doubtful, 0, true)?) + manner.broken.len() >= rival.faults() {
+            if (failures(&lane.observe(&doubtful, 0, true)?) + manner.broken.len(), false) >= rival.faults() {
                 return Err("more room made no difference".into());
             }
         }

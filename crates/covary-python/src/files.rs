@@ -132,6 +132,11 @@ impl Files {
             || TEST_SETTINGS.iter().any(|path| has(path, "--doctest") || has(path, "python_files"))
     }
 
+    /// Whether code in this file may print or warn.
+    pub fn may_talk(&self, path: &str) -> bool {
+        self.read(path).is_ok_and(|text| ["print(", "warn", "stdout"].iter().any(|sign| text.contains(sign)))
+    }
+
     /// Files that `python -m unittest` would run, beyond those that pytest's rule finds.
     pub(crate) fn unittest_files(&self) -> impl Iterator<Item = &String> {
         self.sources.iter().chain(&self.others).filter(|path| {

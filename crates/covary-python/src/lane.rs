@@ -110,7 +110,6 @@ impl<'a> Lanes<'a> {
             "tests": tests.collect::<Json>(),
             "test_files": track.files.tests.iter().chain(track.files.unittest_files()).collect::<BTreeSet<_>>(),
             "pytest": !manner.unittest,
-            "copy": manner.room.copy,
             "shared": manner.room.shared,
             "confined": track.confined,
             "kernel_guards": kernel_guards_files(),
@@ -135,6 +134,8 @@ impl<'a> Lanes<'a> {
     pub fn lane(&self) -> Lane<'_> {
         Lane {
             lanes: self,
+            room: self.manner.room.clone(),
+            roomier: None,
             process: None,
             is_shared: false,
             refused: BTreeSet::new(),
@@ -142,9 +143,9 @@ impl<'a> Lanes<'a> {
         }
     }
 
-    fn start(&self) -> std::io::Result<SuiteProcess> {
-        let (runtime, room) = (self.track.runtime, &self.manner.room);
-        let mut config = self.config.clone();
+    fn start(&self, room: &Room) -> std::io::Result<SuiteProcess> {
+        let (runtime, mut config) = (self.track.runtime, self.config.clone());
+        config["copy"] = room.copy.into();
         config["from_start"] = self.from_start.load(Ordering::Relaxed).into();
         let mut command = Command::new(&runtime.interpreter.executable);
         command.args(runtime.arguments("lane", config)?);
@@ -182,6 +183,9 @@ impl<'a> Lanes<'a> {
 
 pub struct Lane<'a> {
     lanes: &'a Lanes<'a>,
+    room: Room,
+    /// For a mutant that writes where the original does not.
+    roomier: Option<Box<Lane<'a>>>,
     process: Option<SuiteProcess>,
     /// Whether the last job's fork is waiting for the next. It either confirms a kill and goes on waiting, or ends.
     is_shared: bool,
@@ -195,7 +199,7 @@ impl Lane<'_> {
     pub(crate) fn ask(&mut self, request: &Json, last: &str) -> Result<Vec<Json>, String> {
         for _ in 0..3 {
             let is_new = self.process.is_none();
-            let started = self.process.take().map_or_else(|| self.lanes.start(), Ok);
+            let started = self.process.take().map_or_else(|| self.lanes.start(&self.room), Ok);
             let mut process = started.map_err(|error| format!("the tests did not start: {error}"))?;
             let mut answers = Vec::new();
             self.is_shared = false;
@@ -258,7 +262,7 @@ impl TestRunner for Lane<'_> {
         };
         let request = json!({
             "mutant": mutant, "site": site, "fork_at": job.before_site, "tests": job.tests, "partial": job.partial,
-            "careful": job.careful, "may_share": job.may_share && !job.careful && !self.lanes.manner.room.copy, "turn": job.turn,
+            "careful": job.careful, "may_share": job.may_share && !job.careful && !self.room.copy, "turn": job.turn,
         });
         let was_shared = self.is_shared;
         let mut answers = self.ask(&request, "ended")?;
@@ -269,6 +273,14 @@ impl TestRunner for Lane<'_> {
             field::<Option<Failure>>(&answers, "failure").unwrap_or_else(|| Some(sudden_end(&answers)));
         let (repeats, passes) =
             (field(&answers, "repeats").unwrap_or(false), field(&answers, "passes").unwrap_or(0));
+        if let Some(path) = field::<String>(&answers, "hindered").filter(|_| job.mutant.is_some()) {
+            let (lanes, room) = (self.lanes, Room { copy: true, home: true, ..self.room.clone() });
+            if room != self.room {
+                return self.roomier.get_or_insert_with(|| Box::new(Lane { room, ..lanes.lane() })).run(job);
+            } else if failure.as_ref().is_some_and(|failure| failure.message.starts_with("PermissionError")) {
+                return Err(format!("it makes a test write to {path}, which Covary does not allow"));
+            }
+        }
         Ok(Ran {
             failure: failure.map(|failure| Failure { repeats, passes, ..failure }),
             units: field(&answers, "units").unwrap_or_default(),

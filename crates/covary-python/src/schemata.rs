@@ -33,10 +33,12 @@ struct Report {
 }
 
 impl Schemata {
-    /// Like `launch`, but with other hashes of texts, and so another order in sets.
+    /// Like `launch`, but with other hashes of texts, and so another order in sets, and on another date.
     pub fn reseeded(&self) -> Launch {
         let mut launch = self.launch.clone();
-        launch.env.push(("PYTHONHASHSEED".into(), "1".into()));
+        launch.env.extend(
+            [("PYTHONHASHSEED", "1"), ("TZ", "FAR-23:59")].map(|(name, value)| (name.into(), value.into())),
+        );
         launch
     }
 

@@ -367,10 +367,11 @@ pub fn totals(page: &mut Page, entries: &[MutantEntry], mutation: &Mutation, in_
         let next = if in_brief {
             "`covary mutate` lists them"
         } else {
-            "`covary explain ID` shows one; --only or --json shows the rest"
+            "`covary explain ID` shows one, and --json all"
         };
+        let by = if scores.tests.is_some() { "tests miss" } else { "relations miss, held out or not," };
         page.line(format!(
-            "           {ready} of the {} missed have an assertion to paste. {next}.",
+            "           {by} {}, {ready} with an assertion to paste. {next}.",
             missed().count()
         ));
     }

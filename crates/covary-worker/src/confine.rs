@@ -130,6 +130,15 @@ mod linux {
         rules.add_rules(path_beneath_rules([scratch, Path::new("/dev/null")], writing))
     }
 
+    fn restrict(rules: &mut Option<RulesetCreated>) -> io::Result<()> {
+        rules
+            .take()
+            .map(RulesetCreated::restrict_self)
+            .transpose()
+            .map(drop)
+            .map_err(|_| io::Error::last_os_error())
+    }
+
     pub fn confine_suite(command: &mut Command, writable: Option<&[PathBuf]>) -> io::Result<()> {
         const DEVICES: [&str; 8] =
             ["/dev/null", "/dev/zero", "/dev/full", "/dev/tty", "/dev/ptmx", "/dev/pts", "/dev/shm", "/proc"];
@@ -143,14 +152,7 @@ mod linux {
         };
         let mut files =
             writable.map(rules).transpose().map_err(|error: RulesetError| io::Error::other(error))?;
-        let start = move || {
-            files
-                .take()
-                .map(RulesetCreated::restrict_self)
-                .transpose()
-                .map_err(|_| io::Error::last_os_error())?;
-            Ok(())
-        };
+        let start = move || restrict(&mut files);
         // SAFETY: everything was allocated beforehand, and the closure only makes system calls.
         unsafe { command.pre_exec(start) };
         Ok(())
@@ -213,11 +215,7 @@ mod linux {
         let mut files = Some(file_rules(scratch).map_err(io::Error::other)?);
         let filter = call_filter(args.addresses[0] as u64).map_err(io::Error::other)?;
         let start = move || {
-            files
-                .take()
-                .map(RulesetCreated::restrict_self)
-                .transpose()
-                .map_err(|_| io::Error::last_os_error())?;
+            restrict(&mut files)?;
             seccompiler::apply_filter(&filter).map_err(|_| io::Error::last_os_error())?;
             // SAFETY: both lists end in a null pointer, and point at strings that this closure owns.
             unsafe { libc::execve(args.addresses[0] as *const libc::c_char, args.list(), env.list()) };

@@ -10,8 +10,8 @@ use crate::target::Kind;
 /// Mutants tried for one target. Each has two bits in [`super::candidate::Candidate::kills`].
 const MAX_MUTANTS: usize = 20;
 /// Laws and trials for each: in the first look, and in the search for what kills the survivors.
-const FIRST_LOOK: (usize, usize) = (14, 50);
-const SEARCH: (usize, usize) = (24, 150);
+const FIRST_LOOK: (usize, usize) = (12, 40);
+const SEARCH: (usize, usize) = (20, 100);
 const MAX_NEW_EXAMPLES: usize = 3;
 
 pub struct Steering<'a> {

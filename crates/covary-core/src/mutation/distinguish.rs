@@ -28,6 +28,7 @@ const VARIATIONS: usize = 360;
 /// Longer inputs make poor assertions and slow calls.
 const MAX_INPUT_SIZE: usize = 400;
 const MAX_RESULT_SIZE: usize = 5000;
+const LOOKALIKES: usize = 120;
 const SHRINK_ROUNDS: usize = 24;
 const SHRINK_CANDIDATES: usize = 60;
 const MAX_SHOWN: usize = 200;
@@ -141,9 +142,9 @@ impl<'a> Seeker<'a> {
         calls.filter(|(_, outcome)| matches!(outcome, Outcome::Returned(_) | Outcome::Raised(_))).collect()
     }
 
-    /// The simplest call that reaches the mutant and returns, as if it made a difference. It may yet differ in
-    /// what it warns of or prints.
-    pub fn plainest(&self, inventory: &Inventory, mutant: usize) -> Option<Difference> {
+    /// Calls that reach the mutant and return, the simplest first, as if they made a difference. They may yet
+    /// differ in what they warn of or print.
+    pub fn lookalikes(&self, inventory: &Inventory, mutant: usize) -> Vec<Difference> {
         let calls = self
             .affected(inventory, mutant)
             .into_iter()
@@ -154,7 +155,9 @@ impl<'a> Seeker<'a> {
             original: outcome.clone(),
             mutant: outcome.clone(),
         };
-        calls.map(as_difference).min_by(|a, b| a.weight().total_cmp(&b.weight()))
+        let mut all: Vec<Difference> = calls.take(LOOKALIKES).map(as_difference).collect();
+        all.sort_by(|a, b| a.weight().total_cmp(&b.weight()));
+        all
     }
 
     /// Inputs that differ in one argument from some that reach the mutant, and lean on the constants beside it.

@@ -1,19 +1,22 @@
 use std::cell::Cell;
+use std::sync::Arc;
 
-use covary_core::call::Outcome;
+use covary_core::call::{Call, Outcome};
 use covary_core::catalog::Catalog;
 use covary_core::check::Budget;
 use covary_core::document::{CandidateEntry, CandidateStatus};
 use covary_core::domain::World;
-use covary_core::gate::{Gate, rank_suspects};
+use covary_core::gate::{Findings, Gate, Steering, rank_suspects};
 use covary_core::infer::{Profiles, propose};
-use covary_core::runner::Runner;
+use covary_core::mutation::Switchboard;
+use covary_core::runner::{Runner, Trace};
 use covary_core::study::{Knowledge, study};
 use covary_core::value::Value;
 
-use crate::support::{catalog, on_ints, raise, runner};
+use crate::mutation::one_mutant;
+use crate::support::{catalog, check_law, on_ints, raise, runner};
 
-fn discover(catalog: &Catalog, runner: &mut dyn Runner) -> Vec<CandidateEntry> {
+fn findings(catalog: &Catalog, runner: &mut dyn Runner, steering: Option<Steering>) -> Findings {
     let world = World::new(catalog);
     let profiles = Profiles::from([(0, study(&world, 0, &Knowledge::default(), 0, runner).unwrap())]);
     let gate = Gate {
@@ -25,7 +28,11 @@ fn discover(catalog: &Catalog, runner: &mut dyn Runner) -> Vec<CandidateEntry> {
         saved: &[],
         paste: &|_| String::new(),
     };
-    rank_suspects(gate.run(propose(&world, &profiles, 0), runner, None).candidates)
+    gate.run(propose(&world, &profiles, 0), runner, steering)
+}
+
+fn discover(catalog: &Catalog, runner: &mut dyn Runner) -> Vec<CandidateEntry> {
+    rank_suspects(findings(catalog, runner, None).candidates)
 }
 
 fn laws(found: &[CandidateEntry], status: CandidateStatus) -> Vec<&str> {
@@ -110,4 +117,62 @@ fn a_target_that_disagrees_with_itself_is_noticed() {
     )
     .unwrap();
     assert!(!profile.repeatable);
+}
+
+/// The sum of a list, with one mutant that every call reaches.
+struct Summing {
+    mutant: fn(&[Value]) -> Outcome,
+    is_on: bool,
+}
+
+impl Runner for Summing {
+    fn run(&mut self, calls: &[Arc<Call>]) -> Vec<Outcome> {
+        runner(|_, args| if self.is_on { (self.mutant)(args) } else { total(args) }).run(calls)
+    }
+}
+
+impl Switchboard for Summing {
+    fn choose(&mut self, mutant: Option<(usize, usize)>, _steps: u64) -> Result<(), Outcome> {
+        self.is_on = mutant.is_some();
+        Ok(())
+    }
+
+    fn survey(&mut self, calls: &[Arc<Call>]) -> Vec<(Outcome, Trace)> {
+        self.run(calls)
+            .into_iter()
+            .map(|outcome| (outcome, Trace { sites: vec![0], ..Trace::default() }))
+            .collect()
+    }
+
+    fn loaded(&mut self) -> Vec<usize> {
+        vec![]
+    }
+
+    fn entered(&mut self) -> Vec<usize> {
+        vec![]
+    }
+}
+
+#[test]
+fn a_law_that_kills_a_mutant_moves_ahead_of_those_that_do_not() {
+    fn doubled(args: &[Value]) -> Outcome {
+        total(args)
+            .value()
+            .and_then(Value::as_f64)
+            .map_or(raise("Mistyped"), |sum| Outcome::Returned(Value::Float(2.0 * sum)))
+    }
+    let (catalog, inventory) = (catalog(&["f(xs: list[float])"]), one_mutant());
+    let first_killer = |steering| {
+        let admitted = findings(&catalog, &mut runner(|_, args| total(args)), steering).admitted;
+        let fails = |law: &covary_core::law::Law| {
+            check_law(law.spec.clone(), &catalog, 0, &mut runner(|_, args| doubled(args))).tally.violations()
+                > 0
+        };
+        admitted.iter().position(fails)
+    };
+    assert_eq!(first_killer(None), Some(4));
+    assert!(matches!(
+        first_killer(Some(Steering::new(&inventory, &mut Summing { mutant: doubled, is_on: false }))),
+        Some(0 | 1)
+    ));
 }

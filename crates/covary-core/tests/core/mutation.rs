@@ -42,6 +42,19 @@ fn entry(number: usize, module: usize, held_out: bool, tests: Status, relations:
     }
 }
 
+pub fn one_mutant() -> Inventory {
+    let mutant = Mutant {
+        entry: entry(0, 0, true, Status::Survived, Status::Survived),
+        site: 0,
+        unit: None,
+        readers: [].into(),
+        near: Default::default(),
+        gap: Diagnosis::AssertionGap,
+        proof: None,
+    };
+    Inventory { mutants: vec![mutant], sites: 1, ..Inventory::default() }
+}
+
 fn entries(statuses: &'static [Status]) -> impl Strategy<Value = Vec<MutantEntry>> {
     let status = || prop::sample::select(statuses);
     prop::collection::vec((0..3usize, any::<bool>(), status(), status()), 1..30).prop_map(|rows| {
@@ -136,16 +149,7 @@ proptest! {
         natures in prop::collection::vec(prop::sample::select(&[Nature::Blind, Nature::Sharp, Nature::Flaky, Nature::Dependent, Nature::Once][..]), 1..8),
     ) {
         let natures = [vec![Nature::Blind], natures].concat();
-        let mutant = Mutant {
-            entry: entry(0, 0, true, Status::Survived, Status::Survived),
-            site: 0,
-            unit: None,
-            readers: [].into(),
-            near: Default::default(),
-            gap: Diagnosis::AssertionGap,
-            proof: None,
-        };
-        let inventory = Inventory { mutants: vec![mutant], sites: 1, ..Inventory::default() };
+        let inventory = one_mutant();
         let test = |number: usize| Test { name: number.to_string(), sites: vec![0; number.min(1)], ..Test::default() };
         let suite = Suite { tests: (0..natures.len()).map(test).collect(), ..Suite::default() };
         let fate = TestJudge::new(&inventory, &suite).judge(0, &mut Simulation(natures.clone(), 0)).fate;

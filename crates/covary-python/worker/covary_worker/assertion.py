@@ -18,6 +18,7 @@ from .encode import Json
 
 _MAX_LITERAL = 400
 _MAX_FIELDS = 12
+_MAX_HEARD = 2000
 #: A message is pinned by a few of its words, so that the rest may change.
 _FRAGMENT_WORDS = 3
 _MAX_FRAGMENTS = 40
@@ -30,6 +31,8 @@ def answer(request: Json) -> list[str]:
         return _holding(_about_results(*request["results"]))
     if "asides" in request:
         return _holding(_about_asides(*request["asides"]))
+    if "listen" in request:
+        return [ascii(_asides(*call["asides"]))[:_MAX_HEARD] for call in request["listen"]]
     if "confirm" in request:
         return list(filter(_passes, request["confirm"]))
     return next(([_in_pytest(text)] for text in request["refute"] if not _passes(text)), [])
@@ -75,16 +78,24 @@ def _about_results(setup: list[str], call: str, receiver: str | None) -> Iterato
         yield from ([*setup, call, f"assert {claim}"] for claim in _claims(receiver, names[receiver]))
 
 
-def _about_asides(setup: list[str], call: str) -> Iterator[list[str]]:
+def _asides(setup: list[str], call: str) -> tuple[list[Warning], str]:
+    """What the call warns of, and what it prints."""
     with warnings.catch_warnings(record=True) as caught, contextlib.redirect_stdout(io.StringIO()) as output:
         warnings.simplefilter("always")
-        _evaluate(setup, call)
+        with contextlib.suppress(Exception):
+            _evaluate(setup, call)
+    return [warning.message for warning in caught if isinstance(warning.message, Warning)], output.getvalue()
+
+
+def _about_asides(setup: list[str], call: str) -> Iterator[list[str]]:
+    caught, printed = _asides(setup, call)
     for warning in caught[:2]:
-        if isinstance(warning.message, Warning):
-            yield from _expecting("Warns", warning.message, setup, call)
-    if 0 < len(output.getvalue()) <= _MAX_LITERAL:
+        yield from _expecting("Warns", warning, setup, call)
+    strict = ["with warnings.catch_warnings():", '    warnings.simplefilter("error")', f"    {call}"]
+    yield ["import warnings", *setup, *strict]
+    if len(printed) <= _MAX_LITERAL:
         capture = ["with contextlib.redirect_stdout(io.StringIO()) as output:", f"    {call}"]
-        yield ["import contextlib, io", *setup, *capture, f"assert output.getvalue() == {output.getvalue()!r}"]
+        yield ["import contextlib, io", *setup, *capture, f"assert output.getvalue() == {printed!r}"]
 
 
 def _expecting(verb: str, error: BaseException, setup: list[str], call: str) -> Iterator[list[str]]:

@@ -45,6 +45,8 @@ class Attempt(Job):
         self.board.switch(self.request["mutant"], self.request["site"])
         self.board.on_endless = self._endless
         self.watch.started = self.watch.wrote = False
+        self.watch.refused.clear()
+        self.watch.on_refusal = lambda path: self.channel.send({"hindered": ascii(path)})
         self._passes: dict[str, int] = {}
         self.limit(*self.config["start_limits"])
 

@@ -129,6 +129,7 @@ class Server:
             self.send({"assertions": assertion.answer(request)})
         except (Exception, Stopped):
             self.send({"assertions": []})
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         self.send({"done": True})
 
     def answer(self, calls: list[Json], options: Json) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Callable
 from typing import Any
 
 from .guard import FILE_EVENTS, WRITING
@@ -36,6 +37,7 @@ class Watch:
         self.noting = False
         self.read: set[str] = set()
         self.refused: set[str] = set()
+        self.on_refusal: Callable[[str], None] = lambda _: None
         self.started = False
         self.wrote = False
         #: Whether something was used that two runs at once would fight over.
@@ -72,6 +74,8 @@ class Watch:
         if not self._confined or inside.startswith(self._shared):
             self.exclusive = True
             return
+        if not self.refused:
+            self.on_refusal(path)
         self.refused.add(path)
         # An `open` may be relative to a descriptor that the event does not name, so the kernel knows better.
         if event in _ATTRIBUTES or not self._kernel_guards:

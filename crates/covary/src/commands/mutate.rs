@@ -85,7 +85,9 @@ pub fn mutate(
             "",
             format!("found nothing to mutate in `{}`", project.options.path.display()),
         ));
-    } else if !entries.is_empty() {
+    } else if entries.is_empty() {
+        warn("no line with a mutant has changed, so nothing was tried");
+    } else {
         troubles = judge(&subject, saved, &mut entries, &mut mutation, &mut may_record);
     }
     let is_judged = entries.iter().any(|entry| entry.tests.is_some() || entry.relations.is_some());
@@ -127,9 +129,13 @@ fn judge(
     };
     let discover = || Some("`covary discover` finds relations".to_owned());
     if !tests && !relations {
-        return vec![
-            Problem::new("", "there are no tests and no relations to judge mutants by").help(discover()),
-        ];
+        let lack = if project.settings.no_tests {
+            "tests are switched off, and there are no relations"
+        } else {
+            "there are no tests and no relations"
+        };
+        let help = "`covary discover` finds relations; doctests count as tests if pytest is set to --doctest-modules";
+        return vec![Problem::new("", format!("{lack} to judge mutants by")).help(Some(help.into()))];
     }
     let settled = match subject.settled() {
         Ok(settled) => settled,
@@ -143,6 +149,15 @@ fn judge(
             for (mutant, entry) in entries.iter_mut().enumerate() {
                 let (fate, at_import) = results.fates.remove(&mutant).unzip();
                 (entry.tests, entry.at_import) = (fate.or(proven(mutant)), at_import.unwrap_or(false));
+            }
+            let is_reached = |entry: &MutantEntry| {
+                entry
+                    .tests
+                    .as_ref()
+                    .is_some_and(|fate| fate.status.is_detected() || fate.status == Status::Survived)
+            };
+            if !subject.is_narrowed && !entries.iter().any(is_reached) {
+                warn("no test runs any of this code: they may all be skipped, or test another copy of it");
             }
             (mutation.unusable_tests, *may_record) = (results.unusable, !results.writes);
         }
@@ -246,6 +261,16 @@ fn apply_thresholds(
             return Err(Failure::usage(
                 "the baseline cannot be compared with this run",
                 Some("make both with the same --by and --operators".into()),
+            ));
+        }
+        let modules = |entries: &[MutantEntry]| {
+            entries.iter().map(|entry| entry.module.clone()).collect::<BTreeSet<_>>()
+        };
+        let new = Vec::from_iter(&modules(entries) - &modules(before));
+        if !new.is_empty() {
+            warn(format!(
+                "the baseline has no score for {}, so there was nothing to compare with",
+                new.join(", ")
             ));
         }
         let known: BTreeSet<&String> = before.iter().map(|entry| &entry.id).collect();

@@ -92,7 +92,23 @@ pub fn distinguish(
                 let mut seek = |&mutant: &usize| {
                     let different = seeker.seek(inventory, mutant, board, original);
                     let about_results = different.is_some();
-                    let difference = different.or_else(|| seeker.plainest(inventory, mutant))?;
+                    let difference = different.or_else(|| {
+                        let talks = [&inventory.mutants[mutant].entry.file, &catalog.targets[id].file]
+                            .iter()
+                            .any(|file| project.files.may_talk(file));
+                        let calls = Some(seeker.lookalikes(inventory, mutant))
+                            .filter(|calls| talks && !calls.is_empty())?;
+                        let requests = calls
+                            .iter()
+                            .map(|call| covary_python::assertion_request(&call.call, false, catalog));
+                        let request = json!({"listen": requests.collect::<Json>()});
+                        let heard =
+                            assertions(original, request.clone()).into_iter().zip(assertions(board, request));
+                        calls
+                            .into_iter()
+                            .zip(heard)
+                            .find_map(|(call, (before, after))| (before != after).then_some(call))
+                    })?;
                     let mut units = board.entered();
                     original.choose(None, 0).ok()?;
                     let claims = assertions(

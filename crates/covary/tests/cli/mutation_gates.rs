@@ -207,6 +207,8 @@ fn a_baseline_fails_the_module_that_dropped_even_if_the_total_rose() {
     let drops = ran.json["mutation"]["drops"].as_array().unwrap();
     assert_eq!((drops.len(), drops[0]["newly_missed"].as_array().unwrap().len()), (1, 4));
     project.mutate("--baseline base.json --only a");
+    project.write("c.py", "X = 1\n");
+    project.mutate("--baseline base.json --only c").says(&["the baseline has no score for c"]);
     project.mutate("--baseline base.json --operators return");
 
     project.write("other.json", project.run("scan --json").out);

@@ -302,3 +302,25 @@ fn a_recorded_equivalent_leaves_the_score_and_survives_edits_elsewhere() {
     record(&ran.mutants()[0]["id"], "reason = \" \"");
     project.run("mutate").exits(2).says(&["m.toml:3", "needs a `reason`"]);
 }
+
+#[test]
+fn assertions_cover_what_is_printed_or_warned_of_but_not_the_date() {
+    let source = "import datetime, warnings\ndef loud(n: int):\n    if n >= 3:\n        print('w')\n    if n > 7:\n        warnings.warn('w')\ndef day(late: bool):\n    return datetime.date.today() + datetime.timedelta(days=late)\n";
+    let project = Project::new(&[
+        ("m.py", source),
+        ("test_m.py", "import m\ndef test_it():\n    m.loud(m.day(True).year)\n"),
+    ]);
+    let ran = project.mutate("--operators boundary,arith");
+    for (line, n) in [("if n > 3:", 3), ("if n >= 7:", 7)] {
+        let (mutant, input) = (ran.mutant(line), &ran.mutant(line)["distinguishing_input"]);
+        assert_eq!(input["inputs"], json!({"n": n}));
+        let arguments = ["-c", input["assertion"].as_str().unwrap()];
+        assert!(project.passes(None, &arguments) && !project.passes(Some(mutant), &arguments));
+    }
+    let dated =
+        &ran.mutant("return datetime.date.today() - datetime.timedelta(days=late)")["distinguishing_input"];
+    assert!(
+        dated["assertion"].as_str().is_none_or(|text| !text.contains("str(") && !text.contains(".day ==")),
+        "{dated}"
+    );
+}

@@ -236,7 +236,7 @@ def lock(path):
 "#;
     let in_place = "import m, os\ndef test_clean():\n    m.clean(os.getcwd())\n    m.lock('')\n    assert open('data.txt').read() == 'data'\n";
     let writing = "import m, os\ndef test_clean():\n    os.mkdir('out')\n    open(os.path.expanduser('~/log'), 'w').close()\n    m.clean(os.getcwd())\n    m.lock('')\n    assert not os.path.exists('out') and open('data.txt').read() == 'data'\n";
-    for (tests, is_noticed) in [(in_place, false), (writing, true)] {
+    for (tests, has_folder) in [(in_place, false), (writing, true)] {
         let project =
             Project::new(&[("m.py", source), ("data.txt", "data"), ("test_m.py", tests)]).on("full");
         let home = Project::new(&[("precious", "")]);
@@ -245,13 +245,13 @@ def lock(path):
         let ran = ran.exits(0);
         assert_eq!(ran.unusable_tests(), [""; 0]);
         let emptied = ran.mutant("shutil.rmtree(os.path.join(folder, \"\"), ignore_errors=True)");
-        assert_eq!(is_detected(&emptied["tests"]), is_noticed);
+        assert!(is_detected(&emptied["tests"]));
         // The copy is put right for the mutants that follow.
         ran.tests_say(&[
             ("if path != \"never\":", "crashed"),
             (
                 "shutil.rmtree(os.path.join(folder, \"out\"), ignore_errors=False)",
-                if is_noticed { "survived" } else { "crashed" },
+                if has_folder { "survived" } else { "crashed" },
             ),
         ]);
         let kept: Vec<_> = project.files().into_iter().filter(|file| !file.starts_with(".covary/")).collect();
@@ -313,4 +313,23 @@ fn code_that_runs_only_once_a_cache_is_warm_meets_the_tests_in_their_order() {
     let tests = "import m, unittest\nclass T(unittest.TestCase):\n    def test_a(self):\n        m.square(3)\n    def test_square(self):\n        self.assertEqual(m.square(3), 9)\n";
     let project = Project::new(&[("m.py", source), ("test_m.py", tests)]);
     project.agrees_with_plain_runs(&project.mutate(""), &["-m", "unittest"]);
+}
+
+#[test]
+fn a_write_that_only_the_mutant_makes_is_no_kill() {
+    let source = "def save(items):\n    if len(items) > 1:\n        open('saved.txt', 'w').close()\n    if len(items) > 1.0:\n        open('/saved.txt', 'w').close()\n    return items\n";
+    let other = Project::new(&[]);
+    let project = Project::new(&[
+        (
+            "m.py",
+            &source.replace(
+                "/saved.txt', 'w').close()\n    return",
+                &format!("{}/saved.txt', 'w').close()\n    return", other.folder.display()),
+            ),
+        ),
+        ("test_m.py", "import m\ndef test_save():\n    assert m.save([1]) == [1]\n"),
+    ]);
+    let ran = project.mutate("--operators boundary");
+    ran.tests_say(&[("if len(items) >= 1:", "survived"), ("if len(items) >= 1.0:", "error")]);
+    assert!(!project.folder.join("saved.txt").exists() && other.files().is_empty());
 }
