@@ -24,7 +24,7 @@ const CANARY: i64 = -2;
 const PATIENCE: Duration = Duration::from_secs(3600);
 const LOAD_PATIENCE: Duration = Duration::from_secs(600);
 /// A test may take this many times its CPU seconds and its turns of loops on the original, and this much more.
-const TIME_LIMIT: (f64, f64) = (10.0, 1.0);
+const TIME_LIMIT: (f64, f64) = (10.0, 0.5);
 const STEP_LIMIT: (u64, u64) = (100, 1_000_000);
 
 /// Where a suite may write, beyond its temporary folder.
@@ -136,6 +136,7 @@ impl<'a> Lanes<'a> {
             lanes: self,
             room: self.manner.room.clone(),
             roomier: None,
+            cpu_seconds: 0.0,
             process: None,
             is_shared: false,
             refused: BTreeSet::new(),
@@ -192,6 +193,8 @@ pub struct Lane<'a> {
     /// The paths that tests were kept from writing to.
     pub refused: BTreeSet<PathBuf>,
     pub habits: Habits,
+    /// Used by its processes, as far as they have said.
+    pub cpu_seconds: f64,
 }
 
 impl Lane<'_> {
@@ -212,6 +215,7 @@ impl Lane<'_> {
                     self.refused
                         .extend(refused.into_iter().flatten().filter_map(Json::as_str).map(PathBuf::from));
                     let is_last = answer.get(last).is_some();
+                    self.cpu_seconds += answer["cpu"].as_f64().unwrap_or(0.0);
                     self.is_shared = answer.get("stays").is_some();
                     answers.push(answer);
                     if is_last {

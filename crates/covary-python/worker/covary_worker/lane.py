@@ -53,6 +53,7 @@ class Lane:
         #: In a fork, what it is to do.
         self.job: Job | None = None
         self.wanted: set[str] | None = None
+        self.cpu_seconds = 0.0
         self.passed: list[int] = []
         self.broken: dict[str, str] = {}
         self.framework: Framework
@@ -181,7 +182,9 @@ class Lane:
             # The folder may have been removed and made again.
             os.chdir(folder)
             entered = marked(self.board.seen)
-            self.channel.send({"ended": status, "at": header[POSITION], "endless": header[ENDLESS], "units": entered})
+            before, self.cpu_seconds = self.cpu_seconds, sum(os.times()[:4])
+            ending = {"ended": status, "at": header[POSITION], "endless": header[ENDLESS], "units": entered}
+            self.channel.send({**ending, "cpu": self.cpu_seconds - before})
             self.request = self.channel.receive()
         self.board.switch(NO_MUTANT, 0)
         return False

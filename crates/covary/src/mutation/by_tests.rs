@@ -212,28 +212,24 @@ impl<'a> Round<'a> {
         timing("floor", || covering.filter_map(|test| suite.tests[test].least_seconds).sum());
         let progress = Progress::new("testing mutants", open.len());
         let canary = hot.first().filter(|_| try_canary && is_first);
-        for (label, queue) in [("mutants", &hot), ("import-time mutants", &cold)] {
-            let judged = timed(label, || {
-                parallel(
-                    queue,
-                    self.subject.session.project.settings.jobs,
-                    || lanes.lane(),
-                    |lane, mutant| {
-                        if Some(mutant) == canary && self.judge.is_deaf(lane) {
-                            warn(
-                                "the tests pass even when the code that they reach is made to raise an error",
-                            );
-                        }
-                        let judgement = progress.during(&inventory.mutants[*mutant].entry.file, || {
-                            self.judge.judge(*mutant, lane)
-                        });
-                        self.keep(*mutant, &judgement);
-                        judgement
-                    },
-                )
-            });
-            known.extend(queue.iter().copied().zip(judged));
-        }
+        let queue = [&cold[..], &hot[..]].concat();
+        let judged = parallel(
+            &queue,
+            self.subject.session.project.settings.jobs,
+            || lanes.lane(),
+            |lane, mutant| {
+                if Some(mutant) == canary && self.judge.is_deaf(lane) {
+                    warn("the tests pass even when the code that they reach is made to raise an error");
+                }
+                let before = lane.cpu_seconds;
+                let judgement = progress
+                    .during(&inventory.mutants[*mutant].entry.file, || self.judge.judge(*mutant, lane));
+                self.keep(*mutant, &judgement);
+                (judgement, lane.cpu_seconds - before)
+            },
+        );
+        timing("import-time mutants", || judged[..cold.len()].iter().map(|(_, seconds)| seconds).sum());
+        known.extend(queue.into_iter().zip(judged.into_iter().map(|(judgement, _)| judgement)));
         Ok(())
     }
 }
