@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from shutil import copytree, ignore_patterns
@@ -43,7 +44,7 @@ def passes(folder: Path, mutant: Any, arguments: list[str]) -> bool:
                 return False
 
 
-def truth(name: str, folder: Path, mutants: list[Any]) -> list[str]:
+def truth(name: str, folder: Path, mutants: list[Any]) -> Counter[str]:
     if not passes(folder, None, PLAIN_SUITE):
         sys.exit(f"the suite of {name} does not pass")
 
@@ -68,12 +69,18 @@ def truth(name: str, folder: Path, mutants: list[Any]) -> list[str]:
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         same = sum(pool.map(agrees, random.Random(0).sample(mutants, SAMPLE_SIZE)))
         sound = sum(pool.map(tells_apart, told))
-    with_input = share(sum(bool(mutant["distinguishing_input"]) for mutant in survivors), len(survivors))
-    return [name, f"{same} of {SAMPLE_SIZE}", str(len(survivors)), with_input, f"{sound} of {len(told)}"]
+    with_input = sum(bool(mutant["distinguishing_input"]) for mutant in survivors)
+    counts = {"same": same, "sampled": SAMPLE_SIZE, "survivors": len(survivors), "with input": with_input}
+    return Counter({**counts, "sound": sound, "told": len(told)})
+
+
+def truth_row(name: str, counts: Counter[str]) -> list[str]:
+    same, sound = f"{counts['same']} of {counts['sampled']}", f"{counts['sound']} of {counts['told']}"
+    return [name, same, str(counts["survivors"]), share(counts["with input"], counts["survivors"]), sound]
 
 
 def main() -> None:
-    speeds, parts, truths = [], [], []
+    speeds, parts, truths = [], [], {}
     for name in SDISTS:
         folder = subject(name)
         run = covary(folder, "mutate")
@@ -87,6 +94,7 @@ def main() -> None:
         importing, seeking = run.timing("import-time mutants"), run.timing("distinguishing inputs")
         count, cpu = len(tried) - at_import, run.cpu - importing - seeking
         speeds.append([name, "Covary", str(count), f"{cpu:.1f}", f"{count / cpu:.1f}", f"{run.cpu:.1f}", ""])
+        truths[name] = truth(name, folder, mutants)
         for tool, peer in mutation_peers.PEERS.items():
             their_count, their_cpu = peer(name)
             rate = their_count / their_cpu
@@ -95,11 +103,11 @@ def main() -> None:
         floor = run.timing("floor")
         at_start = [str(at_import), f"{importing:.1f}", f"{at_import / importing:.1f}"]
         parts.append([name, f"{floor:.1f}", f"{cpu / floor:.1f}", *at_start, f"{seeking:.1f}", f"{rerun:.1f}"])
-        truths.append(truth(name, folder, mutants))
 
     header = ["subject", "tool", "mutants run", "their CPU s", "per CPU s", "CPU s of the whole run", "Covary's lead"]
     publish("mutation-speed", table(header, speeds))
     header = ["subject", "floor, CPU s", "times the floor", "import-time mutants", "their CPU s", "per CPU s"]
     publish("mutation-parts", table([*header, "seeking inputs, CPU s", "unchanged rerun, s"], parts))
+    truths["**all**"] = sum(truths.values(), Counter())
     header = ["subject", "same verdict", "survivors in callable functions", "with an input", "sound assertions"]
-    publish("mutation-truth", table(header, truths))
+    publish("mutation-truth", table(header, [truth_row(name, counts) for name, counts in truths.items()]))

@@ -204,6 +204,15 @@ impl<'a> Seeker<'a> {
             .map(Value::str);
         let values: Vec<Value> =
             texts.chain(near.numbers.iter().flat_map(crate::generate::around)).take(VARIATIONS).collect();
+        // Code that runs at start-up works on constants from elsewhere, which the target's own include.
+        let known = self.target.literals.texts.iter().filter(|_| self.recording.is_loaded(mutant.site));
+        let capital = |text: &str| {
+            text.chars().take(1).flat_map(char::to_uppercase).chain(text.chars().skip(1)).collect::<String>()
+        };
+        let known =
+            known.flat_map(|text| [format!("{text}a"), capital(text) + "a"]).map(Value::str).take(VARIATIONS);
+        let known: Vec<(usize, Value)> =
+            params.first().into_iter().flat_map(|param| known.clone().map(|text| (*param, text))).collect();
         let fits = |param: usize, value: &Value| {
             domain.types[param].as_ref().is_some_and(|ty| ty.admits(value, Fit::Drawn, self.world.catalog))
         };
@@ -216,6 +225,12 @@ impl<'a> Seeker<'a> {
         placed
             .take(2 * VARIATIONS)
             .filter_map(|(base, param, value)| with(base, param, Some(value)))
+            .chain(
+                known
+                    .iter()
+                    .filter(|(param, text)| fits(*param, text))
+                    .filter_map(|(param, text)| with(0, *param, Some(text.clone()))),
+            )
             .chain(drawn)
             .collect()
     }

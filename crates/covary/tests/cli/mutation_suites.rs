@@ -184,6 +184,8 @@ def test_module():
     assert output("-m", "tool", env={}) == "3\n"
 def test_script():
     assert output("script.py", "a") == "a 12\n"
+def test_isolated():
+    assert output("-I", "-S", "folder") + output("-E", "-m", "other") + output("-IS", "alone.py") == "72\n90\n110\n"
 def test_path():
     assert runpy.run_path("settings.py")["X"] == 30
 def test_pool():
@@ -195,6 +197,9 @@ def test_pool():
         ("tool/__init__.py", ""),
         ("tool/__main__.py", "print(1 + 2)\n"),
         ("script.py", "import sys\nif __name__ == '__main__':\n    print(sys.argv[1], 3 * 4)\n"),
+        ("folder/__main__.py", "print(8 * 9)\n"),
+        ("other.py", "print(9 * 10)\n"),
+        ("alone.py", "print(10 * 11)\n"),
         ("settings.py", "X = 5 * 6\n"),
         ("lazy.py", "def f():\n    return 7 * 8\n"),
         ("test_all.py", tests),
@@ -206,7 +211,7 @@ def test_pool():
                 crate::support::python(python).display()
             ))
             .exits(0);
-        assert_eq!(ran.mutants().len(), 4);
+        assert_eq!(ran.mutants().len(), 7);
         assert!(ran.mutants().iter().all(|mutant| mutant["tests"]["status"] == "killed"), "{}", ran.out);
     }
 }
