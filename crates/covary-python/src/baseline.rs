@@ -182,6 +182,9 @@ fn attempt(track: Track, manner: Manner, rival: Option<&Attempt>) -> Attempt {
                 .map(|(test, _)| test.name.clone()),
         );
         suite.establish(&forward, &mut lane)?;
+        for test in &mut suite.tests {
+            test.digest.extend(test.reads.iter().map(|file| track.files.digest(file)));
+        }
         Ok(Baseline { suite, manner: Manner { habits: std::mem::take(&mut lane.habits), ..manner } })
     };
     let outcome = observe();

@@ -185,7 +185,7 @@ impl<'a> Lanes<'a> {
 pub struct Lane<'a> {
     lanes: &'a Lanes<'a>,
     room: Room,
-    /// For a mutant that writes where the original does not.
+    /// For a mutant that writes where the original does not, or that has to be written into its file.
     roomier: Option<Box<Lane<'a>>>,
     process: Option<SuiteProcess>,
     /// Whether the last job's fork is waiting for the next. It either confirms a kill and goes on waiting, or ends.
@@ -198,6 +198,11 @@ pub struct Lane<'a> {
 }
 
 impl Lane<'_> {
+    fn roomier(&mut self) -> &mut Self {
+        let (lanes, room) = (self.lanes, Room { copy: true, home: true, ..self.room.clone() });
+        self.roomier.get_or_insert_with(|| Box::new(Lane { room, ..lanes.lane() }))
+    }
+
     /// The answers to a request, up to the one that has the key `last`. That one is missing if the lane died.
     pub(crate) fn ask(&mut self, request: &Json, last: &str) -> Result<Vec<Json>, String> {
         for _ in 0..3 {
@@ -259,6 +264,14 @@ fn field<T: serde::de::DeserializeOwned>(answers: &[Json], key: &str) -> Option<
 
 impl TestRunner for Lane<'_> {
     fn run(&mut self, job: &Job) -> Result<Ran, String> {
+        if job.patched && !self.room.copy {
+            return self.roomier().run(job);
+        }
+        let entry = job
+            .mutant
+            .filter(|_| job.patched)
+            .map(|mutant| &self.lanes.track.inventory.mutants[mutant].entry);
+        let patch = entry.map(|entry| (&entry.file, entry.start, entry.end, &entry.replacement));
         let (mutant, site) = match (job.mutant, job.canary) {
             (Some(mutant), _) => (mutant as i64, self.lanes.track.inventory.mutants[mutant].site),
             (None, Some(site)) => (CANARY, site),
@@ -267,6 +280,7 @@ impl TestRunner for Lane<'_> {
         let request = json!({
             "mutant": mutant, "site": site, "fork_at": job.before_site, "tests": job.tests, "partial": job.partial,
             "careful": job.careful, "may_share": job.may_share && !job.careful && !self.room.copy, "turn": job.turn,
+            "patch": patch,
         });
         let was_shared = self.is_shared;
         let mut answers = self.ask(&request, "ended")?;
@@ -278,9 +292,8 @@ impl TestRunner for Lane<'_> {
         let (repeats, passes) =
             (field(&answers, "repeats").unwrap_or(false), field(&answers, "passes").unwrap_or(0));
         if let Some(path) = field::<String>(&answers, "hindered").filter(|_| job.mutant.is_some()) {
-            let (lanes, room) = (self.lanes, Room { copy: true, home: true, ..self.room.clone() });
-            if room != self.room {
-                return self.roomier.get_or_insert_with(|| Box::new(Lane { room, ..lanes.lane() })).run(job);
+            if !(self.room.copy && self.room.home) {
+                return self.roomier().run(job);
             } else if failure.as_ref().is_some_and(|failure| failure.message.starts_with("PermissionError")) {
                 return Err(format!("it makes a test write to {path}, which Covary does not allow"));
             }

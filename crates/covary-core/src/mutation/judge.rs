@@ -33,6 +33,8 @@ pub struct Job {
     pub careful: bool,
     /// Whether it may run in a process that earlier mutants have left as they found it.
     pub may_share: bool,
+    /// Whether the mutant is also written into its file, in a copy of the project.
+    pub patched: bool,
     /// Picks the tests' random numbers.
     pub turn: u32,
 }
@@ -170,7 +172,28 @@ impl<'a> TestJudge<'a> {
         (plan, likely)
     }
 
+    /// The tests that read the mutant's file as data, as a linter or an extractor of messages does.
+    pub fn readers(&self, mutant: usize) -> Vec<usize> {
+        let file = &self.inventory.mutants[mutant].entry.file;
+        let mut tests =
+            self.suite.usable().filter(|test| self.suite.tests[*test].reads.contains(file)).collect();
+        self.suite.add_primer(&mut tests);
+        tests
+    }
+
     pub fn judge(&self, mutant: usize, runner: &mut dyn TestRunner) -> Judgement {
+        let (mut judgement, tests) = (self.judge_by_running(mutant, runner), self.readers(mutant));
+        if judgement.fate.status.is_missed() && !tests.is_empty() {
+            let job = Job { mutant: Some(mutant), tests, patched: true, ..Job::default() };
+            match self.settle(job, runner, &mut judgement) {
+                Ok(fate) => judgement.fate = fate.unwrap_or(judgement.fate),
+                Err(why) => judgement.fate = Fate::because(Status::Error, why),
+            }
+        }
+        judgement
+    }
+
+    fn judge_by_running(&self, mutant: usize, runner: &mut dyn TestRunner) -> Judgement {
         let (plan, likely) = self.plan(mutant);
         let mut judgement = Judgement::from(Fate::new(Status::NoCoverage));
         let before_site = self.runs_at_start(mutant).then_some(self.inventory.mutants[mutant].site);

@@ -24,6 +24,8 @@ pub struct Observation {
     /// A checksum of `hits`.
     pub path: u32,
     pub units: Vec<usize>,
+    /// The source files that it read as data.
+    pub reads: BTreeSet<String>,
     pub uses_chance: bool,
     pub starts_programs: bool,
     pub exclusive: bool,
@@ -54,6 +56,7 @@ pub struct Test {
     /// Stands for how often it reaches each site, unless that depends on the tests before it.
     pub path: Option<u32>,
     pub units: Vec<usize>,
+    pub reads: BTreeSet<String>,
     pub starts_programs: bool,
     /// Whether it uses something that two runs at once would fight over.
     pub exclusive: bool,
@@ -155,6 +158,7 @@ impl Suite {
         }
         (test.seconds, test.steps) = (test.seconds.max(seen.seconds), test.steps.max(seen.steps));
         test.least_seconds = Some(test.least_seconds.map_or(seen.seconds, |least| least.min(seen.seconds)));
+        test.reads.extend(seen.reads.iter().cloned());
         test.starts_programs |= seen.starts_programs;
         test.exclusive |= seen.exclusive;
         let merge = |known: &mut Vec<usize>, more: &mut dyn Iterator<Item = usize>| {

@@ -44,11 +44,21 @@ class Attempt(Job):
     def begin(self) -> None:
         self.board.switch(self.request["mutant"], self.request["site"])
         self.board.on_endless = self._endless
+        if self.request["patch"]:
+            self._patch(*self.request["patch"])
         self.watch.started = self.watch.wrote = False
         self.watch.refused.clear()
         self.watch.on_refusal = lambda path: self.channel.send({"hindered": ascii(path)})
         self._passes: dict[str, int] = {}
         self.limit(*self.config["start_limits"])
+
+    def _patch(self, file: str, start: int, end: int, replacement: str) -> None:
+        """The lane is in a copy of the project, and puts the file right afterwards."""
+        with open(self.project.prefix + file, "rb") as original:
+            source = original.read()
+        os.remove(self.project.prefix + file)
+        with open(self.project.prefix + file, "wb") as patched:
+            patched.write(source[:start] + replacement.encode() + source[end:])
 
     def _endless(self) -> None:
         self.board.header[ENDLESS] = 1
@@ -101,7 +111,7 @@ class Attempt(Job):
 
     def _second_look(self, test: Test, known: _Known, limits: Json, is_doubtful: bool) -> bool:
         """Runs a failed test again on the mutant, and then on the original if this process can go back to that."""
-        can_switch = self.request["fork_at"] is None and not self.config["from_start"]
+        can_switch = self.request["fork_at"] is None and not self.config["from_start"] and not self.request["patch"]
         is_quick = can_switch and not is_doubtful
         self.limit(*limits)
         repeats = self.run(test, test, not is_quick, 0) is not None

@@ -25,6 +25,7 @@ class Observation(Job):
     def work(self, tests: list[Test], groups: dict[str, list[Test]]) -> None:
         board, watch, turn, careful = self.board, self.watch, self.request["turn"], self.request["careful"]
         tests = [tests[number] for number in self.request["observe"]]
+        prefix, sources = self.project.prefix, {path for path, _ in self.config["compiled"]}
         chance, untouched = random.random, random.Random()
         for position, test in enumerate(tests):
             board.clear()
@@ -32,6 +33,7 @@ class Observation(Job):
             self.limit(_TEST_SECONDS, UNLIMITED)
             watch.started = watch.exclusive = False
             watch.refused.clear()
+            watch.read_source.clear()
             untouched.seed(seed_of(test, turn))
             start = self.clock()
             error = self.run(test, tests[position + 1] if position + 1 < len(tests) else None, careful, turn)
@@ -42,6 +44,7 @@ class Observation(Job):
                 "hits": [(site, board.hits[site]) for site in marked(board.hits)],
                 "path": self.path(),
                 "units": marked(board.seen),
+                "reads": [file for path in watch.read_source if (file := path.removeprefix(prefix)) in sources],
                 "uses_chance": chance() != untouched.random(),
                 "starts_programs": watch.started,
                 "exclusive": watch.exclusive,

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Callable
+from types import FrameType
 from typing import Any
 
 from .guard import FILE_EVENTS, WRITING
@@ -36,6 +37,7 @@ class Watch:
         self._confined, self._kernel_guards = confined, kernel_guards
         self.noting = False
         self.read: set[str] = set()
+        self.read_source: set[str] = set()
         self.refused: set[str] = set()
         self.on_refusal: Callable[[str], None] = lambda _: None
         self.started = False
@@ -60,7 +62,11 @@ class Watch:
                 raise PermissionError("Covary does not let a mutant signal every process")
         elif event == "sqlite3.connect" or (event == "open" and not args[2] & WRITING):
             if self.noting and isinstance(args[0], (str, bytes, os.PathLike)):
-                self.read.add(os.path.abspath(os.fsdecode(args[0])))
+                path = os.path.abspath(os.fsdecode(args[0]))
+                self.read.add(path)
+                # Tracebacks and warnings quote the source, which is no use of it as data.
+                if path.endswith(".py") and sys._getframe(1).f_back and not _is_quoting(sys._getframe(2)):
+                    self.read_source.add(os.path.realpath(path))
         else:
             for place in (0,) if event in _ATTRIBUTES else FILE_EVENTS[event][1]:
                 if args[place] is not None and not isinstance(args[place], int):
@@ -80,6 +86,10 @@ class Watch:
         # An `open` may be relative to a descriptor that the event does not name, so the kernel knows better.
         if event in _ATTRIBUTES or not self._kernel_guards:
             raise PermissionError(f"Covary does not let a mutant's tests change {path!r}")
+
+
+def _is_quoting(frame: FrameType) -> bool:
+    return frame.f_globals.get("__name__") in ("tokenize", "linecache", "runpy", "importlib._bootstrap_external")
 
 
 def _full_path(event: str, path: str, args: tuple[Any, ...]) -> str:

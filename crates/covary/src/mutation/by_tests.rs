@@ -151,7 +151,8 @@ impl<'a> Round<'a> {
 
     /// A kill rests on the tests up to the one that failed, and any other verdict on them all.
     fn key(&self, mutant: usize, fate: &Fate) -> String {
-        let (tests, mut plan) = (&self.baseline.suite.tests, self.judge.plan(mutant).0);
+        let (tests, mut plan) =
+            (&self.baseline.suite.tests, [self.judge.plan(mutant).0, self.judge.readers(mutant)].concat());
         plan.truncate(
             plan.iter()
                 .position(|test| Some(&tests[*test].name) == fate.by.as_ref())
@@ -188,7 +189,7 @@ impl<'a> Round<'a> {
                 self.ledger
                     .get(&inventory.mutants[mutant].entry.id, |judgement| self.key(mutant, &judgement.fate))
             };
-            if self.judge.plan(mutant).0.is_empty() {
+            if self.judge.plan(mutant).0.is_empty() && self.judge.readers(mutant).is_empty() {
                 known.insert(mutant, Judgement::from(Fate::new(Status::NoCoverage)));
             } else if let Some(judgement) = known.get(&mutant) {
                 self.keep(mutant, judgement);

@@ -338,3 +338,12 @@ fn a_write_that_only_the_mutant_makes_is_no_kill() {
     ran.tests_say(&[("if len(items) >= 1:", "survived"), ("if len(items) >= 1.0:", "error")]);
     assert!(!project.folder.join("saved.txt").exists() && other.files().is_empty());
 }
+
+#[test]
+fn a_test_that_reads_the_source_sees_the_mutant() {
+    let tests = "import pathlib, unittest\nclass T(unittest.TestCase):\n    def test_style(self):\n        self.assertNotIn('None', pathlib.Path('m.py').read_text())\n";
+    let project = Project::new(&[("m.py", DOUBLE), ("test_m.py", tests)]);
+    let ran = project.mutate("");
+    ran.tests_say(&[("return None", "killed"), ("return x - x", "no_coverage")]);
+    assert_eq!(project.read("m.py"), DOUBLE);
+}
