@@ -25,7 +25,7 @@ const PATIENCE: Duration = Duration::from_secs(3600);
 const LOAD_PATIENCE: Duration = Duration::from_secs(600);
 /// A test may take this many times its CPU seconds and its turns of loops on the original, and this much more.
 const TIME_LIMIT: (f64, f64) = (10.0, 0.5);
-const STEP_LIMIT: (u64, u64) = (100, 1_000_000);
+const STEP_LIMIT: (u64, u64) = (100, 200_000);
 
 /// Where a suite may write, beyond its temporary folder.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
