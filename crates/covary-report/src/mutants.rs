@@ -367,12 +367,12 @@ pub fn totals(page: &mut Page, entries: &[MutantEntry], mutation: &Mutation, in_
         let next = if in_brief {
             "`covary mutate` lists them"
         } else {
-            "`covary explain ID` shows one, and --json all"
+            "`covary explain ID` shows one; --json has them all"
         };
-        let by = if scores.tests.is_some() { "tests miss" } else { "relations miss, held out or not," };
+        let by = if scores.tests.is_some() { "tests" } else { "relations" };
+        let (missed, all) = (missed().count(), entries.len());
         page.line(format!(
-            "           {by} {}, {ready} with an assertion to paste. {next}.",
-            missed().count()
+            "           {by} miss {missed} of all {all}, with an assertion to paste for {ready}. {next}."
         ));
     }
     if let Some((least, score)) =
