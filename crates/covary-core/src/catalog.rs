@@ -17,6 +17,7 @@ const MAX_HOPS: usize = 12;
 #[derive(Clone, Debug, Default)]
 pub struct Module {
     pub file: String,
+    pub doc: String,
     /// Imported names, and the dotted paths they stand for.
     pub imports: BTreeMap<String, String>,
     /// Modules whose every name is imported.
@@ -31,7 +32,16 @@ pub struct Module {
 #[derive(Clone, Debug, Default)]
 pub struct Class {
     pub path: Text,
+    /// Nothing, for a class of the language's own.
+    pub module: String,
+    pub doc: String,
+    /// Those that the catalog knows.
     pub bases: Vec<Text>,
+    /// Its bases and its data, private or not, as the source has them.
+    pub declared_bases: Vec<String>,
+    pub declared_fields: Vec<String>,
+    /// Whether it is a Unity component.
+    pub component: bool,
     /// The members of an enum.
     pub variants: Vec<String>,
     /// Public data attributes.
@@ -67,6 +77,18 @@ pub struct Errors {
     pub division_by_zero: Vec<String>,
     /// The names that users are likely to write.
     pub common: Vec<String>,
+}
+
+/// What a language can tell about a project as a whole.
+#[derive(Clone, Debug, Default)]
+pub struct About {
+    pub name: String,
+    /// Such as "Python library".
+    pub kind: String,
+    /// The frameworks and libraries in use, the most used first.
+    pub features: Vec<String>,
+    /// What its authors say of it.
+    pub description: String,
 }
 
 #[derive(Clone, Debug, Default)]

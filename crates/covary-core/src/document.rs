@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
 use crate::law::{LawKind, Verdict};
+use crate::model::{ModelReport, Proposed};
 use crate::mutation::{MutantEntry, Mutation};
 
 pub const VERSION: u32 = 1;
@@ -24,6 +25,8 @@ pub struct Document {
     pub candidates: Option<Vec<CandidateEntry>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub relations: Option<Vec<RelationEntry>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub model: Option<ModelReport>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mutants: Option<Vec<MutantEntry>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -58,11 +61,35 @@ pub struct Reach {
     pub reached: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Origin {
     Inferred,
     User,
+    A0,
+    A1,
+    A2,
+    Merged,
+}
+
+impl Origin {
+    /// What a model can be shown of a target.
+    pub const CONTEXTS: [Self; 3] = [Self::A0, Self::A1, Self::A2];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Inferred => "inferred",
+            Self::User => "user",
+            Self::A0 => "A0",
+            Self::A1 => "A1",
+            Self::A2 => "A2",
+            Self::Merged => "merged",
+        }
+    }
+
+    pub fn context(name: &str) -> Option<Self> {
+        Self::CONTEXTS.into_iter().find(|context| context.name().eq_ignore_ascii_case(name.trim()))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
@@ -74,6 +101,7 @@ pub enum CandidateStatus {
     Rejected,
     Vacuous,
     Undetermined,
+    Untranslated,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -86,7 +114,7 @@ pub enum RelationStatus {
 }
 
 /// What a law claims, and the evidence on it.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Claim {
     pub id: String,
     pub name: String,
@@ -99,7 +127,8 @@ pub struct Claim {
     pub given: Map<String, Json>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub when: Option<String>,
-    pub kind: LawKind,
+    /// Null only for a candidate that is `untranslated`.
+    pub kind: Option<LawKind>,
     pub trials: Counts,
     pub discarded: usize,
     pub counterexample: Option<Counterexample>,
@@ -120,6 +149,8 @@ pub struct CandidateEntry {
     /// a rank.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rank: Option<usize>,
+    #[serde(flatten)]
+    pub proposed: Option<Proposed>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

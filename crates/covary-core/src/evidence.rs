@@ -35,7 +35,7 @@ pub fn claim(law: &Law, tally: &Tally, catalog: &Catalog) -> Claim {
             .map(|(variable, ty)| (variable.clone(), json!(write_type(ty, &name))))
             .collect(),
         when: law.spec.when.clone(),
-        kind: law.kind,
+        kind: Some(law.kind),
         trials: Counts {
             consistent: count(Verdict::Consistent),
             false_invariance: count(Verdict::FalseInvariance),

@@ -11,6 +11,7 @@ pub mod gate;
 pub mod generate;
 pub mod infer;
 pub mod law;
+pub mod model;
 pub mod mutation;
 pub mod names;
 pub mod op;

@@ -4,10 +4,17 @@ use std::sync::Arc;
 
 use crate::call::{Call, Callee, Want};
 use crate::generate::Pattern;
+use crate::names::{last_part, words};
 use crate::op::Op;
 use crate::print::spell_call;
 use crate::ty::Type;
 use crate::value::{Text, Value};
+
+/// Words that a class name may end in but a variable cannot be.
+const RESERVED: [&str; 22] = [
+    "and", "as", "assert", "async", "await", "break", "class", "def", "del", "else", "for", "from", "global",
+    "if", "import", "in", "lambda", "not", "or", "pass", "return", "with",
+];
 
 /// A place in [`crate::catalog::Catalog::targets`].
 pub type TargetId = usize;
@@ -36,10 +43,14 @@ pub struct Target {
     pub open_keywords: bool,
     /// Whether something, such as a decorator, may have changed which arguments it takes.
     pub loose_signature: bool,
+    /// Its declaration on one line, as the source has it.
+    pub signature: String,
     pub doc: String,
     pub literals: Literals,
     /// The last part of each name that the body calls.
     pub callees: Vec<String>,
+    /// The dotted names that it mentions, which [`crate::catalog::Catalog::resolve`] may know.
+    pub mentions: Vec<String>,
     /// Whether the source suggests that it changes its receiver.
     pub mutates: bool,
     /// The first line of each statement in the body.
@@ -101,11 +112,20 @@ impl Param {
 
 impl Target {
     pub fn name(&self) -> &str {
-        crate::names::last_part(&self.path)
+        last_part(&self.path)
     }
 
     pub fn has_receiver(&self) -> bool {
         !matches!(self.kind, Kind::Function | Kind::Constructor)
+    }
+
+    /// What a law calls the receiver.
+    pub fn receiver_name(&self) -> String {
+        let word = self.class.as_deref().and_then(|class| words(last_part(class)).pop()).unwrap_or_default();
+        let taken = self.param(&word).is_some()
+            || crate::law::parse_integer(&word).is_some()
+            || RESERVED.contains(&word.as_str());
+        if taken || word.is_empty() { "this".to_owned() } else { word }
     }
 
     pub fn param(&self, name: &str) -> Option<usize> {

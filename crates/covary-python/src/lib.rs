@@ -1,5 +1,6 @@
 //! Python as a target language: finding its targets, starting its worker, and recording its tests.
 
+mod about;
 mod baseline;
 mod files;
 mod interpreter;
@@ -13,6 +14,7 @@ mod scan;
 mod schemata;
 mod secrets;
 
+pub use about::about;
 pub use baseline::Baseline;
 pub use files::{Files, project_root};
 pub use interpreter::Interpreter;

@@ -1,7 +1,7 @@
 //! Findings, laid out like compiler diagnostics: the claim, the place, the values, and what to do next.
 
 use covary_core::document::{
-    CandidateEntry, Claim, Counts, Document, Problem, RelationEntry, RelationStatus,
+    CandidateEntry, CandidateStatus, Claim, Counts, Document, Problem, RelationEntry, RelationStatus,
 };
 use covary_core::law::Verdict;
 use serde_json::{Map, Value as Json};
@@ -10,6 +10,10 @@ use crate::page::Page;
 
 /// The most of a source line that is shown on each side of a fault.
 const EXCERPT_REACH: usize = 100;
+
+pub fn status_name(status: CandidateStatus) -> String {
+    format!("{status:?}").to_lowercase()
+}
 
 pub fn verdict_name(verdict: Verdict) -> &'static str {
     match verdict {
@@ -62,7 +66,7 @@ pub fn texts(map: &Map<String, Json>) -> impl Iterator<Item = (&String, &str)> {
 }
 
 pub fn law(page: &mut Page, claim: &Claim) {
-    page.field("law", &claim.law);
+    page.field("law", if claim.law.is_empty() { "(none)" } else { &claim.law });
     texts(&claim.lets).for_each(|(name, text)| page.field("where", &format!("{name} = {text}")));
     claim.when.iter().for_each(|when| page.field("when", when));
 }
@@ -121,6 +125,7 @@ pub fn suspect(page: &mut Page, document: &Document, group: &[&CandidateEntry]) 
     page.line(format!("  --> {}", place(document, &claim.target)));
     law(page, claim);
     values(page, claim, false);
+    claim.reason.iter().for_each(|reason| page.field("note", reason));
     for other in &group[1..] {
         page.field("breaks too", &format!("{} ({})", other.claim.name, other.claim.id));
     }
@@ -153,6 +158,12 @@ pub fn suspect_groups(document: &Document) -> Vec<Vec<&CandidateEntry>> {
     let suspects: Vec<_> =
         document.candidates.iter().flatten().filter(|entry| entry.rank.is_some()).collect();
     suspects.chunk_by(|a, b| a.rank == b.rank).map(<[_]>::to_vec).collect()
+}
+
+pub fn note(message: &str) -> String {
+    let mut page = Page::default();
+    page.line(format!("note: {message}"));
+    page.finish()
 }
 
 pub fn problem(problem: &Problem) -> String {

@@ -4,10 +4,10 @@ use covary_core::document::{CandidateEntry, CandidateStatus, Claim, Document};
 use serde_json::Value as Json;
 
 use crate::page::Page;
-use crate::{blocks, mutants};
+use crate::{blocks, lineage, mutants};
 
-/// The entry with this id, if the document has one.
-pub fn explain(document: &Document, id: &str) -> Option<String> {
+/// The entry with this id, if the document has one. `origins` is its [`Document::lineage`].
+pub fn explain(document: &Document, id: &str, origins: &Document) -> Option<String> {
     let mut page = Page::default();
     if let Some(entry) = document.relations.iter().flatten().find(|entry| entry.claim.id == id) {
         blocks::relation(&mut page, entry);
@@ -21,6 +21,7 @@ pub fn explain(document: &Document, id: &str) -> Option<String> {
             document.candidates.iter().flatten().find(|entry| entry.claim.id == id)?,
         );
     }
+    lineage::show(&mut page, origins, id);
     Some(page.finish())
 }
 
@@ -31,14 +32,17 @@ pub fn list_suspects(document: &Document, width: usize) -> String {
     if groups.is_empty() {
         page.line("The last discovery found no suspects.");
     }
+    lineage::specifications(&mut page, document);
     page.finish()
 }
 
 fn details(page: &mut Page, claim: &Claim) {
     page.field("target", &claim.target);
     blocks::texts(&claim.given).for_each(|(name, ty)| page.field("given", &format!("{name}: {ty}")));
-    page.field("kind", &format!("{:?}", claim.kind).to_lowercase());
-    page.field("discarded", &covary_core::names::count(claim.discarded, "input"));
+    if let Some(kind) = claim.kind {
+        page.field("kind", &format!("{kind:?}").to_lowercase());
+        page.field("discarded", &covary_core::names::count(claim.discarded, "input"));
+    }
     claim
         .counterexample
         .iter()
@@ -51,8 +55,13 @@ fn candidate(page: &mut Page, document: &Document, entry: &CandidateEntry) {
     let verdict =
         claim.counterexample.as_ref().map(|example| format!("  ({})", blocks::verdict_name(example.verdict)));
     page.line(format!(
-        "{}: {}{}",
-        format!("{:?}", entry.status).to_lowercase(),
+        "{}{}: {}{}",
+        blocks::status_name(entry.status),
+        if entry.proposed.as_ref().is_some_and(|proposed| proposed.unconfirmed) {
+            ", unconfirmed"
+        } else {
+            ""
+        },
         claim.name,
         verdict.unwrap_or_default()
     ));

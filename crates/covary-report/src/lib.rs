@@ -2,10 +2,12 @@
 
 mod blocks;
 mod explain;
+mod lineage;
+mod measures;
 mod mutants;
 mod page;
 mod summary;
 
-pub use blocks::problem;
+pub use blocks::{note, problem};
 pub use explain::{explain, list_suspects};
 pub use summary::summary;

@@ -9,7 +9,7 @@ use covary_core::law::LawKind;
 use covary_core::names::{count, last_part};
 
 use crate::page::Page;
-use crate::{blocks, mutants};
+use crate::{blocks, measures, mutants};
 
 /// Together these keep a first run within about 40 lines.
 const SUSPECTS_IN_FULL: usize = 2;
@@ -36,7 +36,9 @@ pub fn summary(document: &Document, added: &BTreeSet<String>, width: usize) -> S
         }
         mutants::alarms(&mut page, entries, mutation);
     }
+    document.model.iter().for_each(|model| measures::table(&mut page, model));
     page.gap();
+    document.model.iter().for_each(|model| measures::totals(&mut page, document, model));
     if document.candidates.is_some() {
         coverage(&mut page, document, targets, relations);
     }
@@ -190,7 +192,7 @@ fn totals(page: &mut Page, relations: &[RelationEntry], added: usize) {
         let own = || relations.iter().filter(|entry| entry.status == *status);
         let by_kind = kinds
             .iter()
-            .map(|(kind, name)| (own().filter(|entry| entry.claim.kind == *kind).count(), name))
+            .map(|(kind, name)| (own().filter(|entry| entry.claim.kind == Some(*kind)).count(), name))
             .filter(|(number, _)| *number > 0);
         let by_kind: Vec<_> = by_kind.map(|(number, name)| format!("{number} {name}")).collect();
         (!by_kind.is_empty()).then(|| format!("{} {word} ({})", own().count(), by_kind.join(", ")))

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use covary_core::document::Origin;
 use covary_core::mutation::Operator;
 
 /// Finds and checks metamorphic relations in code whose right answer is hard to write down.
@@ -20,11 +21,11 @@ pub struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     /// Check the saved relations, discover new ones, try mutants, and print one summary
-    Run(Mutating),
+    Run(Running),
     /// List the targets, and why some cannot be called
     Scan(Options),
     /// Propose relations, gate them by execution, and save the admitted ones
-    Discover(Options),
+    Discover(Discovering),
     /// Run the saved relations: the command for CI
     Check(Options),
     /// Measure what the tests and the relations would catch, by changing the code in small ways
@@ -82,6 +83,37 @@ pub struct Options {
     pub no_tests: bool,
     #[arg(skip)]
     pub mutation: MutationOptions,
+    #[arg(skip)]
+    pub model: ModelOptions,
+}
+
+/// The options of a command that proposes relations.
+#[derive(Args)]
+pub struct Discovering {
+    #[command(flatten)]
+    options: Options,
+    #[command(flatten)]
+    model: ModelOptions,
+}
+
+impl From<Discovering> for Options {
+    fn from(both: Discovering) -> Self {
+        Self { model: both.model, ..both.options }
+    }
+}
+
+#[derive(Args)]
+pub struct Running {
+    #[command(flatten)]
+    discovering: Discovering,
+    #[command(flatten)]
+    mutation: MutationOptions,
+}
+
+impl From<Running> for Options {
+    fn from(all: Running) -> Self {
+        Self { mutation: all.mutation, ..all.discovering.into() }
+    }
 }
 
 /// The options of a command that tries mutants.
@@ -126,4 +158,50 @@ pub enum By {
     Tests,
     Relations,
     Both,
+}
+
+/// None of these is a setting, since a repository must not be able to say where its user's key is sent.
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Language model")]
+pub struct ModelOptions {
+    /// Also ask this model for relations. A key, if the server wants one, comes from COVARY_API_KEY
+    #[arg(long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    pub model: Option<String>,
+    /// Its OpenAI-compatible server, such as http://localhost:11434/v1. Parts of your source are sent there
+    #[arg(long, value_name = "URL", requires = "model")]
+    pub model_url: Option<String>,
+    /// The model that judges the debates [default: the same]
+    #[arg(long, value_name = "NAME", requires = "model")]
+    pub judge_model: Option<String>,
+    /// The judge's server [default: the same]
+    #[arg(long, value_name = "URL", requires = "model")]
+    pub judge_url: Option<String>,
+    /// What the model is shown: a0 the signature, a1 flat facts, a2 layered facts [default: a0,a1,a2]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', requires = "model", value_parser = context)]
+    pub context: Vec<Origin>,
+    /// Send nothing, and write the pending requests here in the OpenAI Batch format
+    #[arg(long, value_name = "FILE", requires = "model")]
+    pub batch_out: Option<PathBuf>,
+    /// Take the results of a batch. Repeatable
+    #[arg(long, value_name = "FILE", requires = "model")]
+    pub batch_in: Vec<PathBuf>,
+    /// The most requests to send, retries included, or to write to a batch
+    #[arg(long, value_name = "N", default_value_t = 1000, requires = "model")]
+    pub max_requests: u32,
+    /// Requests under way at once
+    #[arg(long, value_name = "N", default_value_t = 4, requires = "model", value_parser = clap::value_parser!(u32).range(1..=256))]
+    pub model_jobs: u32,
+    /// How long to wait for one reply
+    #[arg(long, value_name = "SECONDS", default_value_t = 600, requires = "model", value_parser = clap::value_parser!(u64).range(1..=86_400))]
+    pub model_timeout: u64,
+    /// The size that a context is cut to
+    #[arg(long, value_name = "N", default_value_t = 1400, requires = "model", value_parser = clap::value_parser!(u32).range(100..=1_000_000))]
+    pub context_tokens: u32,
+    /// The most that a model may write in one reply. A reasoning model needs several times the default
+    #[arg(long, value_name = "N", default_value_t = 1024, requires = "model", value_parser = clap::value_parser!(u32).range(16..=1_000_000))]
+    pub reply_tokens: u32,
+}
+
+fn context(name: &str) -> Result<Origin, &'static str> {
+    Origin::context(name).ok_or("the contexts are a0, a1 and a2")
 }

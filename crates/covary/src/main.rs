@@ -4,6 +4,8 @@ mod checking;
 mod cli;
 mod commands;
 mod exit;
+mod inference;
+mod model;
 mod mutation;
 mod progress;
 mod project;
@@ -23,6 +25,8 @@ use clap::Parser;
 const STACK_BYTES: usize = 256 << 20;
 
 fn main() -> ExitCode {
+    // SAFETY: no other thread has been started yet.
+    unsafe { model::take_keys() };
     let cli = cli::Cli::parse();
     match std::thread::Builder::new()
         .stack_size(STACK_BYTES)

@@ -63,6 +63,10 @@ pub fn warn(message: impl Into<String>) {
     report(&Problem { fatal: false, ..Problem::new("", message) });
 }
 
+pub fn note(message: &str) {
+    to_stderr(&covary_report::note(message));
+}
+
 pub fn report(problem: &Problem) {
     to_stderr(&covary_report::problem(problem));
 }

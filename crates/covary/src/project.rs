@@ -46,7 +46,8 @@ impl Project {
     pub fn open(options: Options) -> Result<Self, Failure> {
         let (folder, file) = locate(&options.path)?;
         let settings = Settings::load(&folder, &options)?;
-        let files = Files::find(&folder, file.as_deref());
+        let mut files = Files::find(&folder, file.as_deref());
+        crate::model::leave_out_batches(&mut files);
         let project = Self {
             scan: covary_python::scan(&files),
             store: Store::new(&folder),

@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use covary_core::check::Budget;
 use covary_core::document::Problem;
+use covary_core::gate::DEFAULT_TRIALS;
 use covary_core::mutation::Operator;
 use covary_core::names::did_you_mean;
 
@@ -26,6 +28,8 @@ const KEYS: [&str; 12] = [
     "operators",
     "fail_under",
 ];
+/// However few trials a check is asked for, no law is admitted on fewer than this.
+const MIN_GATE_TRIALS: usize = 1000;
 const TIMEOUTS: std::ops::RangeInclusive<f64> = 0.05..=3600.0;
 
 #[derive(Default)]
@@ -88,6 +92,13 @@ impl Settings {
             no_tests: options.no_tests || settings.no_tests,
             ..settings
         })
+    }
+
+    pub fn gate_budget(&self) -> Budget {
+        Budget {
+            seed: self.seed,
+            trials: self.trials.map_or(DEFAULT_TRIALS, |trials| trials.max(MIN_GATE_TRIALS)),
+        }
     }
 
     fn set(&mut self, field: &Field, folder: &Path) -> Read<()> {

@@ -14,6 +14,8 @@ use covary_python::Recording;
 use crate::progress::{Progress, warn};
 use crate::session::{Purpose, Session};
 
+pub const UNREPEATABLE: &str = "equal calls gave different results";
+
 pub type Recorded = BTreeMap<TargetId, Vec<Input>>;
 
 pub struct Survey<'a> {
@@ -182,6 +184,10 @@ impl<'a> Survey<'a> {
                 Err(obstacle) => _ = self.obstacles.insert(id, obstacle),
             }
         }
+    }
+
+    pub fn has_studied(&self, id: TargetId) -> bool {
+        self.profiles.contains_key(&id) || self.obstacles.contains_key(&id)
     }
 
     pub fn entry(&self, id: TargetId) -> TargetEntry {

@@ -33,6 +33,21 @@ pub struct Candidate {
 }
 
 impl Candidate {
+    /// `conditions` is set for a weaker form of an earlier candidate.
+    pub fn new(proposal: Proposal, subject: Subject, conditions: Option<usize>) -> Self {
+        Self {
+            proposal,
+            subject,
+            state: State::Open,
+            conditions: conditions.unwrap_or(0),
+            weakened: false,
+            derived: conditions.is_some(),
+            drawn: 0,
+            bite: Ok(1.0),
+            kills: None,
+        }
+    }
+
     pub fn is_alive(&self) -> bool {
         matches!(self.state, State::Open | State::Confirmed)
     }

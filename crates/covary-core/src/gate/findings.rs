@@ -11,6 +11,7 @@ use crate::document::{CandidateEntry, CandidateStatus, Origin, Reach};
 use crate::domain::Domain;
 use crate::evidence::{claim, counterexample};
 use crate::law::{Law, Owner, Trial};
+use crate::target::Target;
 use crate::trial::Tally;
 
 /// Refuted laws of one target that are shrunk and weighed, and how many of them may be reported.
@@ -88,20 +89,16 @@ impl Session<'_> {
                 origin: Origin::Inferred,
                 status,
                 rank: None,
+                proposed: None,
             };
             let failure = suspect.map(|(_, _, trial)| trial).or(candidate.subject.tally.failures.first());
             entry.claim.counterexample =
                 failure.map(|trial| counterexample(law, trial, catalog, suspect.map(|_| gate.paste)));
             (entry.claim.reason, entry.claim.by_clock) = (reason, self.by_clock);
-            // Options aside, suspects that fail on one input are most likely one fault.
-            let group = |trial: &Trial| {
-                let input =
-                    trial.source_call.iter().flat_map(|seen| target.input_of(&seen.call)).zip(&target.params);
-                let required = input.filter_map(|(value, param)| value.filter(|_| !param.optional));
-                required.fold(target.id.clone(), |key, value| format!("{key} {}", crate::print::expr(&value)))
-            };
-            candidates
-                .push(Finding { entry, suspicion: suspect.map(|(_, score, trial)| (*score, group(trial))) });
+            candidates.push(Finding {
+                entry,
+                suspicion: suspect.map(|(_, score, trial)| (*score, group(target, trial))),
+            });
         }
         let admitted = new.iter().map(|place| self.candidates[*place].subject.law.clone()).collect();
         Findings {
@@ -246,6 +243,13 @@ impl Session<'_> {
     }
 }
 
+/// Options aside, suspects that fail on one input are most likely one fault.
+pub(super) fn group(target: &Target, trial: &Trial) -> String {
+    let input = trial.source_call.iter().flat_map(|seen| target.input_of(&seen.call)).zip(&target.params);
+    let required = input.filter_map(|(value, param)| value.filter(|_| !param.optional));
+    required.fold(target.id.clone(), |key, value| format!("{key} {}", crate::print::expr(&value)))
+}
+
 /// Puts suspects first, grouped by counterexample and ranked, and keeps the order of the rest.
 pub fn rank_suspects(findings: Vec<Finding>) -> Vec<CandidateEntry> {
     let mut groups: Vec<(f64, String, Vec<CandidateEntry>)> = Vec::new();
@@ -255,7 +259,7 @@ pub fn rank_suspects(findings: Vec<Finding>) -> Vec<CandidateEntry> {
             rest.push(entry);
             continue;
         };
-        match groups.iter_mut().rev().take(MAX_SUSPECTS).find(|(_, other, _)| *other == key) {
+        match groups.iter_mut().rev().find(|(_, other, _)| *other == key) {
             Some((total, _, members)) => {
                 *total += 0.15 * score;
                 members.push(entry);

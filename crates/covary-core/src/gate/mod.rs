@@ -2,6 +2,7 @@
 //! thousands of confirming trials, and only if it says something.
 
 mod candidate;
+mod examine;
 mod findings;
 mod select;
 mod stages;
@@ -10,7 +11,8 @@ mod suspect;
 mod vacuity;
 mod weaken;
 
+pub use examine::{Examination, Examined, Refutation};
 pub use findings::{Finding, Findings, rank_suspects};
-pub use select::MAX_RELATIONS;
+pub use select::{MAX_RELATIONS, MAX_RELATIONS_WITH_MODEL};
 pub use stages::{DEFAULT_TRIALS, Gate};
 pub use steer::Steering;

@@ -39,7 +39,9 @@ const LIGHT_STEPS: usize = 400;
 /// Laws screened at a time, and outcomes kept for the next ones. Together they bound the memory in use.
 const SCREENED_TOGETHER: usize = 32;
 const MAX_REMEMBERED: usize = 5000;
-const MAX_ROUNDS: u8 = 4;
+pub(super) const MAX_ROUNDS: u8 = 4;
+/// A law worth less than this is not tried again under a guessed condition.
+pub(super) const WORTH_CONDITIONING: i32 = 55;
 
 pub struct Gate<'a> {
     pub world: &'a World<'a>,
@@ -73,19 +75,7 @@ impl Gate<'_> {
         runner: &mut dyn Runner,
         mut steering: Option<Steering>,
     ) -> Findings {
-        runner.refresh();
-        let domain = self.profile.domain.clone();
-        let mut session = Session {
-            gate: self,
-            domain,
-            candidates: vec![],
-            memo: Memo::default(),
-            runner,
-            by_clock: false,
-            effect: None,
-            proposed: FxHashSet::default(),
-            hard_cases: vec![],
-        };
+        let mut session = Session::new(self, runner);
         let fresh = session.enter(proposals, None);
         session.screen(fresh, false);
         let mut chosen = Vec::new();
@@ -113,6 +103,21 @@ impl Gate<'_> {
 }
 
 impl<'a> Session<'a> {
+    pub fn new(gate: &'a Gate<'a>, runner: &'a mut dyn Runner) -> Self {
+        runner.refresh();
+        Self {
+            gate,
+            domain: gate.profile.domain.clone(),
+            candidates: vec![],
+            memo: Memo::default(),
+            runner,
+            by_clock: false,
+            effect: None,
+            proposed: FxHashSet::default(),
+            hard_cases: vec![],
+        }
+    }
+
     pub fn pool(&self, stream: Stream) -> Pool<'a> {
         let mut domain = self.domain.clone();
         if let Stream::Attack(_) = stream {
@@ -121,7 +126,7 @@ impl<'a> Session<'a> {
         Pool::new(self.gate.world, self.gate.id, &domain, self.gate.budget.seed, stream)
     }
 
-    fn must_stop(&mut self) -> bool {
+    pub fn must_stop(&mut self) -> bool {
         self.by_clock |= self.runner.out_of_time();
         self.runner.out_of_time() || self.effect.is_some()
     }
@@ -149,18 +154,7 @@ impl<'a> Session<'a> {
             if let Some(law) =
                 Law::compile(spec.clone(), module, gate.world.catalog).ok().filter(|law| law.owner == gate.id)
             {
-                let (subject, derived) = (Subject::new(law, &pool), conditions.is_some());
-                self.candidates.push(Candidate {
-                    proposal,
-                    subject,
-                    state: State::Open,
-                    conditions: conditions.unwrap_or(0),
-                    weakened: false,
-                    derived,
-                    drawn: 0,
-                    bite: Ok(1.0),
-                    kills: None,
-                });
+                self.candidates.push(Candidate::new(proposal, Subject::new(law, &pool), conditions));
             }
         }
         (first..self.candidates.len()).collect()
@@ -228,7 +222,7 @@ impl<'a> Session<'a> {
     }
 
     /// A first look. Unless `strict`, laws that fail now and then go on, so that their failure rate is known.
-    fn screen(&mut self, places: Vec<usize>, strict: bool) {
+    pub fn screen(&mut self, places: Vec<usize>, strict: bool) {
         let pool = self.pool(Stream::Screen);
         for chunk in places.chunks(SCREENED_TOGETHER) {
             let mut running = chunk.to_vec();
@@ -299,7 +293,7 @@ impl<'a> Session<'a> {
     }
 
     /// Tries weaker forms of refuted laws, unless a law as good is still standing.
-    fn salvage(&mut self) {
+    pub fn salvage(&mut self) {
         while !self.must_stop() {
             let mut fresh = Vec::new();
             for place in 0..self.candidates.len() {
@@ -325,7 +319,7 @@ impl<'a> Session<'a> {
                     }
                     None if candidate.conditions == 0
                         && (candidate.failure_rate() <= SALVAGEABLE || candidate.proposal.backed)
-                        && candidate.proposal.worth >= 55 =>
+                        && candidate.proposal.worth >= WORTH_CONDITIONING =>
                     {
                         (conditioned(candidate, self.gate.world.catalog), 1)
                     }
@@ -357,7 +351,7 @@ impl<'a> Session<'a> {
         );
     }
 
-    fn try_hard_cases(&mut self) {
+    pub fn try_hard_cases(&mut self) {
         let owner =
             Owner { catalog: self.gate.world.catalog, id: self.gate.id, domain: &self.domain, gating: true };
         for candidate in
@@ -389,7 +383,7 @@ impl<'a> Session<'a> {
     }
 
     /// The attack, then the confirmation, both on inputs that played no part in choosing the laws.
-    fn confirm(&mut self, places: Vec<usize>, round: u8) {
+    pub fn confirm(&mut self, places: Vec<usize>, round: u8) {
         let asked = self.gate.budget.trials;
         let trials =
             (asked * LIGHT_STEPS / (self.gate.profile.steps as usize).max(LIGHT_STEPS)).max(asked / 3);

@@ -1,15 +1,22 @@
 //! Spots laws that hold without saying anything.
 
-use rustc_hash::FxHashSet;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::candidate::Candidate;
-use crate::call::Want;
-use crate::law::{Observed, Owner, Trial, unrelated_pair_holds};
+use crate::call::{Call, Callee, Outcome, Want};
+use crate::generate::Pool;
+use crate::law::{Judged, Observed, Owner, Trial, unrelated_pair_holds};
 use crate::runner::{Memo, Runner};
-use crate::value::Value;
+use crate::target::Kind;
+use crate::trial::{BATCH, MIN_EVIDENCE, Subject, judge_inputs};
+use crate::value::{Value, fingerprint};
 
 /// A law is vacuous if one of its symptoms shows on more than this share of its trials.
 const NEARLY_ALL: f64 = 0.92;
+/// A law must notice swapped results in one trial of this many.
+const NOTICES_ONE_IN: usize = 50;
 
 fn share(samples: &[Trial], test: impl Fn(&Trial) -> bool) -> f64 {
     samples.iter().filter(|trial| test(trial)).count() as f64 / samples.len().max(1) as f64
@@ -132,4 +139,44 @@ pub fn bite(
         .iter()
         .find(|(share, _)| *share > if is_decision { 0.98 } else { NEARLY_ALL })
         .map_or(Ok(1.0 - worst), |(_, why)| Err(why))
+}
+
+/// Answers each call of the project's code with what some other call of the same code returned.
+struct Swapper<'a> {
+    inner: &'a mut dyn Runner,
+    owner: Owner<'a>,
+    seen: FxHashMap<(Callee, Want), Vec<Outcome>>,
+}
+
+impl Runner for Swapper<'_> {
+    fn run(&mut self, calls: &[Arc<Call>]) -> Vec<Outcome> {
+        let (mut outcomes, catalog) = (self.inner.run(calls), self.owner.catalog);
+        // Other constructors only build the inputs.
+        let is_studied = |id: usize| id == self.owner.id || catalog.targets[id].kind != Kind::Constructor;
+        let places: Vec<usize> = (0..outcomes.len())
+            .filter(|at| {
+                outcomes[*at].value().is_some() && catalog.target_of(&calls[*at]).is_some_and(is_studied)
+            })
+            .collect();
+        let key = |at: usize| (calls[at].callee.clone(), calls[at].want.clone());
+        places.iter().for_each(|at| self.seen.entry(key(*at)).or_default().push(outcomes[*at].clone()));
+        for at in places {
+            let others = &self.seen[&key(at)];
+            outcomes[at] = others[(fingerprint(&calls[at]) >> 32) as usize % others.len()].clone();
+        }
+        outcomes
+    }
+}
+
+/// Whether the law would hold whichever of its results each call gave. Inference writes no such law, but a model
+/// may: `f(x + 1) > f(x) or True`.
+pub fn ignores_results(subject: &Subject, pool: &Pool, owner: Owner, runner: &mut dyn Runner) -> bool {
+    let mut swapper = Swapper { inner: runner, owner, seen: FxHashMap::default() };
+    let rows = judge_inputs(&[subject], pool, 0..BATCH, owner, &mut Memo::default(), &mut swapper);
+    let verdicts = rows.iter().flatten().filter_map(|judged| match judged {
+        Judged::Trial(trial) => Some(trial.verdict),
+        _ => None,
+    });
+    let (noticed, missed): (Vec<_>, Vec<_>) = verdicts.partition(|verdict| verdict.violates());
+    missed.len() >= MIN_EVIDENCE && noticed.len() * NOTICES_ONE_IN < missed.len()
 }

@@ -5,7 +5,6 @@ use std::cell::RefCell;
 use super::propose::Profiles;
 use crate::domain::World;
 use crate::law::{Spec, builtin_names};
-use crate::names::{last_part, words};
 use crate::print::{atom, fill, quote};
 use crate::study::Profile;
 use crate::target::{Input, Kind, Passing, Target, TargetId};
@@ -168,14 +167,6 @@ impl<'a> Form<'a> {
         options: Options,
     ) -> Self {
         let target = world.target(id);
-        let receiver = || {
-            let word =
-                target.class.as_deref().and_then(|class| words(last_part(class)).pop()).unwrap_or_default();
-            let taken = target.param(&word).is_some()
-                || crate::law::parse_integer(&word).is_some()
-                || RESERVED.contains(&word.as_str());
-            if taken || word.is_empty() { "this".to_owned() } else { word }
-        };
         let all_optional = target.params.iter().all(|param| param.optional);
         let names =
             target.params.iter().zip(&profile.domain.types).enumerate().map(|(place, (param, ty))| {
@@ -185,7 +176,11 @@ impl<'a> Form<'a> {
                         || all_optional
                         || [Options::All, Options::Only(place)].contains(&options));
                 in_play.then(|| {
-                    if place == 0 && target.has_receiver() { receiver() } else { param.name.clone() }
+                    if place == 0 && target.has_receiver() {
+                        target.receiver_name()
+                    } else {
+                        param.name.clone()
+                    }
                 })
             });
         Self {
@@ -528,9 +523,3 @@ impl<'a> Form<'a> {
         out
     }
 }
-
-/// Words that a class name may end in but a variable cannot be.
-const RESERVED: [&str; 22] = [
-    "and", "as", "assert", "async", "await", "break", "class", "def", "del", "else", "for", "from", "global",
-    "if", "import", "in", "lambda", "not", "or", "pass", "return", "with",
-];

@@ -13,7 +13,7 @@ use crate::op::Op;
 use crate::value::{ARRAY, Object, SeqKind, Snapshot, Value};
 
 /// Two floats are equal if they differ by no more than either bound.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Tolerance {
     pub relative: f64,
     /// `None` stands for the rounding error to expect near zero, given the sizes of the inputs and results.

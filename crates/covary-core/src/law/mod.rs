@@ -10,6 +10,7 @@ mod literal;
 mod parse;
 mod resolve;
 mod type_text;
+mod typer;
 mod verdict;
 
 pub use builtins::names as builtin_names;

@@ -85,6 +85,7 @@ pub fn scan(files: &Files) -> Scan {
 fn module(name: &str, file: &str, outline: &Outline) -> Module {
     let mut module = Module {
         file: file.into(),
+        doc: outline.doc.clone(),
         constants: outline.globals.keys().cloned().collect(),
         ..Module::default()
     };
@@ -177,8 +178,20 @@ fn class(
             fields.push(name.clone());
         }
     }
+    let declared: BTreeSet<&String> = (outline.methods.iter().flat_map(|method| &method.facts.stores))
+        .chain(outline.assigned.iter().map(|(name, _)| name))
+        .filter(|name| !name.starts_with("__"))
+        .collect();
+    let annotated = |name: &String| match outline.annotations.get(name) {
+        Some(annotation) => format!("{name}: {annotation}"),
+        None => name.clone(),
+    };
     Class {
         path: format!("{module}.{}", outline.name).into(),
+        module: module.into(),
+        doc: outline.doc.clone(),
+        declared_bases: outline.bases.clone(),
+        declared_fields: declared.into_iter().map(annotated).collect(),
         open: resolved.iter().zip(&outline.bases).any(|(path, base)| path.is_none() && !memberless(base))
             || outline
                 .methods

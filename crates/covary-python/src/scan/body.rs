@@ -89,6 +89,8 @@ pub struct Facts {
     pub length_names: BTreeSet<String>,
     /// Global names and attributes that it reads.
     pub mentions: BTreeSet<String>,
+    /// The same as they are written, dots and all.
+    pub paths: BTreeSet<String>,
     pub callees: BTreeSet<String>,
     /// Literal arguments, by the name of the function that gets them.
     pub call_sites: Vec<(String, Value)>,
@@ -244,7 +246,10 @@ impl<'a> SourceOrderVisitor<'a> for Reader<'_> {
                 }
                 return;
             }
-            Expr::Name(name) => drop(self.facts.mentions.insert(name.id.to_string())),
+            Expr::Name(name) => {
+                self.facts.mentions.insert(name.id.to_string());
+                self.facts.paths.insert(name.id.to_string());
+            }
             Expr::Compare(compare) => {
                 self.comparison(&[&*compare.left].into_iter().chain(&compare.comparators).collect::<Vec<_>>())
             }
@@ -252,6 +257,7 @@ impl<'a> SourceOrderVisitor<'a> for Reader<'_> {
             Expr::Slice(slice) => slice.lower.iter().chain(&slice.upper).for_each(|bound| self.length(bound)),
             Expr::Attribute(access) => {
                 self.facts.mentions.insert(access.attr.to_string());
+                self.facts.paths.extend(dotted(node));
                 self.note(&access.value, Use::Member(access.attr.to_string()));
                 if access.ctx != ExprContext::Load && self.is_within_first(node) {
                     self.facts.mutates_first = true;

@@ -3,6 +3,7 @@
 mod assemble;
 mod body;
 mod guesses;
+mod header;
 mod hints;
 mod layout;
 mod literals;

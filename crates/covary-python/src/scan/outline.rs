@@ -8,11 +8,13 @@ use ruff_python_ast::{self as ast, Expr, Stmt};
 use ruff_text_size::{Ranged, TextSize};
 
 use super::body::{Facts, Lines};
+use super::header::{declaration, doc, one_line};
 use super::hints::Hint;
 use super::literals::{constant, dotted};
 
 #[derive(Default)]
 pub struct Outline {
+    pub doc: String,
     pub imports: Vec<Import>,
     pub functions: Vec<Function>,
     pub classes: Vec<ClassOutline>,
@@ -46,6 +48,7 @@ pub struct Function {
     pub open_keywords: bool,
     /// The last part of each decorator's name.
     pub decorators: Vec<String>,
+    pub signature: String,
     pub doc: String,
     pub facts: Facts,
 }
@@ -66,12 +69,15 @@ pub struct ClassOutline {
     /// Dotted, for a class inside a class.
     pub name: String,
     pub line: u32,
+    pub doc: String,
     pub bases: Vec<String>,
     pub decorators: Vec<String>,
     pub methods: Vec<Function>,
     /// Annotated attributes, as the parameters of a generated constructor.
     pub fields: Vec<Parameter>,
     pub assigned: Vec<(String, Facts)>,
+    /// The text of each attribute's annotation.
+    pub annotations: BTreeMap<String, String>,
 }
 
 /// The outline, or the line and the nature of the first syntax error.
@@ -79,8 +85,9 @@ pub fn outline(text: &str) -> Result<Outline, (u32, String)> {
     let lines = Lines::new(text);
     let parsed = ruff_python_parser::parse_module(text)
         .map_err(|error| (lines.of(error.location.start()), error.error.to_string()))?;
-    let mut outline = Outline { has_doctests: text.contains(">>>"), ..Outline::default() };
-    outline.read(&parsed.syntax().body, &lines);
+    let mut outline =
+        Outline { has_doctests: text.contains(">>>"), doc: doc(&parsed.syntax().body), ..Outline::default() };
+    outline.read(&parsed.syntax().body, text, &lines);
     if outline.computed_exports {
         outline.exports = None;
     }
@@ -108,11 +115,11 @@ fn flattened<'a>(block: &'a [Stmt]) -> Vec<&'a Stmt> {
 }
 
 impl Outline {
-    fn read(&mut self, block: &[Stmt], lines: &Lines) {
+    fn read(&mut self, block: &[Stmt], text: &str, lines: &Lines) {
         for statement in flattened(block) {
             match statement {
-                Stmt::FunctionDef(definition) => add_function(&mut self.functions, definition, lines),
-                Stmt::ClassDef(definition) => self.add_class("", definition, lines),
+                Stmt::FunctionDef(definition) => add_function(&mut self.functions, definition, text, lines),
+                Stmt::ClassDef(definition) => self.add_class("", definition, text, lines),
                 Stmt::Import(import) => self.imports.extend(import.names.iter().map(|alias| {
                     let top = alias.name.split('.').next().unwrap_or_default();
                     let (name, path) =
@@ -178,7 +185,7 @@ impl Outline {
         self.globals.entry(name).or_default().absorb(value, lines);
     }
 
-    fn add_class(&mut self, outer: &str, definition: &ast::StmtClassDef, lines: &Lines) {
+    fn add_class(&mut self, outer: &str, definition: &ast::StmtClassDef, text: &str, lines: &Lines) {
         let base_name = |base: &Expr| {
             dotted(base.as_subscript_expr().map_or(base, |generic| &generic.value))
                 .unwrap_or_else(|| "?".into())
@@ -186,6 +193,7 @@ impl Outline {
         let mut class = ClassOutline {
             name: format!("{outer}{}", definition.name),
             line: lines.of(definition.name.start()),
+            doc: doc(&definition.body),
             bases: definition.bases().iter().map(base_name).collect(),
             decorators: decorator_names(&definition.decorator_list),
             ..ClassOutline::default()
@@ -200,15 +208,17 @@ impl Outline {
         for statement in flattened(&definition.body) {
             let (target, value) = match statement {
                 Stmt::FunctionDef(method) => {
-                    add_function(&mut class.methods, method, lines);
+                    add_function(&mut class.methods, method, text, lines);
                     continue;
                 }
                 Stmt::ClassDef(inner) => {
-                    self.add_class(&format!("{}.", class.name), inner, lines);
+                    self.add_class(&format!("{}.", class.name), inner, text, lines);
                     continue;
                 }
                 Stmt::AnnAssign(assign) => {
                     class.fields.extend(field(assign, keyword_only));
+                    let annotation = one_line(text, assign.annotation.range());
+                    class.annotations.extend(dotted(&assign.target).map(|name| (name, annotation)));
                     (&*assign.target, assign.value.as_deref())
                 }
                 Stmt::Assign(assign) => (&assign.targets[0], Some(&*assign.value)),
@@ -285,7 +295,7 @@ fn decorator_names(decorators: &[ast::Decorator]) -> Vec<String> {
 }
 
 /// A later definition replaces an earlier one. Overloads and accessors other than the getter are no targets.
-fn add_function(functions: &mut Vec<Function>, definition: &ast::StmtFunctionDef, lines: &Lines) {
+fn add_function(functions: &mut Vec<Function>, definition: &ast::StmtFunctionDef, text: &str, lines: &Lines) {
     let decorators = decorator_names(&definition.decorator_list);
     if decorators.iter().any(|name| ["overload", "setter", "deleter"].contains(&name.as_str()))
         || definition.name.as_str() == "_"
@@ -315,11 +325,6 @@ fn add_function(functions: &mut Vec<Function>, definition: &ast::StmtFunctionDef
     let variadic = signature.vararg.iter().map(|parameter| describe(parameter, None, Passing::Variadic));
     let params: Vec<_> =
         positional.chain(variadic).chain(signature.kwonlyargs.iter().map(usual(Passing::Keyword))).collect();
-    let doc = definition
-        .body
-        .first()
-        .and_then(|first| first.as_expr_stmt()?.value.as_string_literal_expr())
-        .map(|doc| doc.value.to_str());
 
     let mut facts =
         Facts::of_body(&definition.body, params.iter().map(|param| param.name.clone()).collect(), lines);
@@ -335,7 +340,8 @@ fn add_function(functions: &mut Vec<Function>, definition: &ast::StmtFunctionDef
         params,
         open_keywords: signature.kwarg.is_some(),
         decorators,
-        doc: doc.unwrap_or_default().chars().take(1500).collect(),
+        signature: declaration(definition, text),
+        doc: doc(&definition.body),
         facts,
     });
 }

@@ -149,6 +149,8 @@ impl<'a> Builder<'a> {
                 class.methods.iter().any(|method| method.name == *name && method.facts.mutates_first)
             })
         };
+        let is_global =
+            |path: &&String| function.params.iter().all(|param| path.split('.').next() != Some(&param.name));
         Target {
             path: class.as_ref().filter(|_| kind == Kind::Constructor).unwrap_or(&id).as_str().into(),
             id,
@@ -168,9 +170,11 @@ impl<'a> Builder<'a> {
                 .decorators
                 .iter()
                 .any(|name| !TRANSPARENT_DECORATORS.contains(&name.as_str())),
+            signature: function.signature.clone(),
             doc: function.doc.clone(),
             literals: self.literals(function, place),
             callees: function.facts.callees.iter().cloned().collect(),
+            mentions: function.facts.paths.iter().filter(is_global).cloned().collect(),
             mutates: kind == Kind::Method
                 && (function.facts.mutates_first || function.facts.own_calls.iter().any(mutates_itself)),
             statements: function.facts.statements.clone(),

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 use std::io::{BufWriter, ErrorKind, IsTerminal, Write};
 
-use covary_core::document::{Document, RelationStatus, VERSION};
+use covary_core::document::{Document, Problem, RelationStatus, VERSION};
 
 use super::{check, discover, explain, mutate};
 use crate::cli::{Cli, Command, Options};
 use crate::exit::{Exit, Failure};
+use crate::model::with_consultation;
 use crate::progress::{report, timed, warn};
 use crate::project::Project;
 use crate::relations::{self, FOLDER};
@@ -23,13 +24,15 @@ pub struct Outcome {
     /// The ids of the relations that the command saved.
     pub added: BTreeSet<String>,
     pub exit: Exit,
+    /// What went wrong without stopping the command. `exit` accounts for it.
+    pub errors: Vec<Problem>,
 }
 
 pub fn dispatch(cli: Cli) -> Exit {
     match cli.command {
         Command::Run(options) => execute("run", options.into(), run),
         Command::Mutate(options) => execute("mutate", options.into(), mutate),
-        Command::Discover(options) => execute("discover", options, discover),
+        Command::Discover(options) => execute("discover", options.into(), discover),
         Command::Scan(options) => execute("scan", options, scan),
         Command::Check(options) => execute("check", options, check),
         Command::Explain { id, path, json } => {
@@ -50,7 +53,7 @@ fn execute(name: &str, options: Options, command: fn(&Project, &mut Outcome) -> 
         seed: options.seed.unwrap_or(0),
         ..Document::default()
     };
-    let mut outcome = Outcome { document, added: BTreeSet::new(), exit: Exit::Done };
+    let mut outcome = Outcome { document, added: BTreeSet::new(), exit: Exit::Done, errors: vec![] };
     let mut store = None;
     let result = Project::open(options).and_then(|project| {
         outcome.document.seed = project.settings.seed;
@@ -59,10 +62,11 @@ fn execute(name: &str, options: Options, command: fn(&Project, &mut Outcome) -> 
         store = Some(project.store);
         result
     });
-    let Outcome { mut document, added, mut exit } = outcome;
+    let Outcome { mut document, added, mut exit, errors } = outcome;
     if document.problems.iter().any(|problem| problem.fatal) {
         exit = Exit::BadInput;
     }
+    document.problems.extend(errors);
     if let Err(failure) = result {
         exit = exit.max(failure.exit);
         document.problems.extend(failure.problems);
@@ -154,8 +158,10 @@ fn find_relations(
     note_faults(&saved, outcome);
     let ids = targets_in_play(project)?;
     let session = Session::start(project)?;
-    outcome.document.relations = Some(check::check_saved(&session, &saved));
-    let survey = timed("discovery", || discover::discover(&session, &saved, &ids, outcome));
+    let survey = with_consultation(project, &ids, |consultation| {
+        outcome.document.relations = Some(check::check_saved(&session, &saved));
+        Ok(timed("discovery", || discover::discover(&session, &saved, &ids, consultation, outcome)))
+    })?;
     then(&session, &survey, outcome)?;
     let document = &outcome.document;
     let has_suspects = document.candidates.iter().flatten().any(|entry| entry.rank.is_some());

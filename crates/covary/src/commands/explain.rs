@@ -8,6 +8,7 @@ use covary_core::names::did_you_mean;
 
 use super::dispatch::{print, print_json, width};
 use crate::exit::{Exit, Failure};
+use crate::model::lineage_name;
 use crate::project::locate;
 use crate::store::Store;
 
@@ -36,11 +37,12 @@ pub fn explain(id: Option<&str>, path: &Path, json: bool) -> Result<Exit, Failur
     let Some(wanted) = id else {
         let mut document =
             documents.into_iter().find(|document| document.candidates.is_some()).ok_or_else(no_results)?;
-        document.candidates.iter_mut().for_each(|entries| entries.retain(|entry| entry.rank.is_some()));
         return Ok(if json {
+            document.candidates.iter_mut().for_each(|entries| entries.retain(|entry| entry.rank.is_some()));
             print_json(&Document {
                 targets: None,
                 relations: None,
+                model: None,
                 mutants: None,
                 mutation: None,
                 ..document
@@ -73,16 +75,30 @@ pub fn explain(id: Option<&str>, path: &Path, json: bool) -> Result<Exit, Failur
             ));
         }
     };
-    let (mut document, text) = documents
-        .into_iter()
-        .find_map(|document| covary_report::explain(&document, id).map(|text| (document, text)))
-        .ok_or_else(no_results)?;
+    let mut document =
+        documents.into_iter().find(|document| ids(document).contains(id)).ok_or_else(no_results)?;
+    let kept = || store.load::<Document>(&lineage_name(id));
+    let lineage = Some(document.lineage(id))
+        .filter(|lineage| lineage.model.is_some())
+        .or_else(kept)
+        .unwrap_or_default();
+    if !json {
+        return Ok(print(&covary_report::explain(&document, id, &lineage).ok_or_else(no_results)?));
+    }
     document.relations.iter_mut().for_each(|entries| entries.retain(|entry| entry.claim.id == *id));
-    document.candidates.iter_mut().for_each(|entries| entries.retain(|entry| entry.claim.id == *id));
     document.mutants.iter_mut().for_each(|entries| entries.retain(|entry| entry.id == *id));
-    Ok(if json {
-        print_json(&Document { targets: None, mutation: None, problems: vec![], ..document })
-    } else {
-        print(&text)
-    })
+    document
+        .candidates
+        .iter_mut()
+        .for_each(|entries| entries.retain(|entry| entry.claim.id == *id && entry.proposed.is_none()));
+    for entry in lineage.candidates.into_iter().flatten() {
+        document.candidates.get_or_insert_default().push(entry);
+    }
+    Ok(print_json(&Document {
+        targets: None,
+        mutation: None,
+        problems: vec![],
+        model: lineage.model,
+        ..document
+    }))
 }

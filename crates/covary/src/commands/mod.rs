@@ -6,4 +6,4 @@ mod dispatch;
 mod explain;
 mod mutate;
 
-pub use dispatch::dispatch;
+pub use dispatch::{Outcome, dispatch};

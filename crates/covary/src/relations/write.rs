@@ -6,7 +6,6 @@ use std::path::Path;
 use covary_core::catalog::Catalog;
 use covary_core::document::Problem;
 use covary_core::domain::Domain;
-use covary_core::gate::MAX_RELATIONS;
 use covary_core::law::Law;
 use covary_core::print::Printer;
 use covary_core::target::TargetId;
@@ -23,6 +22,10 @@ const LINE_WIDTH: usize = 100;
 /// What discovery has for one target.
 pub struct Addition {
     pub target: TargetId,
+    /// Where the names in its laws are looked up.
+    pub module: String,
+    /// How many relations the target may have in all.
+    pub most: usize,
     /// The id and the text of each new relation.
     pub relations: Vec<(String, String)>,
     /// The targets whose domains those relations draw from.
@@ -132,13 +135,13 @@ pub fn append(
     let mut described: BTreeSet<TargetId> = saved.domains.keys().copied().collect();
     let (mut texts, mut added): (BTreeMap<&str, String>, BTreeSet<String>) = Default::default();
     for addition in additions {
-        let room = MAX_RELATIONS.saturating_sub(
+        let room = addition.most.saturating_sub(
             saved.relations.iter().filter(|relation| relation.law.owner == addition.target).count(),
         );
         let new: Vec<_> =
             addition.relations.iter().filter(|(id, _)| !present.contains(id)).take(room).collect();
         for (id, text) in &new {
-            texts.entry(&catalog.targets[addition.target].module).or_default().push_str(text);
+            texts.entry(&addition.module).or_default().push_str(text);
             added.insert(id.clone());
         }
         for (id, domain) in addition

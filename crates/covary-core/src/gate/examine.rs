@@ -1,0 +1,134 @@
+//! Takes laws that someone else wrote through the gate, and gives a result for every one of them.
+
+use serde::{Deserialize, Serialize};
+
+use super::candidate::{Candidate, State};
+use super::findings::group;
+use super::stages::{Gate, MAX_ROUNDS, Session, WORTH_CONDITIONING};
+use super::suspect::{THRESHOLD, plausibility, telling};
+use super::vacuity::ignores_results;
+use crate::check::smallest;
+use crate::document::{CandidateStatus, Claim};
+use crate::evidence::{claim, counterexample};
+use crate::generate::Stream;
+use crate::infer::Proposal;
+use crate::law::{Law, Owner, Tolerance};
+use crate::runner::Runner;
+use crate::trial::Subject;
+
+/// How telling a rare exception is to a law that a model expected to hold.
+const DOUBT: f64 = 0.7;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Examination {
+    /// One for each law, in order.
+    pub laws: Vec<Examined>,
+    /// The domain's refusals, with those that the gate came across.
+    pub refuses: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Examined {
+    pub claim: Claim,
+    /// `Admitted`, `Rejected`, `Vacuous` or `Undetermined`.
+    pub status: CandidateStatus,
+    /// What an admitted law needs, so that rounding and refused follow-ups do not fail it.
+    pub tolerance: Option<Tolerance>,
+    pub discard_refused: bool,
+    pub refutation: Option<Refutation>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Refutation {
+    /// The share of decided trials that failed.
+    pub rate: f64,
+    /// Whether the counterexample also fails in a fresh worker.
+    pub repeats: bool,
+    /// Its score as a suspect, if it holds so nearly always that the code is in doubt.
+    pub near_miss: Option<f64>,
+    /// What it shares with the suspects that fail on the same input.
+    pub group: String,
+}
+
+impl Gate<'_> {
+    /// The laws must belong to this gate's target. None is narrowed by a guessed condition, since its author gets
+    /// the counterexample instead, and none is dropped for another's sake.
+    pub fn examine(&self, laws: &[Law], runner: &mut dyn Runner) -> Examination {
+        let mut session = Session::new(self, runner);
+        let pool = session.pool(Stream::Screen);
+        for (place, law) in laws.iter().enumerate() {
+            let (spec, topic) = (law.spec.clone(), place.to_string());
+            let proposal =
+                Proposal { spec, topic, worth: WORTH_CONDITIONING - 1, doubt: DOUBT, ..Proposal::default() };
+            session.candidates.push(Candidate::new(proposal, Subject::new(law.clone(), &pool), None));
+        }
+        session.screen((0..laws.len()).collect(), false);
+        for round in 0..=MAX_ROUNDS {
+            session.salvage();
+            session.try_hard_cases();
+            let open = session.open_with_meaning();
+            if open.is_empty() || round == MAX_ROUNDS || session.must_stop() {
+                break;
+            }
+            session.confirm(open, round);
+        }
+        let laws = (0..laws.len()).map(|place| session.result(place)).collect();
+        Examination { laws, refuses: session.domain.refuses }
+    }
+}
+
+impl Session<'_> {
+    fn open_with_meaning(&mut self) -> Vec<usize> {
+        let (pool, gate) = (self.pool(Stream::Screen), self.gate);
+        let owner = Owner { catalog: gate.world.catalog, id: gate.id, domain: &self.domain, gating: false };
+        for candidate in self.candidates.iter_mut().filter(|candidate| candidate.state == State::Open) {
+            if ignores_results(&candidate.subject, &pool, owner, self.runner) {
+                candidate.state = State::Vacuous("it holds just as well when the calls swap their results");
+            }
+        }
+        (0..self.candidates.len()).filter(|place| self.candidates[*place].state == State::Open).collect()
+    }
+
+    fn result(&mut self, place: usize) -> Examined {
+        let (gate, catalog, first) = (self.gate, self.gate.world.catalog, &self.candidates[place]);
+        let is_decided_form = |other: &&Candidate| {
+            other.proposal.topic == first.proposal.topic
+                && matches!(other.state, State::Confirmed | State::Refuted)
+        };
+        let candidate = self.candidates.iter().rfind(is_decided_form).unwrap_or(first);
+        let Subject { law, tally, .. } = &candidate.subject;
+        let (status, reason) = match (&candidate.state, &self.effect) {
+            (State::Refuted, _) => (CandidateStatus::Rejected, None),
+            (_, Some(effect)) => {
+                (CandidateStatus::Undetermined, Some(format!("the target has effects: {effect}")))
+            }
+            (State::Confirmed, _) => (CandidateStatus::Admitted, None),
+            (State::Vacuous(why), _) => (CandidateStatus::Vacuous, Some(why.to_string())),
+            (State::Undetermined(why), _) => (CandidateStatus::Undetermined, Some(why.clone())),
+            (State::Open, _) => {
+                (CandidateStatus::Undetermined, Some("the target was too slow to confirm it".into()))
+            }
+        };
+        let mut claim = Claim { reason, by_clock: self.by_clock, ..claim(law, tally, catalog) };
+        let refutation = tally.failures.first().map(|failure| {
+            let owner = Owner { catalog, id: gate.id, domain: &self.domain, gating: false };
+            let (trial, repeats) = smallest(&candidate.subject, owner, failure, self.runner);
+            claim.counterexample = Some(counterexample(law, &trial, catalog, Some(gate.paste)));
+            let plausible = candidate.bite.map_or(0.0, |bite| plausibility(candidate, bite));
+            let score = plausible * telling(candidate, &trial, catalog);
+            Refutation {
+                rate: candidate.failure_rate(),
+                repeats,
+                near_miss: Some(score).filter(|score| *score >= THRESHOLD),
+                group: group(gate.world.target(gate.id), &trial),
+            }
+        });
+        Examined {
+            claim,
+            status,
+            tolerance: law.spec.tolerance,
+            discard_refused: law.spec.discard_refused,
+            refutation,
+        }
+    }
+}

@@ -1,0 +1,13 @@
+//! Gets replies to requests: from the cache, from an OpenAI-compatible server, or by way of batch files.
+
+pub mod batch;
+mod complaint;
+mod dialect;
+mod exchange;
+mod message;
+mod server;
+
+pub use dialect::Dialect;
+pub use exchange::{Exchange, Host};
+pub use message::{Reply, Request, Role};
+pub use server::{Server, Stop};

@@ -1,0 +1,173 @@
+//! Builds each kind of request. Instructions go in the system message, and all that comes from a repository or a
+//! model goes in fences in the user's.
+
+use std::sync::LazyLock;
+
+use covary_core::document::Origin;
+use covary_core::law::builtin_names;
+use covary_core::print::fill;
+use serde_json::{Value as Json, json};
+
+use crate::client::{Request, Role};
+use crate::pipeline::Plan;
+
+/// The kinds of request that go to the judge: the debate, and the repair of what it merged.
+pub const JUDGE_KINDS: [&str; 2] = ["debate", "remerge"];
+const RELATIONS_ASKED: usize = 3;
+
+/// Servers turn such text into the tokens that end a turn, even inside a message.
+static CONTROL_TOKEN: LazyLock<regex_lite::Regex> = LazyLock::new(|| {
+    regex_lite::Regex::new(
+        r"(<)([|｜]|/?s>|(?:start|end)_of_turn>|/?think>)|(\[)(/?(?:INST|SYSTEM_PROMPT)\])",
+    )
+    .expect("the pattern is fixed and valid")
+});
+
+fn instructions(template: &str) -> String {
+    let builtins = builtin_names().collect::<Vec<_>>().join(" ");
+    let laws = fill(include_str!("../prompts/laws.md"), &[("{{builtins}}", &builtins)]);
+    fill(template, &[("{{laws}}", &laws), ("{{data}}", include_str!("../prompts/data.md"))])
+        .trim_end()
+        .to_owned()
+}
+
+/// In a fence that is longer than any inside it.
+fn fenced(heading: &str, data: &str) -> String {
+    let longest = data.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat((longest + 1).max(3));
+    format!("{heading}\n{fence}\n{}\n{fence}", CONTROL_TOKEN.replace_all(data, "${1}${3} ${2}${4}"))
+}
+
+/// Strict modes want every field required, and no other allowed.
+fn object(fields: &[(&str, Json)]) -> Json {
+    let properties: serde_json::Map<_, _> =
+        fields.iter().map(|(name, schema)| (name.to_string(), schema.clone())).collect();
+    let required: Vec<_> = properties.keys().collect();
+    json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false })
+}
+
+fn titled(title: &str, fields: &[(&str, Json)]) -> Json {
+    let mut schema = object(fields);
+    schema["title"] = json!(title);
+    schema
+}
+
+fn text() -> Json {
+    json!({ "type": "string" })
+}
+
+fn choice(options: &[&str]) -> Json {
+    json!({ "type": "string", "enum": options })
+}
+
+fn list(items: Json, most: usize) -> Json {
+    json!({ "type": "array", "items": items, "maxItems": most })
+}
+
+/// A relation: its `first` field, its texts, its law, and its `last` fields.
+fn relation(first: (&str, Json), texts: &[&str], last: &[(&str, Json)]) -> Json {
+    let names = ["name", "input_transformation", "output_relation"].iter().chain(texts).chain(&["law"]);
+    let given = list(object(&[("name", text()), ("type", text())]), 8);
+    let fields = [first]
+        .into_iter()
+        .chain(names.map(|name| (*name, text())))
+        .chain([("given", given), ("when", text())]);
+    object(&fields.chain(last.iter().cloned()).collect::<Vec<_>>())
+}
+
+impl Plan {
+    fn request(&self, kind: &str, about: &str, template: &str, user: String, schema: Json) -> Request {
+        let is_for_judge = JUDGE_KINDS.contains(&kind);
+        Request {
+            role: if is_for_judge { Role::Judge } else { Role::Generator },
+            kind: kind.into(),
+            about: about.into(),
+            model: if is_for_judge { &self.judge } else { &self.generator }.clone(),
+            system: instructions(template),
+            user,
+            schema,
+            seed: self.seed,
+            reply_tokens: self.reply_tokens,
+        }
+    }
+
+    pub(crate) fn summary(&self, about: &str, is_repository: bool, material: &str) -> Request {
+        let template = match is_repository {
+            true => include_str!("../prompts/summarise-repository.md"),
+            false => include_str!("../prompts/summarise-class.md"),
+        };
+        let schema = titled("summary", &[("summary", text())]);
+        // One summary serves every seed.
+        Request { seed: 0, ..self.request("summary", about, template, fenced("Material:", material), schema) }
+    }
+
+    pub(crate) fn proposal(&self, about: &str, context: Origin, shown: &str) -> Request {
+        let item = relation(("id", text()), &["target_class", "target_method", "source", "rationale"], &[]);
+        let user = fenced(&format!("Propose relations for this method. Context {}:", context.name()), shown);
+        let schema = titled("relations", &[("relations", list(item, RELATIONS_ASKED))]);
+        self.request(
+            &context.name().to_lowercase(),
+            about,
+            include_str!("../prompts/propose.md"),
+            user,
+            schema,
+        )
+    }
+
+    /// `failed` has one line for each relation.
+    pub(crate) fn repair(&self, about: &str, origin: Origin, shown: &str, failed: &[Json]) -> Request {
+        let item = relation(("id", text()), &[], &[("intended", json!({ "type": "boolean" }))]);
+        let user = format!(
+            "{}\n\n{}",
+            fenced("The method:", shown),
+            fenced("The relations to correct:", &lines(failed))
+        );
+        let schema = titled("repairs", &[("relations", list(item, failed.len()))]);
+        let kind = if origin == Origin::Merged { JUDGE_KINDS[1] } else { "repair" };
+        self.request(kind, about, include_str!("../prompts/repair.md"), user, schema)
+    }
+
+    pub(crate) fn debate(&self, about: &str, definition: &str, candidates: &[Json]) -> Request {
+        let labels: Vec<&str> = candidates.iter().filter_map(|candidate| candidate["id"].as_str()).collect();
+        let some_labels = || list(choice(&labels), labels.len());
+        let marks = || json!({ "type": "array", "items": { "type": "integer", "enum": [0, 1, 2] }, "minItems": 4, "maxItems": 4 });
+        let score = object(&[
+            ("id", text()),
+            ("validity", marks()),
+            ("testability", marks()),
+            ("specificity", marks()),
+        ]);
+        // The scores come last, so that a reply which is cut short still has its decision.
+        let fields = [
+            (
+                "assessments",
+                list(object(&[("source", choice(&["A0", "A1", "A2"])), ("assessment", text())]), 3),
+            ),
+            ("contradictions", list(text(), labels.len())),
+            ("redundancies", list(text(), labels.len())),
+            ("intended", some_labels()),
+            ("rationale", text()),
+            ("decision", choice(&["KEEP_BEST", "MERGE", "DISCARD_ALL"])),
+            ("source", choice(&["A0", "A1", "A2", "none"])),
+            ("keep", some_labels()),
+            ("merged", list(relation(("from", some_labels()), &["rationale"], &[]), 2)),
+            ("scores", list(score, labels.len() + 2)),
+        ];
+        let user = format!(
+            "{}\n\n{}",
+            fenced("The method:", definition),
+            fenced("The candidates:", &lines(candidates))
+        );
+        self.request(
+            JUDGE_KINDS[0],
+            about,
+            include_str!("../prompts/debate.md"),
+            user,
+            titled("debate", &fields),
+        )
+    }
+}
+
+fn lines(values: &[Json]) -> String {
+    values.iter().map(Json::to_string).collect::<Vec<_>>().join("\n")
+}

@@ -1,0 +1,9 @@
+//! Reads what models write. Whatever a reply holds, all that comes out of here is bounded text.
+
+mod fields;
+mod proposal;
+mod ruling;
+mod salvage;
+
+pub use proposal::{Draft, Written, proposals, summary};
+pub use ruling::{Ruling, ruling};

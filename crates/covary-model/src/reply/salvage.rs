@@ -1,0 +1,164 @@
+//! Finds the JSON in a reply, whatever stands around it and wherever it was cut off.
+
+use serde_json::Value as Json;
+
+const MAX_DEPTH: usize = 32;
+/// Brackets that are tried as the start of a value. Each try may read to the end of the reply.
+const MAX_STARTS: usize = 64;
+
+/// The objects and lists in `text`, in order.
+pub fn values(text: &str) -> Vec<Json> {
+    // What a model thinks aloud is full of drafts.
+    let is_bare = text.trim_start().starts_with(['{', '[']);
+    let mut rest = match text.split_once("</think>").filter(|_| !is_bare) {
+        Some((_, answer)) => answer,
+        None if text.trim_start().starts_with("<think>") => "",
+        None => text,
+    };
+    let mut found = Vec::new();
+    for _ in 0..MAX_STARTS {
+        let Some(start) = rest.find(['{', '[']) else { break };
+        let value = mended(&rest[start..])
+            .and_then(|(json, used)| Some((serde_json::from_str::<Json>(&json).ok()?, used)));
+        // A bracket in prose that is never closed must not swallow what follows it.
+        match value
+            .filter(|(value, _)| !is_hollow(value) || rest[start + 1..].trim_start().starts_with([']', '}']))
+        {
+            Some((value, used)) => {
+                found.push(value);
+                rest = &rest[start + used..];
+            }
+            None => rest = &rest[start + 1..],
+        }
+    }
+    found
+}
+
+fn is_hollow(value: &Json) -> bool {
+    value.as_object().is_some_and(|fields| fields.is_empty()) || value.as_array().is_some_and(Vec::is_empty)
+}
+
+/// The value that `text` starts with, as strict JSON, and how many bytes it took. If it was cut off, it ends with
+/// its last whole member, so that half a law is never taken for a law.
+fn mended(text: &str) -> Option<(String, usize)> {
+    let (mut out, mut closers, mut letters) = (String::new(), String::new(), text.char_indices().peekable());
+    let mut whole = (0, String::new());
+    while let Some((at, letter)) = letters.next() {
+        match letter {
+            '{' | '[' if closers.len() == MAX_DEPTH => return None,
+            '{' | '[' => {
+                out.push(letter);
+                closers.push(if letter == '{' { '}' } else { ']' });
+            }
+            '}' | ']' => {
+                out.truncate(out.trim_end_matches(',').len());
+                out.push(closers.pop().filter(|closer| *closer == letter)?);
+                if closers.is_empty() {
+                    return Some((out, at + 1));
+                }
+            }
+            '"' | '\'' => {
+                let is_key = closers.ends_with('}') && !out.ends_with(':');
+                let Some(string) = string(letter, &mut letters.by_ref().map(|(_, letter)| letter)) else {
+                    break;
+                };
+                out.push_str(&string);
+                if is_key {
+                    continue;
+                }
+            }
+            ',' => {
+                whole = (out.len(), closers.clone());
+                out.push(letter);
+                continue;
+            }
+            '/' | '#' => {
+                letters.find(|(_, letter)| *letter == '\n');
+                continue;
+            }
+            // A fence that closes before the value does.
+            '`' => break,
+            _ => {
+                // Outside text, only Python's `True` and `False` have capitals, and an exponent may.
+                out.extend((!letter.is_whitespace()).then(|| letter.to_ascii_lowercase()));
+                if out.ends_with("none") {
+                    out.replace_range(out.len() - 4.., "null");
+                }
+                continue;
+            }
+        }
+        whole = (out.len(), closers.clone());
+    }
+    out.truncate(whole.0);
+    Some((out + &whole.1.chars().rev().collect::<String>(), text.len()))
+}
+
+/// The rest of a string as strict JSON, or `None` if it does not end.
+fn string(quote: char, letters: &mut dyn Iterator<Item = char>) -> Option<String> {
+    let mut out = String::from('"');
+    loop {
+        match letters.next()? {
+            letter if letter == quote => return Some(out + "\""),
+            '\\' => match letters.next()? {
+                letter @ ('"' | '\\' | '/' | 'b' | 'f' | 'n' | 'r' | 't' | 'u') => out.extend(['\\', letter]),
+                '\'' => out.push('\''),
+                // As in a regular expression that was not escaped twice.
+                letter => out.extend(['\\', '\\', if letter < ' ' { ' ' } else { letter }]),
+            },
+            '"' => out.push_str("\\\""),
+            letter if letter < ' ' => out.push_str(&format!("\\u{:04x}", letter as u32)),
+            letter => out.push(letter),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn json_is_found_however_it_is_wrapped_or_bent() {
+        for text in [
+            r#"{"law": "f(x) == 1"}"#,
+            "Sure [1 of 1, see below:\n```json\n{\"law\": \"f(x) == 1\",}\n```\nHope that helps!",
+            "<think>{\"law\": \"a draft\"}</think>{'law': 'f(x) == 1'}",
+            "{\"law\": \"f(x) == 1\" // it's so\n}",
+            r#"{"law": "f(x) == 1", "when": "x > 1"#,
+            r#"{"law": "f(x) == 1", "when""#,
+            "```\n{\"law\": \"f(x) == 1\"\n```",
+        ] {
+            assert_eq!(values(text), [json!({ "law": "f(x) == 1" })], "{text}");
+        }
+        assert_eq!(
+            values("{\"a\": \"\\d+\n\", \"b\": None, \"c\": True}"),
+            [json!({ "a": "\\d+\n", "b": null, "c": true })]
+        );
+        assert!(values("<think>{\"law\": \"never finished\"}").is_empty());
+        assert!(values(&"[".repeat(100_000)).is_empty());
+    }
+
+    proptest! {
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn a_cut_reply_gives_whole_texts_and_loses_only_the_last(texts in prop::collection::vec(".{0,12}", 1..6), share in 0.0..=1.0) {
+            let items: Vec<Json> = texts.iter().map(|text| json!({ "law": text })).collect();
+            let full = json!({ "relations": items }).to_string();
+            let cut = &full[..full.floor_char_boundary((full.len() as f64 * share) as usize)];
+            let found = values(cut);
+            let laws: Vec<&str> = found.iter().filter_map(|value| value["relations"].as_array()).flatten().filter_map(|item| item["law"].as_str()).collect();
+            let ends = |count: usize| json!({ "relations": items[..count] }).to_string().len() - "}]}".len();
+            let whole = (1..=texts.len()).filter(|count| ends(*count) <= cut.len()).count();
+            prop_assert_eq!(laws, &texts[..whole]);
+        }
+
+        #[test]
+        fn any_text_gives_only_objects_and_lists(text in r#"[\[\]{}"',:\\`#/a-cé1 \n]{0,40}"#) {
+            prop_assert!(values(&text).iter().all(|value| value.is_object() || value.is_array()));
+        }
+    }
+}

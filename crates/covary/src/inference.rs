@@ -1,0 +1,145 @@
+//! Infers and gates the laws of one target, unless the cache has that already.
+
+use covary_core::document::Reach;
+use covary_core::domain::Domain;
+use covary_core::gate::{Finding, Gate, MAX_RELATIONS, Steering};
+use covary_core::infer::propose;
+use covary_core::names::short_id;
+use covary_core::print::Printer;
+use covary_core::runner::Runner;
+use covary_core::target::{Target, TargetId};
+use serde::{Deserialize, Serialize};
+
+use crate::relations::{Saved, inputs_text, relation_text};
+use crate::session::Session;
+use crate::survey::Survey;
+
+/// What discovery found for one target. It is saved at once, so that an interrupted run resumes.
+#[derive(Serialize, Deserialize)]
+pub struct Discovered {
+    /// The states of the project that this answers for: before its relations were saved, and after.
+    keys: [String; 2],
+    pub relations: Vec<(String, String)>,
+    pub needs: Vec<TargetId>,
+    pub refuses: Vec<String>,
+    /// Calls that were found to expose a mutant.
+    pub examples: Vec<String>,
+    pub candidates: Vec<Finding>,
+    pub reach: Option<Reach>,
+    pub effect: Option<String>,
+    pub by_clock: bool,
+}
+
+impl Discovered {
+    /// Makes it answer for the target as it is now saved, with laws that came from elsewhere.
+    pub fn renew(&mut self, session: &Session, survey: &Survey, id: TargetId, domain: &Domain, now: &Saved) {
+        let target = survey.world.target(id);
+        self.keys[1] = key(session, survey, id, domain, claims(now, target, id));
+        // Without the cache, the next run merely infers again.
+        let _ = session.project.store.save(&cache_name(target), self);
+    }
+}
+
+fn cache_name(target: &Target) -> String {
+    format!("cache/discovered/{}.json", short_id(&[&target.id]))
+}
+
+/// What is saved about the target, and whether each is retired.
+fn claims(saved: &Saved, target: &Target, id: TargetId) -> Vec<(String, bool)> {
+    let own = saved.relations.iter().filter(|relation| relation.law.owner == id);
+    let retired = saved.retired.iter().filter(|(module, _)| *module == target.module);
+    own.map(|relation| (relation.law.spec.claim(), false))
+        .chain(retired.map(|(_, claim)| (claim.clone(), true)))
+        .collect()
+}
+
+fn key(
+    session: &Session,
+    survey: &Survey,
+    id: TargetId,
+    domain: &Domain,
+    mut claims: Vec<(String, bool)>,
+) -> String {
+    let (project, world) = (session.project, &survey.world);
+    let (settings, builders) = (&project.settings, world.builders(domain.types.iter().flatten()));
+    claims.sort();
+    // What a constructor refuses has no bearing on the objects that it makes.
+    let of_builders = builders.iter().filter(|other| **other != id).filter_map(|other| {
+        Some(inputs_text(
+            *other,
+            &Domain { refuses: vec![], ..world.domains.get(other)?.clone() },
+            world.catalog,
+        ))
+    });
+    let texts: String = of_builders.chain([inputs_text(id, domain, world.catalog)]).collect();
+    let context = (
+        settings.gate_budget(),
+        settings.timeout,
+        project.is_confined(world.target(id)),
+        settings.no_tests,
+        settings.keep_recorded_text,
+        &settings.exclude,
+    );
+    short_id(&[session.fingerprint(), &texts, &format!("{claims:?} {context:?}")])
+}
+
+pub fn infer(
+    session: &Session,
+    survey: &Survey,
+    saved: &Saved,
+    id: TargetId,
+    runner: &mut dyn Runner,
+    steering: Option<Steering>,
+) -> Discovered {
+    let (project, catalog, world) = (session.project, session.project.catalog(), &survey.world);
+    let (target, profile, settings) = (&catalog.targets[id], &survey.profiles[&id], &project.settings);
+    let (claims, builders) =
+        (claims(saved, target, id), world.builders(profile.domain.types.iter().flatten()));
+    let key = |domain: &Domain, claims| key(session, survey, id, domain, claims);
+    let (cache, before) = (cache_name(target), key(&profile.domain, claims.clone()));
+    if let Some(cached) = project.store.load::<Discovered>(&cache).filter(|cached| {
+        cached.keys.contains(&before) && cached.needs.iter().all(|id| *id < catalog.targets.len())
+    }) {
+        return cached;
+    }
+
+    let paste = |calls: &[_]| covary_python::paste(calls, catalog);
+    let gate = Gate {
+        world,
+        id,
+        profile,
+        budget: settings.gate_budget(),
+        room: MAX_RELATIONS.saturating_sub(claims.iter().filter(|(_, retired)| !retired).count()),
+        saved: &claims,
+        paste: &paste,
+    };
+    let findings = gate.run(propose(world, &survey.profiles, id), runner, steering);
+    let given = findings.admitted.iter().flat_map(|law| &law.spec.given).map(|(_, ty)| ty);
+    let discovered = Discovered {
+        keys: [
+            before,
+            key(
+                &findings.domain,
+                claims
+                    .iter()
+                    .cloned()
+                    .chain(findings.admitted.iter().map(|law| (law.spec.claim(), false)))
+                    .collect(),
+            ),
+        ],
+        relations: findings.admitted.iter().map(|law| (law.id(), relation_text(law, catalog))).collect(),
+        needs: [id].into_iter().chain(builders.iter().copied()).chain(world.builders(given)).collect(),
+        examples: findings.domain.examples[profile.domain.examples.len()..]
+            .iter()
+            .map(|example| Printer(&|path| catalog.name_in(&target.module, path)).call(&target.call(example)))
+            .collect(),
+        refuses: findings.domain.refuses,
+        candidates: findings.candidates,
+        reach: findings.reach,
+        effect: findings.effect,
+        by_clock: findings.by_clock,
+    };
+    // Without the cache, the next run merely does this again.
+    let _ = project.store.save(&cache, &discovered);
+    discovered
+}

@@ -1,0 +1,34 @@
+//! API keys. They leave the environment at once, so that no test or target that Covary runs can read or record them.
+
+use std::sync::OnceLock;
+
+use covary_model::Server;
+
+/// The generator's, which also serves the judge unless that has its own.
+const VARIABLES: [&str; 2] = ["COVARY_API_KEY", "COVARY_JUDGE_API_KEY"];
+
+static KEYS: OnceLock<[Option<String>; 2]> = OnceLock::new();
+
+/// # Safety
+/// No other thread may be running.
+pub unsafe fn take_keys() {
+    KEYS.get_or_init(|| VARIABLES.map(|name| Some(std::env::var_os(name)?.to_string_lossy().into_owned())));
+    // SAFETY: the caller vouches that nothing reads the environment meanwhile.
+    VARIABLES.iter().for_each(|name| unsafe { std::env::remove_var(name) });
+}
+
+/// The generator's server and the judge's, if the options name any.
+pub fn servers(options: &crate::cli::ModelOptions) -> Result<Option<[Server; 2]>, covary_model::Stop> {
+    let Some(url) = &options.model_url else { return Ok(None) };
+    let [key, judge_key] = KEYS.get().cloned().unwrap_or_default();
+    let timeout = std::time::Duration::from_secs(options.model_timeout);
+    let judge_names = [
+        if options.judge_url.is_some() { "--judge-url" } else { "--model-url" },
+        if options.judge_model.is_some() { "--judge-model" } else { "--model" },
+        VARIABLES[usize::from(judge_key.is_some())],
+    ];
+    Ok(Some([
+        Server::new(url, key.clone(), timeout, ["--model-url", "--model", VARIABLES[0]])?,
+        Server::new(options.judge_url.as_ref().unwrap_or(url), judge_key.or(key), timeout, judge_names)?,
+    ]))
+}

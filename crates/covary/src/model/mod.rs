@@ -1,0 +1,12 @@
+//! Discovery with a language model: what the pipeline needs of a project, its workers and its files.
+
+mod batches;
+mod consultation;
+mod examiner;
+mod keys;
+mod replies;
+
+pub use batches::leave_out_batches;
+pub use consultation::{Consultation, lineage_name, with_consultation};
+pub use examiner::Laboratory;
+pub use keys::take_keys;
