@@ -58,7 +58,8 @@ pub fn show(page: &mut Page, origins: &Document, id: &str) {
             claim.reason.iter().for_each(|reason| page.field("note", reason));
         }
         let parents = from_models(origins).filter(|(other, _)| lineage.parents.contains(&other.claim.id));
-        let parents: Vec<&str> = parents.map(|(_, other)| other.lineage.label.as_str()).collect();
+        let mut parents: Vec<&str> = parents.map(|(_, other)| other.lineage.label.as_str()).collect();
+        parents.sort_unstable();
         if !parents.is_empty() {
             page.field("from", &parents.join(", "));
         }

@@ -84,6 +84,14 @@ pub fn bite(
         .iter()
         .map(|trial| result_of(&trial.source_calls).or_else(|| result_of(&trial.follow_up_calls)))
         .collect();
+    // Where every source is accepted and every follow-up declined, each side is constant and the law still bites.
+    let flips = |trial: &Trial| {
+        let answers = (result_of(&trial.source_calls), result_of(&trial.follow_up_calls));
+        matches!(answers, (Some(Value::Bool(before)), Some(Value::Bool(after))) if before != after)
+    };
+    if results.len() == 1 && samples.len() >= MIN_EVIDENCE && samples.iter().all(flips) {
+        return Ok(1.0);
+    }
     // A law against a constant, such as `x in after(s.add(x))`, has no second side to mix up.
     let sources: FxHashSet<_> =
         samples.iter().map(|trial| trial.source.as_ref().map(Value::content)).collect();

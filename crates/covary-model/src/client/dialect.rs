@@ -68,10 +68,12 @@ impl Dialect {
     pub(super) fn without(self, complaint: &str) -> Option<Self> {
         let complaint = complaint.to_lowercase();
         let names = |signs: &[&str]| signs.iter().any(|sign| complaint.contains(sign));
-        let plainer = self.with_plainer_format();
+        // A batch repeats a complaint on every line, and only the first may count.
+        let is_met = self.format == Format::AnyJson && names(&["schema"]) && !names(&["json_object"]);
+        let plainer = self.with_plainer_format().filter(|_| !is_met);
         Some(match self.limit {
             Limit::MaxTokens if names(&["max_tokens"]) => Self { limit: Limit::MaxCompletionTokens, ..self },
-            Limit::MaxCompletionTokens if names(&["max_completion_tokens"]) => {
+            Limit::MaxCompletionTokens if names(&["max_completion_tokens"]) && !names(&["max_tokens"]) => {
                 Self { limit: Limit::None, ..self }
             }
             _ if !self.no_temperature && names(&["temperature"]) => Self { no_temperature: true, ..self },

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
-use covary_core::names::did_you_mean;
+use covary_core::names::{count, did_you_mean};
 use serde_json::Value as Json;
 use ureq::http::{HeaderMap, Uri};
 use ureq::tls::{RootCerts, TlsConfig};
@@ -235,8 +235,8 @@ impl Server {
             ureq::Error::Timeout(
                 ureq::Timeout::Global | ureq::Timeout::RecvResponse | ureq::Timeout::RecvBody,
             ) => Ok(format!(
-                "no reply within {} seconds; --model-timeout allows more",
-                self.timeout.as_secs_f64()
+                "no reply within {}; --model-timeout allows more",
+                count(self.timeout.as_secs() as usize, "second")
             )),
             ureq::Error::BodyExceedsLimit(_) => Err(Failure::Refused(format!(
                 "the reply is larger than the limit of {} MiB",

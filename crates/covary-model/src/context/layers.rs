@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use covary_core::names::last_part;
-use covary_core::target::TargetId;
+use covary_core::target::{Kind, TargetId};
 
 use super::budget::{Piece, fit};
 use super::graph::Graph;
@@ -161,7 +161,7 @@ impl<'a> Contexts<'a> {
             let line = format!("- {} {}", unit.name, first_line(&unit.doc));
             pieces.push(
                 Piece::new(relevance, &line)
-                    .or_fuller(0.5 * relevance, format!("{line} [{}]", names.join(", "))),
+                    .or_fuller(0.5 * relevance, format!("{line} {}", names.join(", "))),
             );
         }
         fit(&pieces, budget)
@@ -180,10 +180,17 @@ impl<'a> Contexts<'a> {
             let (target, signature) = (repository.target(member), repository.signature(member));
             let weight =
                 if target.public { 1.0 } else { 0.2 } + 0.01 * self.graph.caller_count(member).min(10) as f64;
-            let described = format!("\n{signature}\n    {}", first_line(&target.doc));
-            let piece = Piece::new(4.0 * weight, format!("\n{signature}"))
+            // A declaration alone may not show that it is a property, an operator or a function of the class.
+            let is_plain = !unit.is_class || target.kind == Kind::Method;
+            let lead = if is_plain {
+                "\n".into()
+            } else {
+                format!("\nWritten {}:\n", repository.call(member, &target.module))
+            };
+            let described = format!("{lead}{signature}\n    {}", first_line(&target.doc));
+            let piece = Piece::new(4.0 * weight, format!("{lead}{signature}"))
                 .or_fuller(3.0 * weight, described.trim_end());
-            let source = |lines| format!("\n{}", repository.source(member, lines));
+            let source = |lines| format!("{lead}{}", repository.source(member, lines));
             pieces.push(if target.implicit {
                 piece
             } else {
