@@ -101,7 +101,10 @@ pub fn bite(
         let trials = gaps.iter().flat_map(|gap| samples.iter().zip(samples.iter().cycle().skip(*gap)));
         trials.filter_map(|(a, b)| a.follow_up.as_ref().zip(b.source.as_ref())).collect()
     };
+    // Unrelated results differ too, so only [`ignores_results`] can tell whether such a law says anything.
+    let is_unordered = law.is_inequality() && !against_constant;
     let unmoved = match () {
+        () if is_unordered => 0.0,
         () if candidate.is_directional() => holding(
             candidate,
             &pairs(&[0]).into_iter().map(|(a, b)| (b, a)).collect::<Vec<_>>(),
@@ -135,7 +138,11 @@ pub fn bite(
         ),
         (unmoved, "the result almost never moved"),
         (
-            if against_constant { 0.0 } else { holding(candidate, &pairs(&[1, 5]), owner, memo, runner) },
+            if against_constant || is_unordered {
+                0.0
+            } else {
+                holding(candidate, &pairs(&[1, 5]), owner, memo, runner)
+            },
             "it holds just as well between unrelated inputs",
         ),
     ];
@@ -154,13 +161,18 @@ struct Swapper<'a> {
     inner: &'a mut dyn Runner,
     owner: Owner<'a>,
     seen: FxHashMap<(Callee, Want), Vec<Outcome>>,
+    /// How many results there are to choose from.
+    variety: usize,
 }
 
 impl Runner for Swapper<'_> {
     fn run(&mut self, calls: &[Arc<Call>]) -> Vec<Outcome> {
         let (mut outcomes, catalog) = (self.inner.run(calls), self.owner.catalog);
-        // Other constructors only build the inputs.
-        let is_studied = |id: usize| id == self.owner.id || catalog.targets[id].kind != Kind::Constructor;
+        // Other constructors only build the inputs, and other operators may be what compares the sides.
+        let is_studied = |id: usize| {
+            id == self.owner.id
+                || matches!(catalog.targets[id].kind, Kind::Function | Kind::Method | Kind::Property)
+        };
         let places: Vec<usize> = (0..outcomes.len())
             .filter(|at| {
                 outcomes[*at].value().is_some() && catalog.target_of(&calls[*at]).is_some_and(is_studied)
@@ -170,21 +182,24 @@ impl Runner for Swapper<'_> {
         places.iter().for_each(|at| self.seen.entry(key(*at)).or_default().push(outcomes[*at].clone()));
         for at in places {
             let others = &self.seen[&key(at)];
-            outcomes[at] = others[(fingerprint(&calls[at]) >> 32) as usize % others.len()].clone();
+            outcomes[at] =
+                others[(fingerprint(&calls[at]) >> 32) as usize % others.len().min(self.variety)].clone();
         }
         outcomes
     }
 }
 
-/// Whether the law would hold whichever of its results each call gave. Inference writes no such law, but a model
-/// may: `f(x + 1) > f(x) or True`.
+/// Whether the law would hold whichever of its results each call gave, and if all gave the same. Inference writes
+/// no such law, but a model may: `f(x + 1) > f(x) or True`.
 pub fn ignores_results(subject: &Subject, pool: &Pool, owner: Owner, runner: &mut dyn Runner) -> bool {
-    let mut swapper = Swapper { inner: runner, owner, seen: FxHashMap::default() };
-    let rows = judge_inputs(&[subject], pool, 0..BATCH, owner, &mut Memo::default(), &mut swapper);
-    let verdicts = rows.iter().flatten().filter_map(|judged| match judged {
-        Judged::Trial(trial) => Some(trial.verdict),
-        _ => None,
-    });
-    let (noticed, missed): (Vec<_>, Vec<_>) = verdicts.partition(|verdict| verdict.violates());
-    missed.len() >= MIN_EVIDENCE && noticed.len() * NOTICES_ONE_IN < missed.len()
+    [usize::MAX, 1].into_iter().all(|variety| {
+        let mut swapper = Swapper { inner: runner, owner, seen: FxHashMap::default(), variety };
+        let rows = judge_inputs(&[subject], pool, 0..BATCH, owner, &mut Memo::default(), &mut swapper);
+        let verdicts = rows.iter().flatten().filter_map(|judged| match judged {
+            Judged::Trial(trial) => Some(trial.verdict),
+            _ => None,
+        });
+        let (noticed, missed): (Vec<_>, Vec<_>) = verdicts.partition(|verdict| verdict.violates());
+        !missed.is_empty() && noticed.len() * NOTICES_ONE_IN < missed.len()
+    })
 }

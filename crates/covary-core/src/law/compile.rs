@@ -204,7 +204,9 @@ impl Law {
             nodes.iter().filter_map(|node| Some((*node, typer.target_of(node)?))).collect();
         let written: Vec<_> = calls.iter().filter(|(_, id)| !catalog.targets[*id].file.is_empty()).collect();
         let rank = |(node, id): &&&(&Expr, TargetId)| {
-            (!catalog.targets[*id].implicit, node.children().into_iter().all(is_plain))
+            let is_source = node.children().into_iter().all(is_plain);
+            // A call without arguments, such as `separator()`, has no input to offer.
+            (!catalog.targets[*id].implicit, is_source, is_source && !node.children().is_empty())
         };
         let Some(&&(source, owner)) = written.iter().max_by_key(rank) else {
             return Err(typer.unknown_variable(&resolver, &spec).unwrap_or_else(|| {
@@ -242,6 +244,11 @@ impl Law {
             source_call,
             local_count,
         })
+    }
+
+    /// Whether all it says is that two sides differ.
+    pub fn is_inequality(&self) -> bool {
+        matches!(self.shape, Shape::Compare(Op::Ne, ..))
     }
 
     pub fn id(&self) -> String {

@@ -98,6 +98,8 @@ fn laws_that_cannot_fail_are_not_admitted() {
         "cost(2) == 11",
         "cost(n + 1) > 0 and cost(n) > 0",
         "all([cost(k) == cost(n) for k in []])",
+        "cost(n + 1) != str(cost(n))",
+        "cost(n) != 4",
         "1 == 1",
     ];
     let project = cost();
@@ -117,6 +119,14 @@ fn a_law_that_always_turns_yes_into_no_says_something() {
         Model::saying(&[("A0", law)]).discover(&project, "--context a0").exits(0).statuses(),
         "A0-1 admitted"
     );
+}
+
+#[test]
+fn an_inequality_says_something_and_a_call_without_arguments_owns_no_law() {
+    let project = Project::new(&[("m.py", &format!("{COST}def price():\n    return 3\n"))]);
+    let laws = ["cost(n + 7) != cost(n)", "cost(n + 7) == cost(n) + 7 * price()"];
+    let ran = Model::saying(&[("A0", relations(&laws))]).discover(&project, "--context a0").exits(0);
+    assert_eq!(laws.map(|law| &ran.relation(law)["target"]), ["m.cost", "m.cost"]);
 }
 
 #[test]
