@@ -28,28 +28,51 @@ pub struct Checked {
     pub reason: Option<String>,
     /// Whether the clock had a say in the result.
     pub by_clock: bool,
+    /// How many inputs were tried first.
+    pub replayed: usize,
 }
 
-/// Each law comes with the input that last violated it, if any, which is tried first.
+/// Each law comes with inputs to try first, such as the last that violated it. They count only if they fail, so
+/// that the trials of a relation that holds are the same with them or without.
 pub fn check(
     world: &World,
     id: TargetId,
     domain: &Domain,
-    laws: Vec<(Law, Option<Vec<Value>>)>,
+    laws: Vec<(Law, Vec<Vec<Value>>)>,
     budget: Budget,
     runner: &mut dyn Runner,
+) -> Vec<Checked> {
+    check_noting(world, id, domain, laws, budget, runner, &mut |_, _| {})
+}
+
+/// The same, and tells `note` of each trial and the place of its law.
+pub fn check_noting(
+    world: &World,
+    id: TargetId,
+    domain: &Domain,
+    laws: Vec<(Law, Vec<Vec<Value>>)>,
+    budget: Budget,
+    runner: &mut dyn Runner,
+    note: &mut dyn FnMut(usize, &Trial),
 ) -> Vec<Checked> {
     let owner = Owner { catalog: world.catalog, id, domain, gating: false };
     let pool = Pool::new(world, id, domain, budget.seed, Stream::Check);
     let mut memo = Memo::default();
-    let mut subjects = Vec::new();
+    let (mut subjects, mut replayed) = (Vec::new(), Vec::new());
     for (law, remembered) in laws {
         let mut subject = Subject::new(law, &pool);
-        if let Some(inputs) = remembered.filter(|inputs| {
-            subject.types.iter().zip(inputs).all(|(ty, value)| ty.admits(value, Fit::Argument, world.catalog))
-        }) {
+        let fits = |inputs: &&Vec<Value>| {
+            subject
+                .types
+                .iter()
+                .zip(*inputs)
+                .all(|(ty, value)| ty.admits(value, Fit::Argument, world.catalog))
+        };
+        let jobs: Vec<_> = remembered.iter().filter(fits).map(|inputs| (&subject.law, &inputs[..])).collect();
+        replayed.push(jobs.len());
+        if !jobs.is_empty() {
             runner.refresh();
-            let judged = judge_all(&[(&subject.law, &inputs)], owner, &mut Memo::at_scale(1.0), runner);
+            let judged = judge_all(&jobs, owner, &mut Memo::at_scale(1.0), runner);
             judged.into_iter().filter(violates).for_each(|judged| subject.tally.record(judged));
         }
         subjects.push(subject);
@@ -85,13 +108,16 @@ pub fn check(
             let tally = &mut subjects[place].tally;
             row.into_iter().for_each(|judged| {
                 if tally.trials() < budget.trials {
+                    if let Judged::Trial(trial) = &judged {
+                        note(place, trial);
+                    }
                     tally.record(judged)
                 }
             });
         }
         drawn += size;
     }
-    let conclude = |subject: Subject| {
+    let conclude = |(subject, replayed): (Subject, usize)| {
         let drawn = if subject
             .every_input
             .as_ref()
@@ -102,9 +128,9 @@ pub fn check(
             drawn
         };
         let by_clock = by_clock && wants_more(&subject);
-        conclude(subject, world, owner, drawn, by_clock, runner)
+        Checked { replayed, ..conclude(subject, world, owner, drawn, by_clock, runner) }
     };
-    subjects.into_iter().map(conclude).collect()
+    subjects.into_iter().zip(replayed).map(conclude).collect()
 }
 
 fn violates(judged: &Judged) -> bool {
@@ -146,7 +172,7 @@ fn conclude(
             ),
         )
     };
-    Checked { law: subject.law, status, tally: subject.tally, counterexample, reason, by_clock }
+    Checked { law: subject.law, status, tally: subject.tally, counterexample, reason, by_clock, replayed: 0 }
 }
 
 /// The shrunk failure, and whether it also fails in a worker that has made no other call.

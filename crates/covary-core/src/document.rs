@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
+use crate::adequacy::{AdequacyEntry, Study, SuiteEntry};
 use crate::law::{LawKind, Verdict};
 use crate::model::{ModelReport, Proposed};
 use crate::mutation::{MutantEntry, Mutation};
@@ -31,6 +32,13 @@ pub struct Document {
     pub mutants: Option<Vec<MutantEntry>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mutation: Option<Mutation>,
+    /// One for each criterion.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub adequacy: Option<Vec<AdequacyEntry>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub suite: Option<SuiteEntry>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub study: Option<Study>,
     /// Files that could not be read or understood.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub problems: Vec<Problem>,
@@ -164,6 +172,9 @@ pub struct RelationEntry {
     /// For a violation, a command that runs the relation again.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub replay: Option<String>,
+    /// How many inputs were tried before its trials: its last counterexample, and its groups in the saved suite.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub replayed: Option<usize>,
 }
 
 /// Trials by verdict.

@@ -1,6 +1,7 @@
 //! Values, laws, generation, inference and the gate. This crate knows no target language and does no I/O:
 //! it learns about code from a [`catalog::Catalog`] and calls it through a [`runner::Runner`].
 
+pub mod adequacy;
 pub mod call;
 pub mod catalog;
 pub mod check;

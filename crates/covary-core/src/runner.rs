@@ -16,6 +16,11 @@ pub trait Runner {
         self.run(calls).into_iter().map(|outcome| (outcome, Trace::default())).collect()
     }
 
+    /// Like `run`, on code with probes, and says which each call reached.
+    fn cover(&mut self, calls: &[Arc<Call>]) -> Vec<(Outcome, Trace)> {
+        self.run(calls).into_iter().map(|outcome| (outcome, Trace::default())).collect()
+    }
+
     /// Forgets whatever earlier calls left behind.
     fn refresh(&mut self) {}
 
@@ -30,11 +35,13 @@ pub trait Runner {
 pub struct Trace {
     /// Lines of the file under study.
     pub lines: Vec<u32>,
-    /// In code that holds mutants, the sites and the units that it reached.
+    /// In code that holds mutants, the sites and the units that it reached. In code with probes, those are the sites.
     pub sites: Vec<usize>,
     pub units: Vec<usize>,
     /// Statements, or in code that holds mutants, turns of loops.
     pub steps: u64,
+    /// For comparisons of numbers in a test: its first probe, the comparison's own number, and how far apart they were.
+    pub distances: Vec<(usize, usize, f64)>,
 }
 
 /// A closure is a runner, which is how the core is tested.

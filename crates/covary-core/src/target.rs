@@ -16,6 +16,9 @@ const RESERVED: [&str; 22] = [
     "if", "import", "in", "lambda", "not", "or", "pass", "return", "with",
 ];
 
+/// Shorter inputs are drawn anyway, and longer ones cost too much.
+const LIKELY_LENGTHS: std::ops::RangeInclusive<usize> = 8..=2000;
+
 /// A place in [`crate::catalog::Catalog::targets`].
 pub type TargetId = usize;
 
@@ -83,6 +86,9 @@ pub struct Param {
     pub default: Option<Value>,
     /// Types that its name and its use in the body suggest, likeliest first.
     pub guesses: Vec<Type>,
+    /// The constants that the body compares it with, and its length with.
+    pub compared: Vec<Value>,
+    pub compared_lengths: Vec<usize>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -102,6 +108,25 @@ pub struct Literals {
     pub lengths: Vec<usize>,
     pub texts: Vec<Text>,
     pub patterns: Vec<Arc<Pattern>>,
+}
+
+impl Literals {
+    /// These with the constants of some laws or conditions first.
+    pub fn after(&self, constants: impl IntoIterator<Item = Value>) -> Self {
+        let mut all = self.clone();
+        for constant in constants {
+            match constant {
+                Value::Str(text) if !all.texts.contains(&text) => all.texts.insert(0, text),
+                Value::Int(_) | Value::Float(_) if !all.numbers.contains(&constant) => {
+                    let len = constant.as_i64().and_then(|len| usize::try_from(len).ok());
+                    all.lengths.extend(len.filter(|len| LIKELY_LENGTHS.contains(len)));
+                    all.numbers.insert(0, constant);
+                }
+                _ => {}
+            }
+        }
+        all
+    }
 }
 
 impl Param {

@@ -3,11 +3,16 @@
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Duration;
 
-use covary_worker::Launch;
+use covary_worker::{Group, Launch};
+use serde::de::DeserializeOwned;
 use serde_json::{Value as Json, json};
 
 use crate::interpreter::Interpreter;
+
+const BUILD_TIME: Duration = Duration::from_secs(900);
 
 macro_rules! embedded {
     ($($path:literal),*) => { [$(($path, include_str!(concat!("../worker/", $path)))),*] };
@@ -32,6 +37,7 @@ const SOURCES: &[(&str, &str)] = &embedded!(
     "covary_worker/mirror.py",
     "covary_worker/observation.py",
     "covary_worker/offspring.py",
+    "covary_worker/probes.py",
     "covary_worker/project.py",
     "covary_worker/record.py",
     "covary_worker/schemata.py",
@@ -61,6 +67,27 @@ pub struct Runtime {
 }
 
 impl Runtime {
+    /// Has the worker compile `files` into a new folder, and gives that and its report.
+    pub(crate) fn compile<R: DeserializeOwned>(&self, mode: &str, files: Json) -> io::Result<(PathBuf, R)> {
+        let output = tempfile::Builder::new().prefix("compiled-").tempdir_in(&self.scratch)?.keep();
+        let mut command = Command::new(&self.interpreter.executable);
+        command
+            .args(["-I", "-S", "-B"])
+            .args(self.arguments(mode, json!({"files": files, "output": output.to_string_lossy()}))?)
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(std::fs::File::create(output.join("log"))?);
+        Group::spawn(command, |_| Ok(()))?.exits_within(BUILD_TIME);
+        let report = std::fs::read(output.join("report.json"))
+            .ok()
+            .and_then(|bytes| serde_json::from_slice(&bytes).ok());
+        let report = report.ok_or_else(|| {
+            let log = std::fs::read_to_string(output.join("log")).unwrap_or_default();
+            io::Error::other(log.lines().last().unwrap_or("the compiler gave no reason").to_owned())
+        })?;
+        Ok((output, report))
+    }
+
     /// `scratch` is an empty folder that lasts as long as the runtime.
     pub fn new(
         interpreter: Interpreter,

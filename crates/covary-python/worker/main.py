@@ -1,6 +1,7 @@
 """Starts the worker as `main.py MODE CONFIG`.
 
-`serve` answers calls, `suite` records the tests' calls, `build` compiles mutants, and `lane` runs tests on them.
+`serve` answers calls, `suite` records the tests' calls, `build` compiles mutants, `lane` runs tests on them, and
+`probe` compiles probes.
 """
 
 from __future__ import annotations
@@ -29,6 +30,10 @@ def main() -> None:
         from covary_worker.schemata import build
 
         build(config)
+    elif mode == "probe":
+        from covary_worker import probes
+
+        probes.build(config)
     elif mode == "lane":
         from covary_worker.lane import Lane
 

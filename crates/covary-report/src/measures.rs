@@ -1,12 +1,19 @@
 //! How each context's candidates measured up, and what the models cost.
 
-use covary_core::document::{CandidateStatus, Document};
+use std::collections::BTreeSet;
+
+use covary_core::document::CandidateStatus::{
+    Admitted, Redundant, Rejected, Suspect, Undetermined, Untranslated, Vacuous,
+};
+use covary_core::document::Document;
 use covary_core::model::{Lengths, Measures, ModelReport, Rubric};
 use covary_core::names::count;
 
+use crate::blocks::status_name;
 use crate::lineage::unconfirmed;
 use crate::page::Page;
 
+const REASONS_SHOWN: usize = 3;
 const CRITERIA: [&str; 6] = [
     "fields filled",
     "transformation long enough",
@@ -78,15 +85,22 @@ pub fn totals(page: &mut Page, document: &Document, model: &ModelReport) {
     let proposed = || document.candidates.iter().flatten().filter(|entry| entry.proposed.is_some());
     if proposed().next().is_some() {
         let with = |status| proposed().filter(|entry| entry.status == status).count();
-        let (admitted, suspects) =
-            (with(CandidateStatus::Admitted), count(with(CandidateStatus::Suspect), "suspect"));
-        let unconfirmed = match unconfirmed(document).count() {
-            0 => String::new(),
-            some => format!(", {some} unconfirmed (`covary explain` lists them)"),
-        };
+        let statuses = [Admitted, Suspect, Redundant, Rejected, Vacuous, Undetermined, Untranslated]
+            .into_iter()
+            .filter(|status| with(*status) > 0);
+        let name = |status| if status == Admitted { "saved".into() } else { status_name(status) };
+        let parts: Vec<String> =
+            statuses.map(|status| format!("{} {}", with(status), name(status))).collect();
         more(format!(
-            "{} with repairs and merges: {admitted} admitted, {suspects}{unconfirmed}.",
-            count(proposed().count(), "candidate")
+            "{} with repairs and merges: {}.",
+            count(proposed().count(), "candidate"),
+            parts.join(", ")
+        ));
+    }
+    if unconfirmed(document).next().is_some() {
+        more(format!(
+            "{}; `covary explain` lists them.",
+            count(unconfirmed(document).count(), "unconfirmed specification")
         ));
     }
     if !model.unfinished.is_empty() {
@@ -96,13 +110,14 @@ pub fn totals(page: &mut Page, document: &Document, model: &ModelReport) {
             count(usage.pending, "request")
         ));
     }
-    if let Some(first) = model.bad_replies.first() {
-        let replies = if model.bad_replies.len() == 1 {
-            "1 reply was".into()
-        } else {
-            format!("{} replies were", model.bad_replies.len())
-        };
-        more(format!("{replies} of no use ({} on {}: {}).", first.request, first.about, first.reason));
+    let mut reasons = BTreeSet::new();
+    for bad in model.bad_replies.iter().filter(|bad| reasons.insert(&bad.reason)).take(REASONS_SHOWN) {
+        let alike = model.bad_replies.iter().filter(|other| other.reason == bad.reason).count();
+        let others = if alike > 1 { format!(", and {} more like it", alike - 1) } else { String::new() };
+        more(format!("the {} reply on {} was of no use{others}: {}.", bad.request, bad.about, bad.reason));
+    }
+    if !reasons.is_empty() {
+        more("such replies are cached too; another --seed asks afresh.".into());
     }
     if debates.debates > 0 {
         let [contradictions, redundancies, neither] =

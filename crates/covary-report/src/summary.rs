@@ -9,7 +9,7 @@ use covary_core::law::LawKind;
 use covary_core::names::{count, last_part};
 
 use crate::page::Page;
-use crate::{blocks, measures, mutants};
+use crate::{adequacy, blocks, measures, mutants, study};
 
 /// Together these keep a first run within about 40 lines.
 const SUSPECTS_IN_FULL: usize = 2;
@@ -27,6 +27,14 @@ pub fn summary(document: &Document, added: &BTreeSet<String>, width: usize) -> S
         return page.finish();
     }
     failures(&mut page, relations);
+    if let Some(entries) = document.adequacy.as_ref().filter(|_| document.command == "adequacy") {
+        adequacy::report(&mut page, entries, document.suite.as_ref());
+        if !relations.is_empty() {
+            totals(&mut page, relations, 0);
+        }
+        document.study.iter().for_each(|one| study::tables(&mut page, one));
+        return page.finish();
+    }
     suspects(&mut page, document);
     new_relations(&mut page, relations, added);
     let mutation = document.mutants.as_deref().zip(document.mutation.as_ref());
@@ -48,6 +56,7 @@ pub fn summary(document: &Document, added: &BTreeSet<String>, width: usize) -> S
     if let Some((entries, mutation)) = mutation {
         mutants::totals(&mut page, entries, mutation, document.command != "mutate");
     }
+    document.adequacy.iter().for_each(|entries| adequacy::line(&mut page, entries));
     page.finish()
 }
 

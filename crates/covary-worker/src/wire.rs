@@ -119,6 +119,7 @@ pub fn decode_answer(json: &Json, call: &Arc<Call>) -> Option<(Outcome, Trace)> 
         sites: numbers(&json["sites"]),
         units: numbers(&json["units"]),
         steps: json.get("steps")?.as_u64()?,
+        distances: serde_json::from_value(json["distances"].clone()).unwrap_or_default(),
     };
     Some((decode_outcome(traced, call)?, trace))
 }

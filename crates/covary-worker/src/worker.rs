@@ -210,6 +210,10 @@ impl Runner for Worker<'_> {
         self.execute(calls, Some(budget), false)
     }
 
+    fn cover(&mut self, calls: &[Arc<Call>]) -> Vec<(Outcome, Trace)> {
+        self.execute(calls, None, true)
+    }
+
     fn refresh(&mut self) {
         if let Some(process) = self.process.as_mut().filter(|process| process.forked)
             && process.send(r#"{"end":true}"#).is_ok()

@@ -25,16 +25,30 @@ impl<'a> Checking<'a> {
         saved: &'a Saved,
         relations: impl Iterator<Item = &'r Relation> + Clone,
     ) -> Self {
+        Self::of(
+            session,
+            saved,
+            &relations.clone().map(|relation| relation.law.owner).collect::<Vec<_>>(),
+            relations,
+        )
+    }
+
+    /// The same for these targets, some of which may have no relation.
+    pub fn of<'r>(
+        session: &'a Session<'a>,
+        saved: &'a Saved,
+        ids: &[TargetId],
+        relations: impl Iterator<Item = &'r Relation>,
+    ) -> Self {
         let (catalog, settings) = (session.project.catalog(), &session.project.settings);
         let mut survey = Survey::new(session, &saved.domains, Recorded::new());
-        let ids: Vec<TargetId> = relations.clone().map(|relation| relation.law.owner).collect();
         let types = relations.flat_map(|relation| &relation.law.variables).filter_map(|variable| {
             variable
                 .given
                 .clone()
                 .or(variable.param.map(|(id, param)| catalog.targets[id].params[param].ty.clone()))
         });
-        let mut builders = survey.builders(&ids, types.collect());
+        let mut builders = survey.builders(ids, types.collect());
         builders.retain(|id| !survey.world.domains.contains_key(id));
         survey.build_up(builders);
         Self {
@@ -61,7 +75,7 @@ impl<'a> Checking<'a> {
     /// The stated domain, with any gaps that matter to these relations filled by probing.
     pub fn domain(&self, id: TargetId, relations: &[&Relation], runner: &mut dyn Runner) -> Domain {
         let mut variables = relations.iter().flat_map(|relation| &relation.law.variables);
-        if variables.any(|variable| variable.given.is_none()) {
+        if relations.is_empty() || variables.any(|variable| variable.given.is_none()) {
             complete(self.world(), id, self.stated(id), self.budget.seed, runner)
         } else {
             self.stated(id)

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use covary_core::adequacy::{AdequacyEntry, Criterion};
 use covary_core::document::Origin;
 use covary_core::mutation::Operator;
 
@@ -20,7 +21,7 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Check the saved relations, discover new ones, try mutants, and print one summary
+    /// Check the saved relations, discover new ones, try mutants, score adequacy, and print one summary
     Run(Running),
     /// List the targets, and why some cannot be called
     Scan(Options),
@@ -30,6 +31,8 @@ pub enum Command {
     Check(Options),
     /// Measure what the tests and the relations would catch, by changing the code in small ways
     Mutate(Mutating),
+    /// Score how thoroughly the relations exercise the code, say what is missing, and build the smallest suite
+    Adequacy(Assessing),
     /// Show one relation, suspect, rejected candidate or mutant in full
     Explain {
         /// An id from a report, or its first few characters. Without one, every suspect is shown
@@ -85,6 +88,8 @@ pub struct Options {
     pub mutation: MutationOptions,
     #[arg(skip)]
     pub model: ModelOptions,
+    #[arg(skip)]
+    pub adequacy: AdequacyOptions,
 }
 
 /// The options of a command that proposes relations.
@@ -204,4 +209,61 @@ pub struct ModelOptions {
 
 fn context(name: &str) -> Result<Origin, &'static str> {
     Origin::context(name).ok_or("the contexts are a0, a1 and a2")
+}
+
+#[derive(Args)]
+pub struct Assessing {
+    #[command(flatten)]
+    options: Options,
+    #[command(flatten)]
+    adequacy: AdequacyOptions,
+}
+
+impl From<Assessing> for Options {
+    fn from(both: Assessing) -> Self {
+        Self { adequacy: both.adequacy, ..both.options }
+    }
+}
+
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Adequacy")]
+pub struct AdequacyOptions {
+    /// Only these: statement, branch, i-choice, i-choice-pair, io-ctf [default: all]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = criterion)]
+    pub criterion: Vec<Criterion>,
+    /// Relations that one source input needs to meet a requirement [default: 3, and 2 for io-ctf]
+    #[arg(short, long = "k", value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    pub k: Option<u32>,
+    /// Count relations once if they relate their outputs alike
+    #[arg(long)]
+    pub distinct_outputs: bool,
+    /// Fail if a score is under this, given as 0.8, 80 or 80%
+    #[arg(long, value_name = "SCORE", value_parser = crate::settings::share)]
+    pub fail_under: Option<f64>,
+    /// Build the suite for this score [default: the score of all the trials]
+    #[arg(long, value_name = "SCORE", value_parser = crate::settings::share)]
+    pub reach: Option<f64>,
+    /// Measure whether suites of higher adequacy kill more mutants than random suites of their size
+    #[arg(long)]
+    pub study: bool,
+    /// Score coverage that was collected elsewhere, instead of a project
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["study", "only"])]
+    pub matrix: Option<PathBuf>,
+}
+
+impl AdequacyOptions {
+    pub fn k_for(&self, criterion: Criterion) -> usize {
+        self.k.map_or(criterion.default_k(), |k| k as usize)
+    }
+
+    /// `entry` with what these options say about it.
+    pub fn stamp(&self, entry: AdequacyEntry) -> AdequacyEntry {
+        AdequacyEntry { distinct_outputs: self.distinct_outputs, fail_under: self.fail_under, ..entry }
+    }
+}
+
+fn criterion(name: &str) -> Result<Criterion, String> {
+    let wanted = name.trim().to_lowercase().replace('_', "-");
+    let found = Criterion::ALL.into_iter().find(|criterion| criterion.name() == wanted);
+    found.ok_or_else(|| format!("the criteria are {}", Criterion::ALL.map(Criterion::name).join(", ")))
 }

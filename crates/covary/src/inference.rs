@@ -1,5 +1,6 @@
 //! Infers and gates the laws of one target, unless the cache has that already.
 
+use covary_core::adequacy::gap_closers;
 use covary_core::document::Reach;
 use covary_core::domain::Domain;
 use covary_core::gate::{Finding, Gate, MAX_RELATIONS, Steering};
@@ -7,11 +8,12 @@ use covary_core::infer::propose;
 use covary_core::names::short_id;
 use covary_core::print::Printer;
 use covary_core::runner::Runner;
-use covary_core::target::{Target, TargetId};
+use covary_core::target::{Input, Kind, Target, TargetId};
+use covary_worker::Worker;
 use serde::{Deserialize, Serialize};
 
 use crate::relations::{Saved, inputs_text, relation_text};
-use crate::session::Session;
+use crate::session::{Purpose, Session};
 use crate::survey::Survey;
 
 /// What discovery found for one target. It is saved at once, so that an interrupted run resumes.
@@ -22,7 +24,7 @@ pub struct Discovered {
     pub relations: Vec<(String, String)>,
     pub needs: Vec<TargetId>,
     pub refuses: Vec<String>,
-    /// Calls that were found to expose a mutant.
+    /// Calls that were found to reach new code or to expose a mutant.
     pub examples: Vec<String>,
     pub candidates: Vec<Finding>,
     pub reach: Option<Reach>,
@@ -83,6 +85,26 @@ fn key(
     short_id(&[session.fingerprint(), &texts, &format!("{claims:?} {context:?}")])
 }
 
+/// Inputs for code that the usual ones miss, so that laws are gated there too.
+fn search(session: &Session, survey: &Survey, id: TargetId) -> Vec<Input> {
+    let target = survey.world.target(id);
+    // The examples of what builds objects would change the inputs of other targets.
+    let Some(probes) = session.probes().ok().filter(|_| target.kind != Kind::Constructor && !target.mutates)
+    else {
+        return vec![];
+    };
+    let mut worker = Worker::new(&probes.launch);
+    worker.begin(session.task(target, Purpose::Explore));
+    gap_closers(
+        &survey.world,
+        id,
+        &survey.profiles[&id].domain,
+        &probes.probes,
+        session.project.settings.seed,
+        &mut worker,
+    )
+}
+
 pub fn infer(
     session: &Session,
     survey: &Survey,
@@ -103,11 +125,13 @@ pub fn infer(
         return cached;
     }
 
+    let mut widened = profile.clone();
+    widened.domain.examples.extend(search(session, survey, id));
     let paste = |calls: &[_]| covary_python::paste(calls, catalog);
     let gate = Gate {
         world,
         id,
-        profile,
+        profile: &widened,
         budget: settings.gate_budget(),
         room: MAX_RELATIONS.saturating_sub(claims.iter().filter(|(_, retired)| !retired).count()),
         saved: &claims,

@@ -1,5 +1,6 @@
 //! The `covary` command.
 
+mod adequacy;
 mod checking;
 mod cli;
 mod commands;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use covary_core::target::{Target, TargetId};
-use covary_python::{Interpreter, Runtime};
+use covary_python::{Interpreter, Probes, Runtime};
 use covary_worker::{Launch, Limits, Task, Worker, parallel};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
 
@@ -23,6 +23,7 @@ pub struct Session<'a> {
     pub project: &'a Project,
     pub runtime: Runtime,
     fingerprint: std::sync::OnceLock<String>,
+    probes: std::sync::OnceLock<Result<Probes, String>>,
     pub scratch: Scratch,
 }
 
@@ -42,12 +43,21 @@ impl<'a> Session<'a> {
                 "this system has no Landlock, so only Python's audit hook keeps targets from writing files; native code can get round it",
             );
         }
-        Ok(Self { project, runtime, fingerprint: Default::default(), scratch })
+        Ok(Self { project, runtime, fingerprint: Default::default(), probes: Default::default(), scratch })
     }
 
     /// Changes when anything does that recorded calls or discovery depend on.
     pub fn fingerprint(&self) -> &str {
         self.fingerprint.get_or_init(|| format!("{} {}", self.toolchain(), self.project.files.fingerprint()))
+    }
+
+    /// They are compiled when first needed.
+    pub fn probes(&self) -> Result<&Probes, String> {
+        let build = || {
+            Probes::build(&self.runtime, self.project.catalog())
+                .map_err(|error| format!("the code could not be compiled with probes: {error}"))
+        };
+        self.probes.get_or_init(build).as_ref().map_err(Clone::clone)
     }
 
     /// Changes when Covary does, or the interpreter, or what is installed for it.

@@ -84,6 +84,13 @@ impl Store {
         })
     }
 
+    /// It gives the path within the project.
+    pub fn save_text(&self, name: &str, text: &str) -> io::Result<String> {
+        self.create()?;
+        write_atomically(&self.folder.join(name), |file| file.write_all(text.as_bytes()))
+            .map(|()| format!("{FOLDER}/{name}"))
+    }
+
     /// The lines of a file of JSON Lines that can be understood.
     pub fn load_lines<T: DeserializeOwned>(&self, name: &str) -> Vec<T> {
         let bytes = std::fs::read(self.folder.join(name)).unwrap_or_default();

@@ -54,7 +54,10 @@ impl Gate<'_> {
     /// The laws must belong to this gate's target. None is narrowed by a guessed condition, since its author gets
     /// the counterexample instead, and none is dropped for another's sake.
     pub fn examine(&self, laws: &[Law], runner: &mut dyn Runner) -> Examination {
+        // A law that someone made up is likeliest to break on a constant of its own.
+        let literals = self.world.target(self.id).literals.after(laws.iter().flat_map(Law::literals));
         let mut session = Session::new(self, runner);
+        session.literals = &literals;
         let pool = session.pool(Stream::Screen);
         for (place, law) in laws.iter().enumerate() {
             let (spec, topic) = (law.spec.clone(), place.to_string());

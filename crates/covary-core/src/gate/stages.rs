@@ -21,7 +21,7 @@ use crate::infer::Proposal;
 use crate::law::{Discard, Judged, Law, Owner, Verdict};
 use crate::runner::{Memo, Runner};
 use crate::study::{Profile, STEP_BUDGET};
-use crate::target::TargetId;
+use crate::target::{Literals, TargetId};
 use crate::trial::{BATCH, BLOCK, Subject, Tally, judge_all, judge_inputs};
 use crate::ty::Fit;
 use crate::value::Value;
@@ -63,6 +63,8 @@ pub(super) struct Session<'a> {
     pub runner: &'a mut dyn Runner,
     pub by_clock: bool,
     pub effect: Option<String>,
+    /// The constants that the attack leans on.
+    pub literals: &'a Literals,
     proposed: FxHashSet<String>,
     /// Inputs, by variable name, that refuted a law which had looked sound. Every later law meets them first.
     hard_cases: Vec<Vec<(String, Value)>>,
@@ -113,6 +115,7 @@ impl<'a> Session<'a> {
             runner,
             by_clock: false,
             effect: None,
+            literals: &gate.world.target(gate.id).literals,
             proposed: FxHashSet::default(),
             hard_cases: vec![],
         }
@@ -123,7 +126,8 @@ impl<'a> Session<'a> {
         if let Stream::Attack(_) = stream {
             domain.examples.extend(self.gate.profile.recorded.iter().cloned());
         }
-        Pool::new(self.gate.world, self.gate.id, &domain, self.gate.budget.seed, stream)
+        let pool = Pool::new(self.gate.world, self.gate.id, &domain, self.gate.budget.seed, stream);
+        if let Stream::Attack(_) = stream { pool.around(self.literals) } else { pool }
     }
 
     pub fn must_stop(&mut self) -> bool {

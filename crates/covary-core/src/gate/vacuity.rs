@@ -127,7 +127,7 @@ pub fn bite(
         .collect();
     let symptoms = [
         (f64::from(results.len() < 2), "the target gave the same result on every input"),
-        (idle_share(candidate), "the target handed nearly every input back unchanged"),
+        (idle_share(candidate), "the target handed nearly every input back unchanged, or merely printed"),
         (
             if candidate.proposal.topic.starts_with("step") {
                 holding(candidate, &steps, owner, memo, runner)
@@ -136,7 +136,14 @@ pub fn bite(
             },
             "the step changed nothing",
         ),
-        (unmoved, "the result almost never moved"),
+        (
+            unmoved,
+            if candidate.is_directional() {
+                "its two sides were nearly always equal"
+            } else {
+                "the result almost never moved"
+            },
+        ),
         (
             if against_constant || is_unordered {
                 0.0

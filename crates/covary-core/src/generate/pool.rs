@@ -24,6 +24,7 @@ pub enum Stream {
     Attack(u8),
     Confirm(u8),
     Check,
+    Search,
 }
 
 pub struct Pool<'a> {
@@ -126,9 +127,7 @@ impl<'a> Pool<'a> {
     /// Every combination of values of `types`, if there are few. They are shuffled, so that the first are a
     /// fair sample.
     pub fn every_input(&self, types: &[Type]) -> Option<Vec<Vec<Value>>> {
-        let (mut all, mut rng) = (self.enumerate(types)?, self.rng.clone());
-        (1..all.len()).rev().for_each(|place| all.swap(place, rng.below(place + 1)));
-        Some(all)
+        Some(self.rng.clone().shuffled(self.enumerate(types)?))
     }
 
     fn enumerate(&self, types: &[Type]) -> Option<Vec<Vec<Value>>> {

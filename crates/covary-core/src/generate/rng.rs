@@ -52,6 +52,11 @@ impl Rng {
         items[self.below(N)]
     }
 
+    pub fn shuffled<T>(&mut self, mut items: Vec<T>) -> Vec<T> {
+        (1..items.len()).rev().for_each(|place| items.swap(place, self.below(place + 1)));
+        items
+    }
+
     /// Favours the front of the list.
     pub fn pick_early<'a, T>(&mut self, items: &'a [T]) -> Option<&'a T> {
         let reach = 1 + self.below(items.len());

@@ -246,6 +246,10 @@ impl Law {
         })
     }
 
+    pub fn literals(&self) -> Vec<crate::value::Value> {
+        self.shape.parts().into_iter().chain(&self.when).flat_map(Expr::literals).collect()
+    }
+
     /// Whether all it says is that two sides differ.
     pub fn is_inequality(&self) -> bool {
         matches!(self.shape, Shape::Compare(Op::Ne, ..))

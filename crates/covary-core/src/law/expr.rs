@@ -101,6 +101,14 @@ impl Expr {
         test(self) || self.children().into_iter().any(|child| child.any(test))
     }
 
+    pub fn literals(&self) -> Vec<Value> {
+        let mut found = Vec::new();
+        self.walk(&mut |node| {
+            found.extend(if let Self::Literal(value) = node { Some(value.clone()) } else { None })
+        });
+        found
+    }
+
     /// `a.b.c`, if that is all this is.
     pub fn dotted(&self) -> Option<(String, Span)> {
         match self {

@@ -4,6 +4,7 @@ mod distinguish;
 mod entry;
 mod inventory;
 mod judge;
+mod kills;
 mod recording;
 mod replay;
 mod score;
@@ -16,6 +17,7 @@ pub use entry::{
 };
 pub use inventory::{Inventory, Mutant, Unit};
 pub use judge::{Failure, FailureKind, Job, Judgement, Ran, TestJudge, TestRunner};
+pub use kills::Groups;
 pub use recording::Switchboard;
 pub use replay::Replay;
 pub use score::{Judge, drops};

@@ -24,7 +24,7 @@ const GLANCE: usize = 120;
 /// A target is close to a mutant in its own code, or in code that it is one of so few to use.
 const FEW_READERS: usize = 6;
 
-struct Recorder<'a>(&'a mut Recording, &'a mut dyn Switchboard, Vec<usize>);
+pub(super) struct Recorder<'a>(pub &'a mut Recording, pub &'a mut dyn Switchboard, pub Vec<usize>);
 
 impl Runner for Recorder<'_> {
     fn run(&mut self, calls: &[Arc<Call>]) -> Vec<Outcome> {
@@ -35,7 +35,7 @@ impl Runner for Recorder<'_> {
 }
 
 /// Answers from the recording wherever the mutant cannot matter.
-struct Replayer<'a> {
+pub(super) struct Replayer<'a> {
     recording: &'a Recording,
     affected: Vec<bool>,
     changed: FxHashMap<Arc<Call>, Outcome>,
@@ -44,6 +44,26 @@ struct Replayer<'a> {
     stuck: Option<(Arc<Call>, Outcome)>,
     /// Whether calls went unmade.
     is_cut_short: bool,
+}
+
+impl<'a> Replayer<'a> {
+    pub fn new(recording: &'a Recording, affected: &[usize], board: &'a mut dyn Switchboard) -> Self {
+        let mut flags = vec![false; recording.calls.len()];
+        affected.iter().for_each(|number| flags[*number] = true);
+        Self {
+            recording,
+            affected: flags,
+            changed: FxHashMap::default(),
+            board,
+            stuck: None,
+            is_cut_short: false,
+        }
+    }
+
+    /// Whether every call so far was answered.
+    pub fn is_whole(&self) -> bool {
+        self.stuck.is_none() && !self.is_cut_short
+    }
 }
 
 impl Runner for Replayer<'_> {
@@ -215,16 +235,7 @@ impl<'a> Replay<'a> {
             }
             return fates;
         }
-        let mut flags = vec![false; self.recording.calls.len()];
-        affected.iter().for_each(|number| flags[*number] = true);
-        let mut replayer = Replayer {
-            recording: &self.recording,
-            affected: flags,
-            changed: FxHashMap::default(),
-            board,
-            stuck: None,
-            is_cut_short: false,
-        };
+        let mut replayer = Replayer::new(&self.recording, &affected, board);
         let (mut before, mut after) =
             (vec![Evidence::default(); fates.len()], vec![Evidence::default(); fates.len()]);
         let (about, own) = (&inventory.mutants[mutant], &self.owner.catalog.targets[self.owner.id].id);

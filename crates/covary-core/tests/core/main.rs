@@ -1,5 +1,6 @@
 //! The core, tested with closures as targets.
 
+mod adequacy;
 mod discovery;
 mod errors;
 mod expressions;

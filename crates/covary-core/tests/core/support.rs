@@ -80,6 +80,6 @@ pub fn judge(spec: Spec, catalog: &Catalog, inputs: &[&str], runner: &mut dyn Ru
 pub fn check_law(spec: Spec, catalog: &Catalog, seed: u64, runner: &mut dyn Runner) -> Checked {
     let law = compile(spec, catalog).unwrap();
     let (id, domain) = (law.owner, Domain::declared(&catalog.targets[law.owner], catalog));
-    check(&World::new(catalog), id, &domain, vec![(law, None)], Budget { seed, trials: 300 }, runner)
+    check(&World::new(catalog), id, &domain, vec![(law, vec![])], Budget { seed, trials: 300 }, runner)
         .remove(0)
 }

@@ -47,6 +47,10 @@ pub fn is_batch(start: &str) -> bool {
     start.split_once("\"custom_id\"").and_then(|(_, rest)| rest.split('"').nth(1)).is_some_and(is_id)
 }
 
+pub fn holds_requests(start: &str) -> bool {
+    start.lines().next().is_some_and(|first| is_batch(first) && first.contains("\"method\""))
+}
+
 /// Whether the request with this id is for the judge.
 pub fn is_for_judge(id: &str) -> bool {
     id.split('-').nth(1).is_some_and(|kind| crate::prompt::JUDGE_KINDS.contains(&kind))

@@ -33,7 +33,7 @@ impl Complaint {
         let error = json.get("error").filter(|error| !error.is_null()).unwrap_or(json);
         let inner =
             error["code"].as_u64().and_then(|code| u16::try_from(code).ok()).filter(|code| *code >= 400);
-        let status = if status == 200 { inner.unwrap_or(400) } else { status };
+        let status = inner.filter(|_| status == 200).unwrap_or(status);
         let said = match (error.as_str().or(error["message"].as_str()), error.get("detail")) {
             (Some(message), _) => message.to_owned(),
             (None, Some(detail)) => detail.as_str().map_or_else(|| detail.to_string(), str::to_owned),
@@ -46,9 +46,9 @@ impl Complaint {
             has(&["model_not_found", "invalid model", "invalid_model", "unknown model", "valid model"])
                 || (has(&["model"]) && has(&["not found", "not exist", "no such"]));
         let cause = match status {
-            400..500 if is_about_model => Cause::Model,
+            200 | 400..500 if is_about_model => Cause::Model,
             401 | 403 => Cause::Key,
-            400 if has(&["api key", "api_key"]) => Cause::Key,
+            200 | 400 if has(&["api key", "api_key"]) => Cause::Key,
             404 if all.contains(&format!("'{}'", model.to_lowercase())) || has(&["model"]) => Cause::Model,
             300..400 | 404 | 405 | 407 | 410 => Cause::Url,
             402 => Cause::Quota,
@@ -59,12 +59,12 @@ impl Complaint {
                 Cause::TooLong
             }
             501 if has(&["unsupported method"]) => Cause::Url,
-            500 | 501
+            200 | 500 | 501
                 if has(&["response_format", "schema", "grammar", "unsupported param", "system role"]) =>
             {
                 Cause::Request
             }
-            500.. => Cause::Passing,
+            200 | 500.. => Cause::Passing,
             _ => Cause::Request,
         };
         let param = error["param"].as_str().filter(|param| !said.contains(param));

@@ -108,17 +108,24 @@ impl Case {
         let merged = if ruling.decision == Decision::Merge { ruling.merged } else { vec![] };
         let kept = match named(&ruling.keep) {
             _ if ruling.decision == Decision::DiscardAll => vec![],
+            _ if ruling.decision == Decision::Merge && merged.is_empty() => {
+                return Err("the judge chose to merge, but gave no relation");
+            }
             kept if kept.is_empty() && merged.is_empty() => Some(of_source(ruling.source))
                 .filter(|kept| !kept.is_empty())
                 .ok_or("the judge chose none of the candidates")?,
-            kept => kept,
+            // Only the repair of a refuted law can be saved.
+            kept => Vec::from_iter(kept.into_iter().map(|place| self.latest(place)).collect::<BTreeSet<_>>()),
         };
         let mut intended = named(&ruling.intended);
         intended.retain(|place| self.ideas[*place].is(CandidateStatus::Rejected));
         let parents: Vec<Vec<usize>> = merged.iter().map(|written| named(&written.from)).collect();
-        let contributor =
-            kept.iter().chain(parents.iter().flatten()).next().map(|place| self.ideas[*place].origin);
-        let source = ruling.source.filter(|source| !of_source(Some(*source)).is_empty()).or(contributor);
+        let contributors: Vec<Origin> =
+            kept.iter().chain(parents.iter().flatten()).map(|place| self.ideas[*place].origin).collect();
+        let has_won = |source: &Origin| {
+            contributors.contains(source) || (contributors.is_empty() && !of_source(Some(*source)).is_empty())
+        };
+        let source = ruling.source.filter(has_won).or(contributors.first().copied());
         let source = source.filter(|_| ruling.decision != Decision::DiscardAll);
         let (target, everyone) = (repository.target(self.target), self.places(|idea| idea.repair.is_none()));
         for (number, (written, parents)) in merged.into_iter().zip(parents).enumerate() {

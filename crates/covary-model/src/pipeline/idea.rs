@@ -152,9 +152,16 @@ pub fn name_of(written: &Written) -> String {
         .map_or("unnamed".into(), |name| name.chars().take(MAX_NAME).collect())
 }
 
+/// A long call keeps its end, where its result is.
 fn quoted(text: &str) -> String {
-    let cut = if text.chars().count() > MAX_QUOTED { "..." } else { "" };
-    text.chars().take(MAX_QUOTED).collect::<String>() + cut
+    let letters: Vec<char> = text.chars().collect();
+    match letters.len().checked_sub(MAX_QUOTED).filter(|excess| *excess > 0) {
+        Some(excess) => [&letters[..MAX_QUOTED / 2], &['.'; 3], &letters[MAX_QUOTED / 2 + excess..]]
+            .concat()
+            .into_iter()
+            .collect(),
+        None => text.into(),
+    }
 }
 
 /// The only way from a reply to anything that runs: the parser that reads relation files.

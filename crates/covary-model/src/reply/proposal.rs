@@ -3,7 +3,7 @@
 use serde_json::Value as Json;
 
 use super::fields::{field, is_nothing, members, prose, text};
-use super::salvage::values;
+use super::salvage::{CUT, values};
 
 /// Relations taken from one reply, and variables from one relation.
 const MAX_PROPOSALS: usize = 10;
@@ -58,6 +58,9 @@ impl Written {
         };
         let when = Some(code(field(object, &["when"])))
             .filter(|when| !is_nothing(when) && !when.eq_ignore_ascii_case("true"));
+        // What was cut off may have been the law's conditions.
+        let is_whole =
+            object[CUT].is_null() || ["given", "when"].iter().all(|name| !field(object, &[name]).is_null());
         let written = Self {
             id: get(&["id"]),
             name: get(&["name"]),
@@ -68,7 +71,7 @@ impl Written {
             source: get(&["source"]),
             rationale: get(&["rationale"]),
             draft: Draft {
-                law: code(field(object, &["law"])),
+                law: if is_whole { code(field(object, &["law"])) } else { String::new() },
                 given: given.into_iter().take(MAX_GIVEN).collect(),
                 when,
             },

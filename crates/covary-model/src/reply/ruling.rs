@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 
 use super::fields::{field, is_nothing, members, prose};
 use super::proposal::Written;
-use super::salvage::values;
+use super::salvage::{CUT, values};
 
 const MAX_LISTED: usize = 64;
 const MAX_MERGED: usize = 3;
@@ -37,8 +37,15 @@ fn read(object: &Json) -> Option<Ruling> {
     let decision = [Decision::KeepBest, Decision::Merge, Decision::DiscardAll]
         .into_iter()
         .find(|one| one.name() == said)?;
+    if !object[CUT].is_null() && ["merged", "scores"].iter().all(|name| field(object, &[name]).is_null()) {
+        // It was cut off before it had said what to keep.
+        return None;
+    }
     let list = |names: &[&str]| members(field(object, names)).iter().take(MAX_LISTED);
     let texts = |names: &[&str]| list(names).map(prose).filter(|text| !is_nothing(text)).collect::<Vec<_>>();
+    let labels = |name: &str| {
+        texts(&[name]).iter().flat_map(|text| text.split([',', ' '])).map(str::to_owned).collect()
+    };
     let assessment = |source: Origin| {
         let listed = list(&["assessments"])
             .find(|entry| Origin::context(&prose(field(entry, &["source", "context"]))) == Some(source));
@@ -61,8 +68,8 @@ fn read(object: &Json) -> Option<Ruling> {
         decision,
         rationale: prose(field(object, &["rationale"])),
         source: Origin::context(&prose(field(object, &["source", "winningsource"]))),
-        keep: texts(&["keep"]),
-        intended: texts(&["intended"]),
+        keep: labels("keep"),
+        intended: labels("intended"),
         scores: list(&["scores"]).filter_map(rubric).collect(),
         merged: list(&["merged"]).filter_map(Written::read).take(MAX_MERGED).collect(),
     })

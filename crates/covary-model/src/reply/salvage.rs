@@ -6,6 +6,9 @@ const MAX_DEPTH: usize = 32;
 /// Brackets that are tried as the start of a value. Each try may read to the end of the reply.
 const MAX_STARTS: usize = 64;
 
+/// The field that marks an object whose end is missing.
+pub const CUT: &str = "endIsMissing";
+
 /// The objects and lists in `text`, in order.
 pub fn values(text: &str) -> Vec<Json> {
     // What a model thinks aloud is full of drafts.
@@ -20,10 +23,7 @@ pub fn values(text: &str) -> Vec<Json> {
         let Some(start) = rest.find(['{', '[']) else { break };
         let value = mended(&rest[start..])
             .and_then(|(json, used)| Some((serde_json::from_str::<Json>(&json).ok()?, used)));
-        // A bracket in prose that is never closed must not swallow what follows it.
-        match value
-            .filter(|(value, _)| !is_hollow(value) || rest[start + 1..].trim_start().starts_with([']', '}']))
-        {
+        match value {
             Some((value, used)) => {
                 found.push(value);
                 rest = &rest[start + used..];
@@ -34,15 +34,11 @@ pub fn values(text: &str) -> Vec<Json> {
     found
 }
 
-fn is_hollow(value: &Json) -> bool {
-    value.as_object().is_some_and(|fields| fields.is_empty()) || value.as_array().is_some_and(Vec::is_empty)
-}
-
 /// The value that `text` starts with, as strict JSON, and how many bytes it took. If it was cut off, it ends with
 /// its last whole member, so that half a law is never taken for a law.
 fn mended(text: &str) -> Option<(String, usize)> {
     let (mut out, mut closers, mut letters) = (String::new(), String::new(), text.char_indices().peekable());
-    let mut whole = (0, String::new());
+    let (mut whole, mut end) = ((0, String::new()), text.len());
     while let Some((at, letter)) = letters.next() {
         match letter {
             '{' | '[' if closers.len() == MAX_DEPTH => return None,
@@ -59,9 +55,8 @@ fn mended(text: &str) -> Option<(String, usize)> {
             }
             '"' | '\'' => {
                 let is_key = closers.ends_with('}') && !out.ends_with(':');
-                let Some(string) = string(letter, &mut letters.by_ref().map(|(_, letter)| letter)) else {
-                    break;
-                };
+                let Some((string, length)) = string(letter, &text[at + 1..]) else { break };
+                letters.nth(length - 1);
                 out.push_str(&string);
                 if is_key {
                     continue;
@@ -77,7 +72,10 @@ fn mended(text: &str) -> Option<(String, usize)> {
                 continue;
             }
             // A fence that closes before the value does.
-            '`' => break,
+            '`' => {
+                end = at;
+                break;
+            }
             _ => {
                 // Outside text, only Python's `True` and `False` have capitals, and an exponent may.
                 out.extend((!letter.is_whitespace()).then(|| letter.to_ascii_lowercase()));
@@ -90,17 +88,32 @@ fn mended(text: &str) -> Option<(String, usize)> {
         whole = (out.len(), closers.clone());
     }
     out.truncate(whole.0);
-    Some((out + &whole.1.chars().rev().collect::<String>(), text.len()))
+    // Prose has brackets too, as in [0, 1).
+    let is_data = out.contains('{');
+    let close = |closer: char| if closer == '}' { format!(",\"{CUT}\":true}}") } else { closer.into() };
+    is_data.then(|| (out + &whole.1.chars().rev().map(close).collect::<String>(), end))
 }
 
-/// The rest of a string as strict JSON, or `None` if it does not end.
-fn string(quote: char, letters: &mut dyn Iterator<Item = char>) -> Option<String> {
-    let mut out = String::from('"');
+/// The string whose opening `quote` stands before `text` as strict JSON, and its length in characters up to and with
+/// the closing one. It is `None` if there is none.
+fn string(quote: char, text: &str) -> Option<(String, usize)> {
+    let (mut out, mut letters) = (String::from('"'), text.chars());
     loop {
-        match letters.next()? {
-            letter if letter == quote => return Some(out + "\""),
+        let letter = letters.next()?;
+        let rest = letters.as_str();
+        let may_end = || rest.trim_start().chars().next().is_none_or(|next| ",:}]/#`".contains(next));
+        match letter {
+            _ if letter == quote && may_end() => {
+                return Some((out + "\"", text[..text.len() - rest.len()].chars().count()));
+            }
             '\\' => match letters.next()? {
-                letter @ ('"' | '\\' | '/' | 'b' | 'f' | 'n' | 'r' | 't' | 'u') => out.extend(['\\', letter]),
+                'u' if rest
+                    .get(1..5)
+                    .is_some_and(|code| code.bytes().all(|digit| digit.is_ascii_hexdigit())) =>
+                {
+                    out.push_str("\\u")
+                }
+                letter @ ('"' | '\\' | '/' | 'b' | 'f' | 'n' | 'r' | 't') => out.extend(['\\', letter]),
                 '\'' => out.push('\''),
                 // As in a regular expression that was not escaped twice.
                 letter => out.extend(['\\', '\\', if letter < ' ' { ' ' } else { letter }]),
@@ -127,9 +140,7 @@ mod tests {
             "Sure [1 of 1, see below:\n```json\n{\"law\": \"f(x) == 1\",}\n```\nHope that helps!",
             "<think>{\"law\": \"a draft\"}</think>{'law': 'f(x) == 1'}",
             "{\"law\": \"f(x) == 1\" // it's so\n}",
-            r#"{"law": "f(x) == 1", "when": "x > 1"#,
-            r#"{"law": "f(x) == 1", "when""#,
-            "```\n{\"law\": \"f(x) == 1\"\n```",
+            "For x in [0, 1), and I don't mean 1: ```json\n{\"law\": \"f(x) == 1\"}```",
         ] {
             assert_eq!(values(text), [json!({ "law": "f(x) == 1" })], "{text}");
         }
@@ -137,6 +148,11 @@ mod tests {
             values("{\"a\": \"\\d+\n\", \"b\": None, \"c\": True}"),
             [json!({ "a": "\\d+\n", "b": null, "c": true })]
         );
+        for text in [r#"{"law": "f", "when": "x > 1"#, r#"{"law": "f", "when""#, "```\n{\"law\": \"f\"\n```"]
+        {
+            assert_eq!(values(text), [json!({ "law": "f", CUT: true })], "{text}");
+        }
+        assert_eq!(values(r#"{"a": "the "best" \upper"}"#), [json!({ "a": "the \"best\" \\upper" })]);
         assert!(values("<think>{\"law\": \"never finished\"}").is_empty());
         assert!(values(&"[".repeat(100_000)).is_empty());
     }

@@ -79,6 +79,15 @@ pub enum Use {
     Called,
 }
 
+/// A parameter, or what a function makes of it, set against a literal or a dotted name.
+#[derive(Clone)]
+pub struct Comparison {
+    pub param: String,
+    /// Such as `len`, or nothing.
+    pub through: String,
+    pub other: Result<Value, String>,
+}
+
 #[derive(Clone, Default)]
 pub struct Facts {
     /// Numbers that something is compared with, or taken modulo.
@@ -95,6 +104,7 @@ pub struct Facts {
     /// Literal arguments, by the name of the function that gets them.
     pub call_sites: Vec<(String, Value)>,
     pub uses: BTreeMap<String, BTreeSet<Use>>,
+    pub comparisons: Vec<Comparison>,
     /// Attributes of the first parameter that it assigns, and its methods that it calls for their effect.
     pub stores: Vec<String>,
     pub own_calls: Vec<String>,
@@ -155,7 +165,26 @@ impl Reader<'_> {
         self.facts.length_names.extend(dotted(node).map(|name| last_part(&name).to_owned()));
     }
 
+    fn compared(&mut self, subject: &Expr, other: &Expr) {
+        let (through, inner) =
+            match subject.as_call_expr().map(|call| (dotted(&call.func), &call.arguments.args[..])) {
+                Some((Some(function), [only])) => (function, only),
+                _ => (String::new(), subject),
+            };
+        let param = dotted(inner).filter(|name| self.params.contains(name));
+        let other = constant(other).map(Ok).or(dotted(other).map(Err));
+        self.facts.comparisons.extend(param.zip(other).map(|(param, other)| Comparison {
+            param,
+            through,
+            other,
+        }));
+    }
+
     fn comparison(&mut self, operands: &[&Expr]) {
+        for pair in operands.windows(2) {
+            self.compared(pair[0], pair[1]);
+            self.compared(pair[1], pair[0]);
+        }
         let values: Vec<Value> = operands.iter().filter_map(|operand| constant(operand)).collect();
         let measures = operands.iter().any(|operand| {
             operand.as_call_expr().and_then(|call| dotted(&call.func)).as_deref() == Some("len")

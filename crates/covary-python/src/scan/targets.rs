@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use covary_core::catalog::{Catalog, Class, Symbol};
+use covary_core::names::last_part;
 use covary_core::op::Op;
 use covary_core::study::type_of;
 use covary_core::target::{Kind, Literals, Param, Passing, Target};
@@ -223,7 +224,10 @@ impl<'a> Builder<'a> {
         let unused = !facts.statements.is_empty()
             && !facts.mentions.contains(&name)
             && !facts.mentions.contains("locals");
+        let (compared, compared_lengths) = self.compared(&name, facts, place, catalog);
         Param {
+            compared,
+            compared_lengths,
             name,
             ty: if passing == Passing::Variadic { Type::list(ty) } else { ty },
             passing,
@@ -232,6 +236,52 @@ impl<'a> Builder<'a> {
             default,
             guesses,
         }
+    }
+
+    /// The constants that a parameter is compared with, and those that its length is.
+    fn compared(
+        &self,
+        param: &str,
+        facts: &Facts,
+        place: Place,
+        catalog: &Catalog,
+    ) -> (Vec<Value>, Vec<usize>) {
+        let named = |name: &String| {
+            let own = place
+                .class
+                .filter(|_| name.contains('.'))
+                .and_then(|class| class.assigned.iter().find(|(other, _)| other == last_part(name)));
+            let global = || {
+                let Symbol::Constant(path) = catalog.resolve(place.module, name)? else { return None };
+                let (module, name) = path.rsplit_once('.')?;
+                self.hints.outlines.get(module)?.globals.get(name)
+            };
+            own.map(|(_, facts)| facts)
+                .or_else(global)
+                .filter(|facts| facts.mentions.is_empty())
+                .map(|facts| facts.constants.clone())
+        };
+        let (mut values, mut lengths) = (Vec::new(), Vec::new());
+        for comparison in facts.comparisons.iter().filter(|comparison| comparison.param == param) {
+            let others = comparison
+                .other
+                .as_ref()
+                .map_or_else(|name| named(name).unwrap_or_default(), |value| vec![value.clone()]);
+            for other in
+                others.iter().flat_map(|other| other.members().unwrap_or(std::slice::from_ref(other)))
+            {
+                match (comparison.through.as_str(), other) {
+                    ("len", _) => {
+                        as_length(other).into_iter().for_each(|len| add(&mut lengths, len, MAX_NUMBERS))
+                    }
+                    ("" | "abs" | "int" | "float", Value::Int(_) | Value::Float(_) | Value::Str(_)) => {
+                        add(&mut values, other.as_key(), MAX_NUMBERS)
+                    }
+                    _ => {}
+                }
+            }
+        }
+        (values, lengths)
     }
 
     /// The nearest `__init__` or `__new__`, or the constructor that Python generates.

@@ -6,12 +6,15 @@ import copy
 import operator
 import sys
 from collections.abc import AsyncIterator, Awaitable, Iterator
-from typing import Any, Callable
+from typing import TYPE_CHECKING, Any, Callable
 
 from .clock import Clock, Stopped, Tracer
 from .encode import Encoder, Json, TooLargeError, UnwritableError, class_path, members, opaque, state_of
 from .guard import Guard
 from .project import Project, UnavailableError, describe, load, message_of
+
+if TYPE_CHECKING:
+    from .probes import Probing
 
 #: An iterator is listed up to this many members.
 MAX_YIELDS = 5000
@@ -39,6 +42,7 @@ class Caller:
         self.guard = guard
         self.clock = Clock()
         self.encoder = Encoder(project, 0)
+        self.probing: Probing | None = None
         self._count = 0
         self._functions: dict[tuple[str, str], Callable[..., Any]] = {}
 
@@ -64,6 +68,8 @@ class Caller:
         try:
             if tracer:
                 sys.settrace(tracer.on_call)
+            if self.probing:
+                self.probing.begin()
             try:
                 function, args, keywords = self._prepare(call)
                 building = False
@@ -74,6 +80,8 @@ class Caller:
             finally:
                 if tracer:
                     sys.settrace(None)
+                if self.probing and not building:
+                    self.probing.end()
         except Stopped:
             raise
         except UnavailableError as error:

@@ -33,6 +33,10 @@ class Server:
         self.project = project
         self.guard = Guard()
         self.caller = Caller(project, self.guard)
+        if "probed" in config:
+            from .probes import Probing
+
+            self.caller.probing = Probing(project, config["probed"])
         #: The package whose import is all that this process has done, if that is so.
         self.pristine: str | None = None
         self.loaded = False
@@ -62,6 +66,8 @@ class Server:
             self.project.activate()
             if self.switch:
                 self.switch.instrumented.install()
+            if self.caller.probing:
+                self.caller.probing.install()
             if guarded:
                 self.guard.install()
             load(package)
@@ -149,9 +155,10 @@ class Server:
             answer = caller.answer(call, tracer)
             if switch:
                 answer = switch.end_call(answer, surveying)
-            answers.append(
-                {"traced": answer, "lines": sorted(tracer.lines), "steps": tracer.steps} if tracer else answer
-            )
+            if tracer:
+                answers.append({"traced": answer, "lines": sorted(tracer.lines), "steps": tracer.steps})
+            else:
+                answers.append(caller.probing.report(answer) if caller.probing and surveying else answer)
             if type(answer) is dict and (clock.expired or answer.get("fault") in final):
                 break
             if len(answers) >= bundle or clock.ticked:

@@ -11,6 +11,7 @@ use covary_core::law::{Law, parse_value, write_type};
 use covary_core::target::TargetId;
 use covary_core::value::Value;
 
+use crate::adequacy::{SUITE, SavedSuite};
 use crate::checking::Checking;
 use crate::project::Project;
 use crate::relations::{Relation, Saved};
@@ -22,23 +23,30 @@ const COUNTEREXAMPLES: &str = "counterexamples.json";
 type Remembered = BTreeMap<String, BTreeMap<String, String>>;
 
 pub fn check_saved(session: &Session, saved: &Saved) -> Vec<RelationEntry> {
+    check_some(session, saved, |id| session.project.is_selected(&session.project.catalog().targets[id]))
+}
+
+pub fn check_some(
+    session: &Session,
+    saved: &Saved,
+    is_wanted: impl Fn(TargetId) -> bool,
+) -> Vec<RelationEntry> {
     let (project, catalog) = (session.project, session.project.catalog());
     let mut by_target: BTreeMap<TargetId, Vec<&Relation>> = BTreeMap::new();
-    for relation in
-        saved.relations.iter().filter(|relation| project.is_selected(&catalog.targets[relation.law.owner]))
-    {
+    for relation in saved.relations.iter().filter(|relation| is_wanted(relation.law.owner)) {
         by_target.entry(relation.law.owner).or_default().push(relation);
     }
     let ids: Vec<TargetId> = by_target.keys().copied().collect();
 
     let checking = Checking::new(session, saved, by_target.values().flatten().copied());
     let mut remembered: Remembered = project.store.load(COUNTEREXAMPLES).unwrap_or_default();
+    let suite: SavedSuite = project.store.load(SUITE).unwrap_or_default();
     let results = session.each_target("checking", Purpose::Check, &ids, |id, worker| {
         let (target, relations) = (&catalog.targets[id], &by_target[&id]);
         let domain = checking.domain(id, relations, worker);
         let laws = relations
             .iter()
-            .map(|relation| (relation.law.clone(), recall(&remembered, &relation.law, project)))
+            .map(|relation| (relation.law.clone(), recall(&remembered, &suite, &relation.law, project)))
             .collect();
         worker.begin(session.task(target, Purpose::Check));
         let checked = check(checking.world(), id, &domain, laws, checking.budget, worker);
@@ -47,7 +55,7 @@ pub fn check_saved(session: &Session, saved: &Saved) -> Vec<RelationEntry> {
             .iter()
             .zip(relations)
             .map(|(checked, relation)| {
-                (entry(project, relation, checked, guessed.clone()), remember(checked))
+                (relation_entry(project, relation, checked, guessed.clone()), remember(checked))
             })
             .collect::<Vec<_>>()
     });
@@ -65,11 +73,19 @@ pub fn check_saved(session: &Session, saved: &Saved) -> Vec<RelationEntry> {
     entries
 }
 
-fn recall(remembered: &Remembered, law: &Law, project: &Project) -> Option<Vec<Value>> {
-    let texts = remembered.get(&law.id())?;
-    law.variables
-        .iter()
-        .map(|variable| parse_value(texts.get(&variable.name)?, "", project.catalog()).ok())
+/// The inputs to try first: the law's last counterexample, and its groups in the suite.
+fn recall(remembered: &Remembered, suite: &SavedSuite, law: &Law, project: &Project) -> Vec<Vec<Value>> {
+    let values = |texts: &BTreeMap<String, String>| {
+        law.variables
+            .iter()
+            .map(|variable| parse_value(texts.get(&variable.name)?, "", project.catalog()).ok())
+            .collect()
+    };
+    remembered
+        .get(&law.id())
+        .into_iter()
+        .chain(suite.get(&law.id()).into_iter().flatten())
+        .filter_map(values)
         .collect()
 }
 
@@ -95,7 +111,7 @@ fn guessed_types(project: &Project, id: TargetId, stated: &Domain, used: &Domain
     (!types.is_empty()).then(|| format!("probing chose these inputs: {}", types.join(", ")))
 }
 
-fn entry(
+pub fn relation_entry(
     project: &Project,
     relation: &Relation,
     checked: &Checked,
@@ -112,7 +128,14 @@ fn entry(
     let status = if known.is_some() { RelationStatus::Known } else { checked.status };
     (claim.reason, claim.by_clock) = (known.or(checked.reason.clone()).or(guessed), checked.by_clock);
     let replay = claim.counterexample.as_ref().map(|_| replay(project, &claim.target));
-    RelationEntry { claim, status, file: relation.file.clone(), line: relation.line, replay }
+    RelationEntry {
+        claim,
+        status,
+        file: relation.file.clone(),
+        line: relation.line,
+        replay,
+        replayed: Some(checked.replayed).filter(|count| *count > 0),
+    }
 }
 
 fn replay(project: &Project, target: &str) -> String {

@@ -7,6 +7,7 @@ use covary_core::gate::{Finding, MAX_RELATIONS, Steering, rank_suspects};
 use covary_core::law::parse_call;
 use covary_core::target::TargetId;
 
+use super::check::check_some;
 use super::dispatch::Outcome;
 use crate::inference::{Discovered, infer};
 use crate::model::{Consultation, Laboratory};
@@ -57,27 +58,31 @@ pub fn discover<'a>(
     let mut found: BTreeMap<TargetId, Discovered> = subjects.into_iter().zip(found).collect();
 
     let mut domains = survey.world.domains.clone();
+    let mut additions = Vec::new();
     for (id, discovered) in &found {
-        if let Some(domain) = domains.get_mut(id).filter(|_| !survey.profiles[id].saved) {
-            let target = &catalog.targets[*id];
-            domain.refuses.clone_from(&discovered.refuses);
-            let examples = discovered
-                .examples
-                .iter()
-                .filter_map(|text| parse_call(text, &target.module, target, catalog).ok());
-            domain.examples.extend(examples);
+        let target = &catalog.targets[*id];
+        let examples: Vec<_> = discovered
+            .examples
+            .iter()
+            .filter_map(|text| parse_call(text, &target.module, target, catalog).ok())
+            .collect();
+        if let Some(domain) = domains.get_mut(id) {
+            if !survey.profiles[id].saved {
+                domain.refuses.clone_from(&discovered.refuses);
+            }
+            let new: Vec<_> =
+                examples.iter().filter(|example| !domain.examples.contains(example)).cloned().collect();
+            domain.examples.extend(new);
         }
-    }
-    let additions: Vec<_> = found
-        .iter()
-        .map(|(id, found)| Addition {
+        additions.push(Addition {
             target: *id,
-            module: catalog.targets[*id].module.clone(),
+            module: target.module.clone(),
             most: MAX_RELATIONS,
-            relations: found.relations.clone(),
-            needs: found.needs.clone(),
-        })
-        .collect();
+            relations: discovered.relations.clone(),
+            examples,
+            needs: discovered.needs.clone(),
+        });
+    }
     let (mut now, mut added, mut problems) = relations::append(project, &additions, &domains);
     let mut findings: Vec<Finding> = found.values().flat_map(|found| found.candidates.clone()).collect();
     let effects: BTreeMap<TargetId, String> = found
@@ -151,9 +156,23 @@ pub fn discover<'a>(
             file: relation.file.clone(),
             line: relation.line,
             replay: None,
+            replayed: None,
         })
     });
-    document.relations.get_or_insert_default().extend(new_entries);
+    let relations = document.relations.get_or_insert_default();
+    // New examples change the inputs of the relations that were saved before, which may not hold on them.
+    let examples = |files: &Saved, id| files.domains.get(&id).map_or(0, |domain| domain.examples.len());
+    let has_changed = |id| {
+        examples(&now, id) > examples(saved, id)
+            && saved.relations.iter().any(|relation| relation.law.owner == id)
+    };
+    for again in check_some(session, &now, has_changed) {
+        relations
+            .iter_mut()
+            .filter(|entry| (&entry.file, entry.line) == (&again.file, again.line))
+            .for_each(|entry| *entry = again.clone());
+    }
+    relations.extend(new_entries);
     document.candidates = Some(candidates);
     document.problems.extend(problems);
     consultation.inspect(|consultation| consultation.keep_lineage(document));

@@ -5,7 +5,8 @@ use std::io::{BufWriter, ErrorKind, IsTerminal, Write};
 
 use covary_core::document::{Document, Problem, RelationStatus, VERSION};
 
-use super::{check, discover, explain, mutate};
+use super::{adequacy, check, discover, explain, mutate};
+use crate::adequacy::score_matrix;
 use crate::cli::{Cli, Command, Options};
 use crate::exit::{Exit, Failure};
 use crate::model::with_consultation;
@@ -35,6 +36,7 @@ pub fn dispatch(cli: Cli) -> Exit {
         Command::Discover(options) => execute("discover", options.into(), discover),
         Command::Scan(options) => execute("scan", options, scan),
         Command::Check(options) => execute("check", options, check),
+        Command::Adequacy(options) => execute("adequacy", options.into(), assess),
         Command::Explain { id, path, json } => {
             explain::explain(id.as_deref(), &path, json).unwrap_or_else(|failure| {
                 failure.problems.iter().for_each(report);
@@ -55,13 +57,16 @@ fn execute(name: &str, options: Options, command: fn(&Project, &mut Outcome) -> 
     };
     let mut outcome = Outcome { document, added: BTreeSet::new(), exit: Exit::Done, errors: vec![] };
     let mut store = None;
-    let result = Project::open(options).and_then(|project| {
-        outcome.document.seed = project.settings.seed;
-        outcome.document.problems.extend(project.scan.problems.iter().cloned());
-        let result = command(&project, &mut outcome);
-        store = Some(project.store);
-        result
-    });
+    let result = match &options.adequacy.matrix {
+        Some(file) => score_matrix(file, &options.adequacy, &mut outcome.document),
+        None => Project::open(options).and_then(|project| {
+            outcome.document.seed = project.settings.seed;
+            outcome.document.problems.extend(project.scan.problems.iter().cloned());
+            let result = command(&project, &mut outcome);
+            store = Some(project.store);
+            result
+        }),
+    };
     let Outcome { mut document, added, mut exit, errors } = outcome;
     if document.problems.iter().any(|problem| problem.fatal) {
         exit = Exit::BadInput;
@@ -78,8 +83,13 @@ fn execute(name: &str, options: Options, command: fn(&Project, &mut Outcome) -> 
             RelationStatus::Held | RelationStatus::Known => Exit::Done,
         });
     }
-    let has_results =
-        document.targets.is_some() || document.relations.is_some() || document.mutants.is_some();
+    if document.adequacy.iter().flatten().any(|entry| entry.is_under_threshold()) {
+        exit = exit.max(Exit::Violated);
+    }
+    let has_results = document.targets.is_some()
+        || document.relations.is_some()
+        || document.mutants.is_some()
+        || document.adequacy.is_some();
     if let Some(Err(error)) =
         store.filter(|_| has_results).map(|store| store.save(&explain::result_name(name), &document))
     {
@@ -136,11 +146,27 @@ fn mutate(project: &Project, outcome: &mut Outcome) -> Result<(), Failure> {
     mutate::mutate(&Session::start(project)?, &saved, None, &request, outcome)
 }
 
+fn assess(project: &Project, outcome: &mut Outcome) -> Result<(), Failure> {
+    let saved = relations::load(&project.folder, project.catalog());
+    note_faults(&saved, outcome);
+    targets_in_play(project)?;
+    if saved.relations.is_empty() {
+        let nothing = Failure::inconclusive(
+            format!("there are no relations in {FOLDER}/ to score"),
+            Some("`covary discover` finds some"),
+        );
+        return if saved.problems.is_empty() { Err(nothing) } else { Ok(()) };
+    }
+    adequacy::adequacy(&Session::start(project)?, &saved, outcome)
+}
+
 fn run(project: &Project, outcome: &mut Outcome) -> Result<(), Failure> {
     let request = mutate::Request::read(project, false)?;
     find_relations(project, outcome, |session, survey, outcome| {
         let saved = relations::load(&project.folder, project.catalog());
-        mutate::mutate(session, &saved, Some(survey), &request, outcome)
+        let result = mutate::mutate(session, &saved, Some(survey), &request, outcome);
+        adequacy::add_scores(session, &saved, outcome);
+        result
     })
 }
 

@@ -24,7 +24,7 @@ pub fn explain(id: Option<&str>, path: &Path, json: bool) -> Result<Exit, Failur
         _ => (id, path),
     };
     let store = Store::new(&locate(path)?.0);
-    let mut names = ["run", "discover", "check", "mutate"].map(result_name);
+    let mut names = ["run", "discover", "check", "mutate", "adequacy"].map(result_name);
     names.sort_by_key(|name| std::cmp::Reverse(store.modified(name)));
     let documents: Vec<Document> = names.iter().filter_map(|name| store.load(name)).collect();
     let no_results = || {
@@ -43,6 +43,7 @@ pub fn explain(id: Option<&str>, path: &Path, json: bool) -> Result<Exit, Failur
                 targets: None,
                 relations: None,
                 model: None,
+                adequacy: None,
                 mutants: None,
                 mutation: None,
                 ..document
@@ -97,6 +98,9 @@ pub fn explain(id: Option<&str>, path: &Path, json: bool) -> Result<Exit, Failur
     Ok(print_json(&Document {
         targets: None,
         mutation: None,
+        adequacy: None,
+        suite: None,
+        study: None,
         problems: vec![],
         model: lineage.model,
         ..document

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io::{BufWriter, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use covary_core::document::Problem;
 use covary_core::names::count;
@@ -25,27 +25,39 @@ const HEAD_BYTES: u64 = 16 << 10;
 /// Batch files come and go in the project between rounds. They must not make it look changed.
 pub fn leave_out_batches(files: &mut Files) {
     let is_batch = |path: &String| {
-        let mut head = Vec::new();
-        let read = std::fs::File::open(files.folder.join(path))
-            .and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut head));
-        read.is_ok() && (head.is_empty() || batch::is_batch(&String::from_utf8_lossy(&head)))
+        head(&files.folder.join(path)).is_some_and(|head| head.is_empty() || batch::is_batch(&head))
     };
     files.others.retain(|path| !path.ends_with(".jsonl") || !is_batch(path));
+}
+
+fn head(path: &Path) -> Option<String> {
+    let mut head = Vec::new();
+    std::fs::File::open(Some(path).filter(|path| path.is_file())?)
+        .and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut head))
+        .ok()?;
+    Some(String::from_utf8_lossy(&head).into_owned())
 }
 
 /// Every sound line is kept, even from a file with faults.
 pub fn load(project: &Project, exchange: &mut Exchange) -> Result<(), Failure> {
     let options = &project.options.model;
+    let holds_other = |path: &&PathBuf| {
+        head(path).is_some_and(|head| !head.trim().is_empty() && !batch::holds_requests(&head))
+    };
+    if let Some(path) = options.batch_out.as_ref().filter(holds_other) {
+        return Err(Failure::usage(
+            format!("--batch-out would overwrite `{}`, which is no batch of requests", path.display()),
+            None,
+        ));
+    }
     let mut dialects: BTreeMap<String, Dialect> = project.store.load(DIALECTS).unwrap_or_default();
     let (before, mut problems) = (dialects.clone(), Vec::new());
     for path in &options.batch_in {
         let name = path.to_string_lossy();
-        let is_output =
-            |out: &Path| out.canonicalize().ok().is_some_and(|out| Some(out) == path.canonicalize().ok());
-        if options.batch_out.as_deref().is_some_and(is_output) {
-            return Err(Failure::usage(format!("--batch-out would overwrite the results in `{name}`"), None));
-        }
         let text = TextFile::read_up_to(path, MAX_BYTES).map_err(|why| vec![Problem::new(&name, why)])?.text;
+        if text.trim().is_empty() {
+            warn(format!("`{name}` is empty"));
+        }
         let results = batch::read(&text);
         let at = |line: usize, message: String| Problem { line: Some(line), ..Problem::new(&name, message) };
         let more = Some(results.faults.len().saturating_sub(MAX_REPORTED)).filter(|more| *more > 0);
@@ -95,7 +107,7 @@ pub fn write(project: &Project, exchange: &Exchange, path: &Path) -> Result<(), 
     note(&match lines.len() {
         0 => format!("no request is pending, so `{}` is empty", path.display()),
         some => format!(
-            "wrote {} to `{}`; run the same command with `--batch-in RESULTS` for the next round",
+            "wrote {} to `{}`; give their results to --batch-in for the next round",
             count(some, "request"),
             path.display()
         ),

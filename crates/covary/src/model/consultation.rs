@@ -107,6 +107,7 @@ impl Consultation<'_> {
             module: law.module.clone(),
             most: MAX_RELATIONS_WITH_MODEL,
             relations: vec![(law.id(), format!("\n# {note}{}", relation_text(law, project.catalog())))],
+            examples: vec![],
             needs: laboratory.needs(law),
         });
 

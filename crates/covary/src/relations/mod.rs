@@ -1,5 +1,6 @@
 //! The files under `covary-relations/`.
 
+mod categories;
 mod equivalent;
 mod given;
 mod read;

@@ -4,14 +4,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::Path;
 
+use covary_core::adequacy::Declared;
 use covary_core::catalog::{Catalog, Symbol};
 use covary_core::document::Problem;
 use covary_core::domain::Domain;
 use covary_core::law::{Law, LawError, Part, Spec, Tolerance, parse_call};
 use covary_core::names::did_you_mean;
-use covary_core::target::TargetId;
+use covary_core::target::{Input, TargetId};
 use covary_core::ty::{Fit, Type};
 
+use super::categories::KINDS;
 use super::equivalent::{self, Equivalent};
 use super::given::Scope;
 use crate::text_file::TextFile;
@@ -19,7 +21,8 @@ use crate::toml_input::{Field, Read, Source};
 
 pub const FOLDER: &str = "covary-relations";
 pub const VERSION: u64 = 1;
-const FILE_KEYS: [&str; 5] = ["version", "module", "relation", "inputs", "equivalent"];
+const FILE_KEYS: [&str; 8] =
+    ["version", "module", "relation", "inputs", "example", "category", "constraint", "equivalent"];
 const RELATION_KEYS: [&str; 9] =
     ["name", "law", "let", "given", "when", "tolerance", "discard_refused", "known", "ignore"];
 const INPUT_KEYS: [&str; 3] = ["given", "examples", "refuses"];
@@ -40,6 +43,9 @@ pub struct Saved {
     /// The module and the claim of each relation that has been retired.
     pub retired: Vec<(String, String)>,
     pub domains: BTreeMap<TargetId, Domain>,
+    pub declared: BTreeMap<TargetId, Declared>,
+    /// Those of `[[example]]` entries, until they are added to their domains.
+    pub(super) examples: Vec<(TargetId, Input)>,
     /// For each module, the file that takes its new relations.
     pub files: BTreeMap<String, String>,
     /// Every file that is about some module.
@@ -61,6 +67,14 @@ pub fn load(folder: &Path, catalog: &Catalog) -> Saved {
             Ok(file) => saved.read(Source { name: &name, text: &file.text }, folder, catalog),
             Err(why) => saved.note(Err(Problem::new(&name, why).into())),
         }
+    }
+    for (id, example) in std::mem::take(&mut saved.examples) {
+        saved
+            .domains
+            .entry(id)
+            .or_insert_with(|| Domain::declared(&catalog.targets[id], catalog))
+            .examples
+            .push(example);
     }
     saved
 }
@@ -123,7 +137,11 @@ impl Saved {
             let problem = source
                 .problem("the file does not say which module it is about", 0..0)
                 .help(Some("add a line such as module = \"package.module\"".into()));
-            return if find("relation").or(find("inputs")).is_none() { Ok(()) } else { Err(problem.into()) };
+            return if fields.iter().all(|field| ["version", "equivalent"].contains(&field.key)) {
+                Ok(())
+            } else {
+                Err(problem.into())
+            };
         };
         let module = named.text()?;
         let Some(found) = catalog.modules.get(module) else {
@@ -137,7 +155,8 @@ impl Saved {
         };
         self.names.insert(source.name.into());
         // What is written inline cannot be added to, so such a file gets a second one beside it.
-        if !find("relation").into_iter().chain(find("inputs")).any(|field| field.item.is_value()) {
+        if !["relation", "inputs", "example"].into_iter().filter_map(find).any(|field| field.item.is_value())
+        {
             self.files.entry(module.into()).or_insert(source.name.into());
         }
         if found.error.is_some() {
@@ -159,6 +178,12 @@ impl Saved {
         for (span, fields) in find("relation").map(Field::tables).transpose()?.unwrap_or_default() {
             let result = self.read_relation(source, span, &fields, scope);
             self.note(result);
+        }
+        for (list, keys) in KINDS.into_iter().filter_map(|(kind, keys)| Some((find(kind)?, keys))) {
+            for entry in list.tables()? {
+                let result = self.read_entry(list, keys, entry, scope);
+                self.note(result);
+            }
         }
         Ok(())
     }

@@ -8,7 +8,7 @@ use covary_core::document::Problem;
 use covary_core::domain::Domain;
 use covary_core::law::Law;
 use covary_core::print::Printer;
-use covary_core::target::TargetId;
+use covary_core::target::{Input, TargetId};
 
 use super::given::{Scope, quoted};
 use super::read::{FOLDER, Saved, VERSION, load};
@@ -28,6 +28,8 @@ pub struct Addition {
     pub most: usize,
     /// The id and the text of each new relation.
     pub relations: Vec<(String, String)>,
+    /// Inputs that reach what others do not, for a target that has relations.
+    pub examples: Vec<Input>,
     /// The targets whose domains those relations draw from.
     pub needs: Vec<TargetId>,
 }
@@ -144,10 +146,25 @@ pub fn append(
             texts.entry(&addition.module).or_default().push_str(text);
             added.insert(id.clone());
         }
+        let target = &catalog.targets[addition.target];
+        let known = saved.domains.get(&addition.target).map(|domain| &domain.examples);
+        let has_relations =
+            !new.is_empty() || saved.relations.iter().any(|relation| relation.law.owner == addition.target);
+        let is_new = |example: &&Input| has_relations && known.is_none_or(|known| !known.contains(example));
+        let examples: Vec<&Input> = addition.examples.iter().filter(is_new).collect();
+        // A domain that is not yet described brings its examples with it.
+        for example in examples.iter().filter(|_| known.is_some()) {
+            let name = |path: &str| catalog.name_in(&target.module, path);
+            let rows = [("target", name(&target.path)), ("call", Printer(&name).call(&target.call(example)))];
+            texts
+                .entry(&target.module)
+                .or_default()
+                .push_str(&section("[[example]]", &rows.map(|(key, text)| (key, Some(quoted(&text))))));
+        }
         for (id, domain) in addition
             .needs
             .iter()
-            .filter(|id| !new.is_empty() && described.insert(**id))
+            .filter(|id| (!new.is_empty() || !examples.is_empty()) && described.insert(**id))
             .filter_map(|id| Some((*id, domains.get(id)?)))
         {
             texts.entry(&catalog.targets[id].module).or_default().push_str(&inputs_text(id, domain, catalog));

@@ -1,5 +1,9 @@
 //! The command line, run on small projects with real interpreters.
 
+mod adequacy_categories;
+mod adequacy_code;
+mod adequacy_matrix;
+mod adequacy_suites;
 mod checking;
 mod confinement;
 mod discovering;

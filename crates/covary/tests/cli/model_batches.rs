@@ -123,6 +123,7 @@ fn a_bad_line_is_named_and_the_good_ones_are_kept() {
     ]);
     discover(&project, "--batch-in missing.jsonl").exits(2).says(&["missing.jsonl", "cannot read"]);
     discover(&project, "--batch-in in.jsonl --batch-out ./in.jsonl").exits(2).says(&["would overwrite"]);
+    discover(&project, "--batch-out m.py").exits(2).says(&["would overwrite `m.py`"]);
     discover(&project, "--batch-out out.jsonl").exits(0).says(&["wrote 3 requests"]);
     project.write("in.jsonl", lines([result(&batch[0])]));
     discover(&project, "--batch-in in.jsonl --seed 5")

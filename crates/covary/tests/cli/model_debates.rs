@@ -122,6 +122,8 @@ fn without_a_usable_ruling_or_a_second_context_the_gate_alone_decides() {
     for verdict in [
         json!("I cannot decide."),
         ruling("KEEP_ALL", json!({})),
+        ruling("MERGE", json!({ "merged": [] })),
+        json!(r#"{"decision": "KEEP_BEST", "source": "A1", "ke"#),
         ruling("KEEP_BEST", json!({ "source": "A9", "keep": ["X"] })),
     ] {
         let ran = debating(&[("debate", verdict)]).discover(&cost(), "").exits(0);
@@ -143,7 +145,7 @@ fn a_refuted_law_that_the_judge_holds_to_be_intended_is_a_suspect_even_if_its_au
         relation(DOUBLE),
         json!({ "id": "A1-1", "given": [{ "name": "n", "type": "int(min=0, max=24)" }] }),
     );
-    let verdict = ruling("KEEP_BEST", json!({ "keep": ["A1-1r"], "intended": ["A1-1", "A1-1r"] }));
+    let verdict = ruling("KEEP_BEST", json!({ "keep": "A1-1, B2", "intended": ["A1-1", "A1-1r"] }));
     let model = Model::saying(&[
         ("A0", relations(&[FALSE])),
         ("A1", relations(&[DOUBLE])),
@@ -152,6 +154,7 @@ fn a_refuted_law_that_the_judge_holds_to_be_intended_is_a_suspect_even_if_its_au
     ]);
     let ran = model.discover(&project, "").exits(0);
     assert!(ran.statuses().contains("A1-1 suspect, A1-1r admitted"), "{}", ran.statuses());
+    assert_eq!(ran.json["model"]["debates"][0]["source"], "a1");
     let suspect = ran.labelled("A1-1");
     assert_eq!((&suspect["rank"], &suspect["counterexample"]["inputs"]), (&json!(1), &json!({ "n": 25 })));
     project.run("explain").says(&["holds this law to be intended", "cost(25)"]);

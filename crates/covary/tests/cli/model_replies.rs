@@ -28,7 +28,7 @@ fn relations_are_read_from_fences_chatter_and_thoughts() {
 #[test]
 fn a_reply_that_was_cut_off_gives_its_whole_relations_and_never_half_a_law() {
     let full = relations(&[STEP, DOUBLE]).to_string();
-    let cut = full[..full.rfind(" - 5").unwrap()].to_owned();
+    let cut = full[..full.rfind("\"when\"").unwrap()].to_owned();
     let model = Model::start(move |asked| match asked.kind() {
         "A0" => Answer::raw(200, completion(&cut, "length")),
         _ => Answer::raw(200, completion("<think>Let me see", "length")),
@@ -130,6 +130,27 @@ fn an_inequality_says_something_and_a_call_without_arguments_owns_no_law() {
 }
 
 #[test]
+fn the_attack_tries_the_constants_of_the_law_itself() {
+    let project = Project::new(&[(
+        "m.py",
+        &format!("{COST}def words(text: str) -> int:\n    return len(text.split())\n"),
+    )]);
+    let laws = [
+        "cost(n + 1) - cost(n) == 3 and n != 424242",
+        "words(text.replace('zebra', ' ') + ' x') == words(text) + 1",
+    ];
+    let model = Model::start(move |asked| {
+        Answer::text(relations(&[laws[usize::from(asked.user().contains("words"))]]))
+    });
+    let ran = model.discover(&project, "--context a0").exits(0);
+    assert!(
+        ran.proposed().len() == 2 && ran.proposed().iter().all(|entry| entry["counterexample"].is_object()),
+        "{}",
+        ran.statuses()
+    );
+}
+
+#[test]
 fn a_law_that_fails_only_on_a_constant_of_the_source_is_a_suspect_without_a_judge() {
     let project = Project::new(&[("m.py", &COST.replace("3 * n + 5", "0 if n == 48611 else 3 * n + 5"))]);
     let ran = Model::saying(&[("A0", relations(&[STEP]))]).discover(&project, "--context a0").exits(0);
@@ -166,19 +187,7 @@ fn a_target_that_cannot_be_run_keeps_a_specification_that_counts_for_nothing() {
         "it costs more",
         "no_such_engine",
     ]);
-
-    project.write("result.json", &ran.out);
-    let check = "import json, sys, jsonschema; jsonschema.validate(*[json.load(open(path)) for path in sys.argv[1:]])";
-    let schema = crate::support::repository().join("docs/result.schema.json");
-    assert!(
-        std::process::Command::new(crate::support::python("full"))
-            .args(["-c", check])
-            .arg(project.folder.join("result.json"))
-            .arg(schema)
-            .status()
-            .unwrap()
-            .success()
-    );
+    ran.fits_schema();
 }
 
 #[test]

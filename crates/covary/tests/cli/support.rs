@@ -218,6 +218,33 @@ impl Ran {
         );
     }
 
+    #[track_caller]
+    pub fn criterion(&self, name: &str) -> &Json {
+        self.entry("adequacy", "criterion", name)
+    }
+
+    /// Each unmet requirement of a criterion, with the relations that it has.
+    pub fn unmet(&self, criterion: &str) -> Vec<String> {
+        let gaps = self.criterion(criterion)["unmet"].as_array().unwrap();
+        gaps.iter()
+            .map(|gap| format!("{}: {}", gap["requirement"].as_str().unwrap(), gap["relations"]))
+            .collect()
+    }
+
+    #[track_caller]
+    pub fn fits_schema(&self) {
+        let check = "import json, sys, jsonschema; jsonschema.validate(json.load(sys.stdin), json.load(open(sys.argv[1])))";
+        let mut command = Command::new(python("full"));
+        let mut child = command
+            .args(["-c", check])
+            .arg(repository().join("docs/result.schema.json"))
+            .stdin(std::process::Stdio::piped())
+            .spawn()
+            .unwrap();
+        std::io::Write::write_all(&mut child.stdin.take().unwrap(), self.out.as_bytes()).unwrap();
+        assert!(child.wait().unwrap().success());
+    }
+
     pub fn ids(&self) -> Vec<&str> {
         self.section("targets").iter().map(|target| target["id"].as_str().unwrap()).collect()
     }

@@ -1,0 +1,307 @@
+//! Gathers what adequacy needs to know about one target: its source inputs, what they reach, and what a search adds.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::FxHashMap;
+
+use super::entry::{Cause, Criterion};
+use super::feasibility::{Requirements, describe};
+use super::implication::{Held, SAMPLES, classes};
+use super::partition::{Declared, Partition};
+use super::search::{Explorer, Probe};
+use super::survey::Survey;
+use crate::call::Outcome;
+use crate::check::{Budget, Checked, check_noting};
+use crate::document::RelationStatus;
+use crate::domain::{Domain, World};
+use crate::generate::{Pool, Stream};
+use crate::law::{Judged, Law, Owner, Trial, Verdict};
+use crate::print::Printer;
+use crate::runner::{Memo, Runner};
+use crate::target::{Input, TargetId};
+use crate::trial::{Subject, judge_all};
+use crate::value::Value;
+
+/// One source input with its follow-ups under one relation.
+#[derive(Clone, Debug)]
+pub struct Group {
+    /// A place in [`Evidence::laws`].
+    pub law: usize,
+    pub values: Vec<Value>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Source {
+    /// The source call, as a law would write it.
+    pub call: String,
+    pub(super) probes: Vec<usize>,
+    /// For each criterion of categories, places in [`Evidence::required`].
+    pub(super) satisfies: [Vec<u32>; 3],
+    /// One for each relation that counts.
+    pub groups: Vec<Group>,
+    /// For a found input: why it could not be a source input.
+    pub(super) obstacle: Option<(Cause, String)>,
+}
+
+#[derive(Default)]
+pub struct Evidence {
+    pub id: TargetId,
+    pub domain: Domain,
+    pub laws: Vec<Law>,
+    /// How many of them hold, with those that imply one another counted once.
+    pub relations: usize,
+    /// The inputs that `check` tried, and those that the search found.
+    pub sources: Vec<Source>,
+    pub(super) found: Vec<Source>,
+    pub(super) required: [Vec<String>; 3],
+    pub(super) refused: [Vec<String>; 3],
+    pub(super) is_partly_framed: bool,
+    /// What a user should be told: false declarations, and relations that a found input breaks.
+    pub warnings: Vec<String>,
+    pub by_clock: bool,
+}
+
+pub struct Assessor<'a> {
+    pub world: &'a World<'a>,
+    pub id: TargetId,
+    pub domain: &'a Domain,
+    pub declared: &'a Declared,
+    pub probes: &'a [Probe],
+    pub budget: Budget,
+    /// Whether relations that relate their outputs alike count once.
+    pub distinct_outputs: bool,
+}
+
+/// A source input and its groups.
+type Used = (Input, Vec<Group>);
+
+/// By source input, its groups in the order that they were tried.
+#[derive(Default)]
+struct Uses {
+    places: FxHashMap<Input, usize>,
+    inputs: Vec<Used>,
+}
+
+impl Uses {
+    fn note(&mut self, owner: Owner, law: usize, trial: &Trial) {
+        let Some(source) = trial.source_call.as_ref().filter(|_| trial.verdict == Verdict::Consistent) else {
+            return;
+        };
+        let target = &owner.catalog.targets[owner.id];
+        let input = target.with_defaults(&target.input_of(&source.call));
+        let place = *self.places.entry(input.clone()).or_insert(self.inputs.len());
+        if place == self.inputs.len() {
+            self.inputs.push((input, vec![]));
+        }
+        let groups = &mut self.inputs[place].1;
+        if groups.iter().all(|group| group.law != law) {
+            groups.push(Group { law, values: trial.inputs.clone() });
+        }
+    }
+
+    /// With one group for each class of the laws that have one.
+    fn counted(mut self, classes: &BTreeMap<usize, usize>) -> Vec<Used> {
+        for (_, groups) in &mut self.inputs {
+            let mut seen = BTreeSet::new();
+            groups.retain(|group| classes.get(&group.law).is_some_and(|class| seen.insert(*class)));
+        }
+        self.inputs.retain(|(_, groups)| !groups.is_empty());
+        self.inputs
+    }
+}
+
+impl Assessor<'_> {
+    pub(super) fn owner(&self) -> Owner<'_> {
+        Owner { catalog: self.world.catalog, id: self.id, domain: self.domain, gating: false }
+    }
+
+    /// Checks the laws with `plain`, as `check` would, and has `probed` say what each input reaches.
+    pub fn assess(
+        &self,
+        laws: Vec<Law>,
+        plain: &mut dyn Runner,
+        probed: &mut dyn Runner,
+    ) -> (Vec<Checked>, Evidence) {
+        let (owner, target, mut uses) = (self.owner(), self.world.target(self.id), Uses::default());
+        let fresh = laws.iter().map(|law| (law.clone(), vec![])).collect();
+        let checked =
+            check_noting(self.world, self.id, self.domain, fresh, self.budget, plain, &mut |law, trial| {
+                uses.note(owner, law, trial)
+            });
+        let pool = Pool::new(self.world, self.id, self.domain, self.budget.seed, Stream::Check);
+        let classes = self.classes(&checked, &pool, plain);
+        let tried = uses.counted(&classes);
+
+        let conditions = self.declared.categories.iter().flat_map(|category| &category.choices);
+        let literals = target.literals.after(conditions.flat_map(|(_, test)| test.literals()));
+        let mut explorer = Explorer::new(self.world, owner, &literals, self.budget.seed, probed);
+        let mut survey = Survey {
+            partition: Partition::new(owner, &explorer.pool, self.declared),
+            frames: vec![],
+            requirements: Criterion::OF_CATEGORIES.map(Requirements::new),
+        };
+        let places = explorer.run(tried.iter().map(|(input, _)| input.clone()));
+        // What an input reaches is unknown if it could not be run again.
+        let is_cut_short = places.iter().any(|place| explorer.found[*place].outcome.value().is_none());
+        if self.domain.is_concrete() && target.obstacle.is_none() && !target.params.is_empty() {
+            survey.search(&mut explorer, self);
+        }
+        let mut evidence = Evidence {
+            id: self.id,
+            domain: self.domain.clone(),
+            relations: classes.values().collect::<BTreeSet<_>>().len(),
+            ..Evidence::default()
+        };
+
+        survey.catch_up(&mut explorer, owner);
+        let best = survey.best_by_goal(
+            &explorer,
+            places.iter().zip(&tried).map(|(place, (_, groups))| (*place, groups.len())),
+        );
+        let suggested = survey.suggestions(&explorer, &places, |goal| {
+            best.get(goal).is_none_or(|most| *most < evidence.relations)
+        });
+        let (further, mut obstacles) =
+            self.try_found(&laws, &classes, &suggested, &explorer, plain, &mut evidence.warnings);
+        let further_places = explorer.run(further.iter().map(|(input, _)| input.clone()));
+        survey.catch_up(&mut explorer, owner);
+
+        let settled =
+            survey.requirements.each_ref().map(|requirements| requirements.settle(&survey.partition));
+        let numbers =
+            settled.each_ref().map(|(required, _)| required.iter().zip(0u32..).collect::<BTreeMap<_, _>>());
+        let name = |path: &str| self.world.catalog.name_in(&target.module, path);
+        let mut source = |place: usize, groups: Vec<Group>| Source {
+            call: Printer(&name).call(&target.call(&target.without_defaults(&explorer.found[place].input))),
+            probes: explorer.found[place].probes.clone(),
+            satisfies: std::array::from_fn(|at| {
+                survey.goals(at, place).iter().filter_map(|frame| numbers[at].get(frame).copied()).collect()
+            }),
+            obstacle: obstacles.remove(&place).filter(|_| groups.is_empty()),
+            groups,
+        };
+        evidence.sources =
+            places.iter().zip(tried).map(|(place, (_, groups))| source(*place, groups)).collect();
+        let bare =
+            suggested.iter().filter(|place| !further_places.contains(place)).map(|place| (*place, vec![]));
+        let with_groups = further_places.iter().zip(further).map(|(place, (_, groups))| (*place, groups));
+        evidence.found = with_groups.chain(bare).map(|(place, groups)| source(place, groups)).collect();
+        evidence.required = settled.each_ref().map(|(required, _)| required.iter().map(describe).collect());
+        evidence.refused = settled.each_ref().map(|(_, refused)| refused.iter().map(describe).collect());
+        evidence.warnings.extend(std::mem::take(&mut survey.partition.faults));
+        if is_cut_short {
+            evidence.warnings.push(
+                "some source inputs failed when they were run again for their coverage, which may be too low"
+                    .into(),
+            );
+        }
+        evidence.is_partly_framed = survey.partition.unframed() > 0;
+        evidence.by_clock = checked.iter().any(|checked| checked.by_clock)
+            || explorer.runner.out_of_time()
+            || explorer.found.iter().any(|found| found.outcome == Outcome::Hung);
+        (checked, Evidence { laws, ..evidence })
+    }
+
+    /// For each law that held, the first that it counts together with.
+    fn classes(&self, checked: &[Checked], pool: &Pool, runner: &mut dyn Runner) -> BTreeMap<usize, usize> {
+        let places: Vec<usize> =
+            (0..checked.len()).filter(|place| checked[*place].status == RelationStatus::Held).collect();
+        let held = places.iter().map(|place| {
+            let Checked { law, tally, .. } = &checked[*place];
+            // The first inputs are examples and edges, on which different laws often make the same calls.
+            let samples = &tally.samples[tally.samples.len().saturating_sub(SAMPLES)..];
+            Held { law, types: Subject::new(law.clone(), pool).types, samples }
+        });
+        let classes = classes(&held.collect::<Vec<_>>(), self.distinct_outputs, self.owner(), runner);
+        places.iter().zip(classes).map(|(place, class)| (*place, places[class])).collect()
+    }
+
+    /// Tries the relations that hold on found inputs. It gives the source inputs that come of that, and for each found
+    /// input why it might be none.
+    fn try_found(
+        &self,
+        laws: &[Law],
+        classes: &BTreeMap<usize, usize>,
+        places: &[usize],
+        explorer: &Explorer,
+        runner: &mut dyn Runner,
+        warnings: &mut Vec<String>,
+    ) -> (Vec<Used>, BTreeMap<usize, (Cause, String)>) {
+        let obstacle = |place: &usize| match &explorer.found[*place].outcome {
+            Outcome::Returned(_) if classes.is_empty() => {
+                (Cause::NoRelation, "its target has no relation that holds".into())
+            }
+            Outcome::Returned(_) => (Cause::RelationsDoNotApply, "no relation applies to it".into()),
+            Outcome::Raised(error) if error.is_one_of(&self.domain.refuses) => {
+                (Cause::Refused, format!("the target refuses it with {}", error.class()))
+            }
+            other => (Cause::Fails, format!("it {}", other.describe())),
+        };
+        let mut obstacles: BTreeMap<usize, _> =
+            places.iter().map(|place| (*place, obstacle(place))).collect();
+        let taken: Vec<usize> =
+            places.iter().copied().filter(|place| explorer.found[*place].outcome.value().is_some()).collect();
+        let inputs: Vec<&Input> = taken.iter().map(|place| &explorer.found[*place].input).collect();
+        let (held, owner): (Vec<usize>, _) = (classes.keys().copied().collect(), self.owner());
+        runner.refresh();
+        let judged = try_laws(
+            &held.iter().map(|law| &laws[*law]).collect::<Vec<_>>(),
+            &inputs,
+            &explorer.pool,
+            owner,
+            runner,
+        );
+        let trials = || {
+            judged.iter().filter_map(|(law, number, judged)| {
+                if let Judged::Trial(trial) = judged {
+                    Some((held[*law], taken[*number], trial))
+                } else {
+                    None
+                }
+            })
+        };
+        let (mut uses, mut broken, mut breaking) = (Uses::default(), BTreeSet::new(), BTreeSet::new());
+        for (law, place, trial) in trials().filter(|(.., trial)| trial.verdict.violates()) {
+            obstacles.insert(place, (Cause::Fails, format!("it violates `{}`", laws[law].spec.name)));
+            breaking.insert(place);
+            if broken.insert(law) {
+                let example = crate::evidence::counterexample(&laws[law], trial, self.world.catalog, None);
+                let lines: Vec<String> =
+                    example.lines.iter().map(|line| format!("{} {}", line.label, line.text)).collect();
+                warnings.push(format!(
+                    "`{}` fails on an input that `check` does not try: {}",
+                    laws[law].spec.name,
+                    lines.join("; ")
+                ));
+            }
+        }
+        trials()
+            .filter(|(_, place, _)| !breaking.contains(place))
+            .for_each(|(law, _, trial)| uses.note(owner, law, trial));
+        (uses.counted(classes), obstacles)
+    }
+}
+
+/// Judges each law on each input. It gives the places of both with each verdict.
+fn try_laws(
+    laws: &[&Law],
+    inputs: &[&Input],
+    pool: &Pool,
+    owner: Owner,
+    runner: &mut dyn Runner,
+) -> Vec<(usize, usize, Judged)> {
+    let mut jobs = Vec::new();
+    for (place, law) in laws.iter().enumerate() {
+        let types = Subject::new((*law).clone(), pool).types;
+        jobs.extend(inputs.iter().enumerate().filter_map(|(number, input)| {
+            Some((place, number, pool.bind(law, &types, number, Some(input))?))
+        }));
+    }
+    let judged = judge_all(
+        &jobs.iter().map(|(place, _, values)| (laws[*place], &values[..])).collect::<Vec<_>>(),
+        owner,
+        &mut Memo::default(),
+        runner,
+    );
+    jobs.into_iter().zip(judged).map(|((place, number, _), judged)| (place, number, judged)).collect()
+}

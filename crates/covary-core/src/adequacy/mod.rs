@@ -1,0 +1,28 @@
+//! k-MR adequacy for any language: requirements, the inputs that meet them, what is missing, the smallest suite, and
+//! the study of whether any of that predicts faults.
+
+mod entry;
+mod evidence;
+mod feasibility;
+mod feature;
+mod greedy;
+mod implication;
+mod matrix;
+mod partition;
+mod search;
+mod sheet;
+mod statistics;
+mod study;
+mod survey;
+
+pub use entry::{
+    AdequacyEntry, Cause, Criterion, Estimate, Gap, GroupEntry, Level, Series, Study, SuiteEntry,
+    TargetAdequacy,
+};
+pub use evidence::{Assessor, Evidence, Group, Source};
+pub use greedy::{smallest_suite, spread};
+pub use matrix::{Matrix, Row};
+pub use partition::{Declared, DeclaredCategory, MAX_DECLARED_FRAMES};
+pub use search::{Probe, gap_closers};
+pub use sheet::{Sheet, tried};
+pub use study::{Kills, conduct, study_pool};

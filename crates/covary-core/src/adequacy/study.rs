@@ -1,0 +1,204 @@
+//! Does adequacy predict the detection of faults, beyond the size of a suite? Suites are built for each level of it,
+//! each beside a random one of the same size, and all are judged from one table of which group kills which mutant.
+
+use std::collections::BTreeSet;
+
+use super::entry::{Criterion, Estimate, Level, Series};
+use super::evidence::Evidence;
+use super::greedy::{grow, smallest_suite};
+use super::matrix::{Matrix, Meter, ROUNDING};
+use super::sheet::Sheet;
+use super::statistics::{bootstrap, correlation, effect_size, mean, partial_correlation, ranks};
+use crate::generate::Rng;
+
+const SUITES: usize = 100;
+const INTERVALS: usize = 10;
+/// A growing suite may step over an interval, so it can take more runs than suites.
+const MAX_RUNS: usize = 4 * SUITES;
+const RESAMPLES: (usize, usize) = (1000, 200);
+/// Source inputs of each target that are taken at random.
+const SAMPLED: usize = 40;
+/// An input's merit is scaled by a random factor from this to 1, or every suite would be the same.
+const LEAST_WEIGHT: f64 = 0.5;
+
+/// For each input of the pool and each of its groups, the numbers of the mutants that it kills.
+pub type Kills = Vec<Vec<Vec<u32>>>;
+
+/// The rows that suites are drawn from: a sample of each target's, and those that the highest scores need.
+pub fn study_pool(evidence: &[Evidence], sheets: &[Sheet], seed: u64) -> Vec<usize> {
+    let (mut rng, mut rows, mut first) = (Rng::new(seed).fork_named("pool"), BTreeSet::new(), 0);
+    for count in evidence.iter().map(|own| own.sources.len()) {
+        rows.extend(rng.shuffled((first..first + count).collect()).into_iter().take(SAMPLED));
+        first += count;
+    }
+    for Sheet { matrix, .. } in sheets {
+        let suite = smallest_suite(matrix, most_relations(matrix), None, &[]);
+        rows.extend((0..suite.len()).filter(|row| suite[*row] > 0));
+    }
+    rows.into_iter().collect()
+}
+
+fn most_relations(matrix: &Matrix) -> usize {
+    matrix.rows.iter().map(|row| row.relations).max().unwrap_or(0).max(1)
+}
+
+/// A suite and its random twin.
+#[derive(Clone, Copy)]
+struct Pair {
+    groups: usize,
+    adequacy: [f64; 2],
+    effectiveness: [f64; 2],
+}
+
+/// One suite as it grows: its adequacy and the mutants that it has killed, after each group.
+struct Growth {
+    steps: Vec<(f64, usize)>,
+    killed: Vec<bool>,
+}
+
+impl Growth {
+    fn of(
+        groups: impl Iterator<Item = (usize, usize)>,
+        matrix: &Matrix,
+        k: usize,
+        kills: &Kills,
+        mutants: usize,
+    ) -> Self {
+        let (mut meter, mut killed, mut count) = (Meter::new(matrix, k), vec![false; mutants], 0);
+        let step = |(row, group): (usize, usize)| {
+            meter.add(row);
+            count += kills[row][group]
+                .iter()
+                .filter(|mutant| !std::mem::replace(&mut killed[**mutant as usize], true))
+                .count();
+            (meter.score(), count)
+        };
+        Self { steps: groups.map(step).collect(), killed }
+    }
+}
+
+/// The series for one k, or for all relations. The rows of `matrix` are those of `kills`. It is `None` if no input
+/// meets a requirement.
+pub fn conduct(
+    criterion: Criterion,
+    matrix: &Matrix,
+    k: Option<usize>,
+    kills: &Kills,
+    mutants: usize,
+    seed: u64,
+) -> Option<Series> {
+    let label = k.map_or("all".into(), |k| k.to_string());
+    let (k, mut rng) =
+        (k.unwrap_or(most_relations(matrix)), Rng::new(seed).fork_named(criterion.name()).fork_named(&label));
+    let every_group: Vec<(usize, usize)> = kills
+        .iter()
+        .enumerate()
+        .flat_map(|(row, groups)| (0..groups.len()).map(move |group| (row, group)))
+        .collect();
+    let (mut intervals, mut complete, mut runs): (Vec<Vec<Pair>>, Vec<Pair>, Vec<Vec<Pair>>) =
+        (vec![vec![]; INTERVALS], vec![], vec![]);
+    let mut detected = [vec![0usize; mutants], vec![0; mutants]];
+    while runs.len() < SUITES
+        || (runs.len() < MAX_RUNS && intervals.iter().any(|pairs| (1..SUITES).contains(&pairs.len())))
+    {
+        let weights: Vec<f64> =
+            matrix.rows.iter().map(|_| LEAST_WEIGHT + (1.0 - LEAST_WEIGHT) * rng.unit()).collect();
+        let order = grow(&mut Meter::new(matrix, k), usize::MAX, |row| weights[row]);
+        let built: Vec<_> = order
+            .chunk_by(|a, b| a == b)
+            .flat_map(|same| {
+                let groups = rng.shuffled((0..kills[same[0]].len()).collect());
+                same.iter().copied().zip(groups)
+            })
+            .collect();
+        let random = rng.shuffled(every_group.clone()).into_iter().take(built.len()).collect();
+        let both =
+            [built, random].map(|groups: Vec<_>| Growth::of(groups.into_iter(), matrix, k, kills, mutants));
+        let pair = |at: usize| Pair {
+            groups: at + 1,
+            adequacy: both.each_ref().map(|growth| growth.steps[at].0),
+            effectiveness: both.each_ref().map(|growth| growth.steps[at].1 as f64 / mutants as f64),
+        };
+        let (steps, last) = (&both[0].steps, order.len().checked_sub(1)?);
+        // A suite ends with a group that raised its adequacy.
+        let ends: Vec<usize> = (0..=last)
+            .filter(|at| at.checked_sub(1).is_none_or(|before| steps[before].0 < steps[*at].0))
+            .collect();
+        let interval =
+            |at: &usize| (((steps[*at].0 - ROUNDING) * INTERVALS as f64) as usize).min(INTERVALS - 1);
+        let mut run = Vec::new();
+        for within in ends.chunk_by(|a, b| interval(a) == interval(b)) {
+            let pairs = &mut intervals[interval(&within[0])];
+            if pairs.len() < SUITES {
+                pairs.push(pair(within[rng.below(within.len())]));
+                run.extend(pairs.last());
+            }
+        }
+        if complete.len() < SUITES {
+            complete.push(pair(last));
+            for (counts, growth) in detected.iter_mut().zip(&both) {
+                counts
+                    .iter_mut()
+                    .zip(&growth.killed)
+                    .for_each(|(count, killed)| *count += usize::from(*killed));
+            }
+        }
+        runs.push(run);
+    }
+
+    // The suites of one run are parts of one another, so runs are resampled and not suites.
+    let mut correlate = |statistic: fn([Vec<f64>; 3]) -> Option<f64>| {
+        bootstrap(&runs, RESAMPLES.1, &mut rng, |runs| {
+            let suites = || {
+                runs.iter().copied().flatten().flat_map(|pair| {
+                    [0, 1].map(|side| [pair.adequacy[side], pair.effectiveness[side], pair.groups as f64])
+                })
+            };
+            statistic([0, 1, 2].map(|column| ranks(&suites().map(|suite| suite[column]).collect::<Vec<_>>())))
+        })
+    };
+    let correlations = [
+        correlate(|[adequacy, kills, _]| correlation(&adequacy, &kills)),
+        correlate(|[_, kills, size]| correlation(&size, &kills)),
+        correlate(|[adequacy, kills, size]| partial_correlation(&adequacy, &kills, &size)),
+    ];
+    let bound = |place: usize| place as f64 / INTERVALS as f64;
+    let [detection_rates, random_detection_rates] =
+        detected.map(|counts| counts.into_iter().map(|count| count as f64 / SUITES as f64).collect());
+    Some(Series {
+        criterion,
+        k: label,
+        intervals: intervals
+            .iter()
+            .enumerate()
+            .filter_map(|(place, pairs)| level(pairs, bound(place), bound(place + 1), &mut rng))
+            .collect(),
+        complete: level(&complete, complete[0].adequacy[0], complete[0].adequacy[0], &mut rng)?,
+        detection_rates,
+        random_detection_rates,
+        correlation: correlations[0],
+        size_correlation: correlations[1],
+        partial_correlation: correlations[2],
+    })
+}
+
+fn level(pairs: &[Pair], from: f64, to: f64, rng: &mut Rng) -> Option<Level> {
+    pairs.first()?;
+    let mut estimate = |value: fn(&Pair) -> f64| -> Option<Estimate> {
+        bootstrap(pairs, RESAMPLES.0, rng, |sample| Some(mean(sample.iter().map(|pair| value(pair)))))
+    };
+    let [built, random] =
+        [0, 1].map(|side| pairs.iter().map(|pair| pair.effectiveness[side]).collect::<Vec<_>>());
+    Some(Level {
+        from,
+        to,
+        suites: pairs.len(),
+        adequacy: mean(pairs.iter().map(|pair| pair.adequacy[0])),
+        groups: mean(pairs.iter().map(|pair| pair.groups as f64)),
+        effectiveness: estimate(|pair| pair.effectiveness[0])?,
+        random_adequacy: mean(pairs.iter().map(|pair| pair.adequacy[1])),
+        random_effectiveness: estimate(|pair| pair.effectiveness[1])?,
+        difference: estimate(|pair| pair.effectiveness[0] - pair.effectiveness[1])?,
+        effect_size: effect_size(&built, &random),
+    })
+}

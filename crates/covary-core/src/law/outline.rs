@@ -1,0 +1,60 @@
+//! What a law says about its outputs, whatever it does to its inputs.
+
+use super::compile::{Law, Shape};
+use super::expr::Expr;
+use super::typer::Typer;
+use crate::catalog::Catalog;
+use crate::op::Op;
+use crate::target::Kind;
+
+impl Law {
+    /// The same for laws that relate their outputs alike, such as all that say "equal" or "no less".
+    pub fn output_relation(&self, catalog: &Catalog) -> String {
+        let typer = Typer { catalog, module: &self.module, variables: self.variables.clone() };
+        let is_output = |node: &Expr| {
+            typer.target_of(node).is_some_and(|id| {
+                id == self.owner || matches!(catalog.targets[id].kind, Kind::Function | Kind::Method)
+            })
+        };
+        let source = self.source_call.as_ref().map(|call| format!("{call:?}"));
+        let has_source =
+            |node: &Expr| node.any(&|part| is_output(part) && Some(format!("{part:?}")) == source);
+        let text = |node: &Expr| outline(node, &is_output);
+        match &self.shape {
+            Shape::Compare(op, left, right) if has_source(left) && !has_source(right) => {
+                let mirrors = [(Op::Lt, Op::Gt), (Op::Gt, Op::Lt), (Op::Le, Op::Ge), (Op::Ge, Op::Le)];
+                let op = mirrors.iter().find(|(own, _)| own == op).map_or(op, |(_, mirror)| mirror);
+                format!("{} {op:?} {}", text(right), text(left))
+            }
+            Shape::Compare(op, left, right) => format!("{} {op:?} {}", text(left), text(right)),
+            Shape::Subset(left, right) => {
+                format!("{} within {} {}", text(left), text(right), has_source(left))
+            }
+            Shape::Witness { adds, follow_up, source, .. } => {
+                format!("{} {adds} {}", text(follow_up), text(source))
+            }
+            Shape::Predicate(whole) => text(whole),
+        }
+    }
+}
+
+/// The tree with `_` for each output, and `$` for whatever is made of inputs and constants alone.
+fn outline(node: &Expr, is_output: &impl Fn(&Expr) -> bool) -> String {
+    if is_output(node) || !node.any(is_output) {
+        return if is_output(node) { "_" } else { "$" }.into();
+    }
+    let mut parts: Vec<String> = node.children().into_iter().map(|child| outline(child, is_output)).collect();
+    let head = match node {
+        Expr::Operator(op, _) => {
+            if matches!(op, Op::Add | Op::Mul | Op::Eq | Op::Ne) {
+                parts.sort();
+            }
+            format!("{op:?}")
+        }
+        Expr::Builtin(builtin, _) => builtin.name.into(),
+        Expr::Attribute(_, name, _) => name.to_string(),
+        Expr::Call(callee, _) => format!("{callee:?}"),
+        other => format!("{:?}", std::mem::discriminant(other)),
+    };
+    format!("{head}({})", parts.join(", "))
+}

@@ -1,0 +1,70 @@
+//! Has the project's interpreter compile the source with a probe at each statement and branch outcome.
+
+use std::collections::BTreeMap;
+use std::io;
+
+use covary_core::adequacy::Probe;
+use covary_core::catalog::Catalog;
+use covary_core::document::Problem;
+use covary_worker::Launch;
+use serde::Deserialize;
+use serde_json::{Value as Json, json};
+
+use crate::runtime::Runtime;
+
+pub struct Probes {
+    /// By number.
+    pub probes: Vec<Probe>,
+    /// Starts a worker that says which of them each call reaches.
+    pub launch: Launch,
+    /// Files that have none, because this interpreter cannot compile them.
+    pub problems: Vec<Problem>,
+}
+
+#[derive(Deserialize)]
+struct Report {
+    /// A file's number, a line, its text, and for a branch the outcome.
+    probes: Vec<(usize, u32, String, Option<String>)>,
+    failed: BTreeMap<usize, String>,
+}
+
+impl Probes {
+    pub fn build(runtime: &Runtime, catalog: &Catalog) -> io::Result<Self> {
+        let modules: Vec<_> = catalog
+            .modules
+            .values()
+            .filter(|module| !module.file.is_empty() && module.error.is_none())
+            .collect();
+        let files: Vec<&str> = modules.iter().map(|module| module.file.as_str()).collect();
+        let (output, report) = runtime.compile::<Report>("probe", json!(files))?;
+        let probe = |(file, line, text, outcome): (usize, u32, String, Option<String>)| {
+            let holds = |id: &usize| {
+                (catalog.targets[*id].line..=catalog.targets[*id].end_line).contains(&line)
+                    && !catalog.targets[*id].implicit
+            };
+            Probe {
+                target: modules.get(file).and_then(|module| module.targets.iter().copied().find(holds)),
+                line,
+                text,
+                outcome,
+            }
+        };
+        let built = files.iter().enumerate().filter(|(number, _)| !report.failed.contains_key(number));
+        let compiled: Json = built
+            .map(|(number, file)| json!([file, output.join(number.to_string()).to_string_lossy()]))
+            .collect();
+        let problem = |(file, why): (&usize, &String)| {
+            let message =
+                format!("its statements and branches are not counted, because it does not compile: {why}");
+            Some(Problem { fatal: false, ..Problem::new(files.get(*file)?, message) })
+        };
+        Ok(Self {
+            problems: report.failed.iter().filter_map(problem).collect(),
+            probes: report.probes.into_iter().map(probe).collect(),
+            launch: Launch {
+                args: runtime.arguments("serve", json!({ "probed": compiled }))?,
+                ..runtime.launch.clone()
+            },
+        })
+    }
+}

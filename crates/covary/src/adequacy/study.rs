@@ -1,0 +1,129 @@
+//! The study on a project: one table of which group kills which mutant, and the suites that are judged by it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use covary_core::adequacy::{Evidence, Kills, Matrix, Sheet, Study, conduct, study_pool, tried};
+use covary_core::law::Owner;
+use covary_core::mutation::Groups;
+use covary_core::target::TargetId;
+use covary_worker::parallel;
+
+use crate::exit::Failure;
+use crate::mutation::{Selection, Subject};
+use crate::progress::{Progress, timed, warn};
+use crate::relations::Saved;
+use crate::session::{Purpose, Session};
+
+const MAX_MUTANTS: usize = 300;
+/// With fewer held-out mutants than this, all take part.
+const MIN_HELD_OUT: usize = 50;
+const KS: [Option<usize>; 5] = [Some(1), Some(2), Some(3), Some(4), None];
+
+pub fn study(
+    session: &Session,
+    saved: &Saved,
+    evidence: &[Evidence],
+    sheets: &[Sheet],
+) -> Result<Study, Failure> {
+    let (project, seed) = (session.project, session.project.settings.seed);
+    let subject = Subject::selected(session, &Selection::new(project, None)?);
+    let settled = subject.settled().map_err(|why| Failure::inconclusive(why, None))?;
+    let entry = |mutant: &usize| &subject.inventory().mutants[*mutant].entry;
+    let is_real = |mutant: &usize| {
+        !settled.contains_key(mutant) && saved.equivalents.iter().all(|record| record.id != entry(mutant).id)
+    };
+    let mut mutants: Vec<usize> = (0..subject.inventory().mutants.len()).filter(is_real).collect();
+    let held_out = mutants.iter().filter(|mutant| entry(mutant).held_out).count() >= MIN_HELD_OUT;
+    mutants.retain(|mutant| !held_out || entry(mutant).held_out);
+    // Ids are hashes, so the lowest are a fair sample.
+    mutants.sort_by_key(|mutant| &entry(mutant).id);
+    mutants.truncate(MAX_MUTANTS);
+
+    let pool = study_pool(evidence, sheets, seed);
+    let (kills, judged) = timed("kill matrix", || kill_matrix(&subject, evidence, &pool, &mutants))?;
+    if judged.is_empty() {
+        return Err(Failure::inconclusive("there is no mutant to study the suites by", None));
+    }
+    let pooled = |sheet: &Sheet| Matrix {
+        requirements: sheet.matrix.requirements,
+        rows: pool.iter().map(|row| sheet.matrix.rows[*row].clone()).collect(),
+    };
+    let matrices: Vec<_> = sheets.iter().map(|sheet| (sheet.criterion, pooled(sheet))).collect();
+    let plans: Vec<_> =
+        matrices.iter().flat_map(|(criterion, matrix)| KS.map(|k| (*criterion, matrix, k))).collect();
+    let progress = Progress::new("building suites", plans.len());
+    let series = parallel(
+        &plans,
+        project.settings.jobs,
+        || (),
+        |(), (criterion, matrix, k)| {
+            progress.during(criterion.name(), || conduct(*criterion, matrix, *k, &kills, judged.len(), seed))
+        },
+    );
+    let mut study = Study {
+        mutants: judged.iter().map(|mutant| entry(mutant).id.clone()).collect(),
+        held_out,
+        left_out: mutants.len() - judged.len(),
+        groups: kills.iter().map(Vec::len).sum(),
+        ceiling: kills.iter().flatten().flatten().collect::<BTreeSet<_>>().len() as f64 / judged.len() as f64,
+        series: series.into_iter().flatten().collect(),
+        plots: vec![],
+    };
+    for (name, svg) in covary_report::plots(&study) {
+        match project.store.save_text(&format!("study/{name}"), &svg) {
+            Ok(path) => study.plots.push(path),
+            Err(error) => warn(format!("the plot {name} was not saved: {error}")),
+        }
+    }
+    Ok(study)
+}
+
+/// It also gives the mutants that every group could be judged on. `Kills` numbers them by their places in that.
+fn kill_matrix(
+    subject: &Subject,
+    evidence: &[Evidence],
+    pool: &[usize],
+    mutants: &[usize],
+) -> Result<(Kills, Vec<usize>), Failure> {
+    let (session, rows) = (subject.session, tried(evidence));
+    let launch = &subject.schemata().map_err(|why| Failure::inconclusive(why, None))?.launch;
+    // For each target, its groups: a place in the pool, and one among that input's groups.
+    let mut by_target: BTreeMap<TargetId, Vec<(usize, usize)>> = BTreeMap::new();
+    for (place, (own, source)) in pool.iter().map(|row| rows[*row]).enumerate() {
+        by_target.entry(own.id).or_default().extend((0..source.groups.len()).map(|group| (place, group)));
+    }
+    let ids: Vec<TargetId> = by_target.keys().copied().collect();
+    let results =
+        session.each_pair("trying groups on mutants", Purpose::Check, [launch; 2], &ids, |id, board, _| {
+            let (groups, own) = (&by_target[&id], rows[pool[by_target[&id][0].0]].0);
+            let trials = groups
+                .iter()
+                .map(|(place, group)| &rows[pool[*place]].1.groups[*group])
+                .map(|group| (&own.laws[group.law], &group.values[..]));
+            let owner = Owner { catalog: session.project.catalog(), id, domain: &own.domain, gating: false };
+            let groups = Groups::record(trials.collect(), owner, board)?;
+            Some(
+                mutants
+                    .iter()
+                    .map(|mutant| groups.killing(subject.inventory(), *mutant, board))
+                    .collect::<Vec<_>>(),
+            )
+        });
+    let results: Vec<Vec<Option<Vec<usize>>>> = results
+        .into_iter()
+        .collect::<Option<_>>()
+        .ok_or_else(|| Failure::inconclusive("the code could not be loaded with its mutants", None))?;
+    let judged: Vec<usize> =
+        (0..mutants.len()).filter(|at| results.iter().all(|of_target| of_target[*at].is_some())).collect();
+    let mut kills: Kills = pool.iter().map(|row| vec![vec![]; rows[*row].1.groups.len()]).collect();
+    for (groups, of_target) in by_target.values().zip(&results) {
+        for (at, number) in judged.iter().zip(0..) {
+            of_target[*at]
+                .iter()
+                .flatten()
+                .map(|trial| groups[*trial])
+                .for_each(|(place, group)| kills[place][group].push(number));
+        }
+    }
+    Ok((kills, judged.into_iter().map(|at| mutants[at]).collect()))
+}

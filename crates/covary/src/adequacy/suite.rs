@@ -1,0 +1,58 @@
+//! The smallest suite that serves every criterion, kept where `check` finds it.
+
+use std::collections::BTreeMap;
+
+use covary_core::adequacy::{Evidence, GroupEntry, Sheet, SuiteEntry, smallest_suite, spread, tried};
+use covary_core::evidence::to_json;
+use covary_core::print::{Printer, expr};
+
+use crate::progress::warn;
+use crate::project::Project;
+
+pub const SUITE: &str = "suite.json";
+
+/// For each relation's id, its groups: the text of each variable's value.
+pub type SavedSuite = BTreeMap<String, Vec<BTreeMap<String, String>>>;
+
+pub fn build_suite(project: &Project, evidence: &[Evidence], sheets: &[Sheet]) -> SuiteEntry {
+    let (options, rows) = (&project.options.adequacy, tried(evidence));
+    // The criteria with most requirements go first, since their groups serve the others too.
+    let mut sheets: Vec<&Sheet> = sheets.iter().collect();
+    sheets.sort_by_key(|sheet| std::cmp::Reverse(sheet.matrix.requirements));
+    let suite = sheets.iter().fold(vec![], |suite, sheet| {
+        smallest_suite(&sheet.matrix, options.k_for(sheet.criterion), options.reach, &suite)
+    });
+    let chosen =
+        spread(&suite, |row| rows[row].1.groups.iter().map(|group| (rows[row].0.id, group.law)).collect());
+
+    let _turn = project.store.lock();
+    let mut saved: SavedSuite =
+        project.store.load(SUITE).filter(|_| project.is_narrowed()).unwrap_or_default();
+    let is_renewed = |own: &&Evidence| project.is_selected(&project.catalog().targets[own.id]);
+    evidence.iter().filter(is_renewed).flat_map(|own| &own.laws).for_each(|law| _ = saved.remove(&law.id()));
+    let entry = |(row, place): (usize, usize)| {
+        let (own, source) = rows[row];
+        let (group, law) = (&source.groups[place], &own.laws[source.groups[place].law]);
+        let values = || law.variables.iter().map(|variable| variable.name.clone()).zip(&group.values);
+        let (texts, groups) =
+            (values().map(|(name, value)| (name, expr(value))).collect(), saved.entry(law.id()).or_default());
+        if !groups.contains(&texts) {
+            groups.push(texts);
+        }
+        let name = |path: &str| project.catalog().name_in(&law.module, path);
+        GroupEntry {
+            input: source.call.clone(),
+            relation: law.id(),
+            inputs: values().map(|(variable, value)| (variable, to_json(value, &Printer(&name)))).collect(),
+        }
+    };
+    let groups = chosen.into_iter().map(entry).collect();
+    if let Err(error) = project.store.save(SUITE, &saved) {
+        warn(format!("the suite was not saved in .covary/, so `covary check` will not replay it: {error}"));
+    }
+    SuiteEntry {
+        reach: options.reach,
+        out_of: rows.iter().map(|(_, source)| source.groups.len()).sum(),
+        groups,
+    }
+}

@@ -1,0 +1,44 @@
+//! Scores how thoroughly the relations exercise the code.
+
+use covary_core::document::RelationStatus;
+
+use super::dispatch::Outcome;
+use crate::adequacy::{Assessment, assess, build_suite, study};
+use crate::exit::Failure;
+use crate::progress::{timed, warn};
+use crate::relations::Saved;
+use crate::session::Session;
+
+pub fn adequacy(session: &Session, saved: &Saved, outcome: &mut Outcome) -> Result<(), Failure> {
+    let assessment = timed("adequacy", || assess(session, saved))?;
+    let (sheets, Assessment { evidence, relations, warnings, .. }) = (assessment.sheets(), &assessment);
+    let document = &mut outcome.document;
+    document.problems.extend(warnings.iter().cloned());
+    document.relations = Some(relations.clone());
+    document.adequacy = Some(assessment.entries(&sheets));
+    document.suite = Some(build_suite(session.project, evidence, &sheets));
+    if evidence.iter().all(|own| own.laws.is_empty()) {
+        return Err(Failure::inconclusive(
+            "no saved relation bears on the targets asked for",
+            Some("`covary discover` finds some"),
+        ));
+    }
+    if session.project.options.adequacy.study && evidence.iter().any(|own| !own.sources.is_empty()) {
+        document.study = Some(study(session, saved, evidence, &sheets)?);
+    }
+    Ok(())
+}
+
+/// The scores alone, as the last step of `run`. Nothing here fails that.
+pub fn add_scores(session: &Session, saved: &Saved, outcome: &mut Outcome) {
+    if outcome.document.relations.iter().flatten().all(|relation| relation.status != RelationStatus::Held) {
+        return;
+    }
+    match timed("adequacy", || assess(session, saved)) {
+        Ok(assessment) => {
+            outcome.document.adequacy = Some(assessment.entries(&assessment.sheets()));
+            outcome.document.problems.extend(assessment.warnings);
+        }
+        Err(failure) => failure.problems.into_iter().for_each(|problem| warn(problem.message)),
+    }
+}
