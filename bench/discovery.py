@@ -7,7 +7,7 @@ import random
 from collections import Counter
 from typing import Any, Callable
 
-from support import DETECTED, ROOT, SUBJECTS, WORK, covary, publish, share, subject, table
+from support import DETECTED, ROOT, SUBJECTS, WORK, covary, discovered, publish, share, table
 
 OTHER_SEED = "20260"
 SAMPLE_SIZE = 40
@@ -62,8 +62,7 @@ def main() -> None:
     suspects: list[Any] = []
     mutants: dict[str, list[Any]] = {}
     for name in SUBJECTS:
-        folder = subject(name)
-        run = covary(folder, "discover")
+        folder, run = discovered(name)
         found = run.document
         checked = covary(folder, "check", "--seed", OTHER_SEED, "--trials", "2000").document["relations"]
         mutants[name] = covary(folder, "mutate", "--by", "relations").document["mutants"]

@@ -1,6 +1,6 @@
-"""Runs the benchmarks and rewrites their tables in docs/benchmarks.md.
+"""Runs the benchmarks and rewrites their tables in docs/.
 
-usage: python3 bench/run.py [discovery] [running] [growth] [mutation]
+usage: python3 bench/run.py [discovery] [running] [growth] [mutation] [study] [matrix]
 """
 
 from __future__ import annotations
@@ -8,12 +8,20 @@ from __future__ import annotations
 import subprocess
 import sys
 
+import adequacy
 import discovery
 import mutation
 import speed
 from support import ROOT
 
-BENCHMARKS = {"discovery": discovery.main, "running": speed.running, "growth": speed.growth, "mutation": mutation.main}
+BENCHMARKS = {
+    "discovery": discovery.main,
+    "running": speed.running,
+    "growth": speed.growth,
+    "mutation": mutation.main,
+    "study": adequacy.study,
+    "matrix": adequacy.matrix,
+}
 
 
 def main() -> None:

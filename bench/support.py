@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import json
 import os
 import shutil
@@ -105,6 +106,14 @@ def subject(name: str) -> Path:
     return folder / release
 
 
+@functools.cache
+def discovered(name: str) -> tuple[Path, Run]:
+    """A subject after one discovery with no settings. It is a copy, so that other benchmarks leave it alone."""
+    folder = subject(name)
+    run = covary(folder, "discover")
+    return Path(shutil.copytree(folder, fresh(f"{name}-discovered") / folder.name)), run
+
+
 def share(part: int, whole: int, digits: int = 0) -> str:
     return f"{part} ({100 * part / whole:.{digits}f}%)"
 
@@ -113,9 +122,9 @@ def table(header: list[str], rows: list[list[str]]) -> str:
     return "\n".join("| " + " | ".join(row) + " |" for row in [header, ["---"] * len(header), *rows])
 
 
-def publish(name: str, text: str) -> None:
-    """Replaces the marked section of docs/benchmarks.md."""
-    page = ROOT / "docs" / "benchmarks.md"
+def publish(name: str, text: str, page_name: str = "benchmarks.md") -> None:
+    """Replaces the marked section of a page of the docs."""
+    page = ROOT / "docs" / page_name
     start, end = f"<!-- {name} -->", f"<!-- /{name} -->"
     before, _, rest = page.read_text().partition(start)
     page.write_text(f"{before}{start}\n{text}\n{end}{rest.partition(end)[2]}")

@@ -228,13 +228,13 @@ impl Assessor<'_> {
         warnings: &mut Vec<String>,
     ) -> (Vec<Used>, BTreeMap<usize, (Cause, String)>) {
         let obstacle = |place: &usize| match &explorer.found[*place].outcome {
-            Outcome::Returned(_) if classes.is_empty() => {
-                (Cause::NoRelation, "its target has no relation that holds".into())
+            Outcome::Returned(_) if !classes.is_empty() => {
+                (Cause::RelationsDoNotApply, "no relation applies to it".into())
             }
-            Outcome::Returned(_) => (Cause::RelationsDoNotApply, "no relation applies to it".into()),
             Outcome::Raised(error) if error.is_one_of(&self.domain.refuses) => {
                 (Cause::Refused, format!("the target refuses it with {}", error.class()))
             }
+            _ if classes.is_empty() => (Cause::NoRelation, "its target has no relation that holds".into()),
             other => (Cause::Fails, format!("it {}", other.describe())),
         };
         let mut obstacles: BTreeMap<usize, _> =

@@ -4,7 +4,6 @@
 use std::collections::BTreeSet;
 
 use super::entry::{Criterion, Estimate, Level, Series};
-use super::evidence::Evidence;
 use super::greedy::{grow, smallest_suite};
 use super::matrix::{Matrix, Meter, ROUNDING};
 use super::sheet::Sheet;
@@ -16,26 +15,35 @@ const INTERVALS: usize = 10;
 /// A growing suite may step over an interval, so it can take more runs than suites.
 const MAX_RUNS: usize = 4 * SUITES;
 const RESAMPLES: (usize, usize) = (1000, 200);
-/// Source inputs of each target that are taken at random.
-const SAMPLED: usize = 40;
+/// Groups whose inputs are taken at random.
+const SAMPLED: usize = 7000;
 /// An input's merit is scaled by a random factor from this to 1, or every suite would be the same.
 const LEAST_WEIGHT: f64 = 0.5;
 
-/// For each input of the pool and each of its groups, the numbers of the mutants that it kills.
-pub type Kills = Vec<Vec<Vec<u32>>>;
+pub struct Kills {
+    /// For each input of the pool and each of its groups, the numbers of the mutants that it kills.
+    pub by_group: Vec<Vec<Vec<u32>>>,
+    pub mutants: usize,
+    /// How many of the inputs are the fair sample.
+    pub sampled: usize,
+}
 
-/// The rows that suites are drawn from: a sample of each target's, and those that the highest scores need.
-pub fn study_pool(evidence: &[Evidence], sheets: &[Sheet], seed: u64) -> Vec<usize> {
-    let (mut rng, mut rows, mut first) = (Rng::new(seed).fork_named("pool"), BTreeSet::new(), 0);
-    for count in evidence.iter().map(|own| own.sources.len()) {
-        rows.extend(rng.shuffled((first..first + count).collect()).into_iter().take(SAMPLED));
-        first += count;
-    }
+/// The rows that suites are drawn from, and how many of them, at the front, are a fair sample of all. The rest are
+/// rare inputs that the highest scores need. Random suites must not gain from those.
+pub fn study_pool(sheets: &[Sheet], seed: u64) -> (Vec<usize>, usize) {
+    let (all, mut groups) = (sheets.first().map_or(&[][..], |sheet| &sheet.matrix.rows), 0);
+    let has_room = |row: &usize| {
+        groups += all[*row].relations;
+        groups <= SAMPLED
+    };
+    let shuffled = Rng::new(seed).fork_named("pool").shuffled((0..all.len()).collect());
+    let sample: BTreeSet<usize> = shuffled.into_iter().take_while(has_room).collect();
+    let mut needed = BTreeSet::new();
     for Sheet { matrix, .. } in sheets {
         let suite = smallest_suite(matrix, most_relations(matrix), None, &[]);
-        rows.extend((0..suite.len()).filter(|row| suite[*row] > 0));
+        needed.extend((0..suite.len()).filter(|row| suite[*row] > 0 && !sample.contains(row)));
     }
-    rows.into_iter().collect()
+    (sample.iter().copied().chain(needed).collect(), sample.len())
 }
 
 fn most_relations(matrix: &Matrix) -> usize {
@@ -57,17 +65,11 @@ struct Growth {
 }
 
 impl Growth {
-    fn of(
-        groups: impl Iterator<Item = (usize, usize)>,
-        matrix: &Matrix,
-        k: usize,
-        kills: &Kills,
-        mutants: usize,
-    ) -> Self {
-        let (mut meter, mut killed, mut count) = (Meter::new(matrix, k), vec![false; mutants], 0);
+    fn of(groups: impl Iterator<Item = (usize, usize)>, matrix: &Matrix, k: usize, kills: &Kills) -> Self {
+        let (mut meter, mut killed, mut count) = (Meter::new(matrix, k), vec![false; kills.mutants], 0);
         let step = |(row, group): (usize, usize)| {
             meter.add(row);
-            count += kills[row][group]
+            count += kills.by_group[row][group]
                 .iter()
                 .filter(|mutant| !std::mem::replace(&mut killed[**mutant as usize], true))
                 .count();
@@ -84,17 +86,16 @@ pub fn conduct(
     matrix: &Matrix,
     k: Option<usize>,
     kills: &Kills,
-    mutants: usize,
     seed: u64,
 ) -> Option<Series> {
     let label = k.map_or("all".into(), |k| k.to_string());
     let (k, mut rng) =
         (k.unwrap_or(most_relations(matrix)), Rng::new(seed).fork_named(criterion.name()).fork_named(&label));
-    let every_group: Vec<(usize, usize)> = kills
-        .iter()
-        .enumerate()
-        .flat_map(|(row, groups)| (0..groups.len()).map(move |group| (row, group)))
-        .collect();
+    let groups_of = |rows: std::ops::Range<usize>| -> Vec<(usize, usize)> {
+        rows.flat_map(|row| (0..kills.by_group[row].len()).map(move |group| (row, group))).collect()
+    };
+    let (sample, rare, mutants) =
+        (groups_of(0..kills.sampled), groups_of(kills.sampled..matrix.rows.len()), kills.mutants);
     let (mut intervals, mut complete, mut runs): (Vec<Vec<Pair>>, Vec<Pair>, Vec<Vec<Pair>>) =
         (vec![vec![]; INTERVALS], vec![], vec![]);
     let mut detected = [vec![0usize; mutants], vec![0; mutants]];
@@ -107,13 +108,16 @@ pub fn conduct(
         let built: Vec<_> = order
             .chunk_by(|a, b| a == b)
             .flat_map(|same| {
-                let groups = rng.shuffled((0..kills[same[0]].len()).collect());
+                let groups = rng.shuffled((0..kills.by_group[same[0]].len()).collect());
                 same.iter().copied().zip(groups)
             })
             .collect();
-        let random = rng.shuffled(every_group.clone()).into_iter().take(built.len()).collect();
-        let both =
-            [built, random].map(|groups: Vec<_>| Growth::of(groups.into_iter(), matrix, k, kills, mutants));
+        let random = [&sample, &rare]
+            .into_iter()
+            .flat_map(|groups| rng.shuffled(groups.clone()))
+            .take(built.len())
+            .collect();
+        let both = [built, random].map(|groups: Vec<_>| Growth::of(groups.into_iter(), matrix, k, kills));
         let pair = |at: usize| Pair {
             groups: at + 1,
             adequacy: both.each_ref().map(|growth| growth.steps[at].0),

@@ -83,8 +83,9 @@ fn skewed() -> Matrix {
 
 #[test]
 fn the_study_finds_an_effect_where_each_requirement_hides_a_fault() {
-    let kills: Kills = skewed().rows.iter().map(|row| vec![row.satisfies.clone(); 2]).collect();
-    let series = conduct(Criterion::Branch, &skewed(), Some(1), &kills, 10, 0).unwrap();
+    let by_group = skewed().rows.iter().map(|row| vec![row.satisfies.clone(); 2]).collect();
+    let kills = Kills { by_group, mutants: 10, sampled: 109 };
+    let series = conduct(Criterion::Branch, &skewed(), Some(1), &kills, 0).unwrap();
     let levels: Vec<_> = series
         .intervals
         .iter()
@@ -103,13 +104,14 @@ fn the_study_finds_an_effect_where_each_requirement_hides_a_fault() {
             && series.detection_rates == [1.0; 10]
             && series.partial_correlation.unwrap().low > 0.99
     );
-    assert_eq!(conduct(Criterion::Branch, &skewed(), None, &kills, 10, 0).unwrap().complete.groups, 20.0);
+    assert_eq!(conduct(Criterion::Branch, &skewed(), None, &kills, 0).unwrap().complete.groups, 20.0);
 }
 
 #[test]
 fn the_study_finds_none_where_every_group_kills_a_mutant_of_its_own() {
-    let kills: Kills = (0..109).map(|input| vec![vec![2 * input], vec![2 * input + 1]]).collect();
-    let series = conduct(Criterion::Branch, &skewed(), Some(2), &kills, 218, 0).unwrap();
+    let by_group = (0..109).map(|input| vec![vec![2 * input], vec![2 * input + 1]]).collect();
+    let kills = Kills { by_group, mutants: 218, sampled: 109 };
+    let series = conduct(Criterion::Branch, &skewed(), Some(2), &kills, 0).unwrap();
     assert!(series.intervals.iter().all(|level| level.difference.value == 0.0 && level.effect_size == 0.5));
     assert!(
         series.correlation.unwrap().value > 0.3

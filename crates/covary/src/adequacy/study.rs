@@ -39,11 +39,12 @@ pub fn study(
     mutants.sort_by_key(|mutant| &entry(mutant).id);
     mutants.truncate(MAX_MUTANTS);
 
-    let pool = study_pool(evidence, sheets, seed);
-    let (kills, judged) = timed("kill matrix", || kill_matrix(&subject, evidence, &pool, &mutants))?;
+    let (pool, sampled) = study_pool(sheets, seed);
+    let (by_group, judged) = timed("kill matrix", || kill_matrix(&subject, evidence, &pool, &mutants))?;
     if judged.is_empty() {
         return Err(Failure::inconclusive("there is no mutant to study the suites by", None));
     }
+    let kills = Kills { by_group, mutants: judged.len(), sampled };
     let pooled = |sheet: &Sheet| Matrix {
         requirements: sheet.matrix.requirements,
         rows: pool.iter().map(|row| sheet.matrix.rows[*row].clone()).collect(),
@@ -57,15 +58,16 @@ pub fn study(
         project.settings.jobs,
         || (),
         |(), (criterion, matrix, k)| {
-            progress.during(criterion.name(), || conduct(*criterion, matrix, *k, &kills, judged.len(), seed))
+            progress.during(criterion.name(), || conduct(*criterion, matrix, *k, &kills, seed))
         },
     );
     let mut study = Study {
         mutants: judged.iter().map(|mutant| entry(mutant).id.clone()).collect(),
         held_out,
         left_out: mutants.len() - judged.len(),
-        groups: kills.iter().map(Vec::len).sum(),
-        ceiling: kills.iter().flatten().flatten().collect::<BTreeSet<_>>().len() as f64 / judged.len() as f64,
+        groups: kills.by_group.iter().map(Vec::len).sum(),
+        ceiling: kills.by_group.iter().flatten().flatten().collect::<BTreeSet<_>>().len() as f64
+            / judged.len() as f64,
         series: series.into_iter().flatten().collect(),
         plots: vec![],
     };
@@ -78,13 +80,15 @@ pub fn study(
     Ok(study)
 }
 
-/// It also gives the mutants that every group could be judged on. `Kills` numbers them by their places in that.
+type ByGroup = Vec<Vec<Vec<u32>>>;
+
+/// It also gives the mutants that every group could be judged on. The table numbers them by their places in that.
 fn kill_matrix(
     subject: &Subject,
     evidence: &[Evidence],
     pool: &[usize],
     mutants: &[usize],
-) -> Result<(Kills, Vec<usize>), Failure> {
+) -> Result<(ByGroup, Vec<usize>), Failure> {
     let (session, rows) = (subject.session, tried(evidence));
     let launch = &subject.schemata().map_err(|why| Failure::inconclusive(why, None))?.launch;
     // For each target, its groups: a place in the pool, and one among that input's groups.
@@ -115,7 +119,7 @@ fn kill_matrix(
         .ok_or_else(|| Failure::inconclusive("the code could not be loaded with its mutants", None))?;
     let judged: Vec<usize> =
         (0..mutants.len()).filter(|at| results.iter().all(|of_target| of_target[*at].is_some())).collect();
-    let mut kills: Kills = pool.iter().map(|row| vec![vec![]; rows[*row].1.groups.len()]).collect();
+    let mut kills: ByGroup = pool.iter().map(|row| vec![vec![]; rows[*row].1.groups.len()]).collect();
     for (groups, of_target) in by_target.values().zip(&results) {
         for (at, number) in judged.iter().zip(0..) {
             of_target[*at]
