@@ -23,8 +23,8 @@ pub struct Probes {
 
 #[derive(Deserialize)]
 struct Report {
-    /// A file's number, a line, its text, and for a branch the outcome.
-    probes: Vec<(usize, u32, String, Option<String>)>,
+    /// A file's number, a function in it, a line, its text, and for a branch the outcome.
+    probes: Vec<(usize, String, u32, String, Option<String>)>,
     failed: BTreeMap<usize, String>,
 }
 
@@ -32,22 +32,19 @@ impl Probes {
     pub fn build(runtime: &Runtime, catalog: &Catalog) -> io::Result<Self> {
         let modules: Vec<_> = catalog
             .modules
-            .values()
-            .filter(|module| !module.file.is_empty() && module.error.is_none())
+            .iter()
+            .filter(|(_, module)| !module.file.is_empty() && module.error.is_none())
             .collect();
-        let files: Vec<&str> = modules.iter().map(|module| module.file.as_str()).collect();
+        let files: Vec<&str> = modules.iter().map(|(_, module)| module.file.as_str()).collect();
         let (output, report) = runtime.compile::<Report>("probe", json!(files))?;
-        let probe = |(file, line, text, outcome): (usize, u32, String, Option<String>)| {
-            let holds = |id: &usize| {
-                (catalog.targets[*id].line..=catalog.targets[*id].end_line).contains(&line)
-                    && !catalog.targets[*id].implicit
-            };
-            Probe {
-                target: modules.get(file).and_then(|module| module.targets.iter().copied().find(holds)),
-                line,
-                text,
-                outcome,
-            }
+        // By name, a setter belongs to its property, and a definition to the one that replaces it.
+        let target = |file: usize, function: &str| {
+            let path = format!("{}.{function}", modules.get(file)?.0);
+            catalog
+                .function(path.strip_suffix(".__init__").or(path.strip_suffix(".__new__")).unwrap_or(&path))
+        };
+        let probe = |(file, function, line, text, outcome): (usize, String, u32, String, Option<String>)| {
+            Probe { target: target(file, &function), line, text, outcome }
         };
         let built = files.iter().enumerate().filter(|(number, _)| !report.failed.contains_key(number));
         let compiled: Json = built

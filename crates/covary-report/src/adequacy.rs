@@ -3,12 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use covary_core::adequacy::{AdequacyEntry, Cause, Criterion, SuiteEntry};
+use covary_core::document::RelationEntry;
 use covary_core::names::count;
 
 use crate::page::Page;
 
 /// Gaps shown for a project, and where few targets were asked for.
 const GAPS_SHOWN: (usize, usize) = (8, 30);
+const OVERLAPS_SHOWN: usize = 3;
 const FEW_TARGETS: usize = 3;
 const TARGETS_SHOWN: usize = 30;
 
@@ -33,7 +35,12 @@ pub fn line(page: &mut Page, entries: &[AdequacyEntry]) {
     ));
 }
 
-pub fn report(page: &mut Page, entries: &[AdequacyEntry], suite: Option<&SuiteEntry>) {
+pub fn report(
+    page: &mut Page,
+    entries: &[AdequacyEntry],
+    relations: &[RelationEntry],
+    suite: Option<&SuiteEntry>,
+) {
     let targets: BTreeSet<&str> =
         entries.iter().flat_map(|entry| &entry.targets).map(|target| target.target.as_str()).collect();
     gaps(page, entries, if targets.len() <= FEW_TARGETS { GAPS_SHOWN.1 } else { GAPS_SHOWN.0 });
@@ -60,10 +67,15 @@ pub fn report(page: &mut Page, entries: &[AdequacyEntry], suite: Option<&SuiteEn
         ));
     }
     page.gap();
-    notes(page, entries, suite);
+    notes(page, entries, relations, suite);
 }
 
-fn notes(page: &mut Page, entries: &[AdequacyEntry], suite: Option<&SuiteEntry>) {
+fn notes(
+    page: &mut Page,
+    entries: &[AdequacyEntry],
+    relations: &[RelationEntry],
+    suite: Option<&SuiteEntry>,
+) {
     let is_project = entries.iter().any(|entry| !entry.targets.is_empty());
     let refused: usize = entries.iter().map(|entry| entry.refused.len()).sum();
     if is_project && entries.iter().any(|entry| entry.criterion > Criterion::Branch) {
@@ -76,8 +88,30 @@ fn notes(page: &mut Page, entries: &[AdequacyEntry], suite: Option<&SuiteEntry>)
             ));
         }
     }
-    if entries.iter().any(|entry| entry.distinct_outputs) {
-        page.line("counting   only relations whose output relations differ.");
+    let law = |id: &str| {
+        relations.iter().find(|entry| entry.claim.id == id).map_or(id.into(), |entry| entry.claim.law.clone())
+    };
+    match entries.first() {
+        Some(entry) if entry.distinct_outputs => {
+            page.line("counting   only relations whose output relations differ.")
+        }
+        Some(entry) => {
+            for (place, overlap) in entry.overlaps.iter().take(OVERLAPS_SHOWN).enumerate() {
+                let label = if place == 0 { "count once" } else { "" };
+                page.short(format!(
+                    "{label:10} `{}` implies `{}`",
+                    law(&overlap.relation),
+                    law(&overlap.implies)
+                ));
+            }
+            if entry.overlaps.len() > OVERLAPS_SHOWN {
+                page.line(format!(
+                    "           and {} more such pairs.",
+                    entry.overlaps.len() - OVERLAPS_SHOWN
+                ));
+            }
+        }
+        None => {}
     }
     if entries.iter().any(|entry| entry.by_clock) {
         page.line("note       the clock had a say, so the scores may vary.");
@@ -85,13 +119,13 @@ fn notes(page: &mut Page, entries: &[AdequacyEntry], suite: Option<&SuiteEntry>)
     if let Some(suite) = suite {
         let is_short = |reach: &f64| entries.iter().any(|entry| entry.score < reach - 1e-9);
         let aim = match suite.reach {
-            Some(reach) if is_short(&reach) => format!("come as near to {} as all do", percent(reach)),
-            Some(reach) => format!("reach {}", percent(reach)),
-            None => "score as well as all".into(),
+            Some(reach) if is_short(&reach) => format!("to come as near to {} as all do", percent(reach)),
+            Some(reach) => format!("to reach {}", percent(reach)),
+            None => "to score as well as all".into(),
         };
         let place = if is_project { "`covary check` replays them first" } else { "--json lists them" };
         page.line(format!(
-            "suite      {} of {} {aim}; {place}.",
+            "suite      it takes {} of {} {aim}; {place}.",
             suite.groups.len(),
             count(suite.out_of, "group")
         ));
@@ -119,10 +153,11 @@ fn gaps(page: &mut Page, entries: &[AdequacyEntry], most: usize) {
         let place = (gap.cause == Some(Cause::NotFound)).then(|| {
             (&gap.target, entry.criterion, gap.line.filter(|_| entry.criterion == Criterion::Branch))
         });
-        groups
-            .entry((gap.advice.as_ref().unwrap_or(&gap.requirement), place))
-            .or_default()
-            .push((entry, gap));
+        let remedy = match gap.cause {
+            Some(Cause::RelationsDoNotApply) => (gap.target.as_ref(), place),
+            _ => (gap.advice.as_ref().or(Some(&gap.requirement)), place),
+        };
+        groups.entry((remedy, gap.relations)).or_default().push((entry, gap));
     }
     let mut groups: Vec<_> = groups.into_values().collect();
     groups.sort_by_key(|group| {

@@ -28,7 +28,7 @@ pub fn summary(document: &Document, added: &BTreeSet<String>, width: usize) -> S
     }
     failures(&mut page, relations);
     if let Some(entries) = document.adequacy.as_ref().filter(|_| document.command == "adequacy") {
-        adequacy::report(&mut page, entries, document.suite.as_ref());
+        adequacy::report(&mut page, entries, relations, document.suite.as_ref());
         if !relations.is_empty() {
             totals(&mut page, relations, 0);
         }

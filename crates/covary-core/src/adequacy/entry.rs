@@ -61,6 +61,9 @@ pub struct AdequacyEntry {
     pub groups: usize,
     /// Those that have requirements.
     pub targets: Vec<TargetAdequacy>,
+    /// Pairs of relations that count once where they meet.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub overlaps: Vec<Overlap>,
     #[serde(default, skip_serializing_if = "is_false")]
     pub distinct_outputs: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -74,6 +77,13 @@ impl AdequacyEntry {
     pub fn is_under_threshold(&self) -> bool {
         self.fail_under.is_some_and(|least| self.score < least - super::matrix::ROUNDING)
     }
+}
+
+/// By their ids. With `distinct_outputs`, the two may only relate their outputs alike.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Overlap {
+    pub relation: String,
+    pub implies: String,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
-use super::entry::{Cause, Criterion};
+use super::entry::{Cause, Criterion, Overlap};
 use super::feasibility::{Requirements, describe};
-use super::implication::{Held, SAMPLES, classes};
+use super::implication::{Counting, Held, SAMPLES};
 use super::partition::{Declared, Partition};
 use super::search::{Explorer, Probe};
 use super::survey::Survey;
@@ -55,6 +55,7 @@ pub struct Evidence {
     pub(super) found: Vec<Source>,
     pub(super) required: [Vec<String>; 3],
     pub(super) refused: [Vec<String>; 3],
+    pub(super) overlaps: Vec<Overlap>,
     pub(super) is_partly_framed: bool,
     /// What a user should be told: false declarations, and relations that a found input breaks.
     pub warnings: Vec<String>,
@@ -99,11 +100,11 @@ impl Uses {
         }
     }
 
-    /// With one group for each class of the laws that have one.
-    fn counted(mut self, classes: &BTreeMap<usize, usize>) -> Vec<Used> {
+    /// With only the groups that count.
+    fn counted(mut self, counting: &mut Counting) -> Vec<Used> {
         for (_, groups) in &mut self.inputs {
-            let mut seen = BTreeSet::new();
-            groups.retain(|group| classes.get(&group.law).is_some_and(|class| seen.insert(*class)));
+            let distinct = counting.distinct(|law| groups.iter().any(|group| group.law == law));
+            groups.retain(|group| distinct.contains(&group.law));
         }
         self.inputs.retain(|(_, groups)| !groups.is_empty());
         self.inputs
@@ -129,8 +130,8 @@ impl Assessor<'_> {
                 uses.note(owner, law, trial)
             });
         let pool = Pool::new(self.world, self.id, self.domain, self.budget.seed, Stream::Check);
-        let classes = self.classes(&checked, &pool, plain);
-        let tried = uses.counted(&classes);
+        let mut counting = self.counting(&checked, &pool, plain);
+        let tried = uses.counted(&mut counting);
 
         let conditions = self.declared.categories.iter().flat_map(|category| &category.choices);
         let literals = target.literals.after(conditions.flat_map(|(_, test)| test.literals()));
@@ -149,7 +150,19 @@ impl Assessor<'_> {
         let mut evidence = Evidence {
             id: self.id,
             domain: self.domain.clone(),
-            relations: classes.values().collect::<BTreeSet<_>>().len(),
+            relations: counting.distinct(|_| true).len(),
+            overlaps: counting
+                .overlaps
+                .iter()
+                .map(|(a, b)| Overlap { relation: laws[*a].id(), implies: laws[*b].id() })
+                .collect(),
+            warnings: counting
+                .idle
+                .iter()
+                .map(|law| {
+                    format!("`{}` does not count, since no wrong result fails it", laws[*law].spec.name)
+                })
+                .collect(),
             ..Evidence::default()
         };
 
@@ -162,7 +175,7 @@ impl Assessor<'_> {
             best.get(goal).is_none_or(|most| *most < evidence.relations)
         });
         let (further, mut obstacles) =
-            self.try_found(&laws, &classes, &suggested, &explorer, plain, &mut evidence.warnings);
+            self.try_found(&laws, &mut counting, &suggested, &explorer, plain, &mut evidence.warnings);
         let further_places = explorer.run(further.iter().map(|(input, _)| input.clone()));
         survey.catch_up(&mut explorer, owner);
 
@@ -170,9 +183,8 @@ impl Assessor<'_> {
             survey.requirements.each_ref().map(|requirements| requirements.settle(&survey.partition));
         let numbers =
             settled.each_ref().map(|(required, _)| required.iter().zip(0u32..).collect::<BTreeMap<_, _>>());
-        let name = |path: &str| self.world.catalog.name_in(&target.module, path);
         let mut source = |place: usize, groups: Vec<Group>| Source {
-            call: Printer(&name).call(&target.call(&target.without_defaults(&explorer.found[place].input))),
+            call: self.spell(&explorer.found[place].input),
             probes: explorer.found[place].probes.clone(),
             satisfies: std::array::from_fn(|at| {
                 survey.goals(at, place).iter().filter_map(|frame| numbers[at].get(frame).copied()).collect()
@@ -202,18 +214,20 @@ impl Assessor<'_> {
         (checked, Evidence { laws, ..evidence })
     }
 
-    /// For each law that held, the first that it counts together with.
-    fn classes(&self, checked: &[Checked], pool: &Pool, runner: &mut dyn Runner) -> BTreeMap<usize, usize> {
-        let places: Vec<usize> =
-            (0..checked.len()).filter(|place| checked[*place].status == RelationStatus::Held).collect();
-        let held = places.iter().map(|place| {
-            let Checked { law, tally, .. } = &checked[*place];
+    fn spell(&self, input: &Input) -> String {
+        let target = self.world.target(self.id);
+        Printer(&|path| self.world.catalog.name_in(&target.module, path))
+            .call(&target.call(&target.without_defaults(input)))
+    }
+
+    fn counting(&self, checked: &[Checked], pool: &Pool, runner: &mut dyn Runner) -> Counting {
+        let held = checked.iter().enumerate().filter(|(_, checked)| checked.status == RelationStatus::Held);
+        let held = held.map(|(place, Checked { law, tally, .. })| {
             // The first inputs are examples and edges, on which different laws often make the same calls.
             let samples = &tally.samples[tally.samples.len().saturating_sub(SAMPLES)..];
-            Held { law, types: Subject::new(law.clone(), pool).types, samples }
+            (place, Held { law, types: Subject::new(law.clone(), pool).types, samples })
         });
-        let classes = classes(&held.collect::<Vec<_>>(), self.distinct_outputs, self.owner(), runner);
-        places.iter().zip(classes).map(|(place, class)| (*place, places[class])).collect()
+        Counting::new(&held.collect(), self.distinct_outputs, self.owner(), runner)
     }
 
     /// Tries the relations that hold on found inputs. It gives the source inputs that come of that, and for each found
@@ -221,20 +235,22 @@ impl Assessor<'_> {
     fn try_found(
         &self,
         laws: &[Law],
-        classes: &BTreeMap<usize, usize>,
+        counting: &mut Counting,
         places: &[usize],
         explorer: &Explorer,
         runner: &mut dyn Runner,
         warnings: &mut Vec<String>,
     ) -> (Vec<Used>, BTreeMap<usize, (Cause, String)>) {
         let obstacle = |place: &usize| match &explorer.found[*place].outcome {
-            Outcome::Returned(_) if !classes.is_empty() => {
+            Outcome::Returned(_) if !counting.laws().is_empty() => {
                 (Cause::RelationsDoNotApply, "no relation applies to it".into())
             }
             Outcome::Raised(error) if error.is_one_of(&self.domain.refuses) => {
                 (Cause::Refused, format!("the target refuses it with {}", error.class()))
             }
-            _ if classes.is_empty() => (Cause::NoRelation, "its target has no relation that holds".into()),
+            _ if counting.laws().is_empty() => {
+                (Cause::NoRelation, "its target has no relation that holds".into())
+            }
             other => (Cause::Fails, format!("it {}", other.describe())),
         };
         let mut obstacles: BTreeMap<usize, _> =
@@ -242,7 +258,7 @@ impl Assessor<'_> {
         let taken: Vec<usize> =
             places.iter().copied().filter(|place| explorer.found[*place].outcome.value().is_some()).collect();
         let inputs: Vec<&Input> = taken.iter().map(|place| &explorer.found[*place].input).collect();
-        let (held, owner): (Vec<usize>, _) = (classes.keys().copied().collect(), self.owner());
+        let (held, owner): (Vec<usize>, _) = (counting.laws().to_vec(), self.owner());
         runner.refresh();
         let judged = try_laws(
             &held.iter().map(|law| &laws[*law]).collect::<Vec<_>>(),
@@ -260,6 +276,20 @@ impl Assessor<'_> {
                 }
             })
         };
+        for (_, number, judged) in &judged {
+            if let Judged::Discarded(why) = judged {
+                obstacles.insert(
+                    taken[*number],
+                    (Cause::RelationsDoNotApply, format!("it makes no trial: {}", why.describe())),
+                );
+            }
+        }
+        if let Some((place, (_, why))) = obstacles.iter().find(|(_, (cause, _))| *cause == Cause::Fails) {
+            warnings.push(format!(
+                "on {}, which `check` does not try, {why}",
+                self.spell(&explorer.found[*place].input)
+            ));
+        }
         let (mut uses, mut broken, mut breaking) = (Uses::default(), BTreeSet::new(), BTreeSet::new());
         for (law, place, trial) in trials().filter(|(.., trial)| trial.verdict.violates()) {
             obstacles.insert(place, (Cause::Fails, format!("it violates `{}`", laws[law].spec.name)));
@@ -278,7 +308,7 @@ impl Assessor<'_> {
         trials()
             .filter(|(_, place, _)| !breaking.contains(place))
             .for_each(|(law, _, trial)| uses.note(owner, law, trial));
-        (uses.counted(classes), obstacles)
+        (uses.counted(counting), obstacles)
     }
 }
 

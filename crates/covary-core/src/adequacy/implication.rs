@@ -1,25 +1,21 @@
-//! Finds the relations that count once because one implies another. It goes by what they do and not by how they are
-//! written: one implies another if it can make the same calls, and fails wherever a tampered result fails the other.
+//! Which relations count. It goes by what they do and not by how they are written: one implies another if every wrong
+//! result that fails the other fails it too, and of a set of relations only as many count as imply none of the rest.
 
-use std::sync::Arc;
+use std::collections::{BTreeMap, BTreeSet};
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
-use crate::call::{Call, Outcome};
-use crate::law::{Judged, Law, Observed, Owner, Trial};
-use crate::runner::{Memo, Runner};
-use crate::target::Kind;
-use crate::trial::judge_all;
+use super::tamper::{Tamperer, wrong_results};
+use crate::law::{Law, Observed, Owner, Trial};
+use crate::runner::Runner;
+use crate::target::{Input, Kind, TargetId};
 use crate::ty::{Fit, Type};
 use crate::value::Value;
 
-/// Trials of a law on which another is compared with it, and how many of them that must apply to.
+/// Trials of a law that are kept for this, how many of those that notice anything are used, and how many of them
+/// another law must apply to.
 pub const SAMPLES: usize = 12;
+const TELLING_SAMPLES: usize = 6;
 const MIN_MATCHES: usize = 2;
 const MAX_BINDINGS: usize = 200;
-/// Trials that are tampered with, and members of one result that are.
-const TAMPERED_TRIALS: usize = 4;
-const TAMPERED_MEMBERS: usize = 6;
 
 /// A law that holds, with the types of its variables and some of its trials.
 pub struct Held<'a> {
@@ -28,164 +24,203 @@ pub struct Held<'a> {
     pub samples: &'a [Trial],
 }
 
+/// A call, whether or not its defaults are written out or its integers are floats.
+type Key = (TargetId, Input, crate::call::Want);
+
+/// A trial, and the wrong results that fail it.
+struct Telling<'a> {
+    trial: &'a Trial,
+    noticed: Vec<(Key, Value)>,
+}
+
+/// Where a variable of one law gets its value in a trial of another.
 #[derive(Clone)]
 enum Binding {
     Variable(usize),
     Constant(Value),
+    /// How the follow-up's argument differs from the source's.
+    Step(fn(f64, f64) -> f64),
 }
 
-/// Answers the calls that it is told of, and passes others on.
-struct Scripted<'a> {
-    script: FxHashMap<Arc<Call>, Outcome>,
-    /// The original answers to those others, which are the same every time.
-    passed: &'a mut FxHashMap<Arc<Call>, Outcome>,
-    inner: &'a mut dyn Runner,
+#[derive(Default)]
+pub struct Counting {
+    /// The laws that can count, by their numbers, the strongest first.
+    laws: Vec<usize>,
+    /// Those that no wrong result fails.
+    pub idle: Vec<usize>,
+    /// Pairs of a law and one that it implies, or that relates its outputs alike where that matters.
+    pub overlaps: BTreeSet<(usize, usize)>,
+    chosen: BTreeMap<Vec<usize>, Vec<usize>>,
 }
 
-impl Runner for Scripted<'_> {
-    fn run(&mut self, calls: &[Arc<Call>]) -> Vec<Outcome> {
-        let new: Vec<_> = calls
-            .iter()
-            .filter(|call| !self.script.contains_key(*call) && !self.passed.contains_key(*call))
-            .cloned()
-            .collect();
-        let outcomes = if new.is_empty() { vec![] } else { self.inner.run(&new) };
-        self.passed.extend(new.into_iter().zip(outcomes));
-        calls
-            .iter()
-            .map(|call| self.script.get(call).or(self.passed.get(call)).cloned().unwrap_or(Outcome::Skipped))
-            .collect()
-    }
-}
-
-struct Comparer<'a> {
-    owner: Owner<'a>,
-    runner: &'a mut dyn Runner,
-    passed: FxHashMap<Arc<Call>, Outcome>,
-}
-
-/// For each law, the place of the first that it counts together with. With `by_output`, so do laws that relate their
-/// outputs alike.
-pub fn classes(laws: &[Held], by_output: bool, owner: Owner, runner: &mut dyn Runner) -> Vec<usize> {
-    let mut comparer = Comparer { owner, runner, passed: FxHashMap::default() };
-    let mut classes: Vec<usize> = (0..laws.len()).collect();
-    for (a, b) in (0..laws.len()).flat_map(|b| (0..b).map(move |a| (a, b))) {
-        let (first, second) = (classes[a].min(classes[b]), classes[a].max(classes[b]));
-        let [one, other] = [a, b].map(|place| laws[place].law);
-        if first != second
-            && (one.spec.claim() == other.spec.claim()
-                || (by_output && one.output_relation(owner.catalog) == other.output_relation(owner.catalog))
-                || comparer.implies(&laws[a], &laws[b])
-                || comparer.implies(&laws[b], &laws[a]))
-        {
-            classes.iter_mut().filter(|class| **class == second).for_each(|class| *class = first);
-        }
-    }
-    classes
-}
-
-impl Comparer<'_> {
-    fn implies(&mut self, strong: &Held, weak: &Held) -> bool {
-        let bind = |bindings: &[Binding], trial: &Trial| {
-            let values = bindings.iter().zip(&strong.types).map(|(binding, ty)| {
-                let value = match binding {
-                    Binding::Variable(place) => trial.inputs[*place].clone(),
-                    Binding::Constant(value) if matches!(ty, Type::Float(_)) => Value::Float(value.as_f64()?),
-                    Binding::Constant(value) => value.clone(),
-                };
-                ty.admits(&value, Fit::Argument, self.owner.catalog).then_some(value)
-            });
-            values.collect::<Option<Vec<Value>>>()
-        };
-        let tries: Vec<Vec<(&Trial, Vec<Value>)>> =
-            bindings(strong.law, weak.law, &self.owner.catalog.targets[self.owner.id])
+impl Counting {
+    pub fn new(held: &BTreeMap<usize, Held>, by_output: bool, owner: Owner, runner: &mut dyn Runner) -> Self {
+        let (mut tamperer, mut counting) = (Tamperer::new(owner, runner), Self::default());
+        let telling: BTreeMap<usize, Vec<Telling>> =
+            held.iter().map(|(number, law)| (*number, telling(law, &mut tamperer))).collect();
+        // An object may hide what is wrong with it behind a method, which no tampering reaches.
+        let is_opaque = |law: &Held| {
+            law.samples
                 .iter()
-                .map(|bindings| {
-                    weak.samples.iter().filter_map(|trial| Some((trial, bind(bindings, trial)?))).collect()
-                })
-                .collect();
-        tries.into_iter().any(|bound| {
-            let mut matched = Vec::new();
-            for (trial, values) in bound {
-                match self.judge(strong.law, &values, trial, None) {
-                    Judged::Trial(own) if self.calls(&own) == self.calls(trial) => {
-                        matched.push((trial, values))
-                    }
-                    Judged::Trial(_) => return false,
-                    _ => {}
-                }
-            }
-            matched.len() >= MIN_MATCHES.min(weak.samples.len()).max(1)
-                && matched
-                    .iter()
-                    .take(TAMPERED_TRIALS)
-                    .all(|(trial, values)| self.notices_as_much(strong.law, values, weak.law, trial))
-        })
-    }
-
-    fn notices_as_much(&mut self, strong: &Law, values: &[Value], weak: &Law, trial: &Trial) -> bool {
-        let fails = |judged: Judged| matches!(judged, Judged::Trial(trial) if trial.verdict.violates());
-        let seen: Vec<&Observed> = trial.calls().filter(|seen| self.is_studied(seen)).collect();
-        seen.into_iter().all(|seen| {
-            seen.outcome.value().into_iter().flat_map(tampered).all(|result| {
-                let change = Some((&seen.call, &result));
-                !fails(self.judge(weak, &trial.inputs, trial, change))
-                    || fails(self.judge(strong, values, trial, change))
-            })
-        })
-    }
-
-    /// Judges a law with the results that `trial` had, but for one.
-    fn judge(
-        &mut self,
-        law: &Law,
-        values: &[Value],
-        trial: &Trial,
-        change: Option<(&Arc<Call>, &Value)>,
-    ) -> Judged {
-        let known = trial.calls().map(|seen| (seen.call.clone(), seen.outcome.clone()));
-        let script = known
-            .chain(change.map(|(call, result)| (call.clone(), Outcome::Returned(result.clone()))))
-            .collect();
-        let mut runner = Scripted { script, passed: &mut self.passed, inner: self.runner };
-        judge_all(&[(law, values)], self.owner, &mut Memo::at_scale(trial.scale), &mut runner)
-            .pop()
-            .unwrap_or(Judged::Pending)
-    }
-
-    /// Operators and properties other than the law's own only look at results.
-    fn is_studied(&self, seen: &Observed) -> bool {
-        seen.target.is_some_and(|id| {
-            id == self.owner.id
-                || matches!(self.owner.catalog.targets[id].kind, Kind::Function | Kind::Method)
-        })
-    }
-
-    /// A default that is written out, or an integer written as a float, makes no other call.
-    fn calls(&self, trial: &Trial) -> FxHashSet<(usize, Vec<Option<Value>>)> {
-        let plain = |seen: &Observed| {
-            let target = &self.owner.catalog.targets[seen.target?];
-            let input = target.with_defaults(&target.input_of(&seen.call));
-            Some((seen.target?, input.into_iter().map(|value| Some(value?.as_key())).collect()))
+                .flat_map(Trial::calls)
+                .filter_map(|seen| seen.outcome.value())
+                .any(|result| matches!(result, Value::Object(_)))
         };
-        trial.calls().filter(|seen| self.is_studied(seen)).filter_map(plain).collect()
+        (counting.idle, counting.laws) =
+            held.keys().partition(|number| telling[number].is_empty() && !is_opaque(&held[number]));
+        for (strong, weak) in counting.laws.iter().flat_map(|a| counting.laws.iter().map(move |b| (*a, *b))) {
+            let (one, other) = (held[&strong].law, held[&weak].law);
+            if strong != weak
+                && !counting.overlaps.contains(&(weak, strong))
+                && (one.spec.claim() == other.spec.claim()
+                    || (by_output
+                        && one.output_relation(owner.catalog) == other.output_relation(owner.catalog))
+                    || implies(&held[&strong], other, &telling[&weak], &mut tamperer))
+            {
+                counting.overlaps.insert((strong, weak));
+            }
+        }
+        counting.laws.sort_by_key(|law| counting.overlaps.iter().filter(|(_, weak)| weak == law).count());
+        counting
+    }
+
+    pub fn laws(&self) -> &[usize] {
+        &self.laws
+    }
+
+    /// The most of these laws that do not overlap. So no law that is added can lower the count.
+    pub fn distinct(&mut self, is_present: impl Fn(usize) -> bool) -> &[usize] {
+        let (present, overlaps) =
+            (self.laws.iter().copied().filter(|law| is_present(*law)).collect(), &self.overlaps);
+        let clash = |a: usize, b: usize| overlaps.contains(&(a, b)) || overlaps.contains(&(b, a));
+        self.chosen.entry(present).or_insert_with_key(|present| independent(present, &clash))
+    }
+}
+
+/// Some largest set holds the law with fewest clashes, or one of those that it clashes with.
+fn independent(laws: &[usize], clash: &impl Fn(usize, usize) -> bool) -> Vec<usize> {
+    let near = |law: usize| {
+        laws.iter().copied().filter(|other| *other == law || clash(law, *other)).collect::<Vec<_>>()
+    };
+    let Some(mut options) = laws.iter().map(|law| near(*law)).min_by_key(Vec::len) else { return vec![] };
+    if options.iter().all(|law| near(*law) == options) {
+        options.truncate(1);
+    }
+    let with = |law: usize| {
+        let rest: Vec<usize> =
+            laws.iter().copied().filter(|other| *other != law && !clash(law, *other)).collect();
+        [vec![law], independent(&rest, clash)].concat()
+    };
+    options.into_iter().rev().map(with).max_by_key(Vec::len).unwrap_or_default()
+}
+
+/// Other than the law's own, properties only look at results, and constructors only build inputs.
+fn key(seen: &Observed, owner: Owner) -> Option<Key> {
+    let (id, target) = seen.target.map(|id| (id, &owner.catalog.targets[id]))?;
+    let input =
+        target.with_defaults(&target.input_of(&seen.call)).into_iter().map(|value| Some(value?.as_key()));
+    (id == owner.id || !matches!(target.kind, Kind::Property | Kind::Constructor))
+        .then(|| (id, input.collect(), seen.call.want.clone()))
+}
+
+fn telling<'a>(held: &Held<'a>, tamperer: &mut Tamperer) -> Vec<Telling<'a>> {
+    let owner = tamperer.owner;
+    let tell = |trial: &'a Trial| {
+        let (mut noticed, mut done) = (Vec::new(), Vec::new());
+        for (seen, key) in trial.calls().filter_map(|seen| Some((seen, key(seen, owner)?))) {
+            if done.contains(&key) {
+                continue;
+            }
+            let alike = held
+                .samples
+                .iter()
+                .flat_map(Trial::calls)
+                .filter(|other| (other.target, &other.call.want) == (seen.target, &seen.call.want));
+            let borrowed = alike.step_by(2).filter_map(|other| other.outcome.value().cloned()).take(SAMPLES);
+            let wrong = seen.outcome.value().into_iter().flat_map(wrong_results).chain(borrowed);
+            noticed.extend(
+                wrong
+                    .filter(|wrong| tamperer.fails(held.law, trial, (&seen.call, wrong)))
+                    .map(|wrong| (key.clone(), wrong)),
+            );
+            done.push(key);
+        }
+        (!noticed.is_empty()).then_some(Telling { trial, noticed })
+    };
+    held.samples.iter().filter_map(tell).take(TELLING_SAMPLES).collect()
+}
+
+fn implies(strong: &Held, weak: &Law, telling: &[Telling], tamperer: &mut Tamperer) -> bool {
+    let owner = tamperer.owner;
+    bindings(strong.law, weak, owner).iter().any(|bindings| {
+        let mut matched = 0;
+        for Telling { trial, noticed } in telling {
+            let values =
+                bindings.iter().zip(&strong.types).map(|(binding, ty)| binding.value(trial, ty, owner));
+            let Some(own) = values
+                .collect::<Option<Vec<_>>>()
+                .and_then(|values| tamperer.judge(strong.law, &values, trial, None))
+            else {
+                continue;
+            };
+            let calls: Vec<_> =
+                own.calls().filter_map(|seen| Some((key(seen, owner)?, &seen.call))).collect();
+            let twin = |key: &Key| calls.iter().find(|(other, _)| other == key).map(|(_, call)| *call);
+            if noticed.iter().any(|(key, _)| twin(key).is_none())
+                || !noticed.iter().all(|(key, wrong)| {
+                    twin(key).is_some_and(|call| tamperer.fails(strong.law, &own, (call, wrong)))
+                })
+            {
+                return false;
+            }
+            // If it rests on a further call, a fault could move that call too, and so get past it.
+            let shared: Vec<Key> = trial.calls().filter_map(|seen| key(seen, owner)).collect();
+            let mut further =
+                own.calls().filter(|seen| key(seen, owner).is_some_and(|key| !shared.contains(&key)));
+            let matters = |seen: &Observed| match seen.outcome.value() {
+                None | Some(Value::Object(_)) => true,
+                Some(result) => wrong_results(result)
+                    .iter()
+                    .any(|wrong| tamperer.fails(strong.law, &own, (&seen.call, wrong))),
+            };
+            if !strong.law.is_conjunction() && further.any(matters) {
+                return false;
+            }
+            matched += 1;
+        }
+        matched >= MIN_MATCHES.min(telling.len()).max(1)
+    })
+}
+
+impl Binding {
+    fn value(&self, trial: &Trial, ty: &Type, owner: Owner) -> Option<Value> {
+        let value = match self {
+            Self::Variable(place) => trial.inputs[*place].clone(),
+            Self::Constant(value) => value.clone(),
+            Self::Step(step) => {
+                let source = &trial.source_call.as_ref()?.call;
+                let others = trial.calls().filter(|seen| seen.target == Some(owner.id));
+                let (before, after) =
+                    others.flat_map(|seen| source.values().zip(seen.call.values())).find(|(a, b)| a != b)?;
+                Value::Float(step(before.as_f64()?, after.as_f64()?)).as_key()
+            }
+        };
+        let value = value.as_f64().filter(|_| matches!(ty, Type::Float(_))).map_or(value, Value::Float);
+        // Past this, a float no longer holds the step exactly.
+        let is_exact = !matches!(self, Self::Step(_))
+            || trial.inputs.iter().chain([&value]).filter_map(Value::as_f64).all(|x| x.abs() < 1e15);
+        (is_exact && ty.admits(&value, Fit::Argument, owner.catalog)).then_some(value)
     }
 }
 
 /// Ways to give the variables of `strong` their values from a trial of `weak`.
-fn bindings(strong: &Law, weak: &Law, target: &crate::target::Target) -> Vec<Vec<Binding>> {
-    let constants = weak.literals().into_iter().flat_map(|value| {
-        let negated = match &value {
-            Value::Int(n) => Some(Value::Int(-n)),
-            Value::Float(x) => Some(Value::Float(-x)),
-            _ => None,
-        };
-        [Some(value), negated].into_iter().flatten()
-    });
-    let free =
+fn bindings(strong: &Law, weak: &Law, owner: Owner) -> Vec<Vec<Binding>> {
+    let variables =
         (0..weak.variables.len()).filter(|place| !weak.variables[*place].pooled).map(Binding::Variable);
-    let free: Vec<Binding> =
-        free.chain(constants.chain([-1, 2].map(Value::int)).map(Binding::Constant)).collect();
+    let steps: [fn(f64, f64) -> f64; 3] = [|a, b| b - a, |a, b| a - b, |a, b| b / a];
+    let constants = weak.literals().into_iter().chain([-1, 2].map(Value::int)).map(Binding::Constant);
+    let free: Vec<Binding> = variables.chain(constants).chain(steps.map(Binding::Step)).collect();
+    let params = &owner.catalog.targets[owner.id].params;
     strong.variables.iter().fold(vec![vec![]], |ways, variable| {
         let twin = weak
             .variables
@@ -194,7 +229,7 @@ fn bindings(strong: &Law, weak: &Law, target: &crate::target::Target) -> Vec<Vec
         let default = variable
             .param
             .filter(|_| variable.pooled)
-            .and_then(|(_, param)| target.params.get(param)?.default.clone());
+            .and_then(|(_, param)| params.get(param)?.default.clone());
         let options = match twin {
             Some(place) => vec![Binding::Variable(place)],
             None => default.map(Binding::Constant).into_iter().chain(free.iter().cloned()).collect(),
@@ -204,52 +239,4 @@ fn bindings(strong: &Law, weak: &Law, target: &crate::target::Target) -> Vec<Vec
         });
         longer.take(MAX_BINDINGS).collect()
     })
-}
-
-/// Results that differ from `value` in one place.
-fn tampered(value: &Value) -> Vec<Value> {
-    match value {
-        Value::None => vec![Value::int(0)],
-        Value::Bool(flag) => vec![Value::Bool(!flag)],
-        Value::Int(n) => [1, -1, 1 << 40, -1 << 40].map(|step: i64| Value::Int(n + step)).into(),
-        Value::Float(x) => {
-            [0.01, -0.01, 1e9, -1e9].map(|step| Value::Float(x + step * (1.0 + x.abs()))).into()
-        }
-        Value::Str(text) => {
-            [format!("{text}~"), format!("~{text}"), text.to_uppercase(), text.chars().rev().collect()]
-                .map(Value::str)
-                .into()
-        }
-        Value::Bytes(bytes) => vec![Value::Bytes([&bytes[..], b"~"].concat().into())],
-        Value::Seq(kind, items) => {
-            let with = |at: usize, new: Value| {
-                items
-                    .iter()
-                    .enumerate()
-                    .map(|(place, old)| if place == at { &new } else { old }.clone())
-                    .collect::<Vec<_>>()
-            };
-            let changed = items
-                .iter()
-                .take(TAMPERED_MEMBERS)
-                .enumerate()
-                .flat_map(|(at, item)| tampered(item).into_iter().map(move |new| with(at, new)));
-            let longer = items
-                .last()
-                .filter(|_| *kind == crate::value::SeqKind::List)
-                .map(|last| [&items[..], std::slice::from_ref(last)].concat());
-            changed.chain(longer).take(8 * TAMPERED_MEMBERS).map(|items| Value::seq(*kind, items)).collect()
-        }
-        Value::Dict(entries) => {
-            let with =
-                |key: &Value, new: Value| Value::dict(entries.iter().cloned().chain([(key.clone(), new)]));
-            let changed = entries
-                .iter()
-                .take(TAMPERED_MEMBERS)
-                .flat_map(|(key, item)| tampered(item).into_iter().map(move |new| with(key, new)));
-            changed.take(8 * TAMPERED_MEMBERS).collect()
-        }
-        // It cannot be forged, so laws that make the same calls and look only at objects count once.
-        Value::Object(_) => vec![],
-    }
 }

@@ -14,9 +14,10 @@ mod sheet;
 mod statistics;
 mod study;
 mod survey;
+mod tamper;
 
 pub use entry::{
-    AdequacyEntry, Cause, Criterion, Estimate, Gap, GroupEntry, Level, Series, Study, SuiteEntry,
+    AdequacyEntry, Cause, Criterion, Estimate, Gap, GroupEntry, Level, Overlap, Series, Study, SuiteEntry,
     TargetAdequacy,
 };
 pub use evidence::{Assessor, Evidence, Group, Source};

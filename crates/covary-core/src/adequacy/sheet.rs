@@ -65,6 +65,7 @@ impl AdequacyEntry {
             refused: vec![],
             groups: smallest_suite(matrix, k, reach, &[]).iter().sum(),
             targets: vec![],
+            overlaps: vec![],
             distinct_outputs: false,
             fail_under: None,
             by_clock: false,
@@ -187,6 +188,11 @@ impl<'a> Sheet<'a> {
                 _ if relations.get(target) == Some(&0) => {
                     (Cause::NoRelation, format!("give {} a relation that holds", catalog.targets[*target].id))
                 }
+                _ if self.criterion > Criterion::Branch => (
+                    Cause::NotFound,
+                    "the search found no such input; if there is none, declare categories with a constraint"
+                        .into(),
+                ),
                 _ => (Cause::NotFound, "the search found no input that gets there".into()),
             };
             Gap {
@@ -223,6 +229,7 @@ impl<'a> Sheet<'a> {
                 self.evidence.iter().filter(|own| own.is_partly_framed).count(),
             ),
             refused: self.refused.clone(),
+            overlaps: self.evidence.iter().flat_map(|own| own.overlaps.clone()).collect(),
             targets: by_target.into_iter().map(target).collect(),
             by_clock: self.evidence.iter().any(|own| own.by_clock),
             ..AdequacyEntry::of(self.criterion, &self.matrix, k, reach, gap)

@@ -12,8 +12,8 @@ use crate::generate::Rng;
 
 const SUITES: usize = 100;
 const INTERVALS: usize = 10;
-/// A growing suite may step over an interval, so it can take more runs than suites.
-const MAX_RUNS: usize = 4 * SUITES;
+/// A growing suite may step over an interval, so it can take more runs than suites: up to this many rows in all.
+const MAX_ROWS_RUN: usize = 2_000_000;
 const RESAMPLES: (usize, usize) = (1000, 200);
 /// Groups whose inputs are taken at random.
 const SAMPLED: usize = 7000;
@@ -99,9 +99,10 @@ pub fn conduct(
     let (mut intervals, mut complete, mut runs): (Vec<Vec<Pair>>, Vec<Pair>, Vec<Vec<Pair>>) =
         (vec![vec![]; INTERVALS], vec![], vec![]);
     let mut detected = [vec![0usize; mutants], vec![0; mutants]];
-    while runs.len() < SUITES
-        || (runs.len() < MAX_RUNS && intervals.iter().any(|pairs| (1..SUITES).contains(&pairs.len())))
-    {
+    for _ in 0..(MAX_ROWS_RUN / matrix.rows.len().max(SUITES)).max(SUITES) {
+        if complete.len() == SUITES && intervals.iter().all(|pairs| [0, SUITES].contains(&pairs.len())) {
+            break;
+        }
         let weights: Vec<f64> =
             matrix.rows.iter().map(|_| LEAST_WEIGHT + (1.0 - LEAST_WEIGHT) * rng.unit()).collect();
         let order = grow(&mut Meter::new(matrix, k), usize::MAX, |row| weights[row]);
@@ -147,7 +148,7 @@ pub fn conduct(
                     .for_each(|(count, killed)| *count += usize::from(*killed));
             }
         }
-        runs.push(run);
+        runs.extend(Some(run).filter(|run| !run.is_empty()));
     }
 
     // The suites of one run are parts of one another, so runs are resampled and not suites.

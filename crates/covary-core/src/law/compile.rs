@@ -250,6 +250,10 @@ impl Law {
         self.shape.parts().into_iter().chain(&self.when).flat_map(Expr::literals).collect()
     }
 
+    pub fn is_conjunction(&self) -> bool {
+        matches!(self.shape, Shape::Predicate(Expr::And(_)))
+    }
+
     /// Whether all it says is that two sides differ.
     pub fn is_inequality(&self) -> bool {
         matches!(self.shape, Shape::Compare(Op::Ne, ..))

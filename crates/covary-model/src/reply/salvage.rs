@@ -45,6 +45,7 @@ fn mended(text: &str) -> Option<(String, usize)> {
             '{' | '[' => {
                 out.push(letter);
                 closers.push(if letter == '{' { '}' } else { ']' });
+                continue;
             }
             '}' | ']' => {
                 out.truncate(out.trim_end_matches(',').len());

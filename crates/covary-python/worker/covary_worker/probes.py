@@ -37,7 +37,7 @@ def build(config: Json) -> None:
             with open(full, "rb") as source:
                 text = decode_source(source.read())
             tree = ast.parse(text)
-            _Weaver(number, text, probes).enter(tree)
+            _Weaver(number, text, probes).enter(tree, "")
             code = compile(ast.fix_missing_locations(tree), full, "exec", dont_inherit=True)
             with open(os.path.join(config["output"], str(number)), "wb") as output:
                 marshal.dump(code, output)
@@ -51,14 +51,17 @@ def build(config: Json) -> None:
 class _Weaver:
     def __init__(self, file: int, text: str, probes: list[Json]) -> None:
         self.file, self.lines, self.probes = file, text.split("\n"), probes
+        #: The outermost function, by its dotted name within the file.
+        self.function = ""
 
-    def enter(self, node: ast.AST) -> None:
+    def enter(self, node: ast.AST, prefix: str) -> None:
         """Looks for functions. Code outside them runs at import, whatever the input."""
         for child in ast.iter_child_nodes(node):
             if isinstance(child, _FUNCTIONS):
+                self.function = prefix + _name_of(child)
                 child.body = self.block(child.body)
             elif not isinstance(child, ast.expr):
-                self.enter(child)
+                self.enter(child, f"{prefix}{child.name}." if isinstance(child, ast.ClassDef) else prefix)
 
     def block(self, statements: list[ast.stmt]) -> list[ast.stmt]:
         woven: list[ast.stmt] = []
@@ -126,8 +129,19 @@ class _Weaver:
     def hit(self, node: Any, outcome: str | None) -> ast.expr:
         line = self.lines[min(node.lineno, len(self.lines)) - 1].encode()
         text = line[node.col_offset : node.end_col_offset if node.end_lineno == node.lineno else None]
-        self.probes.append([self.file, node.lineno, text.decode(errors="ignore").strip()[:_MAX_TEXT], outcome])
+        self.probes.append(
+            [self.file, self.function, node.lineno, text.decode(errors="ignore").strip()[:_MAX_TEXT], outcome]
+        )
         return _call("probe", ast.Constant(len(self.probes) - 1))
+
+
+def _name_of(function: ast.FunctionDef | ast.AsyncFunctionDef) -> str:
+    """A nameless function that is registered with another counts as part of that."""
+    for decorator in function.decorator_list:
+        method = decorator.func if isinstance(decorator, ast.Call) else decorator
+        if function.name == "_" and isinstance(method, ast.Attribute) and isinstance(method.value, ast.Name):
+            return method.value.id
+    return function.name
 
 
 def _call(name: str, *arguments: ast.expr) -> ast.expr:

@@ -180,10 +180,8 @@ impl Saved {
             self.note(result);
         }
         for (list, keys) in KINDS.into_iter().filter_map(|(kind, keys)| Some((find(kind)?, keys))) {
-            for entry in list.tables()? {
-                let result = self.read_entry(list, keys, entry, scope);
-                self.note(result);
-            }
+            // Later entries may rest on a faulty one, so the first fault ends the reading.
+            list.tables()?.into_iter().try_for_each(|entry| self.read_entry(list, keys, entry, scope))?;
         }
         Ok(())
     }

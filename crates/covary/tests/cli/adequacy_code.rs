@@ -92,13 +92,13 @@ fn a_violated_relation_counts_for_nothing_and_none_at_all_concludes_nothing() {
 
 #[test]
 fn k_cannot_be_padded() {
-    let source =
-        "def f(x: int) -> int:\n    return 3 * x\ndef g(x: int) -> tuple[int, int]:\n    return (x, x * x)\n";
+    let source = "def f(x: int) -> int:\n    return 3 * x\ndef g(x: int) -> tuple[int, int]:\n    return (x, x * x)\nfrom dataclasses import dataclass\n@dataclass\nclass P:\n    a: int\n    b: int\ndef h(x: int):\n    return P(x * x, x)\n";
     let count = |laws: &[&str], flags: &str| {
         let entry = |law: &&str| {
-            let given = [("k", "int"), ("d", "int(min=1)"), ("e", "int(min=0)")]
-                .into_iter()
-                .find(|(name, _)| law.contains(name));
+            let given =
+                [("k", "int"), ("d", "int(min=1)"), ("e", "int(min=0)")].into_iter().find(|(name, _)| {
+                    law.split(|letter: char| !letter.is_alphabetic()).any(|word| word == *name)
+                });
             format!(
                 "[[relation]]\nlaw = \"{law}\"\n{}",
                 given.map(|(name, ty)| format!("given.{name} = \"{ty}\"\n")).unwrap_or_default()
@@ -107,7 +107,7 @@ fn k_cannot_be_padded() {
         let ran = Project::with_relations(source, &laws.iter().map(entry).collect::<String>())
             .run(&format!("adequacy --json --criterion statement -k 9 {flags}"))
             .exits(0);
-        (18.0 * ran.criterion("statement")["score"].as_f64().unwrap()).round()
+        (27.0 * ran.criterion("statement")["score"].as_f64().unwrap()).round()
     };
     let doubling = [
         "f(2 * x) == 2 * f(x)",
@@ -117,10 +117,22 @@ fn k_cannot_be_padded() {
         "f(2 * x) >= 2 * f(x)",
         "f(2 * x) - 2 * f(x) == 0",
         "f(k * x) == k * f(x)",
+        "f(2 * x) == 2 * f(x) + 0 * f(x + 5)",
+        "f(x + 1) * 0 == f(x) * 0",
     ];
     assert_eq!(count(&doubling, ""), 1.0);
-    assert_eq!(count(&["f(x + d) > f(x)", "f(x) <= f(x + e)", "f(x + 1) > f(x)"], ""), 1.0);
+    assert_eq!(count(&["f(x + d) > f(x)", "f(x) <= f(x + e)", "f(x + d) >= f(x)"], ""), 1.0);
     assert_eq!(count(&["g(-x)[1] == g(x)[1]", "g(-x)[0] == -g(x)[0]"], ""), 2.0);
+    assert_eq!(
+        count(&["f(x + k) == f(x) + 3 * k", "f(x - k) == f(x) - 3 * k", "f(x + 2 * k) == f(x) + 6 * k"], ""),
+        1.0
+    );
+    assert_eq!(count(&["h(-x).a == h(x).a", "h(-x).b == -h(x).b"], ""), 2.0);
+    assert_eq!(count(&["h(-x).a == h(x).a", "h(-x) == P(h(x).a, -h(x).b)"], ""), 1.0);
+    assert_eq!(count(&["f(-x) == -f(x)", "f(-x) == -f(x) and f(x + 1) > f(x)"], ""), 1.0);
+    assert_eq!(count(&["f(-x) == -f(x)", "abs(f(x)) >= abs(x)"], ""), 2.0);
+    // A law that implies several others does not make them one.
+    assert_eq!(count(&["f(-x) == -f(x)", "f(2 * x) == 2 * f(x)", "f(k * x) == k * f(x)"], ""), 2.0);
     let different = ["f(x + 1) > f(x)", "f(x) < f(abs(x) + 5)", "f(-x) == -f(x)"];
     assert_eq!([count(&different, ""), count(&different, "--distinct-outputs")], [3.0, 2.0]);
 }
@@ -172,6 +184,34 @@ def größe(n: int) -> int:
     assert_eq!(
         (ran.unmet("branch"), &ran.criterion("branch")["requirements"]),
         (vec!["`7 | 8` matches: 0".to_owned()], &json!(3))
+    );
+}
+
+#[test]
+fn setters_registered_functions_and_alternative_definitions_are_required_too() {
+    let source = "
+import functools, sys
+if sys.version_info > (3,):
+    def f(x: int) -> int: return 2 * x
+else:
+    def f(x: int) -> int: return x + x
+class Box:
+    @property
+    def v(self): return 1
+    @v.setter
+    def v(self, n): self._v = n
+@functools.singledispatch
+def size(thing): return 0
+@size.register
+def _(thing: list): return len(thing)
+";
+    let ran = Project::with_laws(source, &["f(x + 1) > f(x)"])
+        .run("adequacy --json -k 1 --criterion statement")
+        .exits(0);
+    let unmet = ["return x + x", "return 1", "self._v = n", "return 0", "return len(thing)"];
+    assert_eq!(
+        (ran.unmet("statement"), &ran.criterion("statement")["requirements"]),
+        (unmet.map(|text| format!("`{text}`: 0")).to_vec(), &json!(6))
     );
 }
 

@@ -73,15 +73,16 @@ fn the_study_judges_suites_and_their_random_twins_by_the_mutants_that_mutate_det
             .all(|level| level["suites"] == 100)
     );
 
-    let all = &series[4];
+    let (all, is_rare) = (&series[4], |mutant: &Json| mutant["line"] == 4 && mutant["replacement"] == "-");
     for (id, rate) in
         study["mutants"].as_array().unwrap().iter().zip(all["detection_rates"].as_array().unwrap())
     {
         let mutant = mutated.section("mutants").iter().find(|mutant| mutant["id"] == *id).unwrap();
         let is_detected = ["killed", "crashed"].contains(&mutant["relations"]["status"].as_str().unwrap());
         assert!(is_detected || *rate == 0.0, "{mutant}");
-        assert!(!(is_detected && mutant["line"] == 4) || *rate == 1.0, "{mutant}");
+        assert!(!is_rare(mutant) || *rate == 1.0, "{mutant}");
     }
+    assert!(mutated.section("mutants").iter().any(is_rare));
     let value = |estimate: &Json, end: &str| estimate[end].as_f64().unwrap();
     assert!(
         value(&all["complete"]["difference"], "low") > 0.0
