@@ -11,6 +11,8 @@ use crate::trial::{BATCH, BLOCK, Subject, Tally, judge_all, judge_inputs};
 use crate::ty::Fit;
 use crate::value::Value;
 
+/// For each relation, unless the user asks for another number.
+pub const CHECK_TRIALS: usize = 500;
 /// A relation gives up after this many inputs for each trial that was asked for.
 pub(crate) const DRAWS_PER_TRIAL: usize = 10;
 

@@ -1,6 +1,6 @@
 //! What it takes to run saved relations: the domains of their targets, and of whatever builds their inputs.
 
-use covary_core::check::Budget;
+use covary_core::check::{Budget, CHECK_TRIALS};
 use covary_core::domain::{Domain, World};
 use covary_core::runner::Runner;
 use covary_core::study::complete;
@@ -9,8 +9,6 @@ use covary_core::target::TargetId;
 use crate::relations::{Relation, Saved};
 use crate::session::Session;
 use crate::survey::{Recorded, Survey};
-
-const DEFAULT_TRIALS: usize = 500;
 
 pub struct Checking<'a> {
     saved: &'a Saved,
@@ -54,7 +52,7 @@ impl<'a> Checking<'a> {
         Self {
             saved,
             survey,
-            budget: Budget { seed: settings.seed, trials: settings.trials.unwrap_or(DEFAULT_TRIALS) },
+            budget: Budget { seed: settings.seed, trials: settings.trials.unwrap_or(CHECK_TRIALS) },
         }
     }
 

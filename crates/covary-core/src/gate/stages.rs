@@ -13,7 +13,7 @@ use super::suspect::{THRESHOLD, plausibility};
 use super::vacuity::bite;
 use super::weaken::{conditioned, repaired};
 use crate::call::Outcome;
-use crate::check::Budget;
+use crate::check::{Budget, CHECK_TRIALS, DRAWS_PER_TRIAL};
 use crate::domain::{Domain, World};
 use crate::evidence::Paste;
 use crate::generate::{Pool, Stream};
@@ -419,6 +419,7 @@ impl<'a> Session<'a> {
                 self.try_on(&running, &pool, start..start + BATCH);
             }
         }
+        self.rehearse(&places);
         self.memo.clear();
         for (place, earlier) in places.into_iter().zip(screened) {
             let candidate = &mut self.candidates[place];
@@ -432,6 +433,50 @@ impl<'a> Session<'a> {
             candidate.subject.tally.samples = earlier.samples;
             self.assess(place, true);
             self.note_hard_cases(place);
+        }
+    }
+
+    /// Tries the inputs that `check` will, so that it does not fail a law on the day it was admitted. Only failures
+    /// are counted, since those inputs are no new evidence to `check`.
+    fn rehearse(&mut self, places: &[usize]) {
+        let pool = self.pool(Stream::Check);
+        let mut open: Vec<(usize, usize)> = places.iter().map(|place| (*place, 0)).collect();
+        for start in (0..CHECK_TRIALS * DRAWS_PER_TRIAL).step_by(BATCH) {
+            open.retain(|(place, trials)| {
+                let candidate = &self.candidates[*place];
+                candidate.state == State::Open
+                    && *trials < CHECK_TRIALS
+                    && candidate.subject.every_input.is_none()
+            });
+            if open.is_empty() || self.must_stop() {
+                return;
+            }
+            self.memo.clear();
+            let rows = loop {
+                let owner = Owner {
+                    catalog: self.gate.world.catalog,
+                    id: self.gate.id,
+                    domain: &self.domain,
+                    gating: false,
+                };
+                let subjects: Vec<_> =
+                    open.iter().map(|(place, _)| &self.candidates[*place].subject).collect();
+                let rows =
+                    judge_inputs(&subjects, &pool, start..start + BATCH, owner, &mut self.memo, self.runner);
+                if !self.learn_refusal(&rows) {
+                    break rows;
+                }
+            };
+            for ((place, trials), row) in open.iter_mut().zip(rows) {
+                for judged in row {
+                    let Judged::Trial(trial) = &judged else { continue };
+                    *trials += 1;
+                    if trial.verdict.violates() && *trials <= CHECK_TRIALS {
+                        self.candidates[*place].subject.tally.record(judged);
+                        self.candidates[*place].state = State::Refuted;
+                    }
+                }
+            }
         }
     }
 

@@ -176,3 +176,19 @@ fn a_law_that_kills_a_mutant_moves_ahead_of_those_that_do_not() {
         Some(0 | 1)
     ));
 }
+
+#[test]
+fn no_law_is_admitted_that_the_first_check_would_fail() {
+    use covary_core::generate::{Pool, Stream};
+    let catalog = catalog(&["f(n: int)"]);
+    let (world, sound) = (World::new(&catalog), findings(&catalog, &mut on_ints(|n| 2 * n), None));
+    let pool = Pool::new(&world, 0, &sound.domain, 0, Stream::Check);
+    let drawn = (0..400).filter_map(|number| pool.input(number)?[0].as_ref()?.as_i64());
+    let rare = drawn.filter(|n| (10_000..1 << 28).contains(n)).find(|n| n % 10 > 1 && n % 10 < 5).unwrap();
+    let faulty = move |n| if n == rare { 0 } else { 2 * n };
+    let found = findings(&catalog, &mut on_ints(faulty), None);
+    assert!(sound.admitted.iter().any(|law| found.admitted.iter().all(|other| other.id() != law.id())));
+    for law in found.admitted {
+        assert!(check_law(law.spec, &catalog, 0, &mut on_ints(faulty)).counterexample.is_none());
+    }
+}
