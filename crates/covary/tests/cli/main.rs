@@ -43,4 +43,5 @@ mod rust_support;
 mod rust_values;
 mod scanning;
 mod shards;
+mod stored;
 mod support;
