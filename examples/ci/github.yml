@@ -34,7 +34,7 @@ jobs:
       - name: Run this shard
         env:
           SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
-        # The merge gives the verdict, and it refuses if a shard has left no result.
+        # The merge gives the verdict, and it refuses if a shard has left no result. A shard takes no --baseline.
         run: |
           chmod +x "$RUNNER_TEMP/covary"
           "$RUNNER_TEMP/covary" check --shard "$SHARD" || true
@@ -54,11 +54,16 @@ jobs:
       - uses: actions/download-artifact@v4
         with: { path: "${{ runner.temp }}/parts", merge-multiple: true }
       - name: Merge, annotate and judge
+        env:
+          # For example: --baseline covary-baseline.json --fail-under 80
+          GATES: ""
         run: |
-          cd "$RUNNER_TEMP/parts"
-          chmod +x covary
-          ./covary report --project "$GITHUB_WORKSPACE" --out report.html check-*.json mutate-*.json || status=$?
-          ./covary report "$GITHUB_WORKSPACE" --format markdown >>"$GITHUB_STEP_SUMMARY"
+          parts=$RUNNER_TEMP/parts
+          read -ra gates <<<"$GATES"
+          chmod +x "$parts/covary"
+          "$parts/covary" report "${gates[@]}" --json --format html --out "$parts/report.html" \
+            "$parts"/check-*.json "$parts"/mutate-*.json >"$parts/merged.json" || status=$?
+          "$parts/covary" report "$parts/merged.json" --format markdown >>"$GITHUB_STEP_SUMMARY"
           exit "${status:-0}"
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}

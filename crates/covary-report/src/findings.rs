@@ -1,7 +1,7 @@
 //! What there is to act on in a result, in the order in which to act.
 
 use covary_core::document::{Document, RelationStatus};
-use covary_core::mutation::Diagnosis;
+use covary_core::mutation::{Diagnosis, MutantEntry};
 
 use crate::page::Page;
 use crate::{blocks, mutants};
@@ -88,14 +88,13 @@ pub fn findings(document: &Document) -> Vec<Finding> {
     for family in
         document.families.iter().flatten().filter(|own| own.harvest.is_none() && own.trials.violations() > 0)
     {
-        all.push(Finding::new(Rule::Violation, &family.name, None, |page| {
+        let place = family.file.as_deref().zip(family.lines.first().copied());
+        all.push(Finding::new(Rule::Violation, &family.name, place, |page| {
             page.line(format!("violated: {}", family.name));
             page.field("trials", &blocks::counts(&family.trials));
         }));
     }
-    for (id, text) in thresholds(document) {
-        all.push(Finding::new(Rule::Threshold, &id, None, |page| page.line(text)));
-    }
+    all.extend(thresholds(document));
     for group in blocks::suspect_groups(document) {
         let claim = &group[0].claim;
         let target = document.targets.iter().flatten().find(|target| target.id == claim.target);
@@ -116,24 +115,32 @@ pub fn findings(document: &Document) -> Vec<Finding> {
     all
 }
 
-fn thresholds(document: &Document) -> Vec<(String, String)> {
-    let (mut missed, percent) = (Vec::new(), mutants::percent);
-    let mut under = |name: &str, score: f64, least: f64| {
-        missed.push((name.to_owned(), format!("{name} is {}, under {}", percent(score), percent(least))))
+/// Each is placed at the first code that its score lacks.
+fn thresholds(document: &Document) -> Vec<Finding> {
+    let mut missed = Vec::new();
+    let mut under = |name: &str, score: f64, least: f64, place: Option<(&str, usize)>| {
+        let text = format!("{name} is {}, under {}", mutants::percent(score), mutants::percent(least));
+        missed.push(Finding::new(Rule::Threshold, name, place, |page| page.line(text)));
+    };
+    let mutant_place = |is_wanted: &dyn Fn(&MutantEntry) -> bool| {
+        let entry = document.mutants.iter().flatten().find(|entry| is_wanted(entry))?;
+        Some((&*entry.file, entry.line as usize))
     };
     if let Some(mutation) = &document.mutation {
         let low = mutation.scores.overall().zip(mutation.fail_under).filter(|(score, least)| score < least);
-        low.into_iter().for_each(|(score, least)| under("the mutation score", score, least));
+        if let Some((score, least)) = low {
+            under("the mutation score", score, least, mutant_place(&|entry| entry.diagnosis.is_some()));
+        }
         for drop in mutation.drops.iter().flatten() {
-            under(&format!("the score of {} by {}", drop.module, drop.by), drop.after, drop.before);
+            let place = mutant_place(&|entry| drop.newly_missed.contains(&entry.id))
+                .or_else(|| mutant_place(&|entry| entry.module == drop.module));
+            under(&format!("the score of {} by {}", drop.module, drop.by), drop.after, drop.before, place);
         }
     }
     for entry in document.adequacy.iter().flatten().filter(|entry| entry.is_under_threshold()) {
-        under(
-            &format!("{} adequacy", entry.criterion.name()),
-            entry.score,
-            entry.fail_under.unwrap_or_default(),
-        );
+        let place = entry.unmet.iter().find_map(|gap| Some((gap.file.as_deref()?, gap.line? as usize)));
+        let name = format!("{} adequacy", entry.criterion.name());
+        under(&name, entry.score, entry.fail_under.unwrap_or_default(), place);
     }
     missed
 }

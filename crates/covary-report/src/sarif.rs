@@ -13,17 +13,25 @@ fn uri(path: &str) -> String {
         .collect()
 }
 
-pub fn sarif(document: &Document, sources: &Sources) -> String {
+fn location(file: &str, line: usize, prefix: &str) -> Json {
+    let address = if file.starts_with('/') {
+        format!("file://{}", uri(file))
+    } else {
+        uri(&format!("{prefix}{}", file.trim_start_matches("./")))
+    };
+    json!({"physicalLocation": {"artifactLocation": {"uri": address}, "region": {"startLine": line}}})
+}
+
+/// Code scanning refuses the whole report if one result has no location. So a finding that has no place of its own is
+/// put in `project_file`, which stands for the project.
+pub fn sarif(document: &Document, sources: &Sources, project_file: &str) -> String {
     let rule = |rule: Rule| {
         let [id, level, _, meaning] = rule.about();
         json!({"id": id, "shortDescription": {"text": meaning}, "defaultConfiguration": {"level": level}})
     };
     let result = |finding: &Finding| {
         let [id, level, ..] = finding.rule.about();
-        let location = |(file, line): &(String, usize)| {
-            let file = uri(&format!("{}{file}", sources.prefix));
-            json!({"physicalLocation": {"artifactLocation": {"uri": file}, "region": {"startLine": line}}})
-        };
+        let (file, line) = finding.place.as_ref().map_or((project_file, 1), |(file, line)| (file, *line));
         // In a message, square brackets make a link.
         let text = format!("{}\n{}", finding.title, finding.body).trim_end().replace("](", "] (");
         json!({
@@ -31,7 +39,7 @@ pub fn sarif(document: &Document, sources: &Sources) -> String {
             "ruleIndex": finding.rule as usize,
             "level": level,
             "message": {"text": text},
-            "locations": finding.place.iter().map(location).collect::<Json>(),
+            "locations": [location(file, line, &sources.prefix)],
             "partialFingerprints": {"covaryId/v1": finding.id},
         })
     };

@@ -31,11 +31,14 @@ pub fn catalog(source: &Source, callable: &Callable, probes: &[Probe]) -> Catalo
         let named = module.uses.iter().filter_map(|import| Some((import.name.clone()?, import.path.clone())));
         let globs =
             module.uses.iter().filter(|import| import.name.is_none()).map(|import| import.path.clone());
-        let (file, doc) = (source.files[module.file].name.clone(), module.doc.clone());
-        catalog.modules.insert(
-            module.path.clone(),
-            Module { file, doc, imports: named.collect(), wildcards: globs.collect(), ..Module::default() },
-        );
+        // The files that a module includes come after its own, and add to its imports.
+        let entry = catalog.modules.entry(module.path.clone()).or_insert_with(|| Module {
+            file: source.files[module.file].name.clone(),
+            doc: module.doc.clone(),
+            ..Module::default()
+        });
+        entry.imports.extend(named);
+        entry.wildcards.extend(globs);
     }
     source.types.iter().enumerate().for_each(|(place, own)| catalog.add_class(class(source, place, own)));
     let mut targets: Vec<Target> = source.functions.iter().map(|own| target(source, own, callable)).collect();
@@ -180,7 +183,10 @@ fn target(source: &Source, own: &Function, callable: &Callable) -> Target {
         mutates: own.mutates && own.class.is_some(),
         single,
         computes: single,
-        obstacle: own.obstacle.clone().or(shapes.and_then(|shapes| shapes.clone().err())),
+        obstacle: own.obstacle.clone().or_else(|| match shapes {
+            Some(shapes) => shapes.clone().err(),
+            None => Some("Covary cannot reach its module from the crate's root".into()),
+        }),
         literals,
         ..Target::default()
     }

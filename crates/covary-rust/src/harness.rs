@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::scan::{Function, Source, TypeItem, Variant, law_name};
+use crate::scan::{Function, Link, Source, TypeItem, Variant, law_name};
 use crate::weave::Additions;
 
 /// What a crate's root, and every module, offers.
@@ -117,6 +117,34 @@ fn registration<'a>(
     Piece { module, key, code, is_item: false }
 }
 
+/// A file that is included shares its module's names, so a linked module's function has a name of its own.
+fn register_name(source: &Source, module: usize) -> String {
+    if source.modules[module].link.is_some() { format!("{REGISTER}_{module}") } else { REGISTER.into() }
+}
+
+/// Has the link's parent register the functions of `module`.
+fn linking(source: &Source, module: usize, link: &Link) -> Vec<Piece> {
+    let key = format!("{} (the file)", source.files[source.modules[module].file].name);
+    let piece = |module, code, is_item| Piece { module, key: key.clone(), code, is_item };
+    let register = register_name(source, module);
+    if link.steps.len() <= 1 {
+        let way: String = link.steps.iter().map(|step| format!("{step}::")).collect();
+        return vec![piece(link.parent, format!("self::{way}{register}(all);"), false)];
+    }
+    // A grandchild may be private, but it can give a method to a type of the parent's.
+    let handle = format!("__covary_link_{module}");
+    let up = "super::".repeat(link.steps.len());
+    vec![
+        piece(link.parent, format!("struct {handle};"), true),
+        piece(
+            module,
+            format!("impl {up}{handle} {{ pub fn register{SIGNATURE} {{ self::{register}(all) }} }}"),
+            true,
+        ),
+        piece(link.parent, format!("self::{handle}::register(all);"), false),
+    ]
+}
+
 impl<'a> Harness<'a> {
     pub fn new(source: &'a Source, withdrawn: BTreeMap<String, String>) -> Self {
         let mut pieces = Vec::new();
@@ -137,6 +165,9 @@ impl<'a> Harness<'a> {
             let params =
                 own.param_names().into_iter().zip(own.params.iter().map(|param| param.annotation.as_str()));
             pieces.push(registration(own.module, own.key(source), params, &own.call));
+        }
+        for (place, module) in source.modules.iter().enumerate() {
+            pieces.extend(module.link.iter().flat_map(|link| linking(source, place, link)));
         }
         Self { source, pieces, withdrawn }
     }
@@ -170,8 +201,8 @@ impl Additions for Harness<'_> {
                 };
                 found.push((module.end, number, format!("#[cfg(not(test))] {item}")));
             }
-            let register =
-                format!("#[cfg(not(test))] #[doc(hidden)] pub fn {REGISTER}{SIGNATURE} {{ {calls}}}");
+            let name = register_name(self.source, place);
+            let register = format!("#[cfg(not(test))] #[doc(hidden)] pub fn {name}{SIGNATURE} {{ {calls}}}");
             found.push((module.end, self.pieces.len() + place, register));
         }
         found

@@ -4,6 +4,7 @@ pub mod cargo;
 mod catalog;
 mod export;
 mod harness;
+mod hidden;
 mod paste;
 mod project;
 pub mod scan;

@@ -19,12 +19,14 @@ use serde_json::json;
 use crate::cargo::{Choice, Mirror, Workspace};
 use crate::catalog::{Callable, catalog};
 use crate::harness::Harness;
+use crate::hidden::{HiddenFiles, hidden_names};
 use crate::scan::Source;
 use crate::suite::Programs;
 use crate::weave::{self, Mutants, Refusals};
 
 const PLAIN: &str = "plain";
 const MUTATED: &str = "mutated";
+const HIDDEN: &str = "hidden.json";
 
 pub struct Project {
     pub catalog: Catalog,
@@ -53,6 +55,8 @@ struct Plain {
     built: String,
     callable: Callable,
     without_probes: Vec<usize>,
+    /// The compiled files that no plain `mod` line leads to.
+    hidden: BTreeSet<String>,
 }
 
 /// The project with the mutants of some files.
@@ -79,14 +83,7 @@ impl Project {
     /// `version` changes when Covary does.
     pub fn open(folder: &Path, cache: &Path, choice: &Choice, version: &str) -> Result<Self, String> {
         let workspace = Workspace::open(folder, cache, choice)?;
-        let source = Source::scan(folder, &workspace.crates);
-        let texts: Vec<String> =
-            workspace.rust_files.iter().filter_map(|path| std::fs::read_to_string(path).ok()).collect();
-        let texts = texts.iter().chain(source.files.iter().map(|file| &file.text)).map(String::as_str);
-        let fingerprint = short_id(
-            &texts.chain([version, &workspace.toolchain, &workspace.surroundings]).collect::<Vec<_>>(),
-        );
-        let plain = build_plain(&workspace, &source, cache, &fingerprint, version)?;
+        let (source, plain) = scan_and_build(folder, &workspace, cache, version)?;
         let (probes, mut problems) = (weave::probes(&source), source.problems.clone());
         problems.extend(plain.without_probes.iter().filter_map(|place| source.functions.get(*place)).map(
             |own| Problem {
@@ -104,13 +101,19 @@ impl Project {
             probes,
             source,
             workspace,
-            fingerprint,
+            fingerprint: plain.built,
             callable: plain.callable,
             folder: folder.into(),
             cache: cache.into(),
             withdrawn: plain.withdrawn,
             mutated: Mutex::default(),
         })
+    }
+
+    /// The files that are part of a crate, but whose functions are unknown.
+    pub fn unread_files(&self) -> BTreeSet<&str> {
+        let names = self.source.problems.iter().map(|problem| problem.file.as_str());
+        names.filter(|name| self.folder.join(name).exists()).collect()
     }
 
     pub fn read(&self, file: &str) -> Option<String> {
@@ -260,15 +263,50 @@ fn worker_path(cache: &Path, fingerprint: &str) -> PathBuf {
     cache.join(format!("worker-{fingerprint}"))
 }
 
+/// Scans every compiled file, and builds with probes. Only a project with hidden files takes further builds, and only
+/// after an edit outside its functions.
+fn scan_and_build(
+    folder: &Path,
+    workspace: &Workspace,
+    cache: &Path,
+    version: &str,
+) -> Result<(Source, Plain), String> {
+    let locate = |names| {
+        let located = HiddenFiles::locate(folder, workspace, workspace.mirror(PLAIN)?, names);
+        save(&cache.join(HIDDEN), &located.0);
+        Ok::<_, String>(located)
+    };
+    let mut hidden: HiddenFiles = load(&cache.join(HIDDEN));
+    let mut source = Source::scan(folder, &workspace.crates, &hidden.placements);
+    if !hidden.is_current(folder, workspace, &source) {
+        (hidden, source) = locate(hidden.names)?;
+    }
+    let mut plain = build_plain(folder, workspace, &source, cache, version)?;
+    if plain.hidden != hidden.names {
+        (hidden, source) = locate(plain.hidden)?;
+        plain = build_plain(folder, workspace, &source, cache, version)?;
+    }
+    source.problems.extend(hidden.problems);
+    Ok((source, plain))
+}
+
+fn fingerprint(workspace: &Workspace, source: &Source, version: &str) -> String {
+    let texts: Vec<String> =
+        workspace.rust_files.iter().filter_map(|path| std::fs::read_to_string(path).ok()).collect();
+    let texts = texts.iter().chain(source.files.iter().map(|file| &file.text)).map(String::as_str);
+    short_id(&texts.chain([version, &workspace.toolchain, &workspace.surroundings]).collect::<Vec<_>>())
+}
+
 fn build_plain(
+    folder: &Path,
     workspace: &Workspace,
     source: &Source,
     cache: &Path,
-    fingerprint: &str,
     version: &str,
 ) -> Result<Plain, String> {
+    let fingerprint = &fingerprint(workspace, source, version);
     let (path, worker) = (cache.join(format!("{PLAIN}.json")), worker_path(cache, fingerprint));
-    let is_current = |plain: &Plain| plain.built == fingerprint && worker.exists();
+    let is_current = |plain: &Plain| plain.built == *fingerprint && worker.exists();
     if let Some(plain) = Some(load(&path)).filter(is_current) {
         return Ok(plain);
     }
@@ -284,6 +322,7 @@ fn build_plain(
     let mut harness = Harness::new(source, plain.withdrawn);
     plain.without_probes =
         weave::with_probes(source, &mut harness, &mut plain.refusals, &mut |texts| mirror.build(texts))?;
+    plain.hidden = hidden_names(folder, workspace, &mirror, source)?;
     mirror.link(&harness.main(|place| workspace.crates[place].is_linkable), &worker)?;
     let described = Command::new(&worker)
         .current_dir(cache)

@@ -165,6 +165,11 @@ impl Code {
         }
     }
 
+    /// The files that are compiled, but that Covary could not read.
+    pub fn unread_files(&self) -> Vec<&str> {
+        if let Self::Rust(code) = self { code.0.unread_files().into_iter().collect() } else { vec![] }
+    }
+
     /// What its targets are called.
     pub fn noun(&self) -> &'static str {
         match self {

@@ -265,6 +265,9 @@ pub struct Mutation {
     pub scores: Scores,
     /// How many mutants were not made, by reason.
     pub left_out: BTreeMap<String, usize>,
+    /// Files that are compiled but could not be read, and so have no mutants. `problems` says why.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unread_files: Vec<String>,
     /// Present if the mutants are a sample: how many there are in all.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sampled_from: Option<usize>,

@@ -45,6 +45,9 @@ pub struct FamilyEntry {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub expect: Option<String>,
     pub trials: Counts,
+    /// For `audit`: the file of responses, as it was named.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
     /// The first lines of the file that violate it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub lines: Vec<usize>,

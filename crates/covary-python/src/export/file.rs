@@ -5,8 +5,8 @@ use std::sync::Mutex;
 
 use covary_core::catalog::Catalog;
 use covary_core::export::{Case, Dialect, HEADER, Statement, Test, Written};
-use covary_core::print::quote;
 
+use super::checkout::guarded_imports;
 use super::spelling::{Results, Speller};
 use crate::paste::split_path;
 
@@ -108,17 +108,11 @@ impl Dialect for Pytest<'_> {
         standard.extend(["import os", "import sys"]);
         let (from, plain): (Vec<&str>, Vec<&str>) =
             standard.into_iter().partition(|line| line.starts_with("from"));
-        let root = |root: &String| {
-            format!(
-                "sys.path.append(os.path.join(os.path.dirname(os.path.abspath(__file__)), {}))\n",
-                quote(root)
-            )
-        };
+        let modules: Vec<&str> = by_module.keys().filter_map(|start| start.strip_prefix("from ")).collect();
         let text = format!(
-            "# {HEADER}\n# ruff: noqa\n# fmt: off\nfrom __future__ import annotations\n\n{}\n{}\n{}{}{helpers}",
+            "# {HEADER}\n# ruff: noqa\n# fmt: off\nfrom __future__ import annotations\n\n{}\n{}{}{helpers}",
             joined(plain.into_iter().chain(from)),
-            self.roots.iter().map(root).collect::<String>(),
-            own.into_iter().collect::<String>(),
+            guarded_imports(self.catalog, &self.roots, &modules, &own.into_iter().collect::<String>()),
             tests.iter().map(test).collect::<String>(),
         );
         vec![("test_relations.py".into(), text)]

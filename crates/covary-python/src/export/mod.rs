@@ -1,5 +1,6 @@
 //! Relations as tests for pytest.
 
+mod checkout;
 mod file;
 mod spelling;
 

@@ -36,7 +36,7 @@ const METHODS: [&str; 10] = [
 const COMPARING: [&str; 8] =
     ["same_items", "subset", "disjoint", "adds", "removes", "count", "startswith", "endswith"];
 /// The other names that the file has a use for. Nothing is imported as one of these.
-const TAKEN: [&str; 40] = [
+const TAKEN: [&str; 44] = [
     "abs",
     "annotations",
     "asyncio",
@@ -71,12 +71,16 @@ const TAKEN: [&str; 40] = [
     "str",
     "sum",
     "sys",
+    "teardown_module",
     "type",
     "unicodedata",
     "zip",
     "Any",
     "Callable",
     "Exception",
+    "ImportError",
+    "_Checkout",
+    "_checkout",
 ];
 
 /// A law sees an iterator as a list, and the like. Where a result is plain already, nothing need say so.

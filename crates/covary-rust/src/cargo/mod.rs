@@ -1,6 +1,7 @@
 //! Builds copies of a Cargo project, and never touches the project itself.
 
 mod config;
+mod dep_info;
 pub(crate) mod messages;
 pub(crate) mod metadata;
 mod mirror;

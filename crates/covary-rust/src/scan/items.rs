@@ -228,7 +228,7 @@ impl Walker<'_> {
                 Some("it is unsafe, and Covary cannot know what it requires")
             }
             () if interface == "Drop" => Some("only the compiler can call it"),
-            () if name == "main" && home.is_root && context.owner.is_none() => {
+            () if name == "main" && !home.path.contains('.') && context.owner.is_none() => {
                 Some("it is the program's entry")
             }
             () if !self.krate.is_linkable => Some("its crate cannot be linked into a program"),

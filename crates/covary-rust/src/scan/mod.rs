@@ -1,21 +1,27 @@
 //! Reads a project's crates into plain data: modules, types and functions.
 
 mod cfg;
+mod contents;
 mod facts;
 mod generics;
 mod items;
+mod macros;
 mod modules;
 mod names;
+mod placed;
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::path::PathBuf;
 
 pub use cfg::Cfg;
+pub use contents::Contents;
 use covary_core::document::Problem;
 use covary_core::op::Op;
 pub use facts::{Facts, literal};
-pub use modules::parse;
+pub use modules::{parse, unread};
 pub use names::law_name;
+pub use placed::Placement;
 
 use crate::weave::Body;
 
@@ -25,7 +31,10 @@ pub struct Source {
     pub modules: Vec<Module>,
     pub types: Vec<TypeItem>,
     pub functions: Vec<Function>,
+    /// One for each file that was not read.
     pub problems: Vec<Problem>,
+    /// The files that plain `mod` lines lead to, whether or not they were read.
+    pub followed: BTreeSet<PathBuf>,
     /// Functions that are not compiled, because of a `cfg` or a feature.
     pub switched_off: usize,
 }
@@ -53,6 +62,15 @@ pub struct Module {
     /// Each one's place, and its name in Rust.
     pub children: Vec<(usize, String)>,
     pub uses: Vec<Use>,
+    /// Present if no plain `mod` line leads to its file. It is then among no module's `children`.
+    pub link: Option<Link>,
+}
+
+/// The way to a module from the nearest one around it that has been scanned.
+pub struct Link {
+    pub parent: usize,
+    /// Names in Rust. There are none for a file that `parent` includes, which is a `Module` with the same path.
+    pub steps: Vec<String>,
 }
 
 pub struct Use {

@@ -9,10 +9,11 @@ use syn::{Attribute, Item, ItemMod, UseTree, Visibility};
 
 use super::cfg::text_of;
 use super::generics::Concrete;
-use super::{Cfg, File, Module, Source, Use, law_name};
+use super::macros::Macros;
+use super::{Cfg, File, Module, Placement, Source, Use, law_name};
 use crate::cargo::Crate;
 
-const MAX_BYTES: u64 = 4 << 20;
+pub(super) const MAX_BYTES: u64 = 4 << 20;
 const MAX_NESTING: usize = 200;
 
 pub(super) struct Walker<'a> {
@@ -22,6 +23,9 @@ pub(super) struct Walker<'a> {
     pub cfg: Cfg<'a>,
     /// Of the traits that have been seen so far.
     pub implementers: Concrete,
+    pub macros: &'a mut Macros,
+    /// False in a placed file. Where its children's files lie depends on the unseen line that declares it.
+    follows_files: bool,
 }
 
 /// Where the files of a module's children lie, and what a `#[path]` in it is relative to.
@@ -32,27 +36,37 @@ struct Folders {
 }
 
 impl Source {
-    /// `folder` is the project's.
-    pub fn scan(folder: &Path, crates: &[Crate]) -> Self {
+    /// `folder` is the project's. `placements` are for the files that no plain `mod` line leads to.
+    pub fn scan(folder: &Path, crates: &[Crate], placements: &[Placement]) -> Self {
         let mut source = Self::default();
+        let mut macros = Macros::default();
         for (place, krate) in crates.iter().enumerate() {
             let mut path = law_name(&krate.name);
             while source.modules.iter().any(|module| module.path == path) {
                 path.push_str("_main");
             }
             let module = Module { path, krate: place, is_pub: true, is_root: true, ..Module::default() };
-            Walker {
-                source: &mut source,
-                folder,
-                krate,
-                cfg: Cfg(&krate.cfg),
-                implementers: Concrete::default(),
-            }
-            .file(&krate.root, module, true);
+            Walker::new(&mut source, &mut macros, folder, krate).file(&krate.root, module, true);
         }
-        source.resolve(crates);
+        // These functions get their ids first, so that what a macro declares cannot change one.
+        source.identify(0);
+        let identified = source.functions.len();
+        for (place, krate) in crates.iter().enumerate() {
+            let mut walker =
+                Walker { follows_files: false, ..Walker::new(&mut source, &mut macros, folder, krate) };
+            walker.place_all(place, placements);
+        }
+        source.identify(identified);
+        source.publish(crates);
         source
     }
+}
+
+/// The warning for a file whose functions are missing from the scan.
+pub fn unread(name: &str, why: &str) -> Problem {
+    let help = "it has no targets and no mutants, so `--fail-under` and `--baseline` cannot pass until `exclude` in \
+                covary.toml names it";
+    Problem { fatal: false, ..Problem::new(name, format!("it was not read: {why}")).help(Some(help.into())) }
 }
 
 /// Byte offsets in the tree are those of `text`.
@@ -101,10 +115,18 @@ pub(super) fn doc(attributes: &[Attribute]) -> String {
     lines.map(|line| line.strip_prefix(' ').unwrap_or(&line).to_owned()).collect::<Vec<_>>().join("\n")
 }
 
-impl Walker<'_> {
+impl<'a> Walker<'a> {
+    fn new(source: &'a mut Source, macros: &'a mut Macros, folder: &'a Path, krate: &'a Crate) -> Self {
+        let implementers = Concrete::default();
+        Self { source, folder, krate, cfg: Cfg(&krate.cfg), implementers, macros, follows_files: true }
+    }
+
     /// The module's place, unless its file cannot be read or has been already.
-    fn file(&mut self, path: &Path, module: Module, owns_folder: bool) -> Option<usize> {
+    pub(super) fn file(&mut self, path: &Path, module: Module, owns_folder: bool) -> Option<usize> {
         let path = normalised(path);
+        if self.follows_files {
+            self.source.followed.insert(path.clone());
+        }
         let name = path.strip_prefix(self.folder).unwrap_or(&path).to_string_lossy().into_owned();
         let real = |path: &Path| path.canonicalize().ok();
         let is_known =
@@ -115,11 +137,7 @@ impl Walker<'_> {
             return None;
         }
         let mut fail = |line: Option<usize>, why: String| {
-            self.source.problems.push(Problem {
-                line,
-                fatal: false,
-                ..Problem::new(&name, format!("it was not read: {why}"))
-            })
+            self.source.problems.push(Problem { line, ..unread(&name, &why) })
         };
         if path.metadata().is_ok_and(|about| about.len() > MAX_BYTES) {
             fail(None, format!("it is larger than the limit of {} MiB", MAX_BYTES >> 20));
@@ -158,6 +176,9 @@ impl Walker<'_> {
                     let is_pub = matches!(import.vis, Visibility::Public(_));
                     self.uses(place, &import.tree, vec![], is_pub, items);
                 }
+                Item::Macro(own) if self.cfg.allows(&own.attrs) => {
+                    self.macros.note_macro(&self.source.modules[place].path, own);
+                }
                 _ => self.item(place, item, &self.implementers.clone(), items),
             }
         }
@@ -186,6 +207,10 @@ impl Walker<'_> {
                 let module = Module { end: braces.span.close().byte_range().start, ..module };
                 Some(self.module(module, items, &Folders { children: inner.clone(), paths: inner }))
             }
+            (None, _) if !self.follows_files => {
+                self.macros.note_mod_line(&self.source.modules[parent].path, item);
+                None
+            }
             (None, Some(path)) => self.file(&folders.paths.join(path), module, true),
             (None, None) => match (
                 folders.children.join(format!("{name}.rs")),
@@ -197,7 +222,14 @@ impl Walker<'_> {
         }
     }
 
-    fn uses(&mut self, module: usize, tree: &UseTree, mut path: Vec<String>, is_pub: bool, items: &[Item]) {
+    pub(super) fn uses(
+        &mut self,
+        module: usize,
+        tree: &UseTree,
+        mut path: Vec<String>,
+        is_pub: bool,
+        items: &[Item],
+    ) {
         let word = |ident: &syn::Ident| ident.unraw().to_string();
         let name = match tree {
             UseTree::Path(step) => {

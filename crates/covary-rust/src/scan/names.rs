@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use covary_core::law::is_name;
 use covary_core::names::last_part;
 
-use super::Source;
+use super::{Function, Source};
 use crate::cargo::Crate;
 
 /// Re-exports are followed this far.
@@ -24,37 +24,23 @@ pub fn law_name(name: &str) -> String {
 }
 
 impl Source {
-    pub(super) fn resolve(&mut self, crates: &[Crate]) {
-        let exports = self.exports();
-        self.types
-            .iter_mut()
-            .for_each(|own| own.exported = exports.get(&own.path).filter(|_| own.is_pub).cloned());
-        let (types, mut taken): (BTreeMap<_, _>, BTreeSet<_>) =
-            (self.types.iter().map(|own| own.path.clone()).zip(0..).collect(), BTreeSet::new());
+    /// Gives the functions from `first` on their types and their ids. Those before it have theirs.
+    pub(super) fn identify(&mut self, first: usize) {
+        let types = self.type_places();
+        let earlier = &self.functions[..first];
+        let mut taken: BTreeSet<_> = earlier.iter().map(|own| own.id.clone()).collect();
+        let mut operators: BTreeSet<_> =
+            earlier.iter().filter_map(|own| Some((own.class, own.operator?.name()))).collect();
         // A type's own methods have the first claim to a name.
-        let mut order: Vec<usize> = (0..self.functions.len()).collect();
-        let mut operators = BTreeSet::new();
+        let mut order: Vec<usize> = (first..self.functions.len()).collect();
         order.sort_by_key(|place| {
             self.functions[*place].owner.as_ref().is_some_and(|owner| owner.interface.is_some())
         });
         for place in order {
-            let (function, home) = (&self.functions[place], &self.modules[self.functions[place].module]);
-            let find = |name: &str| {
-                self.origins(&format!("{}.{name}", home.path), 0)
-                    .iter()
-                    .find_map(|path| types.get(path).copied())
-            };
-            let class: Option<usize> = function.owner.as_ref().and_then(|owner| find(&owner.name));
-            let returns = function
-                .returned
-                .as_ref()
-                .and_then(|(name, _)| if name == "Self" { class } else { find(name) });
-            let name = law_name(&function.name);
-            let plain = match (class, &function.owner) {
-                (Some(class), _) => format!("{}.{name}", self.types[class].path),
-                (None, Some(owner)) => format!("{}.{}_{}", home.path, owner.name, function.name),
-                (None, None) => format!("{}.{name}", home.path),
-            };
+            let function = &self.functions[place];
+            let class =
+                function.owner.as_ref().and_then(|owner| self.find_type(&types, function, &owner.name));
+            let plain = self.plain_id(function, class);
             let (interface, argument) =
                 function.owner.as_ref().and_then(|owner| owner.interface.clone()).unwrap_or_default();
             let stem = plain.trim_end_matches('_');
@@ -64,8 +50,32 @@ impl Source {
                 .chain((2..).map(|n| n.to_string()));
             let mut ids = [plain.clone()].into_iter().chain(others.map(|word| format!("{stem}_{word}")));
             let id = ids.find(|id| !types.contains_key(id) && taken.insert(id.clone())).unwrap_or_default();
+            // Of several implementations of one operator, the others are methods.
+            let operator =
+                function.operator.filter(|op| class.is_none() || operators.insert((class, op.name())));
+            let function = &mut self.functions[place];
+            function.id = id;
+            function.class = class;
+            function.operator = operator;
+        }
+    }
+
+    /// Works out what each function returns, and what other crates can reach.
+    pub(super) fn publish(&mut self, crates: &[Crate]) {
+        let exports = self.exports();
+        self.types
+            .iter_mut()
+            .for_each(|own| own.exported = exports.get(&own.path).filter(|_| own.is_pub).cloned());
+        let types = self.type_places();
+        for place in 0..self.functions.len() {
+            let function = &self.functions[place];
+            let home = &self.modules[function.module];
+            let returns = function.returned.as_ref().and_then(|(name, _)| {
+                if name == "Self" { function.class } else { self.find_type(&types, function, name) }
+            });
+            let plain = self.plain_id(function, function.class);
             let exported = exports.get(&plain).filter(|_| function.is_pub).cloned();
-            let is_reachable = match (class, &function.owner) {
+            let is_reachable = match (function.class, &function.owner) {
                 (Some(class), _) => self.types[class].exported.is_some(),
                 (None, Some(owner)) => {
                     let name = owner.interface.as_ref().map_or(&owner.name, |(name, _)| name);
@@ -77,13 +87,30 @@ impl Source {
             };
             // A program has no interface but its functions.
             let public = crates[home.krate].is_program || (function.is_pub && is_reachable);
-            // Of several implementations of one operator, the others are methods.
-            let operator =
-                function.operator.filter(|op| class.is_none() || operators.insert((class, op.name())));
             let function = &mut self.functions[place];
-            function.operator = operator;
-            (function.id, function.class, function.returns, function.public, function.exported) =
-                (id, class, returns, public, exported);
+            function.returns = returns;
+            function.public = public;
+            function.exported = exported;
+        }
+    }
+
+    fn type_places(&self) -> BTreeMap<String, usize> {
+        self.types.iter().map(|own| own.path.clone()).zip(0..).collect()
+    }
+
+    /// The type that `name` means beside this function.
+    fn find_type(&self, types: &BTreeMap<String, usize>, function: &Function, name: &str) -> Option<usize> {
+        let path = format!("{}.{name}", self.modules[function.module].path);
+        self.origins(&path, 0).iter().find_map(|path| types.get(path).copied())
+    }
+
+    /// Its id, unless another function has that already.
+    fn plain_id(&self, function: &Function, class: Option<usize>) -> String {
+        let home = &self.modules[function.module].path;
+        match (class, &function.owner) {
+            (Some(class), _) => format!("{}.{}", self.types[class].path, law_name(&function.name)),
+            (None, Some(owner)) => format!("{home}.{}_{}", owner.name, function.name),
+            (None, None) => format!("{home}.{}", law_name(&function.name)),
         }
     }
 
@@ -131,6 +158,12 @@ impl Source {
                     children.map(|child| last_part(&child.path).to_owned()).chain(types).chain(functions)
                 {
                     open.push_back((format!("{path}.{name}"), format!("{outside}::{name}")));
+                }
+                for linked in self.modules.iter().filter(|own| own.is_pub) {
+                    if let Some(link) = linked.link.as_ref().filter(|link| link.parent == place) {
+                        let way: String = link.steps.iter().map(|step| format!("::{step}")).collect();
+                        open.push_back((linked.path.clone(), format!("{outside}{way}")));
+                    }
                 }
                 for import in module.uses.iter().filter(|import| import.is_pub) {
                     let outside =

@@ -42,6 +42,7 @@ pub fn audit(options: &Auditing, outcome: &mut Outcome) -> Result<(), Failure> {
             families.push(FamilyEntry {
                 name: name.clone(),
                 expect: Some(expected.name().into()),
+                file: Some(file.clone()),
                 ..FamilyEntry::default()
             });
             families.len() - 1

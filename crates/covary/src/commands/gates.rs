@@ -24,7 +24,14 @@ pub fn verdict(document: &Document) -> Exit {
 pub fn on_mutants(mutation: &Mutation) -> Exit {
     let is_under =
         mutation.fail_under.zip(mutation.scores.overall()).is_some_and(|(least, score)| score < least);
-    if is_under || mutation.drops.iter().flatten().next().is_some() { Exit::Violated } else { Exit::Done }
+    let is_gated = mutation.fail_under.is_some() || mutation.drops.is_some();
+    if is_under || mutation.drops.iter().flatten().next().is_some() {
+        Exit::Violated
+    } else if is_gated && !mutation.unread_files.is_empty() {
+        Exit::Inconclusive
+    } else {
+        Exit::Done
+    }
 }
 
 pub struct Baseline(Vec<MutantEntry>, Mutation);

@@ -66,6 +66,7 @@ pub fn mutate(
             .filter(|operator| project.code.has(*operator))
             .collect(),
         left_out: inventory.left_out.clone(),
+        unread_files: request.selection.unread_files(project),
         sampled_from: subject.sampled_from,
         narrowed: subject.is_narrowed,
         fail_under: project.settings.fail_under,

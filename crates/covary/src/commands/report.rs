@@ -14,11 +14,14 @@ use crate::cli::{Format, Reporting, Strictness};
 use crate::exit::{Exit, Failure};
 use crate::progress::{note, warn};
 use crate::results;
+use crate::settings;
 use crate::store::{FOLDER, Store};
 use crate::text_file::write_atomically;
 
 pub const PAGE: &str = "report.html";
 const MAX_SOURCE_BYTES: u64 = 4 << 20;
+const PROJECT_FILES: [&str; 4] =
+    [settings::FILE, "pyproject.toml", "Cargo.toml", "ProjectSettings/ProjectVersion.txt"];
 
 /// A result may come from anywhere, so only the source files of the project are read for it.
 fn sources(document: &Document, folder: &Path) -> Sources {
@@ -31,6 +34,16 @@ fn sources(document: &Document, folder: &Path) -> Sources {
     let mut sources = Sources::gather(document, read);
     sources.prefix = repository_prefix(folder);
     sources
+}
+
+/// A file that stands for the whole project: its settings, or else its manifest, or else any.
+fn project_file(folder: &Path) -> String {
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    let mut others: Vec<String> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+    others.retain(|name| !name.starts_with('.'));
+    others.sort();
+    let mut names = PROJECT_FILES.map(String::from).into_iter().chain(others);
+    names.find(|name| folder.join(name).is_file()).unwrap_or(settings::FILE.into())
 }
 
 fn title(folder: &Path) -> String {
@@ -133,7 +146,9 @@ fn render(document: &Document, options: &Reporting, folder: &Path) -> Result<Str
             Format::Json => serde_json::to_string_pretty(document).unwrap_or_default() + "\n",
             Format::Junit => covary_report::junit(document),
             Format::Markdown => covary_report::markdown(document),
-            Format::Sarif => covary_report::sarif(document, &sources(document, folder)),
+            Format::Sarif => {
+                covary_report::sarif(document, &sources(document, folder), &project_file(folder))
+            }
             Format::Html => {
                 let sources = sources(document, folder);
                 if let [first, ..] = &sources.lacking[..] {

@@ -33,6 +33,15 @@ impl Selection {
             most,
         })
     }
+
+    /// The files whose mutants would be among these, if they could be read.
+    pub fn unread_files(&self, project: &Project) -> Vec<String> {
+        let is_wanted = |file: &&str| {
+            project.selects("", file)
+                && self.changes.as_ref().is_none_or(|changes| changes.touch(file, &(1..=u32::MAX)))
+        };
+        project.code.unread_files().into_iter().filter(is_wanted).map(String::from).collect()
+    }
 }
 
 pub struct Subject<'a> {

@@ -104,6 +104,43 @@ fn each_format_fits_its_schema_and_holds_the_findings() {
     project.run("report --format stryker").exits(2).says(&["m.py is not here or has changed"]);
 }
 
+/// The rule, the file and the line of each result of `report`.
+fn sarif_places(project: &Project, arguments: &str) -> Vec<(String, String, u64)> {
+    let sarif = project.run(&format!("report --format sarif {arguments}")).json;
+    let place = |result: &Json| {
+        let location = &result["locations"][0]["physicalLocation"];
+        let file = location["artifactLocation"]["uri"].as_str().unwrap_or_else(|| panic!("{result}"));
+        assert!(project.folder.join(file).is_file(), "{result}");
+        let rule = result["ruleId"].as_str().unwrap();
+        (rule.to_owned(), file.to_owned(), location["region"]["startLine"].as_u64().unwrap())
+    };
+    sarif["runs"][0]["results"].as_array().unwrap().iter().map(place).collect()
+}
+
+#[test]
+fn every_sarif_result_has_a_location_in_a_file_that_exists() {
+    let at = |rule: &str, file: &str, line: u64| (rule.to_owned(), file.to_owned(), line);
+    let source = "def twice(n: int):\n    return n + n\n";
+    let project = Project::with_laws(source, &["twice(n + 1) == twice(n) + 2"]);
+    project.write("pyproject.toml", "");
+    project.write("before.json", project.mutate("").out);
+
+    project.write("m.py", format!("{source}def unchecked(n: int):\n    return n - 1\n"));
+    project.run("mutate --fail-under 100 --baseline before.json").exits(1);
+    let places = sarif_places(&project, "");
+    assert_eq!((&places[0].0, &places[1]), (&"threshold".into(), &at("threshold", "m.py", 4)));
+
+    project.run("adequacy --criterion statement --fail-under 100").exits(1);
+    assert_eq!(sarif_places(&project, ".covary/adequacy.json")[0].1, "m.py");
+
+    project.write("pairs.csv", "family,expect,source,follow_up\nname,invariant,1,1\nname,invariant,1,2\n");
+    project.write("audit.json", project.run("audit --json pairs.csv").exits(1).out);
+    assert_eq!(sarif_places(&project, "audit.json"), [at("violation", "pairs.csv", 3)]);
+
+    project.write("failed.json", project.run("check --json --only absent").exits(2).out);
+    assert_eq!(sarif_places(&project, "failed.json"), [at("fault", "pyproject.toml", 1)]);
+}
+
 #[test]
 fn report_says_what_is_wrong_with_its_input() {
     let project = Project::new(&[("other.json", "{\"version\": 1}"), ("deep.json", &"[".repeat(100_000))]);
