@@ -73,6 +73,8 @@ pub enum Symbol {
 pub struct Errors {
     /// An argument is invalid.
     pub refusals: Vec<String>,
+    /// Those that never come by accident, since code must return them.
+    pub deliberate: Vec<String>,
     /// A number has outgrown its type. In a follow-up too, that puts the input outside the domain.
     pub out_of_range: Vec<String>,
     /// An argument is of a type that the code was not written for.
@@ -102,6 +104,9 @@ pub struct Catalog {
     pub errors: Errors,
     /// Whether the code runs against a stand-in for its engine. Private targets then get relations too.
     pub simulated: bool,
+    /// Whether a set or a dictionary holds more than its members, such as a comparer. One that a law passes from call to
+    /// call is then made again by the first call, and not copied.
+    pub replays_collections: bool,
     pub targets: Vec<Target>,
     pub modules: BTreeMap<String, Module>,
     pub classes: BTreeMap<Text, Class>,

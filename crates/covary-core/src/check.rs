@@ -16,6 +16,10 @@ pub const CHECK_TRIALS: usize = 500;
 /// A relation gives up after this many inputs for each trial that was asked for.
 pub(crate) const DRAWS_PER_TRIAL: usize = 10;
 
+pub(crate) const DID_NOT_REPEAT: &str =
+    "this did not repeat in a fresh worker, so it depends on earlier calls, the time or chance";
+const FOUND_BY_SEARCH: &str = "the usual trials miss this input; the search for adequacy found it";
+
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {
     pub seed: u64,
@@ -32,6 +36,17 @@ pub struct Checked {
     pub by_clock: bool,
     /// How many inputs were tried first.
     pub replayed: usize,
+}
+
+impl Checked {
+    /// Takes in a violation that came to light after its trials.
+    pub fn refute(&mut self, failure: Trial, pool: &Pool, owner: Owner, runner: &mut dyn Runner) {
+        self.tally.record(Judged::Trial(failure.clone().into()));
+        let (trial, repeats) = smallest(&Subject::new(self.law.clone(), pool), owner, &failure, runner);
+        self.status = RelationStatus::Violated;
+        self.counterexample = Some(trial);
+        self.reason = Some(if repeats { FOUND_BY_SEARCH } else { DID_NOT_REPEAT }.to_owned());
+    }
 }
 
 /// Each law comes with inputs to try first, such as the last that violated it. They count only if they fail, so
@@ -169,7 +184,7 @@ fn conclude(
         let (trial, repeats) = smallest(&subject, owner, first, runner);
         by_clock = trial.crash.as_ref().is_some_and(|crash| crash.outcome == crate::call::Outcome::Hung);
         counterexample = Some(trial);
-        (RelationStatus::Violated, (!repeats).then(|| "this did not repeat in a fresh worker, so it depends on earlier calls, the time or chance".to_owned()))
+        (RelationStatus::Violated, (!repeats).then(|| DID_NOT_REPEAT.to_owned()))
     } else if let Some((_, effect)) = &subject.tally.effect {
         (RelationStatus::Undetermined, Some(format!("the target has effects: {effect}")))
     } else if subject.has_evidence(drawn) {

@@ -59,6 +59,12 @@ pub struct Document {
     /// For each black box and transformation, the calls that were made of it, repeats and retries included.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub calls: BTreeMap<String, u64>,
+    /// A digest of each source and test file, by its name, as the command found it.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub sources: BTreeMap<String, String>,
+    /// From `explain`: those of the files that have changed or gone since.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub changed: Vec<String>,
     /// Files that could not be read or understood.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub problems: Vec<Problem>,

@@ -17,6 +17,8 @@ pub struct Domain {
     pub examples: Vec<Input>,
     /// Errors by which the target declines an input.
     pub refuses: Vec<String>,
+    /// Whether `refuses` was listed for this target, as opposed to being the language's default.
+    pub lists_refusals: bool,
 }
 
 impl Domain {
@@ -47,6 +49,7 @@ impl Domain {
             stated: vec![false; target.params.len()],
             examples: vec![],
             refuses: catalog.errors.refusals.clone(),
+            lists_refusals: false,
         }
     }
 

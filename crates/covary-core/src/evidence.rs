@@ -7,7 +7,7 @@ use serde_json::{Value as Json, json};
 use crate::call::{Call, Callee, Outcome};
 use crate::catalog::Catalog;
 use crate::document::{Claim, Counterexample, Counts, Line};
-use crate::law::{Law, LawKind, Observed, Trial, Verdict, write_type};
+use crate::law::{Law, LawKind, Observed, Trial, Verdict, parse_value, write_type};
 use crate::print::{Printer, expr};
 use crate::records::Place;
 use crate::space::scene;
@@ -218,6 +218,25 @@ fn short_call(seen: &Observed, catalog: &Catalog) -> Call {
 
 pub fn to_json(value: &Value, printer: &Printer) -> Json {
     exact_json(value).unwrap_or_else(|| json!({ "expr": printer.expr(value) }))
+}
+
+/// The reverse of [`to_json`], for a law about `module`.
+pub fn from_json(json: &Json, module: &str, catalog: &Catalog) -> Option<Value> {
+    let inner = |json| from_json(json, module, catalog);
+    Some(match json {
+        Json::Null => Value::None,
+        Json::Bool(flag) => Value::Bool(*flag),
+        Json::Number(number) => number.as_i64().map(Value::int).or(number.as_f64().map(Value::Float))?,
+        Json::String(text) => Value::str(text),
+        Json::Array(items) => Value::list(items.iter().map(inner).collect::<Option<Vec<_>>>()?),
+        Json::Object(entries) => match entries.get("expr") {
+            Some(text) if entries.len() == 1 => parse_value(text.as_str()?, module, catalog).ok()?,
+            _ => {
+                let pairs = entries.iter().map(|(key, value)| Some((Value::str(key), inner(value)?)));
+                Value::dict(pairs.collect::<Option<Vec<_>>>()?)
+            }
+        },
+    })
 }
 
 fn exact_json(value: &Value) -> Option<Json> {

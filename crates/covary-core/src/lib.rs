@@ -19,6 +19,7 @@ pub mod names;
 pub mod op;
 pub mod print;
 pub mod records;
+pub mod refusal;
 pub mod runner;
 pub mod shard;
 pub mod shrink;

@@ -167,6 +167,11 @@ impl Target {
         !matches!(self.kind, Kind::Function | Kind::Constructor)
     }
 
+    /// Apart from its receiver.
+    pub fn takes_arguments(&self) -> bool {
+        self.params.len() > usize::from(self.has_receiver())
+    }
+
     /// Whether it takes a scene or a figure.
     pub fn is_spatial(&self) -> bool {
         self.single && (self.scene.is_some() || self.params.iter().any(|param| mentions_figure(&param.ty)))

@@ -136,6 +136,7 @@ fn errors() -> Errors {
     let exceptions = |names: &[&str]| names.iter().map(|name| format!("{name}Exception")).collect();
     Errors {
         refusals: exceptions(&["Argument", "Format"]),
+        deliberate: vec![],
         out_of_range: vec![],
         wrong_type: exceptions(&["InvalidCast"]),
         exhaustion: exceptions(&["OutOfMemory"]),
@@ -161,6 +162,7 @@ fn errors() -> Errors {
 impl From<Report> for Scan {
     fn from(report: Report) -> Self {
         let mut catalog = Catalog::new("csharp", errors());
+        catalog.replays_collections = true;
         catalog.simulated = report.unity.is_some();
         catalog.library_methods =
             report.methods.into_iter().chain(catalog.simulated.then(|| NEXT_FRAME.into())).collect();

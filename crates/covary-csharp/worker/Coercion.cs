@@ -98,6 +98,9 @@ internal sealed class Coercion(Func<Type, string, object?> furnish)
             List<object?> items => Collection(items, type, name),
             KeyValuePair<object?, object?>[] pairs when type.GetGenericArguments() is [var key, var entry] =>
                 Map(pairs, key, entry),
+            IDictionary map => To(Entries(map), type, name),
+            IEnumerable items and not (string or KeyValuePair<object?, object?>[]) when IsCollection(type) =>
+                Collection([.. items.Cast<object?>()], type, name),
             not null => Implicit(value, type)?.Invoke(null, [value]),
             _ => null,
         } ?? throw Unfit(value, type);
@@ -124,6 +127,11 @@ internal sealed class Coercion(Func<Type, string, object?> furnish)
         type.IsGenericType && !type.IsAssignableTo(typeof(IEnumerable))
             ? type.GetConstructors().FirstOrDefault(maker => maker.GetParameters().Length == arity)
             : null;
+
+    private static KeyValuePair<object?, object?>[] Entries(IDictionary map) =>
+        [.. map.Keys.Cast<object>().Select(key => new KeyValuePair<object?, object?>(key, map[key]))];
+
+    private static bool IsCollection(Type type) => type.IsArray || type.Namespace == "System.Collections.Generic";
 
     private static bool IsFraction(Type type) =>
         type == typeof(float) || type == typeof(double) || type == typeof(decimal);

@@ -70,6 +70,7 @@ pub fn function_type() -> Type {
 pub fn catalog() -> Catalog {
     let errors = Errors {
         refusals: names(&["ValueError", "TypeError"]),
+        deliberate: vec![],
         out_of_range: vec![],
         wrong_type: names(&["TypeError", "AttributeError"]),
         exhaustion: names(&["RecursionError"]),

@@ -6,9 +6,12 @@ use serde_json::Value as Json;
 use crate::page::Page;
 use crate::{blocks, lineage, mutants};
 
+const MAX_NAMED_FILES: usize = 5;
+
 /// The entry with this id, if the document has one. `origins` is its [`Document::lineage`].
 pub fn explain(document: &Document, id: &str, origins: &Document) -> Option<String> {
     let mut page = Page::default();
+    changes(&mut page, document);
     if let Some(entry) = document.relations.iter().flatten().find(|entry| entry.claim.id == id) {
         blocks::relation(&mut page, entry);
         details(&mut page, &entry.claim);
@@ -27,6 +30,7 @@ pub fn explain(document: &Document, id: &str, origins: &Document) -> Option<Stri
 
 pub fn list_suspects(document: &Document, width: usize) -> String {
     let mut page = Page::cut_at(width);
+    changes(&mut page, document);
     let groups = blocks::suspect_groups(document);
     groups.iter().for_each(|group| blocks::suspect(&mut page, document, group));
     if groups.is_empty() {
@@ -34,6 +38,21 @@ pub fn list_suspects(document: &Document, width: usize) -> String {
     }
     lineage::specifications(&mut page, document);
     page.finish()
+}
+
+/// Says that the result is out of date, if it is.
+fn changes(page: &mut Page, document: &Document) {
+    let changed = &document.changed;
+    let named = changed[..changed.len().min(MAX_NAMED_FILES)].join(", ");
+    let subject = match changed.len() {
+        0 => return,
+        1 => format!("{named} has"),
+        ..=MAX_NAMED_FILES => format!("{named} have"),
+        all => format!("{named} and {} more have", all - MAX_NAMED_FILES),
+    };
+    page.line(format!("note: {subject} changed since this result, so what follows may be out of date"));
+    page.field("next", &format!("run `covary {}` again", document.command));
+    page.gap();
 }
 
 fn details(page: &mut Page, claim: &Claim) {

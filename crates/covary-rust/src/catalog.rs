@@ -68,6 +68,7 @@ fn errors() -> Errors {
     let names = |all: &[&str]| all.iter().map(|name| name.to_string()).collect();
     Errors {
         refusals: names(&["Err"]),
+        deliberate: names(&["Err"]),
         out_of_range: names(&["Overflow"]),
         exhaustion: names(&["OutOfMemory"]),
         division_by_zero: names(&["DivisionByZero"]),

@@ -1,6 +1,7 @@
 //! Infers and gates the laws of one target, unless the cache has that already.
 
 use covary_core::adequacy::gap_closers;
+use covary_core::catalog::Catalog;
 use covary_core::document::Reach;
 use covary_core::domain::Domain;
 use covary_core::gate::{Finding, Gate, Steering};
@@ -12,7 +13,7 @@ use covary_core::target::{Input, Target, TargetId};
 use covary_worker::Worker;
 use serde::{Deserialize, Serialize};
 
-use crate::relations::{Saved, inputs_text, relation_text};
+use crate::relations::{Addition, Saved, inputs_text, relation_text};
 use crate::session::{Purpose, Session};
 use crate::survey::Survey;
 
@@ -24,6 +25,7 @@ pub struct Discovered {
     pub relations: Vec<(String, String)>,
     pub needs: Vec<TargetId>,
     pub refuses: Vec<String>,
+    pub lists_refusals: bool,
     /// Calls that were found to reach new code or to expose a mutant.
     pub examples: Vec<String>,
     pub candidates: Vec<Finding>,
@@ -33,6 +35,20 @@ pub struct Discovered {
 }
 
 impl Discovered {
+    /// Takes over what later steps have made of its laws and examples. It says whether they changed any.
+    pub fn amend(&mut self, addition: &Addition, findings: &[Finding], catalog: &Catalog) -> bool {
+        if addition.relations == self.relations && addition.examples.len() <= self.examples.len() {
+            return false;
+        }
+        let target = &catalog.targets[addition.target];
+        self.relations.clone_from(&addition.relations);
+        self.examples =
+            addition.examples.iter().map(|example| example_text(target, example, catalog)).collect();
+        self.candidates =
+            findings.iter().filter(|own| own.entry.claim.target == target.id).cloned().collect();
+        true
+    }
+
     /// Makes it answer for the target as it is now saved, with laws that came from elsewhere.
     pub fn renew(&mut self, session: &Session, survey: &Survey, id: TargetId, domain: &Domain, now: &Saved) {
         let target = survey.world.target(id);
@@ -40,6 +56,10 @@ impl Discovered {
         // Without the cache, the next run merely infers again.
         let _ = session.project.store.save(&cache_name(target), self);
     }
+}
+
+pub fn example_text(target: &Target, example: &Input, catalog: &Catalog) -> String {
+    Printer(&|path| catalog.name_in(&target.module, path)).call(&target.call(example))
 }
 
 fn cache_name(target: &Target) -> String {
@@ -157,9 +177,10 @@ pub fn infer(
         needs: [id].into_iter().chain(builders.iter().copied()).chain(world.builders(given)).collect(),
         examples: findings.domain.examples[profile.domain.examples.len()..]
             .iter()
-            .map(|example| Printer(&|path| catalog.name_in(&target.module, path)).call(&target.call(example)))
+            .map(|example| example_text(target, example, catalog))
             .collect(),
         refuses: findings.domain.refuses,
+        lists_refusals: findings.domain.lists_refusals,
         candidates: findings.candidates,
         reach: findings.reach,
         effect: findings.effect,

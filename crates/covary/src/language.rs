@@ -192,6 +192,13 @@ impl Code {
 
     /// Of its source and its tests, and the same on every machine.
     pub fn digest(&self) -> String {
+        let digest =
+            |path: &PathBuf| short_id(&[&String::from_utf8_lossy(&std::fs::read(path).unwrap_or_default())]);
+        short_id(&[&self.files().iter().map(digest).collect::<String>()])
+    }
+
+    /// The full paths of its source and its tests, in order.
+    pub fn files(&self) -> Vec<PathBuf> {
         let (folder, mut names): (&Path, Vec<PathBuf>) = match self {
             Self::Python(code) => {
                 (&code.0.folder, code.0.sources.iter().chain(&code.0.tests).map(PathBuf::from).collect())
@@ -200,14 +207,11 @@ impl Code {
                 (&code.0.files.folder, code.0.files.all.iter().map(PathBuf::from).collect())
             }
             Self::Rust(code) => (Path::new(""), code.0.workspace.rust_files.clone()),
-            Self::Boxes(_) => return String::new(),
+            Self::Boxes(_) => return vec![],
         };
         names.retain(|name| Language::of_file(name).is_some());
         names.sort();
-        let digest = |name: &PathBuf| {
-            short_id(&[&String::from_utf8_lossy(&std::fs::read(folder.join(name)).unwrap_or_default())])
-        };
-        short_id(&[&names.iter().map(digest).collect::<String>()])
+        names.iter().map(|name| folder.join(name)).collect()
     }
 
     pub fn about(&self) -> About {

@@ -8,7 +8,7 @@ use covary_core::mutation::Scores;
 use covary_core::shard::{Internal, merge};
 
 use crate::exit::Failure;
-use crate::store::Store;
+use crate::store::{FOLDER, Store};
 use crate::text_file::TextFile;
 
 const MAX_BYTES: u64 = 1 << 30;
@@ -22,20 +22,48 @@ pub fn name(document: &Document) -> String {
     }
 }
 
-/// Each command's last, the newest first.
-pub fn latest(store: &Store) -> Vec<Document> {
-    let mut names = COMMANDS.map(|command| format!("{command}.json"));
-    names.sort_by_key(|name| std::cmp::Reverse(store.modified(name)));
-    names.iter().filter_map(|name| store.load(name)).collect()
+/// Each command's last, in the project's `.covary/`.
+#[derive(Default)]
+pub struct Latest {
+    /// The newest first.
+    pub documents: Vec<Document>,
+    /// One for each that is there but cannot be read.
+    pub damaged: Vec<Problem>,
+}
+
+pub fn latest(folder: &Path) -> Latest {
+    let store = Store::new(folder);
+    let mut commands = COMMANDS;
+    commands.sort_by_key(|command| std::cmp::Reverse(store.modified(&format!("{command}.json"))));
+    let mut latest = Latest::default();
+    for command in commands {
+        let name = format!("{FOLDER}/{command}.json");
+        let path = folder.join(&name);
+        if path.symlink_metadata().is_err() {
+            continue;
+        }
+        match parse(&path) {
+            Ok(document) => latest.documents.push(document),
+            Err(why) => {
+                let help = format!("run `covary {command}` again, or delete the file");
+                let problem = Problem::new(&name, format!("the saved result is damaged: {why}"));
+                latest.damaged.push(problem.help(Some(help)));
+            }
+        }
+    }
+    latest
 }
 
 pub fn read(path: &Path, help: &str) -> Result<Document, Failure> {
-    let refuse = |why: String| vec![Problem::new(&path.to_string_lossy(), why).help(Some(help.into()))];
-    let text = TextFile::read_up_to(path, MAX_BYTES).map_err(refuse)?.text;
-    let document: Document = serde_json::from_str(&text)
-        .map_err(|error| refuse(format!("this is not a result of Covary's: {error}")))?;
+    parse(path).map_err(|why| vec![Problem::new(&path.to_string_lossy(), why).help(Some(help.into()))].into())
+}
+
+fn parse(path: &Path) -> Result<Document, String> {
+    let text = TextFile::read_up_to(path, MAX_BYTES)?.text;
+    let document: Document =
+        serde_json::from_str(&text).map_err(|error| format!("this is not a result of Covary's: {error}"))?;
     if document.version != VERSION {
-        return Err(refuse(format!("this Covary reads version {VERSION} of the result format")).into());
+        return Err(format!("this Covary reads version {VERSION} of the result format"));
     }
     Ok(document)
 }
@@ -104,6 +132,8 @@ pub fn overlay(older: Document, newer: Document) -> Document {
         augmentation: newer.augmentation.or(older.augmentation),
         export: None,
         calls: older.calls.into_iter().chain(newer.calls).collect(),
+        // Where the two differ, the older digest is the one that shows a part to be out of date.
+        sources: newer.sources.into_iter().chain(older.sources).collect(),
         problems,
         ..newer
     }

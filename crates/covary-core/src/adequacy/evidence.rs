@@ -1,6 +1,6 @@
 //! Gathers what adequacy needs to know about one target: its source inputs, what they reach, and what a search adds.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
@@ -57,7 +57,7 @@ pub struct Evidence {
     pub(super) refused: [Vec<String>; 3],
     pub(super) overlaps: Vec<Overlap>,
     pub(super) is_partly_framed: bool,
-    /// What a user should be told: false declarations, and relations that a found input breaks.
+    /// What a user should be told: false declarations, and found inputs on which the target fails.
     pub warnings: Vec<String>,
     pub by_clock: bool,
 }
@@ -76,8 +76,14 @@ pub struct Assessor<'a> {
 /// A source input and its groups.
 type Used = (Input, Vec<Group>);
 
+/// By its place, each law that a found input violates, with the first such trial.
+type Refuted = BTreeMap<usize, Trial>;
+
+/// By the place of each found input, why it might be no source input.
+type Obstacles = BTreeMap<usize, (Cause, String)>;
+
 /// By source input, its groups in the order that they were tried.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Uses {
     places: FxHashMap<Input, usize>,
     inputs: Vec<Used>,
@@ -123,14 +129,49 @@ impl Assessor<'_> {
         plain: &mut dyn Runner,
         probed: &mut dyn Runner,
     ) -> (Vec<Checked>, Evidence) {
-        let (owner, target, mut uses) = (self.owner(), self.world.target(self.id), Uses::default());
-        let fresh = laws.iter().map(|law| (law.clone(), vec![])).collect();
-        let checked =
-            check_noting(self.world, self.id, self.domain, fresh, self.budget, plain, &mut |law, trial| {
+        self.assess_after(laws.into_iter().map(|law| (law, vec![])).collect(), plain, probed)
+    }
+
+    /// The same where each law comes with inputs to try first. A law that the search refutes is violated, and counts
+    /// for nothing.
+    pub fn assess_after(
+        &self,
+        laws: Vec<(Law, Vec<Vec<Value>>)>,
+        plain: &mut dyn Runner,
+        probed: &mut dyn Runner,
+    ) -> (Vec<Checked>, Evidence) {
+        let owner = self.owner();
+        let mut uses = Uses::default();
+        let mut checked =
+            check_noting(self.world, self.id, self.domain, laws, self.budget, plain, &mut |law, trial| {
                 uses.note(owner, law, trial)
             });
         let pool = Pool::new(self.world, self.id, self.domain, self.budget.seed, Stream::Check);
-        let mut counting = self.counting(&checked, &pool, plain);
+        loop {
+            match self.gather(&checked, uses.clone(), &pool, plain, probed) {
+                Ok(evidence) => return (checked, evidence),
+                Err(refuted) => {
+                    for (law, failure) in refuted {
+                        checked[law].refute(failure, &pool, owner, plain);
+                    }
+                }
+            }
+        }
+    }
+
+    /// The evidence from the laws that held, unless the search shows that some of them do not.
+    fn gather(
+        &self,
+        checked: &[Checked],
+        uses: Uses,
+        pool: &Pool,
+        plain: &mut dyn Runner,
+        probed: &mut dyn Runner,
+    ) -> Result<Evidence, Refuted> {
+        let owner = self.owner();
+        let target = self.world.target(self.id);
+        let laws: Vec<Law> = checked.iter().map(|checked| checked.law.clone()).collect();
+        let mut counting = self.counting(checked, pool, plain);
         let tried = uses.counted(&mut counting);
 
         let conditions = self.declared.categories.iter().flat_map(|category| &category.choices);
@@ -184,7 +225,7 @@ impl Assessor<'_> {
             best.get(goal).is_none_or(|most| *most < evidence.relations)
         });
         let (further, mut obstacles) =
-            self.try_found(&laws, &mut counting, &suggested, &explorer, plain, &mut evidence.warnings);
+            self.try_found(&laws, &mut counting, &suggested, &explorer, plain, &mut evidence.warnings)?;
         let further_places = explorer.run(further.iter().map(|(input, _)| input.clone()));
         survey.catch_up(&mut explorer, owner);
 
@@ -220,7 +261,7 @@ impl Assessor<'_> {
         evidence.by_clock = checked.iter().any(|checked| checked.by_clock)
             || explorer.runner.out_of_time()
             || explorer.found.iter().any(|found| found.outcome == Outcome::Hung);
-        (checked, Evidence { laws, ..evidence })
+        Ok(Evidence { laws, ..evidence })
     }
 
     fn spell(&self, input: &Input) -> String {
@@ -249,12 +290,14 @@ impl Assessor<'_> {
         explorer: &Explorer,
         runner: &mut dyn Runner,
         warnings: &mut Vec<String>,
-    ) -> (Vec<Used>, BTreeMap<usize, (Cause, String)>) {
+    ) -> Result<(Vec<Used>, Obstacles), Refuted> {
         let obstacle = |place: &usize| match &explorer.found[*place].outcome {
             Outcome::Returned(_) if !counting.laws().is_empty() => {
                 (Cause::RelationsDoNotApply, "no relation applies to it".into())
             }
-            Outcome::Raised(error) if error.is_one_of(&self.domain.refuses) => {
+            Outcome::Raised(error)
+                if self.domain.is_refusal(error, self.world.target(self.id), self.world.catalog) =>
+            {
                 (Cause::Refused, format!("the target refuses it with {}", error.class()))
             }
             Outcome::Unbuildable(why) => (Cause::Refused, format!("building an argument {why}")),
@@ -263,36 +306,35 @@ impl Assessor<'_> {
             }
             other => (Cause::Fails, format!("it {}", other.describe())),
         };
-        let mut obstacles: BTreeMap<usize, _> =
-            places.iter().map(|place| (*place, obstacle(place))).collect();
-        let taken: Vec<usize> =
-            places.iter().copied().filter(|place| explorer.found[*place].outcome.value().is_some()).collect();
-        let inputs: Vec<&Input> = taken.iter().map(|place| &explorer.found[*place].input).collect();
-        let (held, owner): (Vec<usize>, _) = (counting.laws().to_vec(), self.owner());
-        runner.refresh();
-        let judged = try_laws(
-            &held.iter().map(|law| &laws[*law]).collect::<Vec<_>>(),
-            &inputs,
-            &explorer.pool,
-            owner,
-            runner,
-        );
-        let trials = || {
-            judged.iter().filter_map(|(law, number, judged)| {
-                if let Judged::Trial(trial) = judged {
-                    Some((held[*law], taken[*number], trial))
-                } else {
-                    None
-                }
-            })
+        let mut obstacles: Obstacles = places.iter().map(|place| (*place, obstacle(place))).collect();
+        let is_answered = |place: &usize| {
+            matches!(explorer.found[*place].outcome, Outcome::Returned(_) | Outcome::Raised(_))
         };
-        for (_, number, judged) in &judged {
-            if let Judged::Discarded(why) = judged {
-                obstacles.insert(
-                    taken[*number],
-                    (Cause::RelationsDoNotApply, format!("it makes no trial: {}", why.describe())),
-                );
+        let answered: Vec<usize> = places.iter().copied().filter(is_answered).collect();
+        let inputs: Vec<&Input> = answered.iter().map(|place| &explorer.found[*place].input).collect();
+        let held: Vec<usize> = counting.laws().iter().chain(&counting.idle).copied().collect();
+        let held_laws: Vec<&Law> = held.iter().map(|law| &laws[*law]).collect();
+        let owner = self.owner();
+        let mut uses = Uses::default();
+        let mut refuted = Refuted::new();
+        runner.refresh();
+        for (law, number, judged) in try_laws(&held_laws, &inputs, &explorer.pool, owner, runner) {
+            let place = answered[number];
+            let is_taken = explorer.found[place].outcome.value().is_some();
+            match judged {
+                Judged::Trial(trial) if trial.verdict.violates() => {
+                    refuted.entry(held[law]).or_insert(*trial);
+                }
+                Judged::Trial(trial) => uses.note(owner, held[law], &trial),
+                Judged::Discarded(why) if is_taken && !counting.idle.contains(&held[law]) => {
+                    let why = format!("it makes no trial: {}", why.describe());
+                    obstacles.insert(place, (Cause::RelationsDoNotApply, why));
+                }
+                _ => {}
             }
+        }
+        if !refuted.is_empty() {
+            return Err(refuted);
         }
         let is_news = |place: usize| !matches!(explorer.found[place].outcome, Outcome::Unsupported(_));
         let mut failures = obstacles.iter().filter(|(_, (cause, _))| *cause == Cause::Fails);
@@ -302,25 +344,7 @@ impl Assessor<'_> {
                 self.spell(&explorer.found[*place].input)
             ));
         }
-        let (mut uses, mut broken, mut breaking) = (Uses::default(), BTreeSet::new(), BTreeSet::new());
-        for (law, place, trial) in trials().filter(|(.., trial)| trial.verdict.violates()) {
-            obstacles.insert(place, (Cause::Fails, format!("it violates `{}`", laws[law].spec.name)));
-            breaking.insert(place);
-            if broken.insert(law) {
-                let example = crate::evidence::counterexample(&laws[law], trial, self.world.catalog, None);
-                let lines: Vec<String> =
-                    example.lines.iter().map(|line| format!("{} {}", line.label, line.text)).collect();
-                warnings.push(format!(
-                    "`{}` fails on an input that `check` does not try: {}",
-                    laws[law].spec.name,
-                    lines.join("; ")
-                ));
-            }
-        }
-        trials()
-            .filter(|(_, place, _)| !breaking.contains(place))
-            .for_each(|(law, _, trial)| uses.note(owner, law, trial));
-        (uses.counted(counting), obstacles)
+        Ok((uses.counted(counting), obstacles))
     }
 }
 

@@ -10,6 +10,7 @@ use crate::call::Outcome;
 use crate::domain::{Domain, World};
 use crate::generate::{Pool, Rng, Stream, around};
 use crate::law::Owner;
+use crate::refusal::is_deliberate;
 use crate::runner::Runner;
 use crate::shrink::complexity;
 use crate::target::{Input, Literals, Target, TargetId};
@@ -274,7 +275,7 @@ fn is_turned(touched: &BTreeSet<usize>, probe: usize) -> bool {
 }
 
 /// A few small inputs that reach what the first inputs of `check` do not, to be kept as examples.
-/// With them come all the other inputs that it tried and the target took.
+/// With them come all the other inputs that it tried, and that the target took or declined on purpose.
 pub fn gap_closers(
     world: &World,
     id: TargetId,
@@ -289,8 +290,13 @@ pub fn gap_closers(
     explorer.run((0..FIRST_DRAWS).filter_map(|number| usual.input(number)));
     let (mut reached, drawn) = (explorer.reached.clone(), explorer.found.len());
     explorer.evolve(probes);
-    let accepted = explorer.found[drawn..].iter().filter(|found| found.outcome.value().is_some());
-    let searched = accepted.map(|found| found.input.clone()).collect();
+    let is_foreseen = |found: &&Found| match &found.outcome {
+        Outcome::Returned(_) => true,
+        Outcome::Raised(error) => is_deliberate(error, target, world.catalog),
+        _ => false,
+    };
+    let searched =
+        explorer.found[drawn..].iter().filter(is_foreseen).map(|found| found.input.clone()).collect();
     let is_fit = |found: &&Found| {
         found.outcome.value().is_some()
             && found.input.iter().flatten().map(Value::size).sum::<usize>() <= MAX_EXAMPLE_SIZE

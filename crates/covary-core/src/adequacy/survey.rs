@@ -8,7 +8,6 @@ use super::feasibility::{REFUSALS, Requirements};
 use super::partition::{Frame, Partition};
 use super::search::{Explorer, FIRST_DRAWS};
 use crate::call::Outcome;
-use crate::domain::Domain;
 use crate::law::Owner;
 use crate::target::Input;
 
@@ -66,7 +65,7 @@ impl Survey<'_> {
             places
                 .iter()
                 .filter(|place| **place < known || !counted.insert(**place))
-                .for_each(|place| self.note(explorer, *place, assessor.domain));
+                .for_each(|place| self.note(explorer, *place, assessor.owner()));
             left = if explorer.is_stopped { 0 } else { left - places.len() };
         }
     }
@@ -78,13 +77,14 @@ impl Survey<'_> {
             explorer.found[first..].iter().map(|found| (&found.input, found.outcome.value())).collect();
         self.partition.learn(calls.iter().filter(|(_, result)| result.is_some()).map(|(input, _)| *input));
         self.frames.extend(self.partition.frames(&calls, owner, explorer.runner));
-        (first..self.frames.len()).for_each(|place| self.note(explorer, place, owner.domain));
+        (first..self.frames.len()).for_each(|place| self.note(explorer, place, owner));
     }
 
-    fn note(&mut self, explorer: &Explorer, place: usize, domain: &Domain) {
+    fn note(&mut self, explorer: &Explorer, place: usize, owner: Owner) {
+        let target = &owner.catalog.targets[owner.id];
         let accepted = match &explorer.found[place].outcome {
             Outcome::Returned(_) => true,
-            Outcome::Raised(error) if error.is_one_of(&domain.refuses) => false,
+            Outcome::Raised(error) if owner.domain.is_refusal(error, target, owner.catalog) => false,
             Outcome::Unbuildable(_) => false,
             _ => return,
         };

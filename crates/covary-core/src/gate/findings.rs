@@ -6,10 +6,11 @@ use super::candidate::{Candidate, State};
 use super::select::{implied_by, is_grounded};
 use super::stages::Session;
 use super::suspect::{THRESHOLD, plausibility, telling};
-use crate::check::smallest;
+use crate::catalog::Catalog;
+use crate::check::{Checked, DID_NOT_REPEAT, smallest};
 use crate::document::{CandidateEntry, CandidateStatus, Origin, Reach};
 use crate::domain::Domain;
-use crate::evidence::{claim, counterexample};
+use crate::evidence::{Paste, claim, counterexample};
 use crate::law::{Law, Owner, Trial};
 use crate::target::Target;
 use crate::trial::Tally;
@@ -23,6 +24,24 @@ pub struct Finding {
     pub entry: CandidateEntry,
     /// For a suspect: how telling it is, and the source call that it shares with the rest of its group.
     pub suspicion: Option<(f64, String)>,
+}
+
+impl Finding {
+    /// Makes a suspect of an admitted law that was refuted before it could be saved. If the failure did not repeat, it is
+    /// merely rejected.
+    pub fn withdraw(&mut self, checked: &Checked, catalog: &Catalog, paste: Paste) {
+        let Some(trial) = &checked.counterexample else { return };
+        let claim = &mut self.entry.claim;
+        claim.trials.add(trial.verdict);
+        claim.counterexample = Some(counterexample(&checked.law, trial, catalog, Some(paste)));
+        claim.reason.clone_from(&checked.reason);
+        if trial.is_costly() || checked.reason.as_deref() == Some(DID_NOT_REPEAT) {
+            self.entry.status = CandidateStatus::Rejected;
+        } else {
+            self.entry.status = CandidateStatus::Suspect;
+            self.suspicion = Some((THRESHOLD, group(&catalog.targets[checked.law.owner], trial)));
+        }
+    }
 }
 
 pub struct Findings {
@@ -239,6 +258,16 @@ impl Session<'_> {
             chosen.iter().copied().chain(suspects.iter().map(|(place, ..)| *place)).collect();
         best.retain(|topic, _| !places.iter().any(|place| self.candidates[*place].proposal.topic == **topic));
         places.extend(best.into_values());
+        // What refutes a saved claim must reach its relation, which may have held on the fewer trials of `check`.
+        for (place, candidate) in self.candidates.iter().enumerate() {
+            let is_saved = |(claim, _): &(String, bool)| *claim == candidate.proposal.spec.claim();
+            if candidate.state == State::Refuted
+                && self.gate.saved.iter().any(is_saved)
+                && !places.contains(&place)
+            {
+                places.push(place);
+            }
+        }
         places
     }
 }

@@ -213,18 +213,16 @@ impl<'a> Session<'a> {
 
     /// An error that the source call raises is about the domain and not about any one law.
     fn learn_refusal(&mut self, rows: &[Vec<Judged>]) -> bool {
-        let new_error = rows.iter().flatten().find_map(|judged| match judged {
+        let mut errors = rows.iter().flatten().filter_map(|judged| match judged {
             Judged::Trial(trial) if trial.source_crashed() => match &trial.crash.as_ref()?.outcome {
-                Outcome::Raised(error)
-                    if !error.is_one_of(&self.domain.refuses) && !error.classes.is_empty() =>
-                {
-                    Some(error.class().to_owned())
-                }
+                Outcome::Raised(error) => Some(error),
                 _ => None,
             },
             _ => None,
         });
-        new_error.filter(|_| !self.gate.profile.saved).map(|class| self.domain.refuses.push(class)).is_some()
+        let Gate { world, id, profile, .. } = self.gate;
+        !profile.saved
+            && errors.any(|error| self.domain.learn_refusal(error, world.target(*id), world.catalog))
     }
 
     /// A first look. Unless `strict`, laws that fail now and then go on, so that their failure rate is known.
@@ -322,7 +320,9 @@ impl<'a> Session<'a> {
                 if self.candidates.iter().any(needless) {
                     continue;
                 }
-                let (proposals, conditions) = match repaired(candidate, &self.domain, target.single) {
+                let catalog = self.gate.world.catalog;
+                let owner = Owner { catalog, id: self.gate.id, domain: &self.domain, gating: true };
+                let (proposals, conditions) = match repaired(candidate, owner, target.single) {
                     Some(proposal) if candidate.subject.tally.count(Verdict::Consistent) > 0 => {
                         (vec![proposal], candidate.conditions)
                     }
@@ -331,7 +331,7 @@ impl<'a> Session<'a> {
                         && (candidate.failure_rate() <= SALVAGEABLE || candidate.proposal.backed)
                         && candidate.proposal.worth >= WORTH_CONDITIONING =>
                     {
-                        (conditioned(candidate, self.gate.world.catalog), 1)
+                        (conditioned(candidate, catalog), 1)
                     }
                     _ => (vec![], 0),
                 };

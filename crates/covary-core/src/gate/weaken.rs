@@ -2,12 +2,10 @@
 //! passes is far likelier to be false.
 
 use super::candidate::Candidate;
-use crate::call::Outcome;
 use crate::catalog::Catalog;
-use crate::domain::Domain;
 use crate::generate::Pattern;
 use crate::infer::Proposal;
-use crate::law::{Tolerance, Trial};
+use crate::law::{Owner, Tolerance, Trial};
 use crate::trial::Subject;
 use crate::ty::{Bounds, Fit, Length, Type};
 use crate::value::Value;
@@ -47,20 +45,18 @@ pub fn is_rounding(trial: &Trial, tolerance: Tolerance) -> bool {
         && left.iter().zip(&right).all(near)
 }
 
-pub fn is_refusal(trial: &Trial, domain: &Domain) -> bool {
-    trial.crash.as_ref().is_some_and(
-        |crash| matches!(&crash.outcome, Outcome::Raised(error) if error.is_one_of(&domain.refuses)),
-    ) && !trial.source_crashed()
+fn is_refusal(trial: &Trial, owner: Owner) -> bool {
+    trial.crash.as_ref().is_some_and(|crash| owner.is_refusal(crash)) && !trial.source_crashed()
 }
 
 /// The same claim with the failures that are not about it set aside: rounding, and refused follow-ups.
-pub fn repaired(candidate: &Candidate, domain: &Domain, single: bool) -> Option<Proposal> {
+pub fn repaired(candidate: &Candidate, owner: Owner, single: bool) -> Option<Proposal> {
     let loose = if single { LOOSE_SINGLE } else { LOOSE };
     let failures = &candidate.subject.tally.failures;
     let mut proposal = candidate.proposal.clone();
     let spec = &mut proposal.spec;
     let rounding = |trial: &Trial| spec.tolerance.is_none() && is_rounding(trial, loose);
-    let refused = |trial: &Trial| !spec.discard_refused && is_refusal(trial, domain);
+    let refused = |trial: &Trial| !spec.discard_refused && is_refusal(trial, owner);
     if failures.is_empty() || !failures.iter().all(|trial| rounding(trial) || refused(trial)) {
         return None;
     }

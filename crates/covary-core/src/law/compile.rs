@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::compare::Tolerance;
 use super::expr::{Expr, Span};
+use super::intake::Intake;
 use super::parse::parse;
 use super::resolve::Resolver;
 use super::typer::{Typer, is_plain};
@@ -109,6 +110,7 @@ pub struct Law {
     pub(super) shape: Shape,
     pub(super) when: Option<Expr>,
     pub(super) source_call: Option<Expr>,
+    pub(super) intake: Intake,
     /// Whether it is the scene after the source call that is wanted, so that the call need not be made twice.
     pub(super) looks_after: bool,
     pub(super) local_count: usize,
@@ -234,6 +236,7 @@ impl Law {
         }
 
         let kind = typer.kind_of(&shape);
+        let intake = Intake::find(&nodes, source, owner, &typer);
         when.iter().for_each(|when| when.walk(&mut |node| nodes.push(node)));
         let callees = nodes.iter().flat_map(|node| typer.may_call(node)).collect();
         let source_call =
@@ -258,6 +261,7 @@ impl Law {
             shape,
             when,
             source_call,
+            intake,
             looks_after,
             local_count,
         })

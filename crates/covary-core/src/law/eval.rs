@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::compare::Tolerance;
 use super::expr::{Arguments, Clause, Comprehension, Expr};
+use super::origins::Origins;
 use super::verdict::{Discard, Observed, Owner};
 use super::{arithmetic, builtins, spatial};
 use crate::call::{Call, Callee, MAX_RECIPE_DEPTH, Outcome, Want};
@@ -72,6 +73,7 @@ pub struct Evaluator<'a> {
     pub magnitude: f64,
     /// The calls of targets so far.
     pub log: Vec<Observed>,
+    origins: Origins,
 }
 
 impl<'a> Evaluator<'a> {
@@ -87,6 +89,7 @@ impl<'a> Evaluator<'a> {
             discard_refused: false,
             magnitude: 1.0,
             log: vec![],
+            origins: Origins::default(),
         }
     }
 
@@ -442,7 +445,11 @@ impl<'a> Evaluator<'a> {
             return Err(Stop::Discard(Discard::Misfit));
         }
         let call = Arc::new(call);
-        let outcome = self.memo.ask(&call).ok_or(Stop::Pending)?.clone();
+        let sent = if target.is_some() { self.origins.replaying(&call) } else { call.clone() };
+        let outcome = self.memo.ask(&sent).ok_or(Stop::Pending)?.clone();
+        if target.is_some() && self.owner.catalog.replays_collections {
+            self.origins.note(sent, &outcome);
+        }
         let seen = Observed { call, target, outcome };
         if target.is_some() {
             // Angles and pixels say nothing about the size of a scene, nor ids and dates about that of an answer.
@@ -469,7 +476,7 @@ impl<'a> Evaluator<'a> {
             Outcome::Raised(error) if error.is_one_of(&self.owner.catalog.errors.out_of_range) => {
                 Err(Stop::Discard(Discard::OutOfRange))
             }
-            Outcome::Raised(error) if self.discard_refused && error.is_one_of(&self.owner.domain.refuses) => {
+            Outcome::Raised(_) if self.discard_refused && self.owner.is_refusal(&seen) => {
                 Err(Stop::Discard(Discard::Refused))
             }
             Outcome::Raised(_) | Outcome::Hung | Outcome::Died(_) | Outcome::OverBudget

@@ -45,7 +45,7 @@ pub struct Typer<'a> {
 
 impl Typer<'_> {
     /// The class of the object that `node` evaluates to, where the text shows it.
-    fn class_of(&self, node: &Expr) -> Option<&str> {
+    pub fn class_of(&self, node: &Expr) -> Option<&str> {
         match node {
             Expr::Variable(place) => {
                 let variable = &self.variables[*place];

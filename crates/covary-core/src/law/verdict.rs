@@ -75,6 +75,20 @@ pub struct Owner<'a> {
     pub gating: bool,
 }
 
+impl Owner<'_> {
+    /// Whether a call of any target raised what counts as a refusal in this one's laws.
+    pub fn is_refusal(&self, seen: &Observed) -> bool {
+        let Outcome::Raised(error) = &seen.outcome else { return false };
+        let own = &self.catalog.targets[self.id];
+        let called = seen.target.map_or(own, |id| &self.catalog.targets[id]);
+        // What is listed for a target without arguments says nothing about those of another.
+        let is_bad_argument = !own.takes_arguments()
+            && called.takes_arguments()
+            && error.is_one_of(&self.catalog.errors.refusals);
+        is_bad_argument || self.domain.is_refusal(error, called, self.catalog)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Observed {
     pub call: Arc<Call>,
@@ -144,7 +158,11 @@ pub fn judge(law: &Law, inputs: &[Value], owner: Owner, memo: &mut Memo) -> Judg
         reason: None,
         scale: evaluator.result_scale(),
     };
-    match decide(law, &mut evaluator, &mut trial) {
+    let decided = match decide(law, &mut evaluator, &mut trial) {
+        Err(crash @ Stop::Crashed(_)) => Err(law.intake.excuse(&mut evaluator).unwrap_or(crash)),
+        other => other,
+    };
+    match decided {
         Ok(verdict) => trial.verdict = verdict,
         Err(Stop::Pending) => return Judged::Pending,
         Err(Stop::Discard(why)) => return Judged::Discarded(why),
@@ -206,7 +224,7 @@ fn source_call(law: &Law, evaluator: &mut Evaluator) -> Eval<Option<Observed>> {
         }
         if error.is_one_of(&catalog.errors.out_of_range) {
             return Err(Stop::Discard(Discard::OutOfRange));
-        } else if error.is_one_of(&domain.refuses) {
+        } else if evaluator.owner.is_refusal(&seen) {
             return Err(Stop::Discard(Discard::Refused));
         }
     }

@@ -266,11 +266,10 @@ fn settle(probe: &mut Probe, domain: &mut Domain, recorded: &mut Vec<Sample>, sa
     let unaided = probe.sample(&Domain { examples: vec![], ..domain.clone() }, Stream::Probe, 30);
     let is_scarce = share(&unaided, Sample::returned) < 0.4 && !probe.target.is_spatial();
     domain.examples = examples::choose(probe, recorded, &generated, is_scarce);
-    for sample in samples {
-        if let Outcome::Raised(error) = &sample.outcome
-            && !error.is_one_of(&domain.refuses)
-        {
-            domain.refuses.push(error.class().to_owned());
+    // The first error to be listed may put an end to the defaults, which earlier samples relied on.
+    for sample in samples.iter().chain(samples) {
+        if let Outcome::Raised(error) = &sample.outcome {
+            domain.learn_refusal(error, probe.target, catalog);
         }
     }
     domain.stated.fill(true);

@@ -131,7 +131,7 @@ internal sealed class Catalog
     {
         foreach (var method in Staging.SetUpMethods(type))
         {
-            var fields = Backstop.Try(() => staging!.Trace(type, method).Changed, _ => AllFields(type));
+            var fields = Backstop.Try(() => staging!.ChangedBy(type, method), _ => AllFields(type));
             yield return ($"{type.Path}.{method.Name}", Paths(fields));
         }
     }

@@ -44,6 +44,9 @@ internal sealed class Footprint
     public HashSet<ISymbol> Used { get; } = new(SymbolEqualityComparer.Default);
     public HashSet<ISymbol> Changed { get; } = new(SymbolEqualityComparer.Default);
 
+    /// <summary>The events and delegates whose handlers it runs.</summary>
+    public HashSet<ISymbol> Raised { get; } = new(SymbolEqualityComparer.Default);
+
     /// <summary>Components that it reaches through static members.</summary>
     public HashSet<INamedTypeSymbol> Company { get; } = new(SymbolEqualityComparer.Default);
 

@@ -12,6 +12,7 @@ internal sealed class Staging(Semantics semantics, Shapes shapes, Seeds seeds, I
     private const int MaxParts = 48;
 
     private readonly Dictionary<INamedTypeSymbol, Footprint> setUps = new(SymbolEqualityComparer.Default);
+    private readonly Subscriptions subscriptions = new(semantics);
 
     public static IEnumerable<IMethodSymbol> SetUpMethods(INamedTypeSymbol type) => Symbols.SetUp
         .Select(name => type.MembersNamed(name).FirstOrDefault(member => member is IMethodSymbol { Parameters: [] }))
@@ -23,6 +24,23 @@ internal sealed class Staging(Semantics semantics, Shapes shapes, Seeds seeds, I
 
     public Footprint Trace(INamedTypeSymbol owner, IMethodSymbol method) =>
         new Tracer(semantics, owner, scene, SetUp(owner)).Trace(method);
+
+    /// <summary>The fields that a method changes, with those that the handlers of its events do.</summary>
+    public List<ISymbol> ChangedBy(INamedTypeSymbol owner, IMethodSymbol method)
+    {
+        List<ISymbol> changed = [];
+        HashSet<ISymbol> seen = new(SymbolEqualityComparer.Default) { method };
+        Queue<Footprint> pending = new([Trace(owner, method)]);
+        while (pending.TryDequeue(out var footprint))
+        {
+            changed.AddRange(footprint.Changed);
+            foreach (var handler in footprint.Raised.SelectMany(subscriptions.Of).Where(seen.Add))
+            {
+                pending.Enqueue(Trace(handler.ContainingType, handler));
+            }
+        }
+        return changed;
+    }
 
     public List<PartEntry> Parts(Footprint footprint, INamedTypeSymbol owner)
     {
@@ -60,7 +78,7 @@ internal sealed class Staging(Semantics semantics, Shapes shapes, Seeds seeds, I
             return [];
         }
         // Whatever set-up computes from such a field is no better.
-        var spoiled = Changed(node, type).ToList();
+        var spoiled = Changed(node, type, document).ToList();
         var names = spoiled.Select(field => field.Name).ToHashSet();
         var bodies = SetUpMethods(type).SelectMany(method => method.DeclaringSyntaxReferences)
             .Select(reference => reference.GetSyntax()).OfType<MethodDeclarationSyntax>();
@@ -68,7 +86,7 @@ internal sealed class Staging(Semantics semantics, Shapes shapes, Seeds seeds, I
         {
             if (Read(step, type).Any(names.Contains))
             {
-                spoiled.AddRange(Changed(step, type));
+                spoiled.AddRange(Changed(step, type, document));
                 var locals = step.DescendantNodes().OfType<VariableDeclaratorSyntax>();
                 names.UnionWith(spoiled.Select(field => field.Name).Concat(locals.Select(x => x.Identifier.ValueText)));
             }
@@ -87,13 +105,14 @@ internal sealed class Staging(Semantics semantics, Shapes shapes, Seeds seeds, I
         .SelectMany(name => type.MembersNamed(name).OfType<IMethodSymbol>().Where(method => method.InSource)
             .SelectMany(method => Trace(type, method).Used).Select(field => field.Name).Append(name));
 
-    private IEnumerable<ISymbol> Changed(SyntaxNode node, INamedTypeSymbol type)
+    private IEnumerable<ISymbol> Changed(SyntaxNode node, INamedTypeSymbol type, Document document)
     {
         foreach (var name in node.DescendantNodes().OfType<SimpleNameSyntax>())
         {
             var isCalled = name.Parent
                 is InvocationExpressionSyntax or MemberAccessExpressionSyntax { Parent: InvocationExpressionSyntax };
-            foreach (var member in type.MembersNamed(name.Identifier.ValueText).Where(member => member.InSource))
+            var owner = ReceiverOf(name, type, document) ?? type;
+            foreach (var member in owner.MembersNamed(name.Identifier.ValueText).Where(member => member.InSource))
             {
                 IEnumerable<IMethodSymbol?> run = member switch
                 {
@@ -101,7 +120,12 @@ internal sealed class Staging(Semantics semantics, Shapes shapes, Seeds seeds, I
                     IPropertySymbol { Storage: null } property => [property.GetMethod, property.SetMethod],
                     _ => [],
                 };
-                foreach (var field in run.OfType<IMethodSymbol>().SelectMany(method => Trace(type, method).Changed))
+                var handlers = member is not IMethodSymbol && Subscriptions.IsRaised(name)
+                    ? subscriptions.Of(member)
+                    : [];
+                var changed = run.OfType<IMethodSymbol>().SelectMany(method => ChangedBy(owner, method))
+                    .Concat(handlers.SelectMany(handler => ChangedBy(handler.ContainingType, handler)));
+                foreach (var field in changed)
                 {
                     yield return field;
                 }
@@ -111,6 +135,29 @@ internal sealed class Staging(Semantics semantics, Shapes shapes, Seeds seeds, I
                 }
             }
         }
+    }
+
+    /// <summary>
+    /// For <c>b</c> in <c>a.b</c>, the project's class that <c>a</c> is or is of. The statement may have been pruned,
+    /// so <c>a</c> is looked up at the end of its method.
+    /// </summary>
+    private static INamedTypeSymbol? ReceiverOf(SimpleNameSyntax name, INamedTypeSymbol type, Document document)
+    {
+        if (name.Parent is not MemberAccessExpressionSyntax access || access.Name != name)
+        {
+            return null;
+        }
+        var home = name.FirstAncestorOrSelf<MethodDeclarationSyntax>()?.Identifier.ValueText ?? "";
+        var method = type.GetMembers(home).SelectMany(member => member.DeclaringSyntaxReferences)
+            .Where(reference => reference.SyntaxTree == document.Pruned.SyntaxTree)
+            .Select(reference => reference.GetSyntax()).OfType<MethodDeclarationSyntax>().FirstOrDefault();
+        if ((method?.Body?.CloseBraceToken.SpanStart ?? method?.ExpressionBody?.Expression.SpanStart) is not { } place)
+        {
+            return null;
+        }
+        var receiver = SyntaxFactory.ParseExpression(access.Expression.ToString());
+        var found = document.Pruned.GetSpeculativeTypeInfo(place, receiver, SpeculativeBindingOption.BindAsExpression);
+        return found.Type is INamedTypeSymbol { InSource: true, TypeKind: not TypeKind.Error } known ? known : null;
     }
 
     private static bool MayChange(ExpressionSyntax use, ITypeSymbol held) => use.Parent switch

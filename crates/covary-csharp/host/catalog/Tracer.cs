@@ -1,4 +1,5 @@
 using Microsoft.CodeAnalysis;
+using Microsoft.CodeAnalysis.CSharp.Syntax;
 using Microsoft.CodeAnalysis.Operations;
 
 namespace Covary.Host;
@@ -86,6 +87,11 @@ internal sealed class Tracer(Semantics semantics, INamedTypeSymbol owner, INamed
             or { InStandIn: true, TypeKind: TypeKind.Struct }
             or { Name: "Vector2" or "Vector3" };
         found.Computes |= Computes(operation);
+        if (operation is IMemberReferenceOperation { Member.InSource: true, Syntax: ExpressionSyntax use } named
+            && Subscriptions.IsRaised(use))
+        {
+            found.Raised.Add(named.Member);
+        }
         switch (operation)
         {
             case IInstanceReferenceOperation { ReferenceKind: InstanceReferenceKind.ContainingTypeInstance }:

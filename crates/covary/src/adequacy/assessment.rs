@@ -1,18 +1,17 @@
-//! Runs the saved relations as `check` does, and works out what their source inputs reach.
+//! The scores of a project, and the relations that they rest on.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use covary_core::adequacy::{AdequacyEntry, Assessor, Criterion, Declared, Evidence, Sheet};
+use covary_core::adequacy::{AdequacyEntry, Criterion, Evidence, Sheet};
 use covary_core::document::{Problem, RelationEntry};
 use covary_core::target::TargetId;
 
-use crate::checking::Checking;
-use crate::commands::relation_entry;
+use super::Measurements;
 use crate::exit::Failure;
 use crate::language::Probes;
 use crate::project::Project;
-use crate::relations::{Relation, Saved};
-use crate::session::{Purpose, Session};
+use crate::relations::Saved;
+use crate::session::Session;
 
 pub struct Assessment<'a> {
     project: &'a Project,
@@ -25,76 +24,8 @@ pub struct Assessment<'a> {
     pub warnings: Vec<Problem>,
 }
 
-pub fn assess<'a>(session: &'a Session<'a>, saved: &'a Saved) -> Result<Assessment<'a>, Failure> {
-    let (project, catalog) = (session.project, session.project.catalog());
-    let probes = session.probes().map_err(|why| Failure::inconclusive(why, None))?;
-    let scope: BTreeSet<TargetId> = project.selected().into_iter().collect();
-    let (relevant, mut by_target) =
-        (with_callers(project, &scope), BTreeMap::<TargetId, Vec<&Relation>>::new());
-    for relation in saved.relations.iter().filter(|relation| relevant.contains(&relation.law.owner)) {
-        by_target.entry(relation.law.owner).or_default().push(relation);
-    }
-    let has_categories = |id: &&TargetId| {
-        let target = &catalog.targets[**id];
-        saved.declared.contains_key(id) || (project.wants_relations(target) && !target.params.is_empty())
-    };
-    scope.iter().filter(has_categories).for_each(|id| _ = by_target.entry(*id).or_default());
-    let ids: Vec<TargetId> = by_target.keys().copied().collect();
-
-    let checking = Checking::of(session, saved, &ids, by_target.values().flatten().copied());
-    let (launches, nothing) = ([session.runtime.launch(), &probes.launch], Declared::default());
-    let results =
-        session.each_pair("measuring adequacy", Purpose::Check, launches, &ids, |id, plain, probed| {
-            let (target, relations) = (&catalog.targets[id], &by_target[&id]);
-            let domain = checking.domain(id, relations, plain);
-            let assessor = Assessor {
-                world: checking.world(),
-                id,
-                domain: &domain,
-                declared: saved.declared.get(&id).unwrap_or(&nothing),
-                probes: &probes.probes,
-                budget: checking.budget,
-                distinct_outputs: project.options.adequacy.distinct_outputs,
-            };
-            plain.begin(session.task(target, Purpose::Check));
-            probed.begin(
-                session.task(target, if relations.is_empty() { Purpose::Explore } else { Purpose::Check }),
-            );
-            let (checked, evidence) = assessor.assess(
-                relations.iter().map(|relation| relation.law.clone()).collect(),
-                plain,
-                probed,
-            );
-            let entries = checked
-                .iter()
-                .zip(relations)
-                .map(|(checked, relation)| relation_entry(project, relation, checked, None));
-            (entries.filter(|_| scope.contains(&id)).collect::<Vec<_>>(), evidence)
-        });
-    Ok(Assessment::new(project, Some(probes), scope, results))
-}
-
-/// The targets whose inputs may reach code in `scope`, going by the names that they call.
-fn with_callers(project: &Project, scope: &BTreeSet<TargetId>) -> BTreeSet<TargetId> {
-    let (targets, mut found) = (&project.catalog().targets, scope.clone());
-    // An implicit constructor is in no scope, but a relation may belong to it.
-    found.extend((0..targets.len()).filter(|id| targets[*id].implicit && project.is_selected(&targets[*id])));
-    loop {
-        let names: BTreeSet<&str> = found.iter().map(|id| targets[*id].name()).collect();
-        let is_caller = |id: &TargetId| {
-            let mentioned = targets[*id].mentions.iter().map(|name| covary_core::names::last_part(name));
-            !found.contains(id)
-                && !project.is_excluded(&targets[*id])
-                && mentioned
-                    .chain(targets[*id].callees.iter().map(String::as_str))
-                    .any(|name| names.contains(name))
-        };
-        let callers: Vec<TargetId> = (0..targets.len()).filter(is_caller).collect();
-        if callers.is_empty() {
-            return found;
-        }
-        found.extend(callers);
-    }
+pub fn assess<'a>(session: &'a Session<'a>, saved: &Saved) -> Result<Assessment<'a>, Failure> {
+    Measurements::default().conclude(session, saved)
 }
 
 impl<'a> Assessment<'a> {

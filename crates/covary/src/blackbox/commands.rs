@@ -71,7 +71,7 @@ impl<'a> Job<'a> {
         outcome: &mut Outcome,
         work: impl FnOnce(&mut Self, &mut Connection, &mut Outcome) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
-        let selected = self.project.selected();
+        let selected = self.with_owners();
         let called =
             selected.iter().flat_map(|id| self.relations(*id)).flat_map(|own| own.law.callees.clone());
         let ids: Vec<TargetId> = called.chain(selected.iter().copied()).collect();
@@ -80,8 +80,16 @@ impl<'a> Job<'a> {
         })
     }
 
+    /// The selected targets, and those whose relations call one.
+    fn with_owners(&self) -> Vec<TargetId> {
+        let mut ids = self.project.owners(&self.saved);
+        ids.extend(self.project.selected());
+        ids.into_iter().collect()
+    }
+
     fn relations(&self, id: TargetId) -> Vec<&Relation> {
-        self.saved.relations.iter().filter(|relation| relation.law.owner == id).collect()
+        let own = self.saved.relations.iter().filter(|relation| relation.law.owner == id);
+        own.filter(|relation| self.project.selects_law(&relation.law)).collect()
     }
 
     fn domain(&self, id: TargetId) -> Domain {
@@ -94,7 +102,7 @@ impl<'a> Job<'a> {
 
     /// Checks the relations that are `wanted`.
     fn check(&self, connection: &mut Connection, wanted: impl Fn(&Relation) -> bool) -> Vec<RelationEntry> {
-        let (ids, memory, mut results) = (self.project.selected(), Memory::load(self.project), Vec::new());
+        let (ids, memory, mut results) = (self.with_owners(), Memory::load(self.project), Vec::new());
         let progress = Progress::new("checking", ids.len());
         for id in ids {
             let relations: Vec<_> =
@@ -215,7 +223,7 @@ impl<'a> Job<'a> {
     }
 
     fn assess(&self, connection: &mut Connection) -> Assessment<'a> {
-        let (ids, nothing) = (self.project.selected(), Declared::default());
+        let (ids, nothing) = (self.with_owners(), Declared::default());
         let (progress, mut results) = (Progress::new("measuring adequacy", ids.len()), Vec::new());
         for &id in &ids {
             let (relations, domain) = (self.relations(id), self.domain(id));
@@ -236,7 +244,7 @@ impl<'a> Job<'a> {
             let entry = |(relation, checked)| relation_entry(self.project, relation, checked, None);
             results.push((relations.into_iter().zip(&checked).map(entry).collect(), evidence));
         }
-        Assessment::new(self.project, None, ids.into_iter().collect(), results)
+        Assessment::new(self.project, None, self.project.selected().into_iter().collect(), results)
     }
 }
 

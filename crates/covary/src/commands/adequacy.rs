@@ -3,7 +3,8 @@
 use covary_core::document::RelationStatus;
 
 use super::dispatch::Outcome;
-use crate::adequacy::{Assessment, assess, build_suite, study};
+use super::refutation::note_violations;
+use crate::adequacy::{Assessment, Measurements, assess, build_suite, study};
 use crate::exit::Failure;
 use crate::progress::{timed, warn};
 use crate::relations::Saved;
@@ -29,15 +30,17 @@ pub fn adequacy(session: &Session, saved: &Saved, outcome: &mut Outcome) -> Resu
     Ok(())
 }
 
-/// The scores alone, as the last step of `run`. Nothing here fails that.
-pub fn add_scores(session: &Session, saved: &Saved, outcome: &mut Outcome) {
-    if outcome.document.relations.iter().flatten().all(|relation| relation.status != RelationStatus::Held) {
+/// The scores alone, for `run`. It fails that only by the relations that it shows to be violated.
+pub fn add_scores(session: &Session, saved: &Saved, measurements: Measurements, outcome: &mut Outcome) {
+    let document = &mut outcome.document;
+    if document.relations.iter().flatten().all(|relation| relation.status != RelationStatus::Held) {
         return;
     }
-    match timed("adequacy", || assess(session, saved)) {
+    match timed("adequacy", || measurements.conclude(session, saved)) {
         Ok(assessment) => {
-            outcome.document.adequacy = Some(assessment.entries(&assessment.sheets()));
-            outcome.document.problems.extend(assessment.warnings);
+            document.adequacy = Some(assessment.entries(&assessment.sheets()));
+            document.problems.extend(assessment.warnings);
+            note_violations(document, assessment.relations);
         }
         Err(failure) => failure.problems.into_iter().for_each(|problem| warn(problem.message)),
     }

@@ -8,8 +8,9 @@ use covary_core::check::{Checked, check};
 use covary_core::document::{RelationEntry, RelationStatus};
 use covary_core::domain::Domain;
 use covary_core::evidence::{claim, counterexample};
-use covary_core::law::write_type;
+use covary_core::law::{Law, write_type};
 use covary_core::target::TargetId;
+use covary_core::value::Value;
 
 use super::Memory;
 use crate::checking::Checking;
@@ -17,22 +18,38 @@ use crate::project::Project;
 use crate::relations::{Relation, Saved};
 use crate::session::{Purpose, Session};
 
-pub fn check_saved(session: &Session, saved: &Saved) -> Vec<RelationEntry> {
-    let (project, mut counts) = (session.project, BTreeMap::new());
-    saved.relations.iter().for_each(|relation| *counts.entry(relation.law.owner).or_insert(0) += 1);
-    counts.retain(|id, _| project.is_selected(&project.catalog().targets[*id]));
-    let own = project.own_targets(counts);
-    check_some(session, saved, |id| own.contains(&id))
+/// What came of one relation.
+pub struct Report {
+    pub entry: RelationEntry,
+    pub checked: Checked,
 }
 
-pub fn check_some(
+/// Checks the selected relations, or those of them that fall to this shard.
+pub fn check_saved(session: &Session, saved: &Saved) -> Vec<RelationEntry> {
+    let project = session.project;
+    let mut counts = BTreeMap::new();
+    for relation in saved.relations.iter().filter(|relation| project.selects_law(&relation.law)) {
+        *counts.entry(relation.law.owner).or_insert(0) += 1;
+    }
+    let own = project.own_targets(counts);
+    check_some(session, saved, |law| own.contains(&law.owner) && project.selects_law(law))
+}
+
+pub fn check_some(session: &Session, saved: &Saved, is_wanted: impl Fn(&Law) -> bool) -> Vec<RelationEntry> {
+    let results = check_after(session, saved, is_wanted, |_| vec![]);
+    results.into_iter().map(|report| report.entry).collect()
+}
+
+/// The same, where `first` gives inputs to try before the trials.
+pub fn check_after(
     session: &Session,
     saved: &Saved,
-    is_wanted: impl Fn(TargetId) -> bool,
-) -> Vec<RelationEntry> {
+    is_wanted: impl Fn(&Law) -> bool,
+    first: impl Fn(&Law) -> Vec<Vec<Value>> + Sync,
+) -> Vec<Report> {
     let (project, catalog) = (session.project, session.project.catalog());
     let mut by_target: BTreeMap<TargetId, Vec<&Relation>> = BTreeMap::new();
-    for relation in saved.relations.iter().filter(|relation| is_wanted(relation.law.owner)) {
+    for relation in saved.relations.iter().filter(|relation| is_wanted(&relation.law)) {
         by_target.entry(relation.law.owner).or_default().push(relation);
     }
     let ids: Vec<TargetId> = by_target.keys().copied().collect();
@@ -42,20 +59,24 @@ pub fn check_some(
     let results = session.each_target("checking", Purpose::Check, &ids, |id, worker| {
         let (target, relations) = (&catalog.targets[id], &by_target[&id]);
         let domain = checking.domain(id, relations, worker);
-        let laws =
-            relations.iter().map(|relation| (relation.law.clone(), memory.recall(&relation.law))).collect();
+        let with_inputs = |law: &Law| (law.clone(), [memory.recall(law), first(law)].concat());
+        let laws = relations.iter().map(|relation| with_inputs(&relation.law)).collect();
         worker.begin(session.task(target, Purpose::Check));
         let checked = check(checking.world(), id, &domain, laws, checking.budget, worker);
         let guessed = guessed_types(project, id, &checking.stated(id), &domain);
         checked
-            .iter()
+            .into_iter()
             .zip(relations)
             .map(|(checked, relation)| {
-                (relation_entry(project, relation, checked, guessed.clone()), Memory::inputs(checked))
+                let entry = relation_entry(project, relation, &checked, guessed.clone());
+                Report { entry, checked }
             })
             .collect::<Vec<_>>()
     });
-    memory.keep(results.into_iter().flatten().collect())
+    let reports: Vec<Report> = results.into_iter().flatten().collect();
+    memory
+        .keep(reports.iter().map(|report| (report.entry.clone(), Memory::inputs(&report.checked))).collect());
+    reports
 }
 
 /// Says which types were found by probing, since the law was only checked on those.

@@ -1,14 +1,17 @@
-//! Proposes relations for each target, gates them, and saves those admitted.
+//! Checks the saved relations, proposes new ones for each target, gates them, and saves those admitted.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use covary_core::document::{CandidateStatus, Claim, HAS_EFFECTS, RelationEntry, RelationStatus};
+use covary_core::document::{CandidateStatus, Claim, Document, HAS_EFFECTS, RelationEntry, RelationStatus};
 use covary_core::gate::{Finding, Steering, rank_suspects};
-use covary_core::law::parse_call;
+use covary_core::law::{Law, parse_call};
 use covary_core::target::TargetId;
 
-use super::check::check_some;
+use super::check::{check_after, check_some};
+use super::crashes::{crashing_targets, own_crash, warn_of_listed_crashes};
 use super::dispatch::Outcome;
+use super::refutation::{Drafts, is_same_relation};
+use crate::adequacy::Measurements;
 use crate::exit::{Exit, Failure};
 use crate::inference::{Discovered, infer};
 use crate::model::{Consultation, Laboratory};
@@ -19,16 +22,24 @@ use crate::session::{Purpose, Session};
 use crate::sharding::{RELATION_FILES, SOURCE};
 use crate::survey::{Survey, UNREPEATABLE, record};
 
-/// `own` are those of `ids` that fall to this shard.
+/// `own` are those of `ids` that fall to this shard. With `measurements`, laws meet the search for adequacy before they
+/// are saved.
 pub fn discover<'a>(
     session: &'a Session,
     saved: &'a Saved,
     ids: &[TargetId],
     own: &BTreeSet<TargetId>,
     mut consultation: Option<&mut Consultation>,
+    mut measurements: Option<&mut Measurements>,
     outcome: &mut Outcome,
 ) -> Survey<'a> {
     let (project, catalog) = (session.project, session.project.catalog());
+    let is_wanted = |law: &Law| own.contains(&law.owner) && project.selects_law(law);
+    let reports = check_after(session, saved, is_wanted, |_| vec![]);
+    let crashing = crashing_targets(saved, &reports);
+    outcome.document.relations = Some(reports.into_iter().map(|report| report.entry).collect());
+    let held = held_relations(&outcome.document);
+
     let mut survey = Survey::new(session, &saved.domains, record(session, true));
     // A law may pair a target with another of its module, so those are studied too.
     let modules: BTreeSet<&String> = ids.iter().map(|id| &catalog.targets[*id].module).collect();
@@ -42,6 +53,7 @@ pub fn discover<'a>(
     let ids: Vec<TargetId> = ids.iter().copied().filter(|id| own.contains(id)).collect();
     let is_subject = |id: &TargetId| {
         project.wants_relations(&catalog.targets[*id])
+            && !crashing.contains(id)
             && survey.profiles.get(id).is_some_and(|profile| profile.repeatable)
     };
     let subjects: Vec<TargetId> =
@@ -64,6 +76,10 @@ pub fn discover<'a>(
     let mut found: BTreeMap<TargetId, Discovered> = subjects.into_iter().zip(found).collect();
 
     let mut domains = survey.world.domains.clone();
+    for (_, domain) in domains.iter_mut().filter(|(id, _)| crashing.contains(id)) {
+        domain.refuses.clone_from(&catalog.errors.refusals);
+        domain.lists_refusals = false;
+    }
     let mut additions = Vec::new();
     for (id, discovered) in &found {
         let target = &catalog.targets[*id];
@@ -75,6 +91,7 @@ pub fn discover<'a>(
         if let Some(domain) = domains.get_mut(id) {
             if !survey.profiles[id].saved {
                 domain.refuses.clone_from(&discovered.refuses);
+                domain.lists_refusals = discovered.lists_refusals;
             }
             let new: Vec<_> =
                 examples.iter().filter(|example| !domain.examples.contains(example)).cloned().collect();
@@ -89,6 +106,13 @@ pub fn discover<'a>(
             needs: discovered.needs.clone(),
         });
     }
+    let mut findings: Vec<Finding> = found.values().flat_map(|found| found.candidates.clone()).collect();
+    let mut drafts =
+        Drafts { session, saved, additions: &mut additions, domains: &mut domains, findings: &mut findings };
+    drafts.try_saved(&held, &mut outcome.document);
+    if let Some(measurements) = &mut measurements {
+        drafts.try_search(&held, measurements);
+    }
     let (mut now, mut added, mut problems) = if project.options.shard.is_some() {
         let text = |id: &TargetId| {
             Some((catalog.targets[*id].id.clone(), relations::inputs_text(*id, domains.get(id)?, catalog)))
@@ -99,7 +123,11 @@ pub fn discover<'a>(
     } else {
         relations::append(project, &additions, &domains)
     };
-    let mut findings: Vec<Finding> = found.values().flat_map(|found| found.candidates.clone()).collect();
+    for (addition, discovered) in additions.iter().zip(found.values_mut()) {
+        if discovered.amend(addition, &findings, catalog) {
+            discovered.renew(session, &survey, addition.target, &domains[&addition.target], &now);
+        }
+    }
     let effects: BTreeMap<TargetId, String> = found
         .iter()
         .filter_map(|(id, found)| Some((*id, format!("{HAS_EFFECTS}: {}", found.effect.as_ref()?))))
@@ -115,7 +143,18 @@ pub fn discover<'a>(
             effects,
             learned: vec![],
         };
-        let (proposed, additions) = consultation.run(&mut laboratory, &now, &findings, outcome);
+        let (mut proposed, mut additions) = consultation.run(&mut laboratory, &now, &findings, outcome);
+        let mut drafts = Drafts {
+            session,
+            saved,
+            additions: &mut additions,
+            domains: &mut domains,
+            findings: &mut proposed,
+        };
+        drafts.try_saved(&held_relations(&outcome.document), &mut outcome.document);
+        if let Some(measurements) = measurements {
+            drafts.try_search(&BTreeSet::new(), measurements);
+        }
         let (later, more, faults) = relations::append(project, &additions, &domains);
         for (id, discovered) in
             found.iter_mut().filter(|(id, _)| additions.iter().any(|added| added.needs.contains(id)))
@@ -128,6 +167,8 @@ pub fn discover<'a>(
         problems.dedup();
         findings.extend(proposed);
     }
+
+    warn_of_listed_crashes(catalog, saved, &now);
 
     let related: BTreeSet<TargetId> = now.relations.iter().map(|relation| relation.law.owner).collect();
     let entry = |id: &TargetId| {
@@ -144,7 +185,9 @@ pub fn discover<'a>(
             }),
         };
         entry.callable &= effect.is_none();
-        entry.reason = entry.reason.or(effect).or(why_none.map(str::to_owned));
+        let crash =
+            discovered.filter(|_| why_none.is_some()).and_then(|found| own_crash(*id, found, catalog));
+        entry.reason = entry.reason.or(effect).or(crash).or(why_none.map(str::to_owned));
         (entry.statements, entry.by_clock) = (
             discovered.and_then(|found| found.reach),
             entry.by_clock || discovered.is_some_and(|found| found.by_clock),
@@ -180,15 +223,14 @@ pub fn discover<'a>(
     let relations = document.relations.get_or_insert_default();
     // New examples change the inputs of the relations that were saved before, which may not hold on them.
     let examples = |files: &Saved, id| files.domains.get(&id).map_or(0, |domain| domain.examples.len());
-    let has_changed = |id| {
-        examples(&now, id) > examples(saved, id)
-            && saved.relations.iter().any(|relation| relation.law.owner == id)
-    };
+    let has_changed =
+        |law: &Law| examples(&now, law.owner) > examples(saved, law.owner) && checked.contains(&law.id());
     for again in check_some(session, &now, has_changed) {
-        relations
-            .iter_mut()
-            .filter(|entry| (&entry.file, entry.line) == (&again.file, again.line))
-            .for_each(|entry| *entry = again.clone());
+        for entry in relations.iter_mut().filter(|entry| is_same_relation(entry, &again)) {
+            if entry.claim.counterexample.is_none() || again.claim.counterexample.is_some() {
+                entry.clone_from(&again);
+            }
+        }
     }
     relations.extend(new_entries);
     candidates.iter_mut().filter(|entry| entry.rank.is_none()).for_each(|entry| entry.claim.points.clear());
@@ -197,6 +239,12 @@ pub fn discover<'a>(
     consultation.inspect(|consultation| consultation.keep_lineage(document));
     outcome.added = added;
     survey
+}
+
+/// Their ids.
+fn held_relations(document: &Document) -> BTreeSet<String> {
+    let held = document.relations.iter().flatten().filter(|entry| entry.status == RelationStatus::Held);
+    held.map(|entry| entry.claim.id.clone()).collect()
 }
 
 /// Saves the relations that the shards of a discovery found, and gives their result as one.

@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use covary_core::document::{Document, Problem, VERSION};
+use covary_core::document::{Document, Problem, RelationStatus, VERSION};
 use covary_core::shard::Internal;
 
 use super::output::{annotate, print, print_json, width};
+use super::staleness;
 use super::strictness::shortfalls;
 use super::{adequacy, audit, augment, check, discover, explain, export, gates, mutate, report as reporting};
-use crate::adequacy::score_matrix;
+use crate::adequacy::{Measurements, score_matrix};
 use crate::blackbox::{self, Boxes};
 use crate::cli::{Cli, Command, Options, Strictness};
 use crate::exit::{Exit, Failure};
@@ -122,13 +123,17 @@ fn execute(name: &str, options: Options, on_source: Option<OnSource>, on_boxes: 
         Some(file) => score_matrix(file, &options.adequacy, &mut outcome.document).map(|()| vec![]),
         None => Project::open(options, scope),
     };
-    let projects = opened.unwrap_or_else(|failure| {
+    let mut projects = opened.unwrap_or_else(|failure| {
         outcome.settle(Err(failure));
         vec![]
     });
+    if scope == Scope::Any {
+        projects.iter_mut().for_each(Project::read_inputs_of_owners);
+    }
     for (place, project) in projects.iter().enumerate() {
         let mut own = Outcome::new(name, project.settings.seed);
         own.document.simulated = project.catalog().simulated;
+        own.document.sources = staleness::digests(project);
         own.document.problems.extend(project.code.problems().iter().cloned());
         let result = match &project.code {
             Code::Boxes(boxes) => on_boxes.map(|work| work(project, boxes, &mut own)),
@@ -219,10 +224,10 @@ fn check(project: &Project, outcome: &mut Outcome) -> Result<(), Failure> {
     Ok(())
 }
 
-/// Whether any selected target has one. It fails if none has, and nothing else will explain that.
+/// Whether any is selected. It fails if none is, and nothing else will explain that.
 pub fn has_relations(project: &Project, saved: &relations::Saved, verb: &str) -> Result<bool, Failure> {
-    let targets = &project.catalog().targets;
-    if saved.relations.iter().any(|relation| project.is_selected(&targets[relation.law.owner])) {
+    project.warn_of_excluded_laws(saved);
+    if saved.relations.iter().any(|relation| project.selects_law(&relation.law)) {
         return Ok(true);
     }
     let has_fault = saved.problems.iter().chain(project.code.problems()).any(|problem| problem.fatal);
@@ -265,38 +270,56 @@ fn assess(project: &Project, outcome: &mut Outcome) -> Result<(), Failure> {
 
 fn run(project: &Project, outcome: &mut Outcome) -> Result<(), Failure> {
     let request = mutate::Request::read(project, false)?;
-    find_relations(project, outcome, |session, survey, outcome| {
-        let saved = relations::load(project);
-        let result = mutate::mutate(session, &saved, Some(survey), &request, outcome);
-        adequacy::add_scores(session, &saved, outcome);
-        result
-    })
+    find_relations(project, outcome, Some(&request))
 }
 
 fn discover(project: &Project, outcome: &mut Outcome) -> Result<(), Failure> {
-    find_relations(project, outcome, |_, _, _| Ok(()))
+    find_relations(project, outcome, None)
 }
 
-/// Checks the saved relations, discovers more, and `then` goes on with what it has learned of the targets.
+/// What `run` does once the new relations are saved.
+fn score(
+    session: &Session,
+    survey: &Survey,
+    measurements: Measurements,
+    request: &mutate::Request,
+    outcome: &mut Outcome,
+) -> Result<(), Failure> {
+    let mut saved = relations::load(session.project);
+    adequacy::add_scores(session, &saved, measurements, outcome);
+    // A violated relation judges no mutant, though the trials that mutants meet may not show the violation.
+    let entries = outcome.document.relations.iter().flatten();
+    let violated = entries.filter(|entry| entry.status == RelationStatus::Violated);
+    let violated: BTreeSet<&String> = violated.map(|entry| &entry.claim.id).collect();
+    saved.relations.retain(|relation| !violated.contains(&relation.law.id()));
+    mutate::mutate(session, &saved, Some(survey), request, outcome)
+}
+
+/// Checks the saved relations and discovers more. With a `request`, it goes on to adequacy and mutants.
 fn find_relations(
     project: &Project,
     outcome: &mut Outcome,
-    then: impl FnOnce(&Session, &Survey, &mut Outcome) -> Result<(), Failure>,
+    request: Option<&mutate::Request>,
 ) -> Result<(), Failure> {
     let saved = relations::load(project);
     note_faults(&saved, outcome);
     let ids = targets_in_play(project)?;
+    project.warn_of_excluded_laws(&saved);
     let session = Session::start(project)?;
     let targets = &project.catalog().targets;
+    let mut in_play = project.owners(&saved);
+    in_play.extend((0..targets.len()).filter(|id| project.is_selected(&targets[*id])));
     let weight = |id: usize| usize::from(project.wants_relations(&targets[id]) && !targets[id].implicit);
-    let own = project.own_targets(
-        (0..targets.len()).filter(|id| project.is_selected(&targets[*id])).map(|id| (id, weight(id))),
-    );
+    let own = project.own_targets(in_play.into_iter().map(|id| (id, weight(id))));
+    let mut measurements = request.map(|_| Measurements::default());
     let survey = with_consultation(project, &ids, |consultation| {
-        outcome.document.relations = Some(check::check_some(&session, &saved, |id| own.contains(&id)));
-        Ok(timed("discovery", || discover::discover(&session, &saved, &ids, &own, consultation, outcome)))
+        Ok(timed("discovery", || {
+            discover::discover(&session, &saved, &ids, &own, consultation, measurements.as_mut(), outcome)
+        }))
     })?;
-    then(&session, &survey, outcome)?;
+    if let Some((request, measurements)) = request.zip(measurements) {
+        score(&session, &survey, measurements, request, outcome)?;
+    }
     let document = &outcome.document;
     let has_suspects = document.candidates.iter().flatten().any(|entry| entry.rank.is_some());
     if document.relations.iter().flatten().next().is_none() && !has_suspects && document.mutants.is_none() {

@@ -3,13 +3,16 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use covary_core::document::Document;
+use covary_core::document::{Document, Problem};
 use covary_core::names::did_you_mean;
 
 use super::output::{print, print_json, width};
+use super::staleness;
 use crate::exit::{Exit, Failure};
 use crate::model::lineage_name;
+use crate::progress::report;
 use crate::project::locate;
+use crate::results::{Latest, latest};
 use crate::store::Store;
 
 pub fn explain(id: Option<&str>, path: &Path, json: bool) -> Result<Exit, Failure> {
@@ -18,19 +21,28 @@ pub fn explain(id: Option<&str>, path: &Path, json: bool) -> Result<Exit, Failur
         Some(folder) if path == Path::new(".") && Path::new(folder).exists() => (None, Path::new(folder)),
         _ => (id, path),
     };
-    let store = Store::new(&locate(path)?.0);
-    let mut documents = crate::results::latest(&store);
+    let folder = locate(path)?.0;
+    let store = Store::new(&folder);
+    let Latest { mut documents, damaged } = latest(&folder);
     documents.retain(|document| document.command != "scan");
+    // What cannot be found may be in a result that cannot be read.
+    let not_found = |failure: Failure| if damaged.is_empty() { failure } else { damaged.clone().into() };
     let no_results = || {
-        Failure::usage(
+        not_found(Failure::usage(
             "there is no saved result to explain",
             Some("run `covary run` first, or name the project's folder after the id".into()),
-        )
+        ))
+    };
+    let compare_with_source = |document: &mut Document| {
+        damaged.iter().for_each(|problem| report(&Problem { fatal: false, ..problem.clone() }));
+        document.changed = staleness::changed(document, &folder);
+        document.sources.clear();
     };
 
     let Some(wanted) = id else {
         let mut document =
             documents.into_iter().find(|document| document.candidates.is_some()).ok_or_else(no_results)?;
+        compare_with_source(&mut document);
         return Ok(if json {
             document.candidates.iter_mut().for_each(|entries| entries.retain(|entry| entry.rank.is_some()));
             print_json(&Document {
@@ -58,10 +70,10 @@ pub fn explain(id: Option<&str>, path: &Path, json: bool) -> Result<Exit, Failur
         [id] => id,
         [] if documents.is_empty() => return Err(no_results()),
         [] => {
-            return Err(Failure::usage(
+            return Err(not_found(Failure::usage(
                 format!("no saved result has the id `{wanted}`"),
                 did_you_mean(wanted, known.iter().map(String::as_str)),
-            ));
+            )));
         }
         [first, second, ..] => {
             return Err(Failure::usage(
@@ -72,6 +84,7 @@ pub fn explain(id: Option<&str>, path: &Path, json: bool) -> Result<Exit, Failur
     };
     let mut document =
         documents.into_iter().find(|document| ids(document).contains(id)).ok_or_else(no_results)?;
+    compare_with_source(&mut document);
     let kept = || store.load::<Document>(&lineage_name(id));
     let lineage = Some(document.lineage(id))
         .filter(|lineage| lineage.model.is_some())

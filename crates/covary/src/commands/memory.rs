@@ -9,6 +9,7 @@ use covary_core::print::expr;
 use covary_core::value::Value;
 
 use crate::adequacy::{SUITE, SavedSuite};
+use crate::progress::warn;
 use crate::project::Project;
 
 const COUNTEREXAMPLES: &str = "counterexamples.json";
@@ -30,12 +31,20 @@ impl<'a> Memory<'a> {
     }
 
     pub fn recall(&self, law: &Law) -> Vec<Vec<Value>> {
-        let values = |texts: &Inputs| {
-            let value = |name: &String| parse_value(texts.get(name)?, "", self.project.catalog()).ok();
-            law.variables.iter().map(|variable| value(&variable.name)).collect()
-        };
         let groups = self.suite.get(&law.id()).into_iter().flatten();
-        self.counterexamples.get(&law.id()).into_iter().chain(groups).filter_map(values).collect()
+        self.counterexample(law)
+            .into_iter()
+            .chain(groups.filter_map(|texts| self.values(law, texts)))
+            .collect()
+    }
+
+    pub fn counterexample(&self, law: &Law) -> Option<Vec<Value>> {
+        self.values(law, self.counterexamples.get(&law.id())?)
+    }
+
+    fn values(&self, law: &Law, texts: &Inputs) -> Option<Vec<Value>> {
+        let value = |name: &String| parse_value(texts.get(name)?, "", self.project.catalog()).ok();
+        law.variables.iter().map(|variable| value(&variable.name)).collect()
     }
 
     /// Those of its counterexample.
@@ -52,7 +61,11 @@ impl<'a> Memory<'a> {
             let _turn = store.lock();
             let mut all: BTreeMap<String, Inputs> = store.load(COUNTEREXAMPLES).unwrap_or_default();
             all.extend(new.filter_map(|(entry, inputs)| Some((entry.claim.id.clone(), inputs?))));
-            let _ = store.save(COUNTEREXAMPLES, &all);
+            if let Err(error) = store.save(COUNTEREXAMPLES, &all) {
+                warn(format!(
+                    "counterexamples were not saved in .covary/, so they will not be replayed: {error}"
+                ));
+            }
         }
         entries
     }

@@ -4,6 +4,7 @@ mod adequacy;
 mod audit;
 mod augment;
 mod check;
+mod crashes;
 mod discover;
 mod dispatch;
 mod explain;
@@ -12,7 +13,9 @@ mod gates;
 mod memory;
 mod mutate;
 mod output;
+mod refutation;
 mod report;
+mod staleness;
 mod strictness;
 
 pub use check::{relation_entry, shell_word};

@@ -98,13 +98,10 @@ pub fn report(mut options: Reporting) -> Result<Exit, Failure> {
         }
         wholes.push(document);
     }
-    let saved = || results::latest(&store).into_iter().rev().reduce(results::overlay);
-    let mut document = wholes.into_iter().reduce(results::combine).or_else(saved).ok_or_else(|| {
-        Failure::usage(
-            "there is no saved result to report",
-            Some("run `covary run` first, or name a result".into()),
-        )
-    })?;
+    let mut document = match wholes.into_iter().reduce(results::combine) {
+        Some(document) => document,
+        None => last_results(&folder)?,
+    };
     if baseline.is_some() || options.fail_under.is_some() {
         let lacking =
             || Failure::usage("these results hold no mutants to put to a baseline or a threshold", None);
@@ -127,6 +124,20 @@ pub fn report(mut options: Reporting) -> Result<Exit, Failure> {
         exit = exit.max(super::output::print_json(&document));
     }
     Ok(exit)
+}
+
+/// A report that left out a damaged result could look better than the project is.
+fn last_results(folder: &Path) -> Result<Document, Failure> {
+    let latest = results::latest(folder);
+    if !latest.damaged.is_empty() {
+        return Err(latest.damaged.into());
+    }
+    latest.documents.into_iter().rev().reduce(results::overlay).ok_or_else(|| {
+        Failure::usage(
+            "there is no saved result to report",
+            Some("run `covary run` first, or name a result".into()),
+        )
+    })
 }
 
 fn render(document: &Document, options: &Reporting, folder: &Path) -> Result<String, Failure> {

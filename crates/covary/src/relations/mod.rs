@@ -4,6 +4,7 @@ mod categories;
 mod equivalent;
 mod given;
 mod read;
+mod selection;
 mod write;
 
 pub use read::{FOLDER, Relation, Saved, any_module, digest, load, tolerance};

@@ -101,6 +101,9 @@ pub(super) fn load_with(project: &Project, drafts: &BTreeMap<String, TextFile>) 
             .examples
             .push(example);
     }
+    for relation in &mut saved.relations {
+        relation.law.adopt_refusals(&saved.domains);
+    }
     saved
 }
 
@@ -304,6 +307,7 @@ impl Saved {
                 }
                 "refuses" => {
                     domain.refuses = field.texts()?.into_iter().map(str::to_owned).collect();
+                    domain.lists_refusals = true;
                     if let Some((typo, meant)) =
                         domain.refuses.iter().find_map(|name| Some((name, catalog.misspelt_error(name)?)))
                     {

@@ -114,7 +114,8 @@ pub fn inputs_text(id: TargetId, domain: &Domain, catalog: &Catalog) -> String {
         ("examples", (!domain.examples.is_empty()).then(|| list(examples))),
         (
             "refuses",
-            (domain.refuses != catalog.errors.refusals).then(|| list(domain.refuses.iter().cloned())),
+            (domain.lists_refusals || domain.refuses != catalog.errors.refusals)
+                .then(|| list(domain.refuses.iter().cloned())),
         ),
     ];
     let says_nothing = rows.iter().all(|(_, value)| value.is_none());

@@ -1,4 +1,4 @@
-use serde_json::json;
+use serde_json::{Value as Json, json};
 
 use crate::support::{Project, VERSIONS};
 
@@ -262,16 +262,50 @@ fn the_search_finds_inputs_that_close_gaps_and_discover_saves_them() {
 }
 
 #[test]
-fn a_found_input_that_breaks_a_relation_is_reported_and_not_recommended() {
-    let project = Project::with_laws(&HIDDEN.replace("BUG", "0"), &["f(a, b + 1) == f(a, b) + 1"]);
-    let ran = project
-        .run("adequacy --json --only f")
-        .exits(0)
-        .says(&["fails on an input that `check` does not try", "f(12345, 13456) = 0"]);
-    assert_eq!(gap(&ran, "statement", "`return 0`")["cause"], "fails");
-    // Once the input is saved, the relation is violated, and discovery says so itself.
-    project.run("discover --trials 1000 --only f").exits(1).says(&["violated"]);
-    project.run("check").exits(1);
+fn a_found_input_that_breaks_a_relation_violates_it_from_then_on() {
+    for (bug, shown) in [("0", "f(12345, 13456) = 0"), ("1 // 0", "ZeroDivisionError")] {
+        let project = Project::with_laws(&HIDDEN.replace("BUG", bug), &["f(a, b + 1) == f(a, b) + 1"]);
+        project.run("check").exits(0);
+        project.run("adequacy --only f").exits(1).says(&["violated", shown]);
+        project.run("check").exits(1).says(&[shown]);
+        let ran = project.run("adequacy --json --only f").exits(1);
+        assert_eq!(ran.criterion("statement")["score"], 0.0);
+    }
+}
+
+/// No branch guides a search to its one wrong result. Only aiming at a combination of categories finds it.
+const NEEDLE: &str = "def weight(x: int, y: int, z: int) -> int:
+    return x + y + z + (x == 4321) * (y == -608) * (z == 93)
+";
+
+fn forget(project: &Project) {
+    std::fs::remove_dir_all(project.folder.join(".covary")).unwrap();
+}
+
+#[test]
+fn run_makes_a_suspect_of_a_new_law_that_the_search_refutes() {
+    let project = Project::new(&[("m.py", NEEDLE)]);
+    let ran = project.run("run --json --trials 1000").exits(0);
+    let is_withdrawn = |entry: &&Json| entry["reason"].as_str().is_some_and(|why| why.contains("the search"));
+    let withdrawn: Vec<&Json> = ran.section("candidates").iter().filter(is_withdrawn).collect();
+    assert!(!withdrawn.is_empty(), "{}", ran.out);
+    // A later discovery of the same code remembers that.
+    let again = project.discover();
+    for entry in withdrawn {
+        assert_eq!(entry["status"], "suspect");
+        let mut saved = ran.section("relations").iter().chain(again.section("relations"));
+        assert!(saved.all(|relation| relation["id"] != entry["id"]));
+    }
+}
+
+#[test]
+fn run_saves_the_input_with_which_the_search_refutes_a_saved_relation() {
+    let law = "weight(z, x, y) == weight(x, y, z)";
+    let project = Project::with_laws(NEEDLE, &[law]);
+    project.run("check").exits(0);
+    assert_eq!(project.run("run --json --trials 1000").exits(1).relation(law)["status"], "violated");
+    forget(&project);
+    assert_eq!(project.run("check --json").exits(1).relation(law)["status"], "violated");
 }
 
 #[test]

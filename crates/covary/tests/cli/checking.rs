@@ -199,3 +199,196 @@ fn rounding_is_forgiven_but_tiny_results_are_still_compared() {
     ran.admits(&holding);
     assert_eq!(ran.relation("energy(2 * hz) == energy(hz)")["status"], "violated");
 }
+
+const HELPERS: &str = "def ramp(size: int) -> list[int]:
+    return [i + 1 for i in range(abs(size) % 9)]
+def twice(size: int) -> int:
+    return 2 * size
+";
+const BY_HELPER: &str = "head(reversed(ramp(size))) == head(ramp(size))";
+
+#[test]
+fn a_narrowed_command_runs_every_law_that_calls_the_named_target() {
+    let project = Project::with_laws(
+        &format!("from lists import head\n{HELPERS}"),
+        &[BY_HELPER, "head(xs + xs) == head(xs)", "twice(-size) == -twice(size)"],
+    );
+    project.write("pyproject.toml", "");
+    project.write("lists.py", "def head(xs: list[int]) -> int:\n    return xs[0] if xs else 0\n");
+    for line in
+        ["check --only head", "check lists.py", "adequacy --only head", "discover --only head --trials 1000"]
+    {
+        let ran = project.run(&format!("{line} --json")).exits(1);
+        assert_eq!(ran.relation(BY_HELPER)["status"], "violated", "{line}");
+        assert!(ran.section("relations").iter().all(|entry| entry["target"] != "m.twice"), "{line}");
+    }
+    project.run("export --only head --out exported").exits(1);
+    for index in 1..=2 {
+        project.write(
+            &index.to_string(),
+            project.run(&format!("check --only head --json --shard {index}/2")).out,
+        );
+    }
+    assert_eq!(project.run("report --json 1 2").exits(1).relation(BY_HELPER)["status"], "violated");
+
+    project.write("covary.toml", "exclude = ['ramp']\n");
+    project.run("check --only head").says(&["is not checked, since it belongs to the excluded m.ramp"]);
+}
+
+#[test]
+fn a_law_calls_the_operators_and_overrides_of_its_objects() {
+    let source = "class Length:
+    def __init__(self, metres: int): self.metres = metres
+    def __add__(self, other: 'Length'): return Length(self.metres - other.metres)
+    def doubled(self) -> int: return 2 * self.metres
+class Rope(Length):
+    def doubled(self) -> int: return 3 * self.metres
+def of(metres: int): return Length(metres)
+def rope(metres: int): return Rope(metres)
+";
+    let laws = ["(of(b) + of(metres)).metres == (of(metres) + of(b)).metres", "rope(n).doubled() == 2 * n"];
+    let project = Project::with_laws(source, &laws);
+    for (name, law) in ["Length.__add__", "Rope.doubled"].into_iter().zip(laws) {
+        assert_eq!(
+            project.run(&format!("check --json --only {name}")).exits(1).relation(law)["status"],
+            "violated"
+        );
+    }
+}
+
+#[test]
+fn a_law_that_calls_the_named_black_box_runs_on_its_owner_s_records() {
+    let declare = |name: &str| {
+        format!("[[target]]\nname = '{name}'\nfunction = 'rates:{name}'\ninputs = 'loans.jsonl'\n")
+    };
+    let loans: String = (0..30).map(|amount| format!("{{\"amount\": {amount}}}\n")).collect();
+    let project = Project::new(&[
+        ("rates.py", "def old(loan): return loan['amount']\ndef new(loan): return min(loan['amount'], 25)\n"),
+        ("covary.toml", &(declare("old") + &declare("new"))),
+        ("loans.jsonl", &loans),
+        ("covary-relations/rates.toml", "[[relation]]\nlaw = 'new(loan) == old(loan)'\n"),
+    ]);
+    project.run("check --only new").exits(1).says(&["violated"]);
+}
+
+const QUEUE: &str = "class Queue:
+    def __init__(self, items: list[int]): self.items = list(items)
+    def _require_items(self):
+        if not self.items: raise ValueError
+    def first(self) -> int:
+        if not self.items: raise ValueError('nothing is queued')
+        return self.items[0]
+    def last(self) -> int:
+        self._require_items()
+        return self.items[-1]
+    def largest(self) -> int:
+        return max(self.items)
+";
+
+#[test]
+fn a_method_without_arguments_refuses_only_on_purpose_or_by_a_listed_error() {
+    let law = |method: &str| format!("[[relation]]\nlaw = 'queue.{method}() in queue.items'\n");
+    Project::with_relations(QUEUE, &(law("first") + &law("last"))).run("check").exits(0);
+    let listed = law("largest") + "[inputs.Queue.largest]\nrefuses = ['ValueError', 'TypeError']\n";
+    Project::with_relations(QUEUE, &listed).run("check").exits(0);
+
+    let project = Project::with_relations(QUEUE, &law("largest"));
+    project.run("check").exits(1).says(&["(crashed)", "raised ValueError"]);
+    // Discovery does not list the error that a saved relation fails on.
+    project.run("discover --trials 1000").exits(1);
+    std::fs::remove_dir_all(project.folder.join(".covary")).unwrap();
+    project.run("check").exits(1).says(&["(crashed)"]);
+}
+
+const SCALER: &str = "class Scaler:
+    def __init__(self): self.peak = 1
+    def learn(self, xs: list[int]):
+        if not xs: raise ValueError('no data')
+        self.peak = max(xs)
+        return self
+    def lookup(self, xs: list[int]):
+        if not xs: raise KeyError('no data')
+        return self.learn(xs)
+    def apply(self, x: int) -> int:
+        if x < 0: raise ValueError('negative')
+        return x * self.peak
+class Sample:
+    def __init__(self, xs: list[int]): self.xs = xs
+    def low(self) -> int:
+        if not self.xs: raise ValueError('no data')
+        return min(self.xs)
+def pack(n: int) -> str: return str(n)
+def unpack(text: str) -> int:
+    if text.startswith('-'): raise ValueError(text)
+    return int(text)
+";
+
+#[test]
+fn an_input_that_a_later_call_of_the_source_refuses_is_discarded() {
+    let relations = "[[relation]]
+law = 'Scaler().learn(reversed(xs)).peak == Scaler().learn(xs).peak'
+[[relation]]
+law = 'Scaler().learn(xs).apply(x) == x * max(xs)'
+given = { x = 'int' }
+[[relation]]
+law = 'Sample(shuffled(xs)).low() == Sample(xs).low()'
+[[relation]]
+law = 'Scaler().lookup(xs + xs).peak == Scaler().lookup(xs).peak'
+[inputs.Scaler.lookup]
+refuses = ['KeyError']
+";
+    let ran = Project::with_relations(SCALER, relations).run("check --json").exits(0);
+    assert!(ran.section("relations").iter().all(|entry| entry["discarded"] != 0), "{}", ran.out);
+}
+
+#[test]
+fn a_refused_follow_up_or_round_trip_still_crashes() {
+    let laws = [
+        "Scaler().learn(xs[1:]).peak <= Scaler().learn(xs).peak",
+        "Scaler().lookup(xs + xs).peak == Scaler().lookup(xs).peak",
+        "unpack(pack(n)) == n",
+        "n == unpack(pack(n))",
+    ];
+    let ran = Project::with_laws(SCALER, &laws).run("check --json").exits(1);
+    for law in laws {
+        assert_eq!(ran.relation(law)["counterexample"]["verdict"], "crashed", "{law}");
+    }
+}
+
+#[test]
+fn explain_says_which_files_have_changed_since_the_result() {
+    let project = Project::with_relations(PRICE, NEVER_RISES).on("full");
+    project.write("test_m.py", "from m import price\ndef test_price():\n    assert price(1) == 9.0\n");
+    let id =
+        |ran: crate::support::Ran, section: &str| ran.section(section)[0]["id"].as_str().unwrap().to_owned();
+    project.run("discover --trials 1000");
+    let relation = id(project.run("check --json"), "relations");
+    let mutant = id(project.run("mutate --json --by tests"), "mutants");
+    let lines = [format!("explain {relation}"), format!("explain {mutant}"), "explain".into()];
+    for line in &lines {
+        assert!(!project.run(line).exits(0).out.contains("changed since"));
+        assert!(project.run(&format!("{line} --json")).json.get("changed").is_none());
+    }
+    project.write("m.py", PRICE.replace("100", "200"));
+    std::fs::remove_file(project.folder.join("test_m.py")).unwrap();
+    for line in &lines {
+        project.run(line).exits(0).says(&["m.py, test_m.py have changed since this result"]);
+        assert_eq!(project.run(&format!("{line} --json")).json["changed"], json!(["m.py", "test_m.py"]));
+    }
+}
+
+#[test]
+fn a_damaged_result_is_not_called_a_missing_one() {
+    let project = Project::with_relations(PRICE, NEVER_RISES);
+    project.run("report").exits(2).says(&["no saved result"]);
+    let ran = project.run("check --json");
+    let explain = format!("explain {}", ran.section("relations")[0]["id"].as_str().unwrap());
+    project.write(".covary/mutate.json", &ran.out[..50]);
+    project.run(&explain).exits(0).says(&["never rises", ".covary/mutate.json", "is damaged"]);
+    project.run("report").exits(2).says(&[".covary/mutate.json", "is damaged"]);
+    project.write(".covary/check.json", "");
+    for line in [&explain, "explain", "report"] {
+        let ran = project.run(line).exits(2).says(&[".covary/check.json", "is damaged", "covary check"]);
+        assert!(!ran.err.contains("no saved result"), "{}", ran.err);
+    }
+}

@@ -159,3 +159,17 @@ fn effects_are_refused_and_named_and_misbehaviour_is_a_result() {
     project.run("scan --json --only Write --allow Write").exits(0).can_call(&["Wild.Write"]);
     assert_eq!(project.read("new.txt"), "x");
 }
+
+#[test]
+fn a_collection_keeps_its_comparer_from_one_call_to_the_next() {
+    let source = r#"public static class Tags {
+  public static HashSet<string> Of(int n) => new(StringComparer.OrdinalIgnoreCase) { "tag" + n };
+  public static SortedDictionary<string, int> Table(int n) => new(StringComparer.OrdinalIgnoreCase) { ["key"] = n };
+  public static bool Has(HashSet<string> tags, string tag) => tags.Contains(tag);
+  public static int Find(IDictionary<string, int> table, string key) => table[key];
+  public static int Size(Dictionary<string, long> table) => table.Count;
+}
+"#;
+    let laws = ["Has(Of(n), 'TAG' + str(n))", "Find(Table(n), 'KEY') == n", "Size(Table(n)) == 1"];
+    Project::csharp(&[("Tags.cs", source)]).laws("Tags", &laws).run("check --json").exits(0).admits(&laws);
+}

@@ -195,3 +195,51 @@ fn a_model_is_shown_the_engine_the_component_and_the_parts_of_its_scene() {
         assert!(asked.contains(part), "no `{part}` in {asked}");
     }
 }
+
+#[test]
+fn a_frame_that_throws_is_a_crash_and_discovery_does_not_list_it() {
+    let source = "using System.Collections.Generic;
+using UnityEngine;
+public class Follower : MonoBehaviour {
+  public Transform leader;
+  void Update() {
+    var near = new List<Vector3>();
+    if (leader.position.y > -2) near.Add(leader.position);
+    transform.position = near[0];
+  }
+}
+";
+    let project = Project::unity(&[("Follower.cs", source)]);
+    project.discover().says(&["ArgumentOutOfRangeException"]);
+    let law = "after(s.Update()).this.transform.position == s.this.leader.position";
+    let ran = project.laws("Follower", &[law]).run("check --json").exits(1);
+    assert_eq!(ran.relation(law)["counterexample"]["verdict"], "crashed");
+}
+
+#[test]
+fn pruned_set_up_spoils_what_it_changes_through_another_class_or_an_event() {
+    let source = "using System; using UnityEngine;
+public static class Prices {
+  static object bonus = 0; static object fee = 0;
+  public static void Load(int n) { bonus = n; }
+  public static int WithBonus(int n) => n + (int)bonus;
+  public static int WithFee(int n) => n + (int)fee;
+}
+public class Till : MonoBehaviour {
+  event Action<int> Loaded; event Action<int> Counted; object rate = 0; object stock = 0;
+  void Awake() { Loaded += n => rate = n; Counted += Count; }
+  void Start() { Prices.Load(Remote.Bonus); Loaded?.Invoke(Remote.Rate); Announce(Remote.Stock); }
+  void Announce(int n) { Counted(n); }
+  void Count(int n) { stock = n; }
+  int Bonus(int n) => Prices.WithBonus(n);
+  int Fee(int n) => Prices.WithFee(n);
+  int Rate(int n) => (int)rate * n;
+  int Stock(int n) => (int)stock + n;
+}
+";
+    let ran = Project::unity(&[("Till.cs", source)]).run("scan --json").exits(0);
+    ran.can_call(&["Till.Fee"]);
+    for name in ["Bonus", "Rate", "Stock"] {
+        ran.cannot_call(&format!("Till.{name}"), "it needs `Remote`");
+    }
+}

@@ -254,3 +254,31 @@ def hexadecimal(text: str): return True if re.fullmatch("[0-9a-fA-F]+", text) el
     let ran = Project::new(&[("m.py", source)]).discover();
     ran.admits(&["bool(hexadecimal(text.upper())) == bool(hexadecimal(text))"]);
 }
+
+#[test]
+fn a_saved_relation_that_the_gate_refutes_is_violated_from_then_on() {
+    let source = "def spread(a: int, b: int) -> int:
+    return abs(a - b) + (hash((a, b)) % RARITY == 1)
+";
+    let law = "spread(q, p) == spread(p, q)";
+    // The first fault that is too rare for the trials of `check`.
+    let projects =
+        (700..).step_by(97).map(|n| Project::with_laws(&source.replace("RARITY", &n.to_string()), &[law]));
+    let project = projects.take(40).find(|project| project.run("check").code == Some(0)).unwrap();
+    assert_eq!(project.run("discover --json").exits(1).relation(law)["status"], "violated");
+    std::fs::remove_dir_all(project.folder.join(".covary")).unwrap();
+    assert_eq!(project.run("check --json").exits(1).relation(law)["status"], "violated");
+}
+
+#[test]
+fn an_error_of_a_method_without_arguments_is_listed_and_named() {
+    let source = "class Scores:
+    def __init__(self): self.all = []
+    def add(self, score: int): self.all.append(score)
+    def best(self) -> int: return max(self.all)
+";
+    let project = Project::new(&[("m.py", source)]);
+    project.discover().says(&["m.Scores.best takes no argument, yet raised ValueError"]);
+    assert!(project.read("covary-relations/m.toml").contains("refuses = [\"ValueError\"]"));
+    project.run("check").exits(0);
+}

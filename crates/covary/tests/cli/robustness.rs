@@ -70,7 +70,7 @@ fn a_corrupt_cache_is_made_again() {
         .filter(|path| path.ends_with(".json"))
         .chain(&[".covary/counterexamples.json".into()])
         .for_each(|path| project.write(path, b"{\"keys\": [\xff"));
-    project.run("explain abc").exits(2).says(&["no saved result"]);
+    project.run("explain abc").exits(2).says(&["is damaged"]);
     assert_eq!(project.discover().out, expected);
 }
 
