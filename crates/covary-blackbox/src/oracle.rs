@@ -15,7 +15,7 @@ use crate::endpoint::Endpoint;
 
 /// Failed calls that are kept to be shown, of each black box.
 const MAX_FAILURES: usize = 3;
-/// While streaming, the transformations' results that are remembered.
+/// While streaming, the failures and the transformations' results that are remembered.
 const MAX_REMEMBERED: usize = 50_000;
 
 pub struct BlackBox {
@@ -42,6 +42,8 @@ pub struct Oracle {
     /// Whether the caller sees to it that a target is not asked twice, so that memory stays flat.
     pub is_streaming: bool,
     known: FxHashMap<Arc<Call>, Outcome>,
+    /// Apart from `known`, where the first answer stays.
+    failed_repeats: FxHashMap<Arc<Call>, Outcome>,
 }
 
 impl BlackBox {
@@ -106,11 +108,15 @@ impl Oracle {
         let mut outcomes = vec![lacking; calls.len()];
         for (name, own) in &mut self.boxes {
             let is_kept = own.is_transformation || !(afresh || self.is_streaming);
+            // A call that failed may have taken effect, so it is made again only where that is safe.
+            let may_resend = own.endpoint.is_idempotent();
+            let stands = |outcome: &Outcome| is_kept || !may_resend && outcome.value().is_none();
             let mut open = Vec::new();
             for (place, call) in calls.iter().enumerate() {
                 let is_plain = call.want == Want::Result && call.keywords.is_empty();
                 if is_plain && matches!(&call.callee, Callee::Function(path) if path == name) {
-                    match is_kept.then(|| self.known.get(call)).flatten() {
+                    let failed = self.failed_repeats.get(call).filter(|_| afresh);
+                    match failed.or(self.known.get(call)).filter(|known| stands(known)) {
                         Some(known) => outcomes[place] = known.clone(),
                         None => open.push(place),
                     }
@@ -118,12 +124,15 @@ impl Oracle {
             }
             if self.is_streaming && self.known.len() > MAX_REMEMBERED {
                 self.known.clear();
+                self.failed_repeats.clear();
             }
             let asked: Vec<_> = open.iter().map(|place| &calls[*place]).collect();
             let answers = if asked.is_empty() { vec![] } else { own.ask(name, &asked) };
             for (place, outcome) in open.into_iter().zip(answers) {
-                if is_kept && outcome != Outcome::Skipped {
-                    self.known.insert(calls[place].clone(), outcome.clone());
+                if stands(&outcome) && outcome != Outcome::Skipped {
+                    let is_repeat = afresh && !own.is_transformation;
+                    let store = if is_repeat { &mut self.failed_repeats } else { &mut self.known };
+                    store.insert(calls[place].clone(), outcome.clone());
                 }
                 outcomes[place] = outcome;
             }

@@ -1,4 +1,4 @@
-use covary_blackbox::data::{Column, Fault, Layout, Record, read, write_table};
+use covary_blackbox::data::{Column, Fault, Layout, Record, is_formula, read, write_table};
 use covary_blackbox::json;
 use covary_core::value::Value;
 use proptest::prelude::*;
@@ -121,7 +121,7 @@ fn column_types() {
         ("1.2.3 192.168.100.200", "'1.2.3' '192.168.100.200'"),
         ("12% $5", "'12%' '$5'"),
         ("[1] {} null", "[1] {} null"),
-        ("'-1 ''=x 'a", "'-1' ''=x' ''a'"),
+        ("'-1 =x 'a", "''-1' '=x' ''a'"),
     ];
     for (cells, values) in cases {
         let rows: String = cells.split(' ').map(|cell| format!("k;{cell}\n")).collect();
@@ -141,6 +141,76 @@ fn column_types() {
             ("a;b\n1.5;x\n2,5;y\n", "3!! `2,5` has another decimal mark than `1.5` on line 2"),
             ("a;b\n1,5;1.5\n2;x\n", "2 a=1.5 b='1.5' / 3 a=2 b='x'"),
         ],
+    );
+}
+
+#[test]
+fn quotes_mark_text_where_they_are_a_choice() {
+    check_all(
+        "csv",
+        &Layout::default(),
+        &[
+            ("a,b,c\n\"1.10\",2,\"true\"\n\"1,5\",3,\n", "2 a='1.10' b=2 c='true' / 3 a='1,5' b=3 c=null"),
+            ("a,b,c\nx,\"10\",\"1,5\"\ny,,2\n", "2 a='x' b='10' c=1.5 / 3 a='y' b='' c=2"),
+            ("a,b\n\"NA\",1\n\"\",2\n", "2 a='NA' b=1 / 3 a='' b=2"),
+            ("a,b\n\"x\",\"\"\n\"y\",1\n", "2 a='x' b=null / 3 a='y' b=1"),
+            ("a,b\n\"[1]\",1\n\"[1, 2]\",2\n", "2 a=[1] b=1 / 3 a=[1,2] b=2"),
+            ("a,b\n\"[1]\",1\n\"x\",2\n", "2 a='[1]' b=1 / 3 a='x' b=2"),
+            ("a\n\"1\"\n2\n", "2 a='1' / 3 a=2"),
+            ("a,b\n1,\"1,5\"\n", "2 a=1 b=1.5"),
+            ("\"a\",\"b\"\n\"x\",\"1\"\n\"y\",NULL\nz,3\n", "2 a='x' b=1 / 3 a='y' b=null / 4 a='z' b=3"),
+        ],
+    );
+    check("csv", "a,b\n\"1\",2\n", &declaring(&[("a", Column::Number)]), "2 a=1 b=2");
+}
+
+#[test]
+fn a_stray_cell_is_a_bad_row_and_changes_no_column() {
+    check_all(
+        "csv",
+        &Layout::default(),
+        &[
+            ("a,b\nx,#VALUE!\ny,1.5\n", "2! spreadsheet's error / 3 a='y' b=1.5"),
+            ("a,b\n\"x\",\"#¡DIV/0!\"\n\"y\",1\n", "2! spreadsheet's error / 3 a='y' b=1"),
+            ("a,b\n#NAME?,1\n#1!,Err:502\n#tag,2\n", "2! error / 3! error / 4 a='#tag' b=2"),
+            ("a,b\nx,1\ny,tbd\nz,2\n", "2 a='x' b=1 / 3! not a number / 4 a='z' b=2"),
+            ("a,b\nx,true\ny,?\nz,false\n", "2 a='x' b=true / 3! neither / 4 a='z' b=false"),
+        ],
+    );
+    check("csv", "a,b\n#REF!,1\n", &declaring(&[("a", Column::Text)]), "2 a='#REF!' b=1");
+}
+
+#[test]
+fn a_footer_is_a_bad_row_and_changes_no_column() {
+    let check_end = |end: &str, expected: &str| {
+        let records = "2 a='x' b=1 c=2 / 3 a='y' b=3 c=4";
+        check(
+            "csv",
+            format!("a,b,c\nx,1,2\ny,3,4\n{end}"),
+            &Layout::default(),
+            &format!("{records} / {expected}"),
+        );
+    };
+    for footer in [
+        "Confidential,,",
+        "Average,2,3",
+        "Rows:,2,",
+        "Exported by,Ann,",
+        ",4,6",
+        ",,draft",
+        "Total sales,4,6",
+    ] {
+        check_end(footer, "4! not a record");
+    }
+    check_end("\nAnn,May,\nPage 1,,", "5! not a record / 6! not a record");
+    check_end("Subtotal,4,\nz,5,6", "4! not a record / 5 a='z' b=5 c=6");
+    check_end("z,5,", "4 a='z' b=5 c=null");
+    check_end("z,,\nTotal Recall,5,7", "4 a='z' b=null c=null / 5 a='Total Recall' b=5 c=7");
+    check(
+        "csv",
+        "w\nhi\nyes\n\nFrom the survey\n",
+        &Layout::default(),
+        "2 w='hi' / 3 w='yes' / 5! not a record",
     );
 }
 
@@ -237,16 +307,18 @@ fn written(delimiter: u8, header: &[&str], rows: &[Vec<Value>]) -> Vec<u8> {
 }
 
 #[test]
-fn formulas_are_guarded() {
+fn values_are_written_as_they_are_and_formulas_are_known() {
     let rows = [
-        vec![Value::int(-1), Value::str(" =1")],
+        vec![Value::int(-1), Value::str("1")],
         vec![Value::None, Value::str("'＠\"")],
         vec![Value::Float(1.234), Value::list([Value::int(1)])],
     ];
     assert_eq!(
-        String::from_utf8(written(b';', &["+a", "b"], &rows)).unwrap(),
-        "\u{feff}\"'+a\";\"b\"\n-1;\"' =1\"\n;\"''＠\"\"\"\n1.2340;\"[1]\"\n"
+        String::from_utf8(written(b';', &["a", "b"], &rows)).unwrap(),
+        "\u{feff}\"a\";\"b\"\n-1;\"1\"\n;\"'＠\"\"\"\n1.2340;\"[1]\"\n"
     );
+    assert!(!rows.iter().flatten().any(is_formula));
+    assert!([" =1", "+1", "-x", "＠a", "\tb"].map(Value::str).iter().all(is_formula));
 }
 
 fn seeded() -> Config {

@@ -57,6 +57,7 @@ fn config(route: Route) -> Config {
         per_call: false,
         timeout,
         retries: 0,
+        idempotent: true,
         rate: None,
         jobs: 1,
         caps: vec![],
@@ -185,6 +186,19 @@ fn a_death_does_not_hide_a_shift_and_unreached_requests_count_once() {
         assert_eq!(odd(&rig.ask(0..400)), [300]);
         assert_eq!([rig.endpoint.calls(), allowance - cap.load(Ordering::Relaxed)], [rig.logged(); 2]);
         assert!(!rig.endpoint.is_capped());
+    }
+}
+
+#[test]
+fn a_fault_makes_no_call_happen_twice_unless_it_is_idempotent() {
+    let source = "def f(x):\n log.write('.\\n')\n if x == 300: os._exit(3)\n return x";
+    let rigs = [
+        Rig::echo("if x == 300: sys.exit(3)", |config| config.idempotent = false),
+        Rig::function("box:f", source, |config| config.idempotent = false),
+    ];
+    for mut rig in rigs {
+        assert_eq!(odd(&rig.ask(0..400)), [300]);
+        assert_eq!((rig.logged(), rig.endpoint.calls()), (400, 400));
     }
 }
 
@@ -405,7 +419,8 @@ fn a_service_that_does_not_answer_is_given_up() {
     for (statuses, calls, why) in [
         (&[401; 9], 1, "HTTP 401"),
         (&[503; 9], 3, "3 calls in a row"),
-        (&[200, 401, 401, 401, 429, 429, 429, 200, 200], 7, "6 calls in a row"),
+        (&[200, 402, 200, 200, 200, 200, 200, 200, 200], 2, "HTTP 402"),
+        (&[200, 403, 403, 403, 429, 429, 429, 200, 200], 7, "6 calls in a row"),
         (&[SLOW; 9], 3, "the last did not answer within 0.5 s"),
     ] {
         let mut endpoint = service.endpoint(hurry);
@@ -418,8 +433,36 @@ fn a_service_that_does_not_answer_is_given_up() {
     std::thread::spawn(move || listener.incoming().for_each(drop));
     let mut endpoint =
         Endpoint::new(Config { retries: 1, ..config(Route::Url { url, headers: vec![] }) }).unwrap();
-    has(&ask(&mut endpoint, 0..5)[4], &["3 calls in a row", "cannot reach http://127.0.0.1"]);
+    has(&ask(&mut endpoint, 0..5)[4], &["3 calls in a row", " http://127.0.0.1"]);
     assert_eq!(endpoint.calls(), 6);
+}
+
+#[test]
+fn only_what_surely_took_no_effect_is_tried_again_unless_it_is_idempotent() {
+    let cautious = |config: &mut Config| {
+        hurry(config);
+        config.retries = 1;
+        config.idempotent = false;
+    };
+    let service = Service::start();
+    for (request, calls) in [(500, 1), (503, 1), (SLOW, 1), (408, 2), (429, 2)] {
+        let mut endpoint = service.endpoint(cautious);
+        ask(&mut endpoint, [request]);
+        assert_eq!((endpoint.calls(), endpoint.has_withheld_retry()), (calls, calls == 1), "{request}");
+    }
+
+    // It hangs up on one request, and then is gone.
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let mut config =
+        config(Route::Url { url: format!("http://{}/", listener.local_addr().unwrap()), headers: vec![] });
+    cautious(&mut config);
+    let mut endpoint = Endpoint::new(config).unwrap();
+    let server = std::thread::spawn(move || listener.accept().unwrap().0.peek(&mut [0]).unwrap());
+    has(&ask(&mut endpoint, [0])[0], &["lost the connection"]);
+    assert_eq!(endpoint.calls(), 1);
+    server.join().unwrap();
+    has(&ask(&mut endpoint, [0])[0], &["cannot reach"]);
+    assert_eq!(endpoint.retried(), [("failed connection".into(), 1)].into());
 }
 
 #[test]

@@ -187,6 +187,8 @@ fn conclude(
         (RelationStatus::Violated, (!repeats).then(|| DID_NOT_REPEAT.to_owned()))
     } else if let Some((_, effect)) = &subject.tally.effect {
         (RelationStatus::Undetermined, Some(format!("the target has effects: {effect}")))
+    } else if let Some(noise) = &subject.steadiness.noise {
+        (RelationStatus::Undetermined, Some(noise.clone()))
     } else if subject.has_evidence(drawn) {
         let tally = &subject.tally;
         let capped = tally.discards.get(&Discard::Capped).map(|_| Discard::Capped.describe().to_owned());

@@ -6,18 +6,24 @@ use super::Column;
 use super::number::{self, Number};
 use crate::json;
 
-/// Whether a spreadsheet would take the text for a formula, with the apostrophes that guard it removed.
-pub fn needs_guard(text: &str) -> bool {
-    let starts = ['=', '+', '-', '@', '\t', '\r', '＝', '＋', '－', '＠'];
-    text.trim_start_matches('\'').trim_start_matches(' ').starts_with(starts)
-}
-
-pub fn unguarded(cell: &str) -> &str {
-    cell.strip_prefix('\'').filter(|text| needs_guard(text)).unwrap_or(cell)
-}
-
 pub fn is_missing(cell: &str) -> bool {
     cell.len() <= 4 && ["", "NA", "N/A", "#N/A", "null"].iter().any(|word| cell.eq_ignore_ascii_case(word))
+}
+
+/// What a spreadsheet leaves of a formula that failed: `#DIV/0!` or `#NAME?` in any language, or `Err:502`.
+pub fn is_error(cell: &str) -> bool {
+    let is_word = |word: &str| {
+        word.chars().filter(|letter| letter.is_uppercase()).count() >= 3
+            && word.chars().all(|letter| letter.is_uppercase() || "/0_¡¿".contains(letter))
+    };
+    let word = cell.strip_prefix('#').and_then(|rest| rest.strip_suffix(['!', '?']));
+    word.is_some_and(is_word) || cell.strip_prefix("Err:").is_some_and(|code| code.parse::<u16>().is_ok())
+}
+
+/// Whether it reads as nothing else.
+pub fn is_plain_text(cell: &str) -> bool {
+    let is_other = number::is_number(cell) || number::named(cell).is_some() || flag(cell).is_some();
+    !is_other && !is_error(cell) && structure(cell).is_none()
 }
 
 pub fn flag(cell: &str) -> Option<bool> {
@@ -36,7 +42,7 @@ pub fn percentage(cell: &str) -> Option<&str> {
 
 /// The error completes a sentence about the cell. Only a `declared` column takes percentages.
 pub fn value(written: &str, kind: Column, declared: bool, decimal: char) -> Result<Value, String> {
-    let text = || Value::str(unguarded(written));
+    let text = || Value::str(written);
     let cell = written.trim();
     match kind {
         Column::Text => Ok(text()),

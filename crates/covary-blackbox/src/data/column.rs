@@ -1,6 +1,8 @@
 //! What the cells of each column add up to: its type, and the file's decimal mark.
 
 use super::number::{self, Number};
+use super::quoting::Quoting;
+use super::rows::Cell;
 use super::{Column, Fault, cell, shown};
 
 /// A cell and its line.
@@ -10,7 +12,10 @@ type Witness = Option<(usize, String)>;
 pub struct Survey {
     pub declared: Option<Column>,
     pub used: bool,
-    /// The cells that are not missing.
+    /// The cells that quotes mark as text, and those of them that are a JSON list or object.
+    marked: usize,
+    marked_structures: usize,
+    /// The other cells that have a value.
     present: usize,
     flags: usize,
     numbers: usize,
@@ -29,11 +34,19 @@ impl Survey {
         Self { declared, ..Self::default() }
     }
 
-    pub fn note(&mut self, written: &str, line: usize) {
-        let cell = written.trim();
+    pub fn note(&mut self, written: Cell, line: usize, quoting: Quoting) {
+        let cell = written.text.trim();
         self.used |= !cell.is_empty();
-        if matches!(self.declared, Some(Column::Text | Column::Flag | Column::Json)) || cell::is_missing(cell)
-        {
+        let is_settled = matches!(self.declared, Some(Column::Text | Column::Flag | Column::Json));
+        if is_settled || cell.is_empty() || cell::is_error(cell) {
+            return;
+        }
+        if quoting.marks_as_text(written) && self.declared != Some(Column::Number) {
+            self.marked += 1;
+            self.marked_structures += usize::from(cell::structure(cell).is_some());
+            return;
+        }
+        if cell::is_missing(cell) {
             return;
         }
         self.present += 1;
@@ -62,22 +75,33 @@ impl Survey {
         }
     }
 
-    pub fn kind(&self) -> Column {
-        let nearly_all = |count: usize| count == self.present || count >= 4 && count * 5 >= self.present * 4;
+    /// The type of the cells that quotes do not mark as text. A column of JSON has no such marks.
+    pub fn kind(&self, quoting: Quoting) -> Column {
+        let is_most = |count: usize| 2 * count > self.present;
+        let is_json =
+            self.marked_structures == self.marked && (self.present == 0 || is_most(self.structures));
         match self.declared {
             Some(kind) => kind,
-            None if self.present == 0 => Column::Mixed,
-            None if self.flags == self.present => Column::Flag,
-            None if nearly_all(self.numbers) && !self.has_codes => Column::Number,
-            None if nearly_all(self.structures) => Column::Json,
+            None if self.present + self.marked == 0 => Column::Mixed,
+            None if is_json => Column::Json,
+            None if self.has_codes => Column::Text,
+            None if quoting == Quoting::AllText => Column::Mixed,
+            None if is_most(self.flags) => Column::Flag,
+            None if is_most(self.numbers) => Column::Number,
             None => Column::Text,
         }
     }
+
+    /// Whether `""` is empty text. Among numbers it is how some programs write a missing one.
+    pub fn takes_empty_text(&self) -> bool {
+        self.marked > 0 || self.present == 0
+    }
 }
 
-pub fn decimal_mark(surveys: &[Survey], delimiter: Option<u8>) -> Result<char, Fault> {
+pub fn decimal_mark(surveys: &[Survey], delimiter: Option<u8>, quoting: Quoting) -> Result<char, Fault> {
     let first = |witness: fn(&Survey) -> &Witness| {
-        let numeric = surveys.iter().filter(|survey| matches!(survey.kind(), Column::Number | Column::Mixed));
+        let numeric =
+            surveys.iter().filter(|survey| matches!(survey.kind(quoting), Column::Number | Column::Mixed));
         numeric.filter_map(|survey| witness(survey).as_ref()).min()
     };
     let choose = "give the decimal mark, `,` or `.`: `decimal = \",\"` for a target, `--decimal ,` for audit";

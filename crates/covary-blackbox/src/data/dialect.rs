@@ -140,7 +140,7 @@ impl Sample {
         // Names often have commas, but hardly ever semicolons or tabs.
         let clean = header.flaw.is_none()
             && (self.delimiter == Some(b'\t')
-                || header.starts_quoted
+                || header.starts_quoted()
                 || !header.cells().any(|cell| cell.contains([';', '\t'])));
         let agreement = fitting.cast_signed() - others.cast_signed();
         (header::matches(header, layout), clean, agreement, self.delimiter == Some(usual), header.len())

@@ -2,13 +2,12 @@
 
 use rustc_hash::FxHashSet;
 
-use super::cell::unguarded;
 use super::number::is_number;
 use super::rows::Row;
 use super::{Column, Fault, Layout, same_name, shown};
 
 pub fn name(cell: &str) -> &str {
-    unguarded(cell).trim()
+    cell.trim()
 }
 
 pub fn has_number(row: &Row) -> bool {
@@ -16,7 +15,7 @@ pub fn has_number(row: &Row) -> bool {
 }
 
 pub fn is_comment(row: &Row) -> bool {
-    !row.starts_quoted && row.cell(0).starts_with('#')
+    !row.starts_quoted() && row.cell(0).starts_with('#')
 }
 
 /// How many of the layout's columns the row names.

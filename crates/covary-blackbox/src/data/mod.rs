@@ -3,9 +3,11 @@
 mod cell;
 mod column;
 mod dialect;
+mod footer;
 mod header;
 mod json_records;
 mod number;
+mod quoting;
 mod rows;
 mod source;
 mod table;
@@ -16,7 +18,7 @@ use std::path::Path;
 use covary_core::value::Value;
 
 use source::Source;
-pub use write::write_table;
+pub use write::{is_formula, write_table};
 
 /// What the user has said about a table, or what a command needs of one. The rest is worked out.
 #[derive(Clone, Debug, Default)]

@@ -10,12 +10,20 @@ use super::source::{MAX_BYTES, Source};
 const MAX_CELLS: usize = 100_000;
 const DOUBLE_QUOTES: &str = "put the whole cell in quotes, and double each quote inside it";
 
+#[derive(Clone, Copy, Default)]
+pub struct Cell<'a> {
+    pub text: &'a str,
+    pub is_quoted: bool,
+}
+
 #[derive(Clone, Default)]
 pub struct Row {
     pub line: usize,
+    pub last_line: usize,
     text: String,
     cells: Vec<Range<usize>>,
-    pub starts_quoted: bool,
+    /// For each cell.
+    quoted: Vec<bool>,
     /// Whether a space follows a delimiter, as in prose.
     pub spaced: bool,
     pub flaw: Option<Fault>,
@@ -38,6 +46,18 @@ impl Row {
         self.cells.iter().map(|range| &self.text[range.clone()])
     }
 
+    pub fn written(&self) -> impl Iterator<Item = Cell<'_>> {
+        (0..self.len()).map(|place| self.written_at(place))
+    }
+
+    pub fn written_at(&self, place: usize) -> Cell<'_> {
+        Cell { text: self.cell(place), is_quoted: self.quoted.get(place) == Some(&true) }
+    }
+
+    pub fn starts_quoted(&self) -> bool {
+        self.written_at(0).is_quoted
+    }
+
     pub fn filled(&self) -> impl Iterator<Item = &str> {
         self.cells().filter(|cell| !cell.is_empty())
     }
@@ -52,8 +72,9 @@ impl Row {
         self.cells.iter().rposition(|range| !Range::is_empty(range)).map_or(0, |last| last + 1)
     }
 
-    fn end_cell(&mut self) {
+    fn end_cell(&mut self, is_quoted: bool) {
         if self.cells.len() < MAX_CELLS {
+            self.quoted.push(is_quoted);
             self.cells.push(self.cells.last().map_or(0, |last| last.end)..self.text.len());
         } else if self.flaw.is_none() {
             self.flaw = Some(Fault::at(self.line, format!("the row is over the limit of {MAX_CELLS} cells")));
@@ -81,7 +102,7 @@ impl Rows {
     /// Reads the next row that is not empty, if there is one. Nothing can be read after an error.
     pub fn read(&mut self, row: &mut Row) -> Result<bool, Fault> {
         while self.split(row)? {
-            if !row.text.is_empty() || row.starts_quoted && self.delimiter.is_none() {
+            if !row.text.is_empty() || row.starts_quoted() && self.delimiter.is_none() {
                 return Ok(true);
             }
         }
@@ -91,7 +112,10 @@ impl Rows {
     fn split(&mut self, row: &mut Row) -> Result<bool, Fault> {
         row.text.clear();
         row.cells.clear();
-        (row.line, row.starts_quoted, row.spaced, row.flaw) = (self.source.line, false, false, None);
+        row.quoted.clear();
+        row.line = self.source.line;
+        row.spaced = false;
+        row.flaw = None;
         let mut line = row.line;
         let mut ending = self.source.take_line(&mut self.bytes)?;
         if ending.is_empty() && self.bytes.is_empty() {
@@ -108,7 +132,6 @@ impl Rows {
             let quoted = rest.starts_with('"') && !(delimiter == Some('\t') && is_quotation(rest));
             if quoted {
                 let opened = line;
-                row.starts_quoted |= row.cells.is_empty();
                 rest = &rest[1..];
                 loop {
                     if let Some((inside, after)) = rest.split_once('"') {
@@ -150,11 +173,12 @@ impl Rows {
                 row.flaw.get_or_insert_with(|| Fault::at(line, "the row has a NUL byte outside quotes"));
             }
             row.text.push_str(bare.trim_end_matches(is_padding));
-            row.end_cell();
+            row.end_cell(quoted);
             let Some(after) = after.get(1..) else { break };
             row.spaced |= after.starts_with(' ');
             rest = after;
         }
+        row.last_line = line;
         self.ending = ending;
         Ok(true)
     }

@@ -1,22 +1,24 @@
 //! Records from a table. A first pass settles the type of each column, and a second reads the values.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use covary_core::value::{Text, Value};
 
 use super::column::{Survey, decimal_mark};
 use super::dialect::{self, Dialect};
+use super::footer::{FooterFinder, may_be_total};
 use super::number::is_number;
-use super::rows::{Row, Rows};
+use super::quoting::{Quoting, QuotingSigns};
+use super::rows::{Cell, Row, Rows};
 use super::{Column, Fault, Layout, Record, Records, cell, header, shown};
-
-const TOTALS: [&str; 4] = ["total", "totals", "grand total", "sum"];
 
 struct Field {
     place: usize,
     name: Text,
     kind: Column,
     declared: bool,
+    takes_empty_text: bool,
     /// Of the numbers read so far.
     sum: f64,
 }
@@ -27,8 +29,18 @@ struct Table {
     header: Row,
     fields: Vec<Field>,
     decimal: char,
+    quoting: Quoting,
+    footers: BTreeSet<usize>,
     count: usize,
     done: bool,
+}
+
+/// What the first pass finds.
+struct Overview {
+    surveys: Vec<Survey>,
+    quoting: Quoting,
+    /// The lines of totals and notes.
+    footers: BTreeSet<usize>,
 }
 
 pub fn read(path: &Path, layout: &Layout, usual_delimiter: u8) -> Result<Records, Fault> {
@@ -43,36 +55,76 @@ pub fn read(path: &Path, layout: &Layout, usual_delimiter: u8) -> Result<Records
         rows.read(&mut Row::default()).map(|_| rows)
     };
     let columns = header::columns(&header, layout);
-    let mut surveys: Vec<_> = columns.iter().map(|(_, declared)| Survey::new(*declared)).collect();
-    let (mut rows, mut row) = (body()?, Row::default());
-    while rows.read(&mut row)? {
-        if !repeats(&row, &header) && expect_shape(&row, &header).is_ok() {
-            surveys.iter_mut().zip(row.cells()).for_each(|(survey, cell)| survey.note(cell, row.line));
-        }
+    let mut found = overview(body()?, &header, &columns, Quoting::Neutral)?;
+    if found.quoting != Quoting::Neutral {
+        found = overview(body()?, &header, &columns, found.quoting)?;
     }
+    let Overview { surveys, quoting, footers } = found;
     let field = |(place, ((name, _), survey)): (usize, (&(String, _), &Survey))| {
         (survey.used || !name.is_empty()).then(|| Field {
             place,
             name: if name.is_empty() { format!("column_{}", place + 1).into() } else { name.as_str().into() },
-            kind: survey.kind(),
+            kind: survey.kind(quoting),
+            takes_empty_text: survey.takes_empty_text(),
             declared: survey.declared.is_some(),
             sum: 0.0,
         })
     };
     let fields: Vec<_> = columns.iter().zip(&surveys).enumerate().filter_map(field).collect();
-    if layout.columns.is_empty() && lacks_header(&fields) {
+    if layout.columns.is_empty() && lacks_header(&fields, &header, quoting) {
         return Err(Fault::at(header.line, "the first row has numbers where the names of columns should be")
             .help("add a header row above it"));
     }
     header::expect_distinct(fields.iter().map(|field| &*field.name), header.line)?;
-    let decimal = layout.decimal.map_or_else(|| decimal_mark(&surveys, delimiter), Ok)?;
-    Ok(Box::new(Table { rows: body()?, row, header, fields, decimal, count: 0, done: false }))
+    let decimal = layout.decimal.map_or_else(|| decimal_mark(&surveys, delimiter, quoting), Ok)?;
+    Ok(Box::new(Table {
+        rows: body()?,
+        row,
+        header,
+        fields,
+        decimal,
+        quoting,
+        footers,
+        count: 0,
+        done: false,
+    }))
 }
 
-fn lacks_header(fields: &[Field]) -> bool {
-    let is_year = |name: &str| name.parse().is_ok_and(|year: u16| (1900..=2100).contains(&year));
+/// Surveys the columns as if the quoting were `assumed`, and finds what it really is.
+fn overview(
+    mut rows: Rows,
+    header: &Row,
+    columns: &[(String, Option<Column>)],
+    assumed: Quoting,
+) -> Result<Overview, Fault> {
+    let mut surveys: Vec<_> = columns.iter().map(|(_, declared)| Survey::new(*declared)).collect();
+    let mut signs = QuotingSigns::default();
+    let mut note = |record: &Row| {
+        signs.note(record);
+        for (survey, cell) in surveys.iter_mut().zip(record.written()) {
+            survey.note(cell, record.line, assumed);
+        }
+    };
+    let mut finder = FooterFinder::new(header);
+    let mut row = Row::default();
+    while rows.read(&mut row)? {
+        if !repeats(&row, header) && expect_shape(&row, header).is_ok() {
+            finder.offer(&row, &mut note);
+        }
+    }
+    Ok(Overview { surveys, quoting: signs.quoting(), footers: finder.finish() })
+}
+
+fn lacks_header(fields: &[Field], header: &Row, quoting: Quoting) -> bool {
+    if quoting == Quoting::AllText {
+        return header.written().any(|cell| !cell.is_quoted && is_number(cell.text) && !is_year(cell.text));
+    }
     let numeric = || fields.iter().filter(|field| field.kind == Column::Number).map(|field| &*field.name);
     fields.iter().all(|field| is_number(&field.name)) || numeric().all(is_number) && !numeric().all(is_year)
+}
+
+fn is_year(name: &str) -> bool {
+    name.parse().is_ok_and(|year: u16| (1900..=2100).contains(&year))
 }
 
 fn repeats(row: &Row, header: &Row) -> bool {
@@ -98,14 +150,19 @@ fn expect_shape(row: &Row, header: &Row) -> Result<(), Fault> {
 impl Table {
     fn record(&mut self) -> Result<Record, Fault> {
         expect_shape(&self.row, &self.header)?;
+        if self.footers.contains(&self.row.line) {
+            let label = shown(self.row.cell(self.row.indent()));
+            let message =
+                format!("the row with {label} looks like a note or a total of those above, not a record");
+            return Err(Fault::at(self.row.line, message)
+                .help("remove the row; if it is a record, make it the first below the header"));
+        }
         let mut entries = Vec::with_capacity(self.fields.len());
-        let label = self.row.cell(self.row.indent()).trim_end_matches(':');
-        let says_total = TOTALS.iter().any(|word| label.eq_ignore_ascii_case(word));
         let mut adds_up = false;
         for field in &mut self.fields {
-            let cell = self.row.cell(field.place);
-            let value = cell::value(cell, field.kind, field.declared, self.decimal).map_err(|why| {
-                let message = format!("{} in column {} {why}", shown(cell), shown(&field.name));
+            let cell = self.row.written_at(field.place);
+            let value = field.value(cell, self.quoting, self.decimal).map_err(|why| {
+                let message = format!("{} in column {} {why}", shown(cell.text), shown(&field.name));
                 Fault { line: Some(self.row.line), message, help: field.help() }
             })?;
             if let Some(x) = value.as_f64().filter(|x| x.is_finite() && *x != 0.0) {
@@ -114,7 +171,7 @@ impl Table {
             }
             entries.push((Value::Str(field.name.clone()), value));
         }
-        if says_total && adds_up && self.count >= 2 {
+        if adds_up && self.count >= 2 && may_be_total(&self.row) {
             return Err(Fault::at(self.row.line, "the row is the total of those above, not a record")
                 .help("remove the row, or give it another label if it is a record"));
         }
@@ -124,6 +181,23 @@ impl Table {
 }
 
 impl Field {
+    /// The error completes a sentence about the cell.
+    fn value(&self, cell: Cell, quoting: Quoting, decimal: char) -> Result<Value, String> {
+        let is_declared_text = self.declared && self.kind == Column::Text;
+        if !is_declared_text && cell::is_error(cell.text.trim()) {
+            return Err("is a spreadsheet's error".into());
+        }
+        let may_be_text = match self.kind {
+            Column::Json => false,
+            Column::Mixed if self.declared => cell::structure(cell.text).is_none(),
+            _ => !self.declared,
+        };
+        if may_be_text && quoting.marks_as_text(cell) && (self.takes_empty_text || !cell.text.is_empty()) {
+            return Ok(Value::str(cell.text));
+        }
+        cell::value(cell.text, self.kind, self.declared, decimal)
+    }
+
     fn help(&self) -> Option<String> {
         let bare = self.name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
         let key =

@@ -5,11 +5,20 @@ use std::io::{self, Write};
 use covary_core::print::expr;
 use covary_core::value::Value;
 
-use super::cell::needs_guard;
 use super::number::Number;
 use crate::json;
 
-/// Writes rows so that a spreadsheet takes no text for a formula.
+/// Whether a spreadsheet would evaluate its cell. Quotes do not prevent that, and an apostrophe would alter the value.
+pub fn is_formula(value: &Value) -> bool {
+    let starts = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
+    match value {
+        Value::Str(text) => text.starts_with(['\t', '\r']) || text.trim_start().starts_with(starts),
+        Value::Float(x) => *x == f64::NEG_INFINITY,
+        _ => false,
+    }
+}
+
+/// Writes the values as they are, and quotes all text and no number. The caller keeps out [formulas](is_formula).
 pub fn write_table(
     out: &mut dyn Write,
     delimiter: u8,
@@ -45,5 +54,5 @@ fn cell(value: &Value, delimiter: u8) -> String {
 }
 
 fn quoted(text: &str) -> String {
-    format!("\"{}{}\"", if needs_guard(text) { "'" } else { "" }, text.replace('"', "\"\""))
+    format!("\"{}\"", text.replace('"', "\"\""))
 }

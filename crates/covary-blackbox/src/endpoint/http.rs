@@ -1,13 +1,14 @@
 //! A service that answers a POST.
 
-use std::net::IpAddr;
+use std::io::Cursor;
 use std::time::{Duration, SystemTime};
 
 use covary_core::call::Outcome;
 use covary_core::value::Value;
-use ureq::http::header::{AUTHORIZATION, CONTENT_TYPE, RETRY_AFTER};
+use covary_http::{Proxy, agent_config};
+use ureq::SendBody;
+use ureq::http::header::{AUTHORIZATION, CONTENT_LENGTH, CONTENT_TYPE, RETRY_AFTER};
 use ureq::http::{HeaderMap, HeaderName, HeaderValue, Uri};
-use ureq::tls::{RootCerts, TlsConfig};
 
 use super::answer::{MAX_ANSWER_BYTES, TOO_LARGE, Verdict, raised, trim};
 use super::meter::Meter;
@@ -17,16 +18,32 @@ use crate::json;
 
 const FIRST_BACKOFF: Duration = Duration::from_millis(200);
 const MAX_WAIT: Duration = Duration::from_secs(60);
+/// Servers close idle connections after as little as two seconds, and a request that crosses the close is lost.
+const MAX_IDLE: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Copy)]
+pub struct Retries {
+    pub most: u32,
+    /// Whether a request that may have taken effect can be sent again.
+    pub idempotent: bool,
+}
+
+/// A failure that another try may not meet.
+struct Setback {
+    cause: String,
+    may_have_taken_effect: bool,
+}
 
 pub struct Service {
     agent: ureq::Agent,
     uri: Uri,
     /// The URL without credentials and query.
     shown: String,
+    proxy: Option<Proxy>,
     headers: HeaderMap,
     secrets: Secrets,
     timeout: Duration,
-    retries: u32,
+    retries: Retries,
 }
 
 impl Service {
@@ -34,7 +51,7 @@ impl Service {
         url: &str,
         written: &[(String, String)],
         timeout: Duration,
-        retries: u32,
+        retries: Retries,
         jobs: usize,
     ) -> Result<Self, String> {
         let invalid = "the URL is not a valid http:// or https:// URL";
@@ -62,62 +79,84 @@ impl Service {
             headers
                 .append(key, value.ok_or(format!("the header {name} has a character that is not allowed"))?);
         }
+        headers.remove(CONTENT_LENGTH);
         headers.entry(CONTENT_TYPE).or_insert(HeaderValue::from_static("application/json"));
         if !credentials.is_empty() {
             let basic = HeaderValue::try_from(secrets.basic(credentials)).map_err(|_| invalid)?;
             headers.entry(AUTHORIZATION).or_insert(basic);
         }
 
-        let is_local = host.eq_ignore_ascii_case("localhost")
-            || host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback());
-        let config = ureq::Agent::config_builder()
-            .http_status_as_error(false)
-            .max_redirects(0)
+        let proxy = Proxy::from_env(&uri).map_err(|error| error.to_string())?;
+        let config = agent_config(proxy.as_ref())
             .max_idle_connections(jobs)
             .max_idle_connections_per_host(jobs)
-            .proxy(ureq::Proxy::try_from_env().filter(|_| !is_local))
-            .timeout_global(Some(timeout))
-            .user_agent(concat!("covary/", env!("CARGO_PKG_VERSION")))
-            .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build());
+            .max_idle_age(MAX_IDLE)
+            .timeout_global(Some(timeout));
         let uri = format!("{shown}{query}").parse().map_err(|_| invalid)?;
-        Ok(Self { agent: config.build().into(), uri, shown, headers, secrets, timeout, retries })
+        Ok(Self { agent: config.build().into(), uri, shown, proxy, headers, secrets, timeout, retries })
     }
 
     /// The first try is reserved.
     pub fn call(&self, args: &[Value], meter: &Meter) -> Outcome {
         let mut body = Vec::new();
         write_request(args, &mut body);
-        let (mut backoff, mut retries) = (Duration::ZERO, self.retries);
+        let mut backoff = Duration::ZERO;
+        let mut retries_left = self.retries.most;
         loop {
             if let Err(refusal) = meter.admit(backoff) {
                 return refusal;
             }
-            let (verdict, may_pass) = match self.post(&body, meter) {
-                Ok((status, answer)) => (self.judge(status, trim(&answer), meter), may_pass(status)),
-                Err(ureq::Error::BodyExceedsLimit(_)) => (Verdict::garbage(TOO_LARGE.into()), false),
-                Err(ureq::Error::Timeout(_)) => (Verdict::stall(self.timeout, ""), true),
-                Err(error) => {
-                    let why = self.secrets.excerpt(error.to_string().trim_start_matches("io: ").as_bytes());
-                    (Verdict::Silent(unavailable(format!("cannot reach {}: {why}", self.shown))), true)
-                }
+            let (verdict, setback) = self.try_once(&body, meter);
+            let Some(setback) = setback.filter(|_| retries_left > 0) else {
+                return meter.record(verdict);
             };
-            if !may_pass || retries == 0 {
+            if setback.may_have_taken_effect && !self.retries.idempotent {
+                meter.note_withheld_retry();
                 return meter.record(verdict);
             }
+            meter.note_retry(&setback.cause);
             if meter.reserve(1) == 0 {
                 return Outcome::Skipped;
             }
-            (backoff, retries) = ((2 * backoff).clamp(FIRST_BACKOFF, MAX_WAIT), retries - 1);
+            backoff = (2 * backoff).clamp(FIRST_BACKOFF, MAX_WAIT);
+            retries_left -= 1;
         }
     }
 
-    fn post(&self, body: &[u8], meter: &Meter) -> Result<(u16, Vec<u8>), ureq::Error> {
-        let request = self.agent.post(&self.uri);
+    fn try_once(&self, body: &[u8], meter: &Meter) -> (Verdict, Option<Setback>) {
+        let mut reader = Cursor::new(body);
+        let response = self.post(&mut reader, meter);
+        // The body is read only once there is a connection to send it on.
+        let was_sent = reader.position() > 0;
+        let setback = |cause: &str| Some(Setback { cause: cause.into(), may_have_taken_effect: was_sent });
+        match response {
+            Ok((status, answer)) => {
+                let setback = may_pass(status).then(|| Setback {
+                    cause: format!("HTTP {status}"),
+                    may_have_taken_effect: status >= 500,
+                });
+                (self.judge(status, trim(&answer), meter), setback)
+            }
+            Err(ureq::Error::BodyExceedsLimit(_)) => (Verdict::garbage(TOO_LARGE.into()), None),
+            Err(ureq::Error::Timeout(_)) if was_sent => {
+                (Verdict::stall(self.timeout, ""), setback("time-out"))
+            }
+            Err(error) => {
+                let why = self.secrets.excerpt(error.to_string().trim_start_matches("io: ").as_bytes());
+                let what = if was_sent { "lost the connection to" } else { "cannot reach" };
+                let message = format!("{what} {}{}: {why}", self.shown, Proxy::mention(self.proxy.as_ref()));
+                (Verdict::Silent(unavailable(message)), setback("failed connection"))
+            }
+        }
+    }
+
+    fn post(&self, body: &mut Cursor<&[u8]>, meter: &Meter) -> Result<(u16, Vec<u8>), ureq::Error> {
+        let request = self.agent.post(&self.uri).header(CONTENT_LENGTH, body.get_ref().len());
         let mut response = self
             .headers
             .iter()
             .fold(request, |request, (name, value)| request.header(name, value))
-            .send(body)?;
+            .send(SendBody::from_reader(body))?;
         let status = response.status().as_u16();
         if let Some(wait) = retry_after(response.headers()).filter(|_| may_pass(status)) {
             meter.pause(wait.min(MAX_WAIT));
@@ -145,8 +184,10 @@ impl Service {
                     Verdict::garbage(format!("the answer is not JSON ({}): `{}`", invalid.why, said()))
                 }
             },
-            300..=399 | 401 | 403..=405 | 407 if !meter.has_answered() => Verdict::Hopeless(refusal()),
-            ..=399 | 401 | 403..=405 | 407 | 408 | 429 | 502..=504 => Verdict::Silent(unavailable(refusal())),
+            // These are about the account, whatever the record.
+            401 | 402 | 407 => Verdict::Hopeless(refusal()),
+            300..=399 | 403..=405 if !meter.has_answered() => Verdict::Hopeless(refusal()),
+            ..=399 | 403..=405 | 408 | 429 | 502..=504 => Verdict::Silent(unavailable(refusal())),
             _ => Verdict::Answered(raised(
                 &[&format!("HTTP{status}"), &format!("HTTP{}xx", status / 100)],
                 said(),

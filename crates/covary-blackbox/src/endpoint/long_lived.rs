@@ -2,7 +2,9 @@
 //!
 //! Only its place ties an answer to its request, so answers are held until the process is known to have
 //! printed nothing more. That is when it has gone back to reading, which shows in its taking the first byte
-//! of the next request, sent alone. A fault in a window of requests puts all its answers in doubt.
+//! of the next request, sent alone. A fault in a window of requests puts all its answers in doubt, so a command
+//! gets windows only if they can be sent again. A function's shim prints nothing else and takes one request at a
+//! time, so there a fault concerns one call alone.
 
 use std::collections::VecDeque;
 use std::sync::Mutex;
@@ -36,6 +38,7 @@ const ONE_SHOT: &str = "if it handles only one request, set `per_call = true`";
 pub struct Pool {
     launch: Launch,
     lanes: Vec<Mutex<Lane>>,
+    takes_windows: bool,
 }
 
 /// One process at a time, and what is known of it.
@@ -53,15 +56,22 @@ struct Lane {
 }
 
 impl Pool {
-    pub fn new(launch: Launch) -> Self {
-        Self { launch, lanes: Vec::new() }
+    pub fn new(launch: Launch, idempotent: bool) -> Self {
+        Self { takes_windows: idempotent || launch.is_function, launch, lanes: Vec::new() }
     }
 
     /// Each request has a call reserved.
     pub fn call(&mut self, requests: &[&[Value]], jobs: usize, meter: &Meter) -> Vec<Outcome> {
         let jobs = jobs.min(requests.len());
         self.lanes.resize_with(jobs.max(self.lanes.len()), Mutex::default);
-        let batch = Batch { launch: &self.launch, meter, requests, next: AtomicUsize::new(0), jobs };
+        let batch = Batch {
+            launch: &self.launch,
+            meter,
+            requests,
+            next: AtomicUsize::new(0),
+            jobs,
+            takes_windows: self.takes_windows,
+        };
         let shares = parallel(&self.lanes[..jobs], jobs, || (), |_, lane| batch.serve(&mut lock(lane)));
         let mut outcomes = vec![Outcome::Skipped; requests.len()];
         for (place, outcome) in shares.into_iter().flatten() {
@@ -111,6 +121,7 @@ struct Batch<'a> {
     requests: &'a [&'a [Value]],
     next: AtomicUsize,
     jobs: usize,
+    takes_windows: bool,
 }
 
 /// A lane's part of a batch.
@@ -129,7 +140,8 @@ impl Batch<'_> {
         let mut text = Vec::new();
         loop {
             // A window is only risked if the caps allow for doing it again.
-            let may_run_ahead = lane.is_fast
+            let may_run_ahead = self.takes_windows
+                && lane.is_fast
                 && !self.meter.has_rate()
                 && self.meter.allowance() >= (WINDOW * self.jobs) as u64;
             if share.queue.is_empty() {
@@ -249,7 +261,13 @@ impl Batch<'_> {
             return lane.note_answers(places.len(), start.elapsed());
         };
         lane.note_fault();
-        let answers = std::mem::take(&mut share.held).len();
+        let answers = share.held.len();
+        if self.launch.is_function {
+            share.held.push((places[answers], fault));
+            self.settle(lane, share, false);
+            return places[answers + 1..].iter().rev().for_each(|&place| share.queue.push_front(place));
+        }
+        share.held.clear();
         match (places, &fault) {
             (&[place], _) => share.done.push((place, self.meter.record(fault))),
             (_, Verdict::Broken(Outcome::Died(_))) => self.redo(share, places, answers + 1),
@@ -303,6 +321,7 @@ impl Batch<'_> {
 
     /// Queues a window again. The first `reached` were calls, so they count once more.
     fn redo(&self, share: &mut Share, places: &[usize], reached: usize) {
+        self.meter.note_retry("fault among lines sent ahead");
         // With too little allowance, it is the last that are skipped.
         let kept = places.len() - reached + self.meter.reserve(reached);
         places[..kept].iter().rev().for_each(|&place| share.queue.push_front(place));

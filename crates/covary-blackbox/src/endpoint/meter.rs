@@ -1,5 +1,6 @@
 //! Whether and when a call may be made: the caps, the rate, and giving up.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -27,6 +28,8 @@ pub struct Meter {
     silent: AtomicU32,
     broken: AtomicU32,
     given_up: OnceLock<String>,
+    retried: Mutex<BTreeMap<String, usize>>,
+    has_withheld_retry: AtomicBool,
 }
 
 impl Meter {
@@ -44,6 +47,8 @@ impl Meter {
             silent: AtomicU32::new(0),
             broken: AtomicU32::new(0),
             given_up: OnceLock::new(),
+            retried: Mutex::default(),
+            has_withheld_retry: AtomicBool::new(false),
         })
     }
 
@@ -122,6 +127,23 @@ impl Meter {
                 .get_or_init(|| format!("{limit} calls in a row {what}; the last {}", outcome.describe()));
         }
         outcome
+    }
+
+    /// Counts a failure that another try will hide.
+    pub fn note_retry(&self, cause: &str) {
+        *lock(&self.retried).entry(cause.into()).or_default() += 1;
+    }
+
+    pub fn retried(&self) -> BTreeMap<String, usize> {
+        lock(&self.retried).clone()
+    }
+
+    pub fn note_withheld_retry(&self) {
+        self.has_withheld_retry.store(true, Relaxed);
+    }
+
+    pub fn has_withheld_retry(&self) -> bool {
+        self.has_withheld_retry.load(Relaxed)
     }
 
     /// What every request gets after giving up.

@@ -9,6 +9,7 @@ mod per_call;
 mod process;
 mod secrets;
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -18,7 +19,7 @@ use covary_core::call::Outcome;
 use covary_core::value::Value;
 use covary_worker::parallel;
 
-use self::http::Service;
+use self::http::{Retries, Service};
 use self::launch::Launch;
 use self::long_lived::Pool;
 use self::meter::Meter;
@@ -47,6 +48,8 @@ pub struct Config {
     pub timeout: Duration,
     /// Further tries of an HTTP request.
     pub retries: u32,
+    /// Whether a request that may have taken effect can be sent again.
+    pub idempotent: bool,
     /// Calls in a second.
     pub rate: Option<f64>,
     /// Calls under way at once.
@@ -59,6 +62,7 @@ pub struct Endpoint {
     way: Way,
     meter: Meter,
     jobs: usize,
+    idempotent: bool,
 }
 
 enum Way {
@@ -70,15 +74,18 @@ enum Way {
 impl Endpoint {
     /// It starts and sends nothing. The error says what is wrong with the URL or the headers.
     pub fn new(config: Config) -> Result<Self, String> {
-        let Config { route, folder, per_call, timeout, retries, rate, jobs, caps } = config;
+        let Config { route, folder, per_call, timeout, retries, idempotent, rate, jobs, caps } = config;
         let (timeout, jobs) = (timeout.min(FOREVER), jobs.max(1));
-        let run = |launch| if per_call { Way::PerCall(launch) } else { Way::LongLived(Pool::new(launch)) };
+        let run = |launch| {
+            if per_call { Way::PerCall(launch) } else { Way::LongLived(Pool::new(launch, idempotent)) }
+        };
+        let retries = Retries { most: retries, idempotent };
         let way = match route {
             Route::Command(words) => run(Launch::command(words, folder, timeout)),
             Route::Function { path, python } => run(Launch::function(path, python, folder, timeout)),
             Route::Url { url, headers } => Way::Http(Service::new(&url, &headers, timeout, retries, jobs)?),
         };
-        Ok(Self { way, meter: Meter::new(caps, rate)?, jobs })
+        Ok(Self { way, meter: Meter::new(caps, rate)?, jobs, idempotent })
     }
 
     /// One outcome for each list of arguments, in order.
@@ -102,6 +109,20 @@ impl Endpoint {
     /// The calls so far, with their retries.
     pub fn calls(&self) -> u64 {
         self.meter.calls()
+    }
+
+    /// By cause, the failed tries that were followed by another.
+    pub fn retried(&self) -> BTreeMap<String, usize> {
+        self.meter.retried()
+    }
+
+    /// Whether some failed request would have been sent again, had that been declared safe.
+    pub fn has_withheld_retry(&self) -> bool {
+        self.meter.has_withheld_retry()
+    }
+
+    pub fn is_idempotent(&self) -> bool {
+        self.idempotent
     }
 
     /// Whether a call was not made because of a cap.

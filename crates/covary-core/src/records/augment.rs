@@ -77,6 +77,11 @@ impl<'a> Augmenter<'a> {
         self.families.iter().map(|family| family.combinations.as_ref().map_or(self.variants, Vec::len)).sum()
     }
 
+    /// The first way in which the target disagreed with itself.
+    pub fn noise(&self) -> Option<String> {
+        self.families.iter().find_map(|family| family.steadiness.noise.clone())
+    }
+
     /// They depend on the record's content and the seed, and not on where the record stands.
     fn bindings(&self, family: &Family, parent: &Value, digest: u64) -> Vec<Vec<Value>> {
         let with_record = |others: &Vec<Value>| {

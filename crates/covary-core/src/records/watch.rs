@@ -31,7 +31,7 @@ fn repeats(place: &Place, first: &Value, again: &Outcome, owner: Owner) -> bool 
 }
 
 /// A coarse clock passes for steady. It shows by giving nearly one time, as a number or an ISO text, for all records.
-fn is_clock(column: &[&Value]) -> bool {
+pub(super) fn is_clock(column: &[&Value]) -> bool {
     let Some(first) = column.first() else { return false };
     let in_unit = |unit: f64| {
         let seconds = |part: &Value| part.as_f64().map(|x| x / unit).filter(|x| NOW.contains(x));

@@ -170,6 +170,15 @@ impl<'a> Exchange<'a> {
         lock(&self.state).has_failed
     }
 
+    /// By cause, the failed tries that were followed by another.
+    pub fn retried(&self) -> BTreeMap<String, usize> {
+        let mut all = BTreeMap::new();
+        for (cause, tries) in self.servers.iter().flatten().flat_map(Server::retried) {
+            *all.entry(cause).or_default() += tries;
+        }
+        all
+    }
+
     /// How many replies from batches answer no request that was made.
     pub fn unused(&self) -> usize {
         self.loaded.len()

@@ -1,13 +1,14 @@
 //! One OpenAI-compatible server: sending, waiting, trying again, and saying what is wrong.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
 use covary_core::names::{count, did_you_mean};
+use covary_http::{Proxy, agent_config};
 use serde_json::Value as Json;
 use ureq::http::{HeaderMap, Uri};
-use ureq::tls::{RootCerts, TlsConfig};
 
 use super::complaint::{Cause, Complaint};
 use super::dialect::Dialect;
@@ -52,6 +53,7 @@ pub struct Server {
     query: String,
     /// The URL without credentials.
     shown: String,
+    proxy: Option<Proxy>,
     /// The flags for its URL and its model, and the variable for its key.
     names: [&'static str; 3],
     key: Option<String>,
@@ -59,6 +61,8 @@ pub struct Server {
     dialect: Mutex<Dialect>,
     quiet_until: Mutex<Instant>,
     has_answered: AtomicBool,
+    /// By cause, the failed tries that were followed by another.
+    retried: Mutex<BTreeMap<String, usize>>,
 }
 
 impl Server {
@@ -84,35 +88,36 @@ impl Server {
             let message = format!("the key in {} has a space or a character outside ASCII", names[2]);
             return Err(usage(message, "set it to the key alone, without `Bearer`"));
         }
-        let is_local = host == "localhost"
-            || host.trim_matches(['[', ']']).parse::<std::net::IpAddr>().is_ok_and(|ip| ip.is_loopback());
-        let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier);
-        let config = ureq::Agent::config_builder()
-            .http_status_as_error(false)
-            // Source goes only where the user said.
-            .max_redirects(0)
-            .proxy(ureq::Proxy::try_from_env().filter(|_| !is_local))
-            .timeout_connect(Some(CONNECT_TIME))
-            .timeout_global(Some(timeout))
-            .user_agent(concat!("covary/", env!("CARGO_PKG_VERSION")))
-            .tls_config(tls.build());
+        let proxy = Proxy::from_env(uri).map_err(|error| Stop {
+            message: error.to_string(),
+            help: None,
+            is_usage: true,
+        })?;
+        let config =
+            agent_config(proxy.as_ref()).timeout_connect(Some(CONNECT_TIME)).timeout_global(Some(timeout));
         let port = uri.port_u16().map(|port| format!(":{port}")).unwrap_or_default();
         Ok(Self {
             agent: config.build().into(),
             base: base.into(),
             query: query.into(),
             shown: format!("{scheme}://{host}{port}{}", uri.path().trim_end_matches('/')),
+            proxy,
             names,
             key,
             timeout,
             dialect: Mutex::default(),
             quiet_until: Mutex::new(Instant::now()),
             has_answered: AtomicBool::new(false),
+            retried: Mutex::default(),
         })
     }
 
     pub(super) fn has_answered(&self) -> bool {
         self.has_answered.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn retried(&self) -> BTreeMap<String, usize> {
+        lock(&self.retried).clone()
     }
 
     /// `may_send` is asked before each try, and `notify` is told of long waits.
@@ -131,7 +136,13 @@ impl Server {
             if !may_send() {
                 return Err(Failure::NotSent);
             }
-            let (why, asked) = match self.post(&dialect.body(request)) {
+            let response = self.post(&dialect.body(request));
+            let label = match &response {
+                Ok((status, ..)) => format!("HTTP {status}"),
+                Err(ureq::Error::Timeout(_)) => "time-out".into(),
+                Err(_) => "failed connection".into(),
+            };
+            let (why, asked) = match response {
                 Err(error) => {
                     tries += u32::from(matches!(error, ureq::Error::Timeout(_)));
                     (self.transport_trouble(error)?, None)
@@ -189,6 +200,7 @@ impl Server {
             if tries >= if asked.is_some() { MAX_TRIES_IF_ASKED } else { MAX_TRIES } {
                 return Err(Failure::Unanswered(why));
             }
+            *lock(&self.retried).entry(label).or_default() += 1;
             match asked {
                 Some(wait) => {
                     if wait >= NOTABLE_WAIT {
@@ -253,8 +265,9 @@ impl Server {
             error if self.has_answered() => Ok(format!("the server cannot be reached: {error}")),
             error => Err(Failure::Stop(Stop {
                 message: format!(
-                    "cannot reach the URL {}: {}",
+                    "cannot reach the URL {}{}: {}",
                     self.shown,
+                    Proxy::mention(self.proxy.as_ref()),
                     error.to_string().trim_start_matches("io: ")
                 ),
                 help: Some(format!("check {}, and that the server is running", self.names[0])),

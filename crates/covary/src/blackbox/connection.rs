@@ -8,14 +8,14 @@ use std::time::Duration;
 use covary_blackbox::endpoint::{Config, Endpoint, Route};
 use covary_blackbox::json;
 use covary_blackbox::oracle::{BlackBox, Oracle, summary};
-use covary_core::call::Call;
+use covary_core::call::{Call, Outcome as Called};
 use covary_core::document::Problem;
 use covary_core::names::count;
 use covary_core::records::digest;
 use covary_core::target::TargetId;
 use covary_python::Interpreter;
 
-use super::{Boxes, Declaration};
+use super::{Boxes, Declaration, retries_warning};
 use crate::commands::Outcome;
 use crate::exit::{Exit, Failure};
 use crate::project::Project;
@@ -94,14 +94,26 @@ impl<'a> Connection<'a> {
                     break;
                 }
             }
-            if own.endpoint.given_up().is_some() {
-                problems.push(warning(format!(
-                    "`{name}` kept failing, so Covary gave up after {}",
-                    count(calls as usize, "call")
-                )));
+            if let Some(why) = own.endpoint.given_up() {
+                let calls = count(calls as usize, "call");
+                let mut message = format!("`{name}` kept failing, so Covary gave up after {calls}");
+                // The failure that is shown above is the first, which need not be the one that ended the calls.
+                if own.failures.len() > 1 {
+                    message += &format!(": {}", summary(&Called::Unavailable(why.into())).0);
+                }
+                problems.push(warning(message));
                 outcome.exit = outcome.exit.max(Exit::Inconclusive);
             } else if own.failed > own.failures.len() {
                 problems.push(warning(format!("{} of `{name}` failed in all", count(own.failed, "call"))));
+            }
+            let retried = retries_warning(&format!("`{name}`"), &own.endpoint.retried());
+            problems.extend(retried.map(|problem| warning(problem.message)));
+            if own.endpoint.has_withheld_retry() {
+                let message = format!(
+                    "failed requests to `{name}` were not sent again, since they may have taken effect"
+                );
+                let help = "if sending one twice does no harm, set `idempotent = true`";
+                problems.push(warning(message).help(Some(help.into())));
             }
             if let Some((first, refused)) = &own.refusals {
                 problems.push(warning(format!(
@@ -146,6 +158,7 @@ fn endpoint(project: &Project, own: &Declaration, caps: Vec<Arc<AtomicU64>>) -> 
         per_call: own.per_call,
         timeout: Duration::from_secs_f64(timeout),
         retries: own.retries,
+        idempotent: own.idempotent,
         rate: own.rate,
         jobs: own.jobs.unwrap_or(jobs),
         caps,

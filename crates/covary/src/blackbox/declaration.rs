@@ -12,7 +12,7 @@ use crate::settings::TIMEOUTS;
 use crate::toml_input::{Field, Read};
 
 const ROUTES: [&str; 3] = ["command", "url", "function"];
-const KEYS: [&str; 17] = [
+const KEYS: [&str; 18] = [
     "name",
     "command",
     "url",
@@ -21,6 +21,7 @@ const KEYS: [&str; 17] = [
     "headers",
     "timeout",
     "retries",
+    "idempotent",
     "rate",
     "jobs",
     "max_calls",
@@ -32,7 +33,7 @@ const KEYS: [&str; 17] = [
     "tolerance",
 ];
 /// A transformation has only the first keys.
-const TRANSFORM_KEYS: usize = 11;
+const TRANSFORM_KEYS: usize = 12;
 
 #[derive(Clone)]
 pub struct Declaration {
@@ -44,6 +45,7 @@ pub struct Declaration {
     pub per_call: bool,
     pub timeout: Option<f64>,
     pub retries: u32,
+    pub idempotent: bool,
     pub rate: Option<f64>,
     pub jobs: Option<usize>,
     pub max_calls: Option<u64>,
@@ -113,6 +115,7 @@ impl Declaration {
             per_call: find("per_call").map_or(Ok(false), Field::flag)?,
             timeout: within("timeout", TIMEOUTS)?,
             retries: whole("retries", 0..=10)?.unwrap_or(2) as u32,
+            idempotent: find("idempotent").map_or(Ok(false), Field::flag)?,
             rate: within("rate", 0.001..=1e6)?,
             jobs: whole("jobs", 1..=256)?.map(|jobs| jobs as usize),
             max_calls: whole("max_calls", 0..=i64::MAX as u64)?,

@@ -4,11 +4,11 @@ mod boxes;
 mod commands;
 mod connection;
 mod declaration;
-mod drafts;
 mod fields;
+mod retries;
 
 pub use boxes::{Boxes, Faults};
 pub use commands::{adequacy, check, discover, load, run, scan};
 pub use connection::Connection;
 pub use declaration::{Declaration, decimal, delimiter};
-pub use drafts::{Drafts, Progressed};
+pub use retries::retries_warning;

@@ -11,6 +11,7 @@ use covary_model::{Exchange, Known, Pipeline, Plan, Repository, Stop};
 use super::examiner::Laboratory;
 use super::replies::Replies;
 use super::{batches, keys};
+use crate::blackbox::retries_warning;
 use crate::commands::Outcome;
 use crate::exit::{Exit, Failure};
 use crate::progress::warn;
@@ -137,6 +138,7 @@ impl Consultation<'_> {
             }
             (None, None) => problems.push(waiting("the same command asks for them again")),
         }
+        problems.extend(retries_warning("the model", &exchange.retried()));
         if exchange.has_failed() {
             outcome.exit = outcome.exit.max(Exit::Inconclusive);
         }

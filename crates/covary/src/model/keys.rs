@@ -2,9 +2,10 @@
 
 use std::sync::OnceLock;
 
+use covary_http::same_origin;
 use covary_model::Server;
 
-/// The generator's, which also serves the judge unless that has its own.
+/// The generator's, and the judge's.
 const VARIABLES: [&str; 2] = ["COVARY_API_KEY", "COVARY_JUDGE_API_KEY"];
 
 static KEYS: OnceLock<[Option<String>; 2]> = OnceLock::new();
@@ -22,13 +23,16 @@ pub fn servers(options: &crate::cli::ModelOptions) -> Result<Option<[Server; 2]>
     let Some(url) = &options.model_url else { return Ok(None) };
     let [key, judge_key] = KEYS.get().cloned().unwrap_or_default();
     let timeout = std::time::Duration::from_secs(options.model_timeout);
+    let judge_url = options.judge_url.as_ref().unwrap_or(url);
+    let shares_key = judge_key.is_none() && same_origin(url, judge_url);
+    let judge_key = if shares_key { key.clone() } else { judge_key };
     let judge_names = [
         if options.judge_url.is_some() { "--judge-url" } else { "--model-url" },
         if options.judge_model.is_some() { "--judge-model" } else { "--model" },
-        VARIABLES[usize::from(judge_key.is_some())],
+        VARIABLES[usize::from(!shares_key)],
     ];
     Ok(Some([
-        Server::new(url, key.clone(), timeout, ["--model-url", "--model", VARIABLES[0]])?,
-        Server::new(options.judge_url.as_ref().unwrap_or(url), judge_key.or(key), timeout, judge_names)?,
+        Server::new(url, key, timeout, ["--model-url", "--model", VARIABLES[0]])?,
+        Server::new(judge_url, judge_key, timeout, judge_names)?,
     ]))
 }

@@ -72,3 +72,14 @@ fn a_table_from_a_spreadsheet_gives_the_clean_result_and_a_bad_row_its_line() {
     project.run("audit r.csv").exits(3);
     project.run("audit absent.csv").exits(2).says(&["absent.csv"]);
 }
+
+#[test]
+fn quoted_responses_are_text_and_a_spreadsheet_error_is_no_response() {
+    let table =
+        "family,expect,source,follow_up\nrelease,invariant,\"3.10\",\"3.1\"\nprice,invariant,3.10,3.1\n";
+    let project = Project::new(&[("r.csv", table)]);
+    let verdicts = ["1 false_invariance", "1 consistent"];
+    assert_eq!(project.run("audit r.csv --json").exits(1).verdicts("families"), verdicts);
+    project.write("r.csv", format!("{table}price,invariant,#REF!,#REF!\n"));
+    assert_eq!(project.run("audit r.csv --json").exits(2).says(&["r.csv:4"]).verdicts("families"), verdicts);
+}

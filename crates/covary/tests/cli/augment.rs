@@ -83,34 +83,116 @@ fn a_run_that_is_capped_or_killed_writes_nothing_and_resumes_to_the_same_files()
 }
 
 #[test]
-fn a_table_keeps_text_as_text_and_nothing_is_overwritten_by_mistake() {
-    let law = "f(put(case, 'name', '=1+1')) == f(case)\nname = '@names'";
-    let project = Project::black_box("return case['income'] > 0 or 1 / 0", "").relating(&[law]);
-    project.write("cases.jsonl", "{\"name\": \"a\", \"income\": 0, \"answer\": \"-x\"}\n{oops\n{\"name\": \"b\", \"income\": 123456789012345678901234567890, \"answer\": \"-y\"}\n");
-    project.run("augment --out out.csv --rejected no.json").exits(2).says(&["cases.jsonl:2"]);
-    let table = project.read("out.csv");
-    assert!(
-        table.contains("\"answer\",\"covary_answer\"")
-            && table.contains("\"'=1+1\",123456789012345678901234567890,\"'-y\",true,")
-            && table.contains("\"'@names\""),
-        "{table}"
-    );
+fn a_table_holds_exactly_the_confirmed_values() {
+    let law = "f(put(case, 'name', '1.10')) == f(case)";
+    let project = Project::black_box("return case['income'] != 0 or 1 / 0", "").relating(&[law]);
+    let cases = r#"{"name": "a", "income": 0, "answer": "x", "note": "", "tags": []}
+{oops
+{"name": "b", "income": 123456789012345678901234567890, "answer": "true", "note": "", "tags": [1]}
+{"name": "c", "income": -1.5, "answer": "NA", "note": null, "tags": null}
+{"name": "d", "income": "1,234", "answer": "'=x", "note": " a\r\n\"b\" ", "tags": {"k": "v"}}
+"#;
+    project.write("cases.jsonl", cases);
+    let settings = project.read("covary.toml");
+    for table in ["out.csv", "out.tsv"] {
+        project.write("covary.toml", &settings);
+        project.run(&format!("augment --out {table} --rejected no.json")).exits(2).says(&["cases.jsonl:2"]);
+        let confirmed: Vec<_> =
+            project.calls().into_iter().filter(|call| call.contains("1.10")).skip(1).collect();
+        assert!(confirmed.len() == 3 && project.read(table).contains("\"covary_answer\""));
+
+        project.write("covary.toml", settings.replace("cases.jsonl", table));
+        project.run("check").exits(3);
+        let sent = project.calls();
+        for input in confirmed {
+            assert!(
+                sent.iter().any(|call| call.starts_with(input.strip_suffix('}').unwrap())),
+                "{input} {sent:?}"
+            );
+        }
+    }
     let rejected: serde_json::Value = serde_json::from_str(&project.read("no.json")).unwrap();
     assert!(
         rejected[0]["verdict"] == "crashed"
             && rejected[0]["reason"].as_str().unwrap().contains("ZeroDivisionError")
     );
+}
 
-    project.calls();
+#[test]
+fn a_table_that_would_alter_a_value_or_run_it_is_refused_before_any_call() {
+    let renamed = "f(put(case, 'name', 'x')) == f(case)";
+    for (cases, law, why) in [
+        (r#"{"name": "a", "shift": "-3 h"}"#, renamed, r#"run "-3 h" in "shift""#),
+        (r#"{"name": "a", "@type": 1}"#, renamed, r#"column name "@type""#),
+        (r#"{"name": "a"}"#, "f(put(case, 'name', '=1+1')) == f(case)", r#"run "=1+1""#),
+        (r#"{"name": "a"}"#, "f(put(case, 'name', 'x')) == f(case)\nname = '@names'", r#"run "@names""#),
+        (r#"{"name": "a", "text": "[1]"}"#, renamed, r#""[1]" in "text" would become [1]"#),
+        ("{\"name\": \"a\"}\n{\"name\": \"b\", \"age\": 3}", renamed, r#"only some have the field "age""#),
+    ] {
+        let project = Project::black_box("return 1", "").relating(&[law]);
+        project.write("cases.jsonl", cases);
+        for flags in ["--out out.csv", "--out out.jsonl --rejected no.tsv"] {
+            project.run(&format!("augment {flags}")).exits(2).says(&[why, "JSON Lines"]);
+        }
+        assert!(project.calls().is_empty() && !project.folder.join("out.csv").exists());
+        project.run("augment --out out.jsonl").exits(0);
+    }
+}
+
+#[test]
+fn an_answer_that_a_table_cannot_hold_is_kept_for_json_lines() {
+    let project = Project::black_box("return '=A1'", "").relating(&["f(put(case, 'name', 'x')) == f(case)"]);
+    project.run("augment --out out.csv").exits(2).says(&["=A1", "JSON Lines"]);
+    assert!(!project.folder.join("out.csv").exists() && !project.folder.join("out.rejected.csv").exists());
+    let ran = project.run("augment --json --out out.jsonl").exits(0);
+    assert!(ran.json["augmentation"]["resumed"] == 40 && project.json_lines("out.jsonl").len() == 40);
+}
+
+#[test]
+fn nothing_that_covary_or_a_target_reads_is_overwritten() {
+    let transform = "[[transform]]\nname = 't'\ncommand = ['sh', '-c', 'tool --words=words.json']\n";
+    let project = Project::black_box(BODY, transform).relating(&LAWS);
+    for file in ["words.json", "lib/helper.py", "weights.bin"] {
+        project.write(file, "precious");
+    }
+    let at = |name: &str| project.folder.join(name);
+    for (link, target) in
+        [("soft.jsonl", "lib/helper.py"), ("here", "."), ("a.rejected.jsonl", "cases.jsonl"), ("ahead", "b")]
+    {
+        std::os::unix::fs::symlink(target, at(link)).unwrap();
+    }
+    std::fs::hard_link(at("covary-relations/f.toml"), at("hard.jsonl")).unwrap();
+    for name in [
+        "cases.jsonl",
+        "covary.toml",
+        "covary-relations/f.toml",
+        "covary-relations/new.toml",
+        "f.py",
+        "words.json",
+        "lib/helper.py",
+        "weights.bin",
+        "soft.jsonl",
+        "hard.jsonl",
+        "here/cases.jsonl",
+        "absent/../cases.jsonl",
+    ] {
+        for flags in ["--out", "--out out.jsonl --rejected"] {
+            project.run(&format!("augment {flags} {name}")).exits(2).says(&["would be overwritten"]);
+        }
+    }
     for (flags, why) in [
-        ("cases.jsonl", "would be overwritten"),
-        ("a --rejected a", "the same file"),
+        ("a.jsonl", "would be overwritten"),
+        ("b --rejected b", "the same file"),
+        ("ahead --rejected b", "the same file"),
         ("covary-relations", "not a file"),
         ("f.py/a", "cannot write"),
     ] {
         project.run(&format!("augment --out {flags}")).exits(2).says(&[why]);
     }
     assert!(project.calls().is_empty());
+    for _ in 0..2 {
+        project.run("augment --out more.txt").exits(0);
+    }
     Project::new(&[("m.py", "")]).run("augment --out a").exits(2).says(&["no black box"]);
 }
 

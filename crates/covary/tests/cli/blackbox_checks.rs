@@ -126,6 +126,22 @@ fn noise_is_undetermined_until_a_tolerance_or_repeats_tame_it() {
 }
 
 #[test]
+fn a_target_that_disagrees_with_itself_never_passes_however_many_trials_agree() {
+    // Every seventh answer is off, so most trials are consistent, and stay so when they are repeated.
+    let body = "answer.calls = getattr(answer, 'calls', 0) + 1\n    return {'score': answer.calls % 7 == 0}";
+    let project = Project::black_box(body, "").relating(&[RENAMED]);
+    project.write("cases.jsonl", people(200));
+    for command in ["check", "adequacy"] {
+        let ran = project.run(&format!("{command} --json")).exits(3);
+        let relation = ran.relation(RENAMED);
+        assert!(relation["trials"]["consistent"].as_u64() > relation["trials"]["undetermined"].as_u64());
+        assert_eq!(relation["status"], "undetermined");
+        assert!(relation["reason"].as_str().unwrap().contains("disagreed with itself"));
+    }
+    project.run("augment --out out.jsonl").exits(3).says(&["disagreed with itself"]);
+}
+
+#[test]
 fn functions_and_commands_serve_as_targets_and_as_transformations() {
     let settings = format!(
         "[[target]]\nname = 'size'\nfunction = 'pkg.text:size'\ninputs = 'texts.json'\n
@@ -175,7 +191,7 @@ fn a_service_gets_headers_from_the_environment_and_they_are_never_shown() {
                 .to_string();
             let (status, body) = match counted.fetch_add(1, Ordering::Relaxed) {
                 _ if key != "key open-sesame" => (401, format!("bad {key}")),
-                1 => (503, "busy".into()),
+                1 => (429, "busy".into()),
                 _ if case["age"] == 18 => (422, "too young".into()),
                 _ => (200, format!("{{\"score\": {}}}", case["income"])),
             };

@@ -1,3 +1,7 @@
+use std::io::{self, BufRead, BufReader, Write};
+use std::net::{Shutdown, TcpListener, TcpStream};
+use std::sync::{Arc, Mutex};
+
 use serde_json::Value as Json;
 
 use crate::support::{Project, Ran, copy, python, repository};
@@ -52,9 +56,58 @@ impl Project {
         log.lines().map(str::to_owned).collect()
     }
 
+    /// With these variables, and no proxy of the machine's.
+    pub fn run_with_proxies(&self, line: &str, variables: &[(&str, &str)]) -> Ran {
+        let mut command = self.command(line);
+        for name in ["http_proxy", "https_proxy", "all_proxy", "no_proxy"] {
+            command.env_remove(name).env_remove(name.to_uppercase());
+        }
+        command.envs(variables.iter().copied()).output().unwrap().into()
+    }
+
     pub fn json_lines(&self, path: &str) -> Vec<Json> {
         self.read(path).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
     }
+}
+
+/// A proxy on loopback. Whatever it is asked to connect to, it leads to one server of the test's.
+pub struct Tunnel {
+    pub url: String,
+    requests: Arc<Mutex<Vec<String>>>,
+}
+
+impl Tunnel {
+    pub fn to(server_url: &str) -> Self {
+        let server = server_url.split('/').nth(2).unwrap().to_owned();
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let tunnel =
+            Self { url: format!("http://{}", listener.local_addr().unwrap()), requests: Arc::default() };
+        let requests = tunnel.requests.clone();
+        std::thread::spawn(move || {
+            for client in listener.incoming().flatten() {
+                let lines = BufReader::new(&client).lines().map_while(Result::ok);
+                let head: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
+                requests.lock().unwrap().push(head.join("\n"));
+                (&client).write_all(b"HTTP/1.1 200 OK\r\n\r\n").unwrap();
+                let server = TcpStream::connect(&server).unwrap();
+                relay(&client, &server);
+                relay(&server, &client);
+            }
+        });
+        tunnel
+    }
+
+    /// The heads of the requests since the last time.
+    pub fn take_requests(&self) -> Vec<String> {
+        std::mem::take(&mut self.requests.lock().unwrap())
+    }
+}
+
+fn relay(from: &TcpStream, to: &TcpStream) {
+    let mut from = from.try_clone().unwrap();
+    let mut to = to.try_clone().unwrap();
+    to.set_nodelay(true).unwrap();
+    std::thread::spawn(move || io::copy(&mut from, &mut to).and_then(|_| to.shutdown(Shutdown::Write)));
 }
 
 pub fn are_distinct(calls: &[String]) -> bool {

@@ -8,6 +8,7 @@ mod audit;
 mod augment;
 mod blackbox_checks;
 mod blackbox_discovery;
+mod blackbox_services;
 mod blackbox_support;
 mod checking;
 mod ci_examples;

@@ -5,6 +5,7 @@ use std::time::{Duration, SystemTime};
 
 use serde_json::json;
 
+use crate::blackbox_support::Tunnel;
 use crate::model_support::*;
 use crate::support::{Project, Ran, wait_until};
 
@@ -268,4 +269,37 @@ fn keys_go_to_their_servers_and_nowhere_else() {
             "{file}"
         );
     }
+}
+
+#[test]
+fn the_generators_key_goes_to_a_judge_only_at_the_same_origin() {
+    let model = Model::start(usual);
+    let judge = Model::start(usual);
+    for url in [judge.url.clone(), model.url.replace("/v1", "/judge/v1")] {
+        let project = cost();
+        let mut command = project.command(&model.line(&format!("--judge-url {url}")));
+        command.env("COVARY_API_KEY", KEY).env_remove("COVARY_JUDGE_API_KEY");
+        Ran::from(command.output().unwrap()).exits(0);
+    }
+    assert_eq!(judge.asked("debate")[0].key, None);
+    assert_eq!(model.asked("debate")[0].key, Some(format!("Bearer {KEY}")));
+}
+
+#[test]
+fn a_model_is_reached_through_the_proxy_for_its_scheme_and_a_retry_shows() {
+    let model =
+        Model::start(|asked| if asked.number == 1 { Answer::error(503, "busy") } else { usual(asked) });
+    let proxy = Tunnel::to(&model.url);
+    let other = Tunnel::to(&model.url);
+    let variables = [("http_proxy", &*proxy.url), ("HTTPS_PROXY", &other.url), ("ALL_PROXY", &other.url)];
+    cost().run_with_proxies(&model.line(""), &variables).exits(0).says(&["tried again (HTTP 503: 1)"]);
+    assert!(!proxy.take_requests().is_empty() && other.take_requests().is_empty());
+
+    let requests = model.log().len();
+    let socks = proxy.url.replace("http", "socks5");
+    cost()
+        .run_with_proxies(&model.line(""), &[("ALL_PROXY", &socks)])
+        .exits(2)
+        .says(&["cannot honour", "ALL_PROXY"]);
+    assert_eq!(model.log().len(), requests);
 }

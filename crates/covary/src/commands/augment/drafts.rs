@@ -1,14 +1,13 @@
 //! The output of `augment` while it grows, kept so that a run that was cut short can go on.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, BufWriter, Seek, SeekFrom, Write};
+use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use covary_blackbox::{data, json};
 use covary_core::records::FamilyEntry;
-use covary_core::value::Value;
 use serde::{Deserialize, Serialize};
 
+use super::resume::AnswerSample;
 use crate::text_file::write_atomically;
 
 const CHECKPOINT: &str = "checkpoint.json";
@@ -23,6 +22,9 @@ pub struct Progressed {
     lengths: [u64; 3],
     pub records: usize,
     pub families: Vec<FamilyEntry>,
+    pub answers: AnswerSample,
+    /// How the target disagreed with itself, if it did.
+    pub noise: Option<String>,
 }
 
 pub struct Drafts {
@@ -81,79 +83,34 @@ impl Drafts {
 
     pub fn checkpoint(&mut self) -> io::Result<()> {
         for (file, length) in self.files.iter_mut().zip(&mut self.progress.lengths) {
+            file.flush()?;
             *length = file.stream_position()?;
         }
         let text = serde_json::to_vec(&self.progress)?;
         write_atomically(&self.folder.join(CHECKPOINT), |file| file.write_all(&text))
     }
 
-    /// Each file appears whole, in the format that its name asks for.
-    pub fn publish(self, admitted: &Path, rejected: &Path) -> io::Result<Progressed> {
-        for (draft, path) in [(FILES[1], rejected), (FILES[0], admitted)] {
-            let draft = self.folder.join(draft);
-            let extension = path.extension().map(|extension| extension.to_string_lossy().to_lowercase());
-            write_atomically(path, |file| {
-                let mut out = BufWriter::with_capacity(1 << 16, &mut *file);
-                match extension.as_deref() {
-                    Some("csv") => table(&draft, b',', &mut out)?,
-                    Some("tsv") => table(&draft, b'\t', &mut out)?,
-                    Some("json") => list(&draft, &mut out)?,
-                    _ => _ = io::copy(&mut File::open(&draft)?, &mut out)?,
-                }
-                out.into_inner()?.sync_all()
-            })?;
+    pub fn admitted(&self) -> PathBuf {
+        self.folder.join(FILES[0])
+    }
+
+    pub fn rejected(&self) -> PathBuf {
+        self.folder.join(FILES[1])
+    }
+
+    /// Forgets the earlier run, and starts with these `families`.
+    pub fn restart(&mut self, families: Vec<FamilyEntry>) -> io::Result<()> {
+        let key = std::mem::take(&mut self.progress.key);
+        self.progress = Progressed { key, families, ..Progressed::default() };
+        for file in &mut self.files {
+            file.rewind()?;
+            file.get_ref().set_len(0)?;
         }
+        self.checkpoint()
+    }
+
+    pub fn remove(self) {
         // What stays behind is only a cache.
         let _ = std::fs::remove_dir_all(&self.folder);
-        Ok(self.progress)
     }
-}
-
-fn lines(draft: &Path) -> io::Result<io::Split<BufReader<File>>> {
-    Ok(BufReader::new(File::open(draft)?).split(b'\n'))
-}
-
-fn list(draft: &Path, out: &mut dyn Write) -> io::Result<()> {
-    out.write_all(b"[")?;
-    for (place, line) in lines(draft)?.enumerate() {
-        out.write_all(&b",\n"[usize::from(place == 0)..])?;
-        out.write_all(&line?)?;
-    }
-    out.write_all(b"\n]\n")
-}
-
-/// The fields of the input are the first columns, so that the table can serve as inputs again.
-fn table(draft: &Path, delimiter: u8, out: &mut dyn Write) -> io::Result<()> {
-    let cells = |line: io::Result<Vec<u8>>| -> io::Result<Vec<((bool, Value), Value)>> {
-        let entries =
-            |value: &Value| if let Value::Dict(entries) = value { entries.to_vec() } else { vec![] };
-        let row = json::parse(&line?).map_err(|invalid| io::Error::other(invalid.why))?;
-        let spread = |(key, value): (Value, Value)| match &value {
-            Value::Dict(_) if key.as_str() == Some("input") => {
-                entries(&value).into_iter().map(|(key, value)| ((false, key), value)).collect()
-            }
-            _ => vec![((true, key), value)],
-        };
-        Ok(entries(&row).into_iter().flat_map(spread).collect())
-    };
-    let mut columns: Vec<(bool, Value)> = Vec::new();
-    for row in lines(draft)?.map(cells) {
-        for (column, _) in row? {
-            columns.extend((!columns.contains(&column)).then_some(column));
-        }
-    }
-    columns.sort_by_key(|(is_ours, _)| *is_ours);
-    let name = |(is_ours, key): &(bool, Value)| {
-        let prefix = if *is_ours && columns.contains(&(false, key.clone())) { "covary_" } else { "" };
-        format!("{prefix}{}", key.as_str().unwrap_or_default())
-    };
-    let mut rows = lines(draft)?.map(cells).map(|row| {
-        let row = row?;
-        let cell = |column| {
-            row.iter().find(|(own, _)| own == column).map_or(Value::None, |(_, value)| value.clone())
-        };
-        Ok(columns.iter().map(cell).collect())
-    });
-    let header: Vec<String> = columns.iter().map(name).collect();
-    if header.is_empty() { Ok(()) } else { data::write_table(out, delimiter, &header, &mut rows) }
 }
