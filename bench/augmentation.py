@@ -42,7 +42,9 @@ def main() -> None:
             writer.writerow(record)
     for inputs, relations in [("cases.jsonl", 1), ("cases.csv", 1), ("cases.jsonl", len(LAWS))]:
         command = json.dumps([sys.executable, "score.py"])
-        (folder / "covary.toml").write_text(f'[[target]]\nname = "score"\ncommand = {command}\ninputs = "{inputs}"\n')
+        (folder / "covary.toml").write_text(
+            f'[[target]]\nname = "score"\ncommand = {command}\ninputs = "{inputs}"\nidempotent = true\n'
+        )
         laws = "".join(f'[[relation]]\nlaw = "{law}"\n' for law in LAWS[:relations])
         (folder / "covary-relations" / "score.toml").write_text(laws)
         start = time.monotonic()

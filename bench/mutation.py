@@ -92,19 +92,20 @@ def main() -> None:
         tried = [mutant for mutant in mutants if mutant["tests"]["status"] in (*DETECTED, "survived")]
         at_import = sum("at_import" in mutant for mutant in tried)
         importing, seeking = run.timing("import-time mutants"), run.timing("distinguishing inputs")
-        count, cpu = len(tried) - at_import, run.cpu - importing - seeking
-        speeds.append([name, "Covary", str(count), f"{cpu:.1f}", f"{count / cpu:.1f}", f"{run.cpu:.1f}", ""])
+        cpu = run.cpu - importing - seeking
+        own_rate = len(tried) / run.cpu
+        speeds.append([name, "Covary", str(len(tried)), f"{run.cpu:.1f}", f"{own_rate:.1f}", ""])
         truths[name] = truth(name, folder, mutants)
         for tool, peer in mutation_peers.PEERS.items():
             their_count, their_cpu = peer(name)
             rate = their_count / their_cpu
-            figures = [f"{their_cpu:.1f}", f"{rate:.1f}", f"{their_cpu:.1f}", f"{count / cpu / rate:.1f}"]
+            figures = [f"{their_cpu:.1f}", f"{rate:.1f}", f"{own_rate / rate:.1f}"]
             speeds.append(["", tool, str(their_count), *figures])
         floor = run.timing("floor")
         at_start = [str(at_import), f"{importing:.1f}", f"{at_import / importing:.1f}"]
         parts.append([name, f"{floor:.1f}", f"{cpu / floor:.1f}", *at_start, f"{seeking:.1f}", f"{rerun:.1f}"])
 
-    header = ["subject", "tool", "mutants run", "their CPU s", "per CPU s", "CPU s of the whole run", "Covary's lead"]
+    header = ["subject", "tool", "mutants run", "CPU s of the whole run", "per CPU s", "Covary's rate over theirs"]
     publish("mutation-speed", table(header, speeds))
     header = ["subject", "floor, CPU s", "times the floor", "import-time mutants", "their CPU s", "per CPU s"]
     publish("mutation-parts", table([*header, "seeking inputs, CPU s", "unchanged rerun, s"], parts))

@@ -17,7 +17,7 @@ from support import DETECTED, WORK, covary, fresh, measure, publish, share, tabl
 #: Each crate's version, and the number of shards of which cargo-mutants runs one.
 CRATES = {"strsim": ("0.11.1", 4), "humantime": ("2.4.0", 8)}
 PEER = "cargo-mutants@27.1.0"
-SAMPLE_SIZE = 50
+SAMPLE_SIZE = 100
 PLAIN_SECONDS = 20
 
 

@@ -384,7 +384,7 @@ fn statuses_become_outcomes_without_secrets() {
     let answers = ask(&mut endpoint, [200, 422, 500, 503, 404, 302, 204, GARBAGE, HUGE]);
     has(&answers[0], &["/f?key=hush-hush", "B covary-blackbox covary-blackbox $5", "Basic YW5uOnBhJHM="]);
     let expected = [
-        "raised HTTP422: \"/f?[hidden] B [hidden] [hidden] $5 Basic [hidden]\"",
+        "raised HTTP422: \"/f?key=[hidden] [hidden] Basic [hidden]\"",
         "raised HTTP500: ",
         "/f answered with HTTP 503",
         "could not be made: http://127.0.0.1",

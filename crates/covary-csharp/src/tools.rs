@@ -7,7 +7,8 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use covary_core::names::short_id;
-use covary_worker::{Group, Launch, parallel};
+use covary_guard::Group;
+use covary_worker::{Launch, parallel};
 use serde_json::Value as Json;
 
 use crate::cache;

@@ -82,6 +82,8 @@ internal sealed class Coercion(Func<Type, string, object?> furnish)
         type = Nullable.GetUnderlyingType(type) ?? type;
         return value switch
         {
+            sbyte or byte or short or ushort or int or uint => To(Convert.ToInt64(value), type, name),
+            float number => To((double)number, type, name),
             double number when type == typeof(float) => (float)number,
             long number when type.IsEnum => Enum.ToObject(type, number),
             long number when type == typeof(BigInteger) => new BigInteger(number),

@@ -8,6 +8,6 @@ mod pipeline;
 mod prompt;
 mod reply;
 
-pub use client::{Dialect, Exchange, Host, Reply, Server, Stop, batch};
+pub use client::{Dialect, Exchange, Host, MIN_SECRET, Reply, Server, Stop, batch};
 pub use context::Repository;
 pub use pipeline::{Conclusion, Examiner, Known, Pipeline, Plan};

@@ -85,7 +85,7 @@ impl Plan {
             about: about.into(),
             model: if is_for_judge { &self.judge } else { &self.generator }.clone(),
             system: instructions(template, self.has_scenes),
-            user,
+            user: covary_guard::secrets::hide(&user).into_owned(),
             schema,
             seed: self.seed,
             reply_tokens: self.reply_tokens,

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use aho_corasick::AhoCorasick;
+use covary_guard::PrivateFiles;
 use encoding_rs::Encoding;
 
 pub const MAX_SOURCE_BYTES: u64 = 4 << 20;
@@ -55,27 +56,13 @@ pub fn project_root(file: &Path) -> PathBuf {
 
 impl Files {
     /// `named` is a file that counts as source wherever it lies.
-    pub fn find(folder: &Path, named: Option<&str>) -> Self {
-        let mut walk = ignore::WalkBuilder::new(folder);
-        walk.parents(false)
-            .git_global(false)
-            .require_git(false)
-            .sort_by_file_path(Path::cmp)
-            .filter_entry(|entry| !is_foreign(entry.path()));
+    pub fn find(private: &PrivateFiles, named: Option<&str>) -> Self {
+        let folder = private.project();
         let mut files = Self { folder: folder.to_owned(), ..Self::default() };
         let mut ancillary = Vec::new();
-        for entry in
-            walk.build().flatten().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()))
-        {
-            let Some(path) = entry
-                .path()
-                .strip_prefix(folder)
-                .ok()
-                .and_then(Path::to_str)
-                .filter(|path| Some(*path) != named)
-            else {
-                continue;
-            };
+        for full in private.public_files(&is_foreign) {
+            let path = full.strip_prefix(folder).ok().and_then(Path::to_str);
+            let Some(path) = path.filter(|path| Some(*path) != named) else { continue };
             let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
             let top = folders.split('/').next().unwrap_or_default();
             let is_test = name.starts_with("test_")
@@ -83,7 +70,7 @@ impl Files {
                 || ["test.py", "tests.py"].contains(&name);
             let list = if !name.ends_with(".py")
                 || (TOOLING.contains(&name)
-                    && (name == "conftest.py" || !entry.path().with_file_name("__init__.py").exists()))
+                    && (name == "conftest.py" || !full.with_file_name("__init__.py").exists()))
             {
                 &mut files.others
             } else if is_test {
@@ -149,7 +136,7 @@ impl Files {
         })
     }
 
-    /// Changes when a file does that is no Python, if the code names it. Anything else that it reads goes unseen.
+    /// Changes when a file does that is no Python, if the code names it.
     pub fn named_data(&self) -> String {
         self.named(self.others.iter().filter(|path| !path.ends_with(".py")), &self.sources)
             .iter()

@@ -1,11 +1,15 @@
 //! Finds the Python that the project runs on.
 
+use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::time::Duration;
 
+use covary_guard::{Permissions, Policy, Role};
 use serde::Deserialize;
 
 const OLDEST: (u32, u32) = (3, 9);
+const PROBE_TIME: Duration = Duration::from_secs(120);
 const PROBE: &str = include_str!("../worker/describe.py");
 
 #[derive(Clone, Debug, Deserialize)]
@@ -19,7 +23,12 @@ pub struct Interpreter {
 
 impl Interpreter {
     /// The one asked for, else the active virtual environment's, then that of `.venv`, then `python3`.
-    pub fn find(asked: Option<&Path>, project: &Path) -> Result<Self, String> {
+    pub fn find(
+        asked: Option<&Path>,
+        project: &Path,
+        permissions: &Permissions,
+        scratch: &Path,
+    ) -> Result<Self, String> {
         let environments =
             std::env::var_os("VIRTUAL_ENV").map(PathBuf::from).into_iter().chain([project.join(".venv")]);
         let usual = environments.map(|folder| folder.join("bin/python")).find(|program| program.exists());
@@ -31,18 +40,11 @@ impl Interpreter {
             program
         };
         let shown = program.display();
-        let output = Command::new(&program)
-            .args(["-B", "-c", PROBE])
-            .current_dir(project)
-            .stdin(Stdio::null())
-            .output();
-        let output = output.map_err(|error| {
+        let [text, complaint] = probe(&program, project, permissions, scratch).map_err(|error| {
             format!("cannot run `{shown}`: {error}. Install Python 3.9 or later, or name one with --python")
         })?;
-        let text = String::from_utf8_lossy(&output.stdout);
         let found: Self =
             text.lines().rev().find_map(|line| serde_json::from_str(line).ok()).ok_or_else(|| {
-                let complaint = String::from_utf8_lossy(&output.stderr);
                 format!(
                     "`{shown}` did not answer as Python does{}",
                     complaint.lines().last().map(|line| format!(": {line}")).unwrap_or_default()
@@ -67,4 +69,27 @@ impl Interpreter {
             installed.map(|folder| folder.metadata().and_then(|about| about.modified()).ok()).collect();
         format!("{:?} {:?} {changed:?}", self.executable, self.version)
     }
+}
+
+/// What it prints on each stream. It is guarded, since Python runs hooks from its packages and its path as it starts.
+fn probe(
+    program: &Path,
+    project: &Path,
+    permissions: &Permissions,
+    scratch: &Path,
+) -> io::Result<[String; 2]> {
+    let [out, err] = [tempfile::tempfile_in(scratch)?, tempfile::tempfile_in(scratch)?];
+    let mut command = Command::new(program);
+    command.args(["-B", "-c", PROBE]).current_dir(project).env("TMPDIR", scratch);
+    command.stdin(Stdio::null()).stdout(out.try_clone()?).stderr(err.try_clone()?);
+    let mut policy = Policy::new(Role::Test, permissions, scratch);
+    // A version manager finds its interpreters in the real home folder.
+    policy.home = None;
+    policy.spawn(command)?.group.exits_within(PROBE_TIME);
+    let text = |mut file: std::fs::File| {
+        let mut bytes = Vec::new();
+        file.rewind().and_then(|()| file.read_to_end(&mut bytes))?;
+        io::Result::Ok(String::from_utf8_lossy(&bytes).into_owned())
+    };
+    Ok([text(out)?, text(err)?])
 }

@@ -1,22 +1,24 @@
 //! Runs a project's tests on mutants, in a process that has started the suite once.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use covary_core::mutation::{
     Failure, FailureKind, Inventory, Job, Observation, Observer, Ran, Suite, Test, TestRunner,
 };
-use covary_worker::{SuiteProcess, describe_ending, kernel_guards_files, ran_out_of_cpu};
+use covary_guard::{Activity, Footprint, Permissions, Refusal, explain, secrets};
+use covary_worker::{SuiteProcess, describe_ending, ran_out_of_cpu};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
 use crate::files::Files;
 use crate::runtime::{Runtime, user_path};
 use crate::schemata::Schemata;
+use crate::usage::Usage;
 
 const NO_MUTANT: i64 = -1;
 const CANARY: i64 = -2;
@@ -27,20 +29,9 @@ const LOAD_PATIENCE: Duration = Duration::from_secs(600);
 const TIME_LIMIT: (f64, f64) = (10.0, 0.5);
 const STEP_LIMIT: (u64, u64) = (100, 200_000);
 
-/// Where a suite may write, beyond its temporary folder.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Room {
-    /// Whether it runs in a scratch copy of the project, and with a stand-in for the home folder.
-    pub copy: bool,
-    pub home: bool,
-    /// Folders outside both that the suite was seen to write in.
-    pub shared: BTreeSet<PathBuf>,
-}
-
-/// What a suite does on first use, and which files it reads. Those outside the project have full paths.
+/// What a suite does on first use.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Habits {
-    pub read: BTreeSet<String>,
     modules: BTreeSet<String>,
     patterns: BTreeSet<(String, i64)>,
 }
@@ -49,7 +40,12 @@ pub struct Habits {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Manner {
     pub unittest: bool,
-    pub room: Room,
+    /// Whether it runs in a scratch copy of the project, since it writes there.
+    pub copy: bool,
+    /// Whether two runs of it at once could disturb each other.
+    pub is_exclusive: bool,
+    /// What the guard stops even on the original.
+    pub refusals: BTreeSet<Refusal>,
     pub habits: Habits,
     /// The files that cannot be collected even on the original, and why.
     pub broken: BTreeMap<String, String>,
@@ -66,7 +62,9 @@ pub struct Track<'a> {
     pub schemata: &'a Schemata,
     /// Each lane gets a folder in here. It lies outside the project, as a test's temporary files would.
     pub scratch: &'a Path,
-    pub confined: bool,
+    pub permissions: &'a Permissions,
+    /// The user's own, for pytest.
+    pub arguments: &'a [String],
 }
 
 pub struct Lanes<'a> {
@@ -101,7 +99,6 @@ impl<'a> Lanes<'a> {
                 *count - 1,
                 *count == sizes[&*test.group],
                 limits(test.seconds, test.steps),
-                test.exclusive,
                 test.path,
                 limits_to_share(test)
             ])
@@ -110,16 +107,15 @@ impl<'a> Lanes<'a> {
             "tests": tests.collect::<Json>(),
             "test_files": track.files.tests.iter().chain(track.files.unittest_files()).collect::<BTreeSet<_>>(),
             "pytest": !manner.unittest,
-            "shared": manner.room.shared,
-            "confined": track.confined,
-            "kernel_guards": kernel_guards_files(),
+            "needs_pytest": needs_pytest(track),
+            "arguments": track.arguments,
+            "order": Vec::from_iter(suite.tests.iter().map(|test| &test.name)),
+            "shared": Vec::from_iter(track.permissions.write.iter().map(|folder| folder.to_string_lossy())),
             "broken": manner.broken,
             "modules": manner.habits.modules,
             "patterns": manner.habits.patterns,
             "start_limits": limits(manner.start_seconds, manner.start_steps),
             "start_patience": LOAD_PATIENCE.as_secs(),
-            "lock": track.scratch,
-            "scratch": track.runtime.scratch,
         });
         track
             .schemata
@@ -134,29 +130,31 @@ impl<'a> Lanes<'a> {
     pub fn lane(&self) -> Lane<'_> {
         Lane {
             lanes: self,
-            room: self.manner.room.clone(),
-            roomier: None,
-            cpu_seconds: 0.0,
+            copy: self.manner.copy,
+            in_copy: None,
             process: None,
             is_shared: false,
-            refused: BTreeSet::new(),
+            activity: Activity::default(),
+            original_states: HashMap::new(),
+            first_run: None,
+            usage: Usage::default(),
             habits: Habits::default(),
+            cpu_seconds: 0.0,
         }
     }
 
-    fn start(&self, room: &Room) -> std::io::Result<SuiteProcess> {
+    fn start(&self, copy: bool) -> std::io::Result<SuiteProcess> {
         let (runtime, mut config) = (self.track.runtime, self.config.clone());
-        config["copy"] = room.copy.into();
+        config["copy"] = copy.into();
         config["from_start"] = self.from_start.load(Ordering::Relaxed).into();
         let mut command = Command::new(&runtime.interpreter.executable);
         command.args(runtime.arguments("lane", config)?);
-        let writable = self.track.confined.then(|| Vec::from_iter(room.shared.iter().cloned()));
-        SuiteProcess::start(command, self.track.scratch, writable, |command, folder| {
+        SuiteProcess::start(command, self.track.scratch, self.track.permissions, |command, policy| {
+            let folder = &policy.own[0];
             let mut env: Vec<(&str, OsString)> = vec![
                 ("PYTHONDONTWRITEBYTECODE", "1".into()),
                 ("PYTHONPATH", std::env::join_paths(user_path()).unwrap_or_default()),
                 ("TMPDIR", folder.join("tmp").into()),
-                ("XDG_CACHE_HOME", folder.join("tmp/cache").into()),
                 ("HYPOTHESIS_STORAGE_DIRECTORY", folder.join("tmp/hypothesis").into()),
             ];
             let unless_set = crate::runtime::SINGLE_THREADED
@@ -168,78 +166,174 @@ impl<'a> Lanes<'a> {
                     .filter(|(name, _)| std::env::var_os(name).is_none())
                     .map(|(name, value)| (name, value.into())),
             );
-            if room.home {
-                let packages = std::env::var_os("PYTHONUSERBASE")
-                    .or(std::env::home_dir().map(|home| home.join(".local").into()));
-                env.extend(packages.map(|packages| ("PYTHONUSERBASE", packages)));
-                env.push(("HOME", folder.join("home").into()));
-                for name in ["XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"] {
-                    command.env_remove(name);
-                }
-            }
             command.envs(env);
+            let scratch_copy = folder.join("copy").join(runtime.folder.file_name().unwrap_or_default());
+            policy.copy = copy.then(|| (scratch_copy, runtime.folder.clone()));
+            // A run without mutants has no verdict to keep.
+            policy.notes_lookups = self.track.inventory.sites > 0;
         })
     }
 }
 
+/// Why the tests must not be run without pytest, if they must not.
+fn needs_pytest(track: Track) -> Option<String> {
+    let selecting = if track.arguments.is_empty() { track.files.selecting_file()? } else { "the command" };
+    let python = track.runtime.interpreter.executable.display();
+    Some(format!("{selecting} tells pytest which tests to run, and {python} has no pytest"))
+}
+
+/// What a lane needs while it runs the tests on the original code.
+#[derive(Default)]
+pub(crate) struct FirstRun {
+    /// The tests' names, once they are known.
+    pub order: Vec<String>,
+    /// The source files whose calls are wanted, and those calls.
+    pub record: Vec<String>,
+    pub calls: Vec<Json>,
+    pub deadline: Option<Instant>,
+}
+
 pub struct Lane<'a> {
     lanes: &'a Lanes<'a>,
-    room: Room,
+    copy: bool,
     /// For a mutant that writes where the original does not, or that has to be written into its file.
-    roomier: Option<Box<Lane<'a>>>,
+    in_copy: Option<Box<Lane<'a>>>,
     process: Option<SuiteProcess>,
     /// Whether the last job's fork is waiting for the next. It either confirms a kill and goes on waiting, or ends.
     is_shared: bool,
-    /// The paths that tests were kept from writing to.
-    pub refused: BTreeSet<PathBuf>,
-    pub habits: Habits,
+    /// Since it was last added to `usage`.
+    activity: Activity,
+    /// What each list of tests leaves behind on the original, in forks of this process.
+    original_states: HashMap<Vec<usize>, Option<u32>>,
+    pub(crate) first_run: Option<FirstRun>,
+    pub(crate) usage: Usage,
+    pub(crate) habits: Habits,
     /// Used by its processes, as far as they have said.
     pub cpu_seconds: f64,
 }
 
 impl Lane<'_> {
-    fn roomier(&mut self) -> &mut Self {
-        let (lanes, room) = (self.lanes, Room { copy: true, home: true, ..self.room.clone() });
-        self.roomier.get_or_insert_with(|| Box::new(Lane { room, ..lanes.lane() }))
+    /// Adds what its runs have used since this was last asked.
+    pub fn add_usage_to(&mut self, footprint: &mut Footprint) {
+        std::mem::take(&mut self.usage).add_to(footprint, &self.lanes.track);
+    }
+
+    fn run_in_copy(&mut self, job: &Job) -> Result<Ran, String> {
+        let lanes = self.lanes;
+        let lane = self.in_copy.get_or_insert_with(|| Box::new(Lane { copy: true, ..lanes.lane() }));
+        let ran = lane.run(job);
+        self.usage.add(std::mem::take(&mut lane.usage));
+        ran
+    }
+
+    /// Those since this was last asked.
+    pub(crate) fn take_refusals(&mut self) -> BTreeSet<Refusal> {
+        let activity = std::mem::take(&mut self.activity);
+        let refusals = activity.refusals.clone();
+        self.usage.activity.add(activity);
+        refusals
+    }
+
+    /// Whether the tests have tried to write in the project, which they could in a copy of it.
+    pub(crate) fn wants_copy(&self) -> bool {
+        let mut refusals = self.activity.refusals.iter().chain(&self.usage.activity.refusals);
+        !self.copy && refusals.any(|refusal| refusal.writes_in(&self.lanes.track.files.folder))
     }
 
     /// The answers to a request, up to the one that has the key `last`. That one is missing if the lane died.
     pub(crate) fn ask(&mut self, request: &Json, last: &str) -> Result<Vec<Json>, String> {
         for _ in 0..3 {
             let is_new = self.process.is_none();
-            let started = self.process.take().map_or_else(|| self.lanes.start(&self.room), Ok);
+            if is_new {
+                self.original_states.clear();
+            }
+            let started = self.process.take().map_or_else(|| self.lanes.start(self.copy), Ok);
             let mut process = started.map_err(|error| format!("the tests did not start: {error}"))?;
-            let mut answers = Vec::new();
             self.is_shared = false;
-            if process.send(request) {
-                while let Some(answer) =
-                    process.receive(if last == "tests" { LOAD_PATIENCE } else { PATIENCE })
-                {
-                    let refused =
-                        answer.get("seen").unwrap_or(&answer).get("refused").and_then(Json::as_array);
-                    self.refused
-                        .extend(refused.into_iter().flatten().filter_map(Json::as_str).map(PathBuf::from));
-                    let is_last = answer.get(last).is_some();
-                    self.cpu_seconds += answer["cpu"].as_f64().unwrap_or(0.0);
-                    self.is_shared = answer.get("stays").is_some();
-                    answers.push(answer);
-                    if is_last {
-                        self.process = Some(process);
-                        return Ok(answers);
-                    }
-                }
+            let answers = if process.send(request) { self.listen(&mut process, last)? } else { vec![] };
+            if answers.last().is_some_and(|answer| answer.get(last).is_some()) {
+                self.process = Some(process);
+                return Ok(answers);
             }
             match answers.last().map(|answer| (answer["restart"].as_str(), answer["trouble"].as_str())) {
                 Some((Some(why), _)) => {
                     _ = self.lanes.from_start.fetch_or(why == "threads", Ordering::Relaxed)
                 }
-                Some((_, Some(trouble))) => return Err(trouble.into()),
+                Some((_, Some(trouble))) => return Err(self.with_cause(trouble)),
                 None if !is_new => {}
-                _ if last == "tests" => return Err(format!("loading the tests {}", process.ending())),
+                _ if last == "tests" => {
+                    return Err(self.with_cause(&format!("loading the tests {}", process.ending())));
+                }
                 _ => return Ok(answers),
             }
         }
         Err("the tests would not start in the same way twice".into())
+    }
+
+    /// A message of the tests', with what the guard may have had to do with it.
+    pub(crate) fn with_cause(&self, message: &str) -> String {
+        let message = secrets::hide(message);
+        explain(&self.activity.refusals).map_or(message.to_string(), |cause| format!("{cause}: {message}"))
+    }
+
+    fn listen(&mut self, process: &mut SuiteProcess, last: &str) -> Result<Vec<Json>, String> {
+        let deadline = self.first_run.as_ref().and_then(|run| run.deadline);
+        let usual = if last == "tests" { LOAD_PATIENCE } else { PATIENCE };
+        let patience = || deadline.map_or(Some(usual), |end| end.checked_duration_since(Instant::now()));
+        let mut answers = Vec::new();
+        while let Some(mut answer) = patience().and_then(|patience| process.receive(patience)) {
+            if let Some(run) = self.first_run.as_mut().filter(|_| answer.get("call").is_some()) {
+                run.calls.push(answer["call"].take());
+                continue;
+            }
+            if let Some(used) = answer.get("uses") {
+                self.usage.note(used, &self.lanes.track);
+                continue;
+            }
+            if let Some(seen) = answer.get_mut("seen") {
+                self.activity.add(process.take_activity());
+                self.complete(seen);
+                if self.wants_copy() {
+                    return Err("the tests write in the project".into());
+                }
+                process.send(&json!({}));
+            }
+            let is_last = answer.get(last).is_some();
+            self.cpu_seconds += answer["cpu"].as_f64().unwrap_or(0.0);
+            self.is_shared = answer.get("stays").is_some();
+            answers.push(answer);
+            if is_last {
+                break;
+            }
+        }
+        self.activity.add(process.take_activity());
+        if patience().is_none() { Err("the time for the tests ran out".into()) } else { Ok(answers) }
+    }
+
+    /// Adds what the guard saw to what the worker says of a test.
+    fn complete(&mut self, seen: &mut Json) {
+        let files = self.lanes.track.files;
+        if let Some(reads) = seen["reads"].as_array_mut().filter(|_| self.activity.started_program) {
+            let inside =
+                self.activity.read.iter().filter_map(|path| path.strip_prefix(&files.folder).ok()?.to_str());
+            reads.extend(inside.filter(|path| files.sources.iter().any(|own| own == path)).map(Json::from));
+        }
+        let mut refusals = self.take_refusals();
+        refusals.retain(|refusal| !refusal.is_minor() || !seen["failure"].is_null());
+        seen["hindrance"] = explain(&refusals).into();
+        secrets::hide_in_json(&mut seen["failure"]);
+    }
+
+    /// Whether the tests leave things otherwise on the original than they did on the mutant, or that is not known.
+    fn leaves_other_state(&mut self, request: &Json, job: &Job, state: Option<u32>) -> Result<bool, String> {
+        if state.is_some() && !self.original_states.contains_key(&job.tests) {
+            let mut request = request.clone();
+            request["mutant"] = NO_MUTANT.into();
+            request["may_share"] = false.into();
+            let original = field(&self.ask(&request, "ended")?, "state");
+            self.original_states.insert(job.tests.clone(), original);
+        }
+        Ok(state.is_none() || self.original_states.get(&job.tests) != Some(&state))
     }
 }
 
@@ -264,8 +358,8 @@ fn field<T: serde::de::DeserializeOwned>(answers: &[Json], key: &str) -> Option<
 
 impl TestRunner for Lane<'_> {
     fn run(&mut self, job: &Job) -> Result<Ran, String> {
-        if job.patched && !self.room.copy {
-            return self.roomier().run(job);
+        if job.patched && !self.copy {
+            return self.run_in_copy(job);
         }
         let entry = job
             .mutant
@@ -279,8 +373,8 @@ impl TestRunner for Lane<'_> {
         };
         let request = json!({
             "mutant": mutant, "site": site, "fork_at": job.before_site, "tests": job.tests, "partial": job.partial,
-            "careful": job.careful, "may_share": job.may_share && !job.careful && !self.room.copy, "turn": job.turn,
-            "patch": patch,
+            "careful": job.careful, "may_share": job.may_share && !job.careful && !self.copy, "turn": job.turn,
+            "patch": patch, "compares_state": job.compares_state,
         });
         let was_shared = self.is_shared;
         let mut answers = self.ask(&request, "ended")?;
@@ -291,16 +385,27 @@ impl TestRunner for Lane<'_> {
             field::<Option<Failure>>(&answers, "failure").unwrap_or_else(|| Some(sudden_end(&answers)));
         let (repeats, passes) =
             (field(&answers, "repeats").unwrap_or(false), field(&answers, "passes").unwrap_or(0));
-        if let Some(path) = field::<String>(&answers, "hindered").filter(|_| job.mutant.is_some()) {
-            if !(self.room.copy && self.room.home) {
-                return self.roomier().run(job);
-            } else if failure.as_ref().is_some_and(|failure| failure.message.starts_with("PermissionError")) {
-                return Err(format!("it makes a test write to {path}, which Covary does not allow"));
-            }
+        let mut refusals = &self.take_refusals() - &self.lanes.manner.refusals;
+        refusals.retain(|refusal| job.mutant.is_some() && !refusal.is_minor());
+        if !self.copy && refusals.iter().any(|refusal| refusal.writes_in(&self.lanes.track.files.folder)) {
+            return self.run_in_copy(job);
         }
+        if let Some(cause) = explain(&refusals).filter(|_| failure.is_some()) {
+            return Err(format!("a test failed on it after {cause}"));
+        }
+        let left_other_state = failure.is_none()
+            && job.compares_state
+            && self.leaves_other_state(&request, job, field(&answers, "state"))?;
+        let complete = |failure: Failure| Failure {
+            repeats,
+            passes,
+            message: secrets::hide(&failure.message).into(),
+            ..failure
+        };
         Ok(Ran {
-            failure: failure.map(|failure| Failure { repeats, passes, ..failure }),
+            failure: failure.map(complete),
             units: field(&answers, "units").unwrap_or_default(),
+            left_other_state,
         })
     }
 }
@@ -309,10 +414,12 @@ impl Observer for Lane<'_> {
     fn observe(&mut self, tests: &[usize], turn: u32, careful: bool) -> Result<Vec<Observation>, String> {
         let mut all = Vec::new();
         while all.len() < tests.len() {
-            let answers = self.ask(
-                &json!({"observe": tests[all.len()..], "turn": turn, "careful": careful, "partial": false}),
-                "ended",
-            )?;
+            let run = self.first_run.get_or_insert_default();
+            let request = json!({
+                "observe": tests[all.len()..], "turn": turn, "careful": careful, "partial": false,
+                "order": run.order, "record": run.record,
+            });
+            let answers = self.ask(&request, "ended")?;
             if let Some(failure) = field::<Failure>(&answers, "failure") {
                 return Err(format!("running the tests failed: {}", failure.message));
             }
@@ -321,12 +428,12 @@ impl Observer for Lane<'_> {
             );
             match field::<Habits>(&answers, "habits") {
                 Some(habits) => {
-                    self.habits.read.extend(habits.read);
                     self.habits.modules.extend(habits.modules);
                     self.habits.patterns.extend(habits.patterns);
                 }
                 None => all.push(Observation {
                     failure: Some(sudden_end(&answers).message),
+                    hindrance: explain(&self.take_refusals()),
                     ..Observation::default()
                 }),
             }

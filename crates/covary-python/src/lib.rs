@@ -15,6 +15,8 @@ mod runtime;
 mod scan;
 mod schemata;
 mod secrets;
+mod selection;
+mod usage;
 
 pub use about::about;
 pub use baseline::Baseline;
@@ -29,4 +31,4 @@ pub use recording::{Recording, calls_by_target};
 pub use runtime::Runtime;
 pub use scan::{Scan, scan};
 pub use schemata::Schemata;
-pub use secrets::drop_secrets;
+pub use secrets::{allow_texts, drop_secrets};

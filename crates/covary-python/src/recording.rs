@@ -1,23 +1,26 @@
 //! Collects the calls that the project's tests and doctests make.
 
 use std::collections::BTreeMap;
-use std::io;
 use std::path::Path;
-use std::process::{Command, Stdio};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use covary_core::call::Callee;
 use covary_core::catalog::Catalog;
-use covary_core::names::last_part;
+use covary_core::mutation::{Inventory, Observer};
+use covary_core::names::{count, last_part};
 use covary_core::runner::Runner;
 use covary_core::target::{Input, Passing, TargetId};
 use covary_core::value::{ARRAY, Value};
-use covary_worker::{Group, Worker, decode_literal};
+use covary_guard::Permissions;
+use covary_worker::{Worker, decode_literal};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
+use crate::baseline::{Collected, with_room};
 use crate::files::Files;
-use crate::runtime::{Runtime, user_path};
+use crate::lane::{FirstRun, Lane, Track};
+use crate::runtime::Runtime;
+use crate::schemata::Schemata;
 
 /// A slow suite is stopped here, and what it has called so far is used.
 const SUITE_TIME: Duration = Duration::from_secs(120);
@@ -33,38 +36,30 @@ pub struct Recording {
 }
 
 impl Recording {
-    /// Runs the test suite as the user would: unconfined, in the project's folder.
-    pub fn of_suite(runtime: &Runtime, files: &Files) -> io::Result<Self> {
-        let output = runtime.scratch.join("recorded.jsonl");
-        let full = |paths: &[String]| {
-            paths.iter().map(|path| json!(files.folder.join(path).to_string_lossy())).collect::<Json>()
-        };
-        let config = json!({"output": output.to_string_lossy(), "sources": full(&files.sources), "tests": full(&files.tests)});
-        let mut command = Command::new(&runtime.interpreter.executable);
-        command
-            .args(runtime.arguments("suite", config)?)
-            .current_dir(&files.folder)
-            .stdin(Stdio::null())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null());
-        command
-            .env("PYTHONHASHSEED", "0")
-            .env("PYTHONDONTWRITEBYTECODE", "1")
-            .env("HYPOTHESIS_STORAGE_DIRECTORY", runtime.scratch.join("hypothesis"));
-        command.env("PYTHONPATH", std::env::join_paths(user_path()).map_err(io::Error::other)?);
-        let finished = Group::spawn_adopting(command, |_| Ok(()))?.exits_within(SUITE_TIME);
-
-        let mut calls: Vec<String> =
-            std::fs::read_to_string(output).unwrap_or_default().lines().map(str::to_owned).collect();
-        let last = calls
-            .pop_if(|line| line.starts_with("{\"finished\""))
-            .and_then(|line| serde_json::from_str::<Json>(&line).ok());
-        let trouble = match last {
-            Some(last) => last["trouble"].as_str().filter(|trouble| !trouble.is_empty()).map(str::to_owned),
-            None if finished => Some("the test run ended abruptly".into()),
-            None => Some(format!("the tests were stopped after {} s", SUITE_TIME.as_secs())),
-        };
-        Ok(Self { calls, trouble })
+    /// Runs the test suite under its guard. `scratch` and `arguments` are as in a [`Track`].
+    pub fn of_suite(
+        runtime: &Runtime,
+        files: &Files,
+        scratch: &Path,
+        permissions: &Permissions,
+        arguments: &[String],
+    ) -> Self {
+        let inventory = &Inventory::default();
+        let schemata = &Schemata::none(runtime);
+        let track = Track { runtime, files, inventory, schemata, scratch, permissions, arguments };
+        with_room(track, false, |lane, _| {
+            let deadline = Instant::now() + SUITE_TIME;
+            let first_run =
+                FirstRun { record: files.sources.clone(), deadline: Some(deadline), ..FirstRun::default() };
+            let trouble = match run_tests(lane, first_run) {
+                Err(_) if Instant::now() >= deadline => {
+                    Some(format!("the tests were stopped after {} s", SUITE_TIME.as_secs()))
+                }
+                result => result.unwrap_or_else(Some),
+            };
+            let calls = lane.first_run.iter().flat_map(|run| &run.calls).map(Json::to_string).collect();
+            Self { calls, trouble }
+        })
     }
 
     /// Runs the examples in the docstrings of the module that `worker` has begun on.
@@ -73,6 +68,21 @@ impl Recording {
         worker.refresh();
         calls.iter().map(Json::to_string).collect()
     }
+}
+
+/// It gives the reason why some tests did not run to their end, if there is one.
+fn run_tests(lane: &mut Lane, first_run: FirstRun) -> Result<Option<String>, String> {
+    let collected = Collected::by(lane, first_run)?;
+    let seen = lane.observe(&Vec::from_iter(0..collected.tests.len()), 0, false)?;
+    let stopped = collected.tests.iter().zip(&seen).filter(|(_, seen)| seen.failure.is_some());
+    let stopped: Vec<_> =
+        stopped.filter_map(|(test, seen)| Some((&test.0, seen.hindrance.as_ref()?))).collect();
+    let hindered = stopped
+        .first()
+        .map(|(name, why)| format!("{} stopped early; {name}: {why}", count(stopped.len(), "test")));
+    let broken =
+        collected.broken.first_key_value().map(|(file, why)| format!("could not collect {file}: {why}"));
+    Ok(hindered.or(broken))
 }
 
 #[derive(Deserialize)]
@@ -84,11 +94,7 @@ struct Line {
 }
 
 /// The recorded arguments of each target. One that could not be written down is `None`.
-pub fn calls_by_target(
-    recording: &Recording,
-    folder: &Path,
-    catalog: &Catalog,
-) -> BTreeMap<TargetId, Vec<Input>> {
+pub fn calls_by_target(recording: &Recording, catalog: &Catalog) -> BTreeMap<TargetId, Vec<Input>> {
     let mut by_place: BTreeMap<(&str, &str), Vec<TargetId>> = BTreeMap::new();
     for (id, target) in catalog.targets.iter().enumerate().filter(|(_, target)| !target.implicit) {
         by_place.entry((&target.file, last_part(&target.id))).or_default().push(id);
@@ -101,10 +107,9 @@ pub fn calls_by_target(
         }
     };
     for call in recording.calls.iter().filter_map(|line| serde_json::from_str::<Line>(line).ok()) {
-        let file = Path::new(&call.file).strip_prefix(folder).ok().and_then(Path::to_str).unwrap_or_default();
         // Python gives the line of the first decorator.
         let is_it = |id: &&TargetId| catalog.targets[**id].end_line >= call.line;
-        let Some(&id) = by_place.get(&(file, &call.name)).and_then(|ids| ids.iter().find(is_it)) else {
+        let Some(&id) = by_place.get(&(&call.file, &call.name)).and_then(|ids| ids.iter().find(is_it)) else {
             continue;
         };
         let argument = |param: &covary_core::target::Param| {

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use covary_worker::{Group, Launch};
+use covary_guard::Group;
+use covary_worker::Launch;
 use serde::de::DeserializeOwned;
 use serde_json::{Value as Json, json};
 
@@ -39,11 +40,12 @@ const SOURCES: &[(&str, &str)] = &embedded!(
     "covary_worker/offspring.py",
     "covary_worker/probes.py",
     "covary_worker/project.py",
+    "covary_worker/pytest_options.py",
     "covary_worker/record.py",
     "covary_worker/schemata.py",
     "covary_worker/serve.py",
     "covary_worker/shortcut.py",
-    "covary_worker/suite.py",
+    "covary_worker/state.py",
     "covary_worker/switch.py",
     "covary_worker/watch.py",
     "covary_worker/with_pytest.py",

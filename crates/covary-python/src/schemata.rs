@@ -29,12 +29,22 @@ struct Report {
 }
 
 impl Schemata {
-    /// Like `launch`, but with other hashes of texts, and so another order in sets, and on another date.
+    /// For running the code as it is.
+    pub(crate) fn none(runtime: &Runtime) -> Self {
+        let config = json!({"compiled": [], "sites": 0, "units": 0});
+        Self { absent: BTreeMap::new(), launch: runtime.launch.clone(), config }
+    }
+
+    /// Like `launch`, but with other hashes of texts, and so another order in sets, on another date, and with some value
+    /// for each of the user's secrets, which calls otherwise find unset.
     pub fn reseeded(&self) -> Launch {
         let mut launch = self.launch.clone();
         launch.env.extend(
             [("PYTHONHASHSEED", "1"), ("TZ", "FAR-23:59")].map(|(name, value)| (name.into(), value.into())),
         );
+        launch
+            .env
+            .extend(covary_guard::secrets::variables().into_iter().map(|name| (name.into(), "0".into())));
         launch
     }
 

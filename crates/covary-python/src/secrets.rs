@@ -1,10 +1,11 @@
-//! Keeps recorded text that may be a secret out of everything that Covary shows or saves.
+//! Keeps recorded text that may be a secret from becoming an input, which would be varied past recognition.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use aho_corasick::AhoCorasick;
 use covary_core::target::{Input, TargetId};
 use covary_core::value::Value;
+use covary_guard::secrets;
 use ruff_python_ast::visitor::source_order::{SourceOrderVisitor, walk_expr};
 use ruff_python_ast::{BytesLiteral, Expr, StringLiteral};
 
@@ -39,14 +40,25 @@ pub fn drop_secrets(recorded: &mut BTreeMap<TargetId, Vec<Input>>, files: &Files
             }
         }
     }
+    let is_secret =
+        |(text, found): &(&Vec<u8>, bool)| !found || secrets::are_in(&String::from_utf8_lossy(text));
     let secret: BTreeSet<&[u8]> =
-        texts.iter().zip(found).filter(|(_, found)| !found).map(|(text, _)| &text[..]).collect();
+        texts.iter().zip(found).filter(is_secret).map(|(text, _)| &text[..]).collect();
     for argument in recorded.values_mut().flatten().flatten() {
         let mut tainted = false;
         argument.iter().for_each(|value| walk_texts(value, &mut |text| tainted |= secret.contains(text)));
         if tainted {
             *argument = argument.take().and_then(|value| blanked(&value, &secret));
         }
+        // A number can be one too.
+        argument.take_if(|value| secrets::are_in(&covary_core::print::expr(value)));
+    }
+}
+
+/// For a user who has asked for recorded text to be kept.
+pub fn allow_texts(recorded: &BTreeMap<TargetId, Vec<Input>>) {
+    for value in recorded.values().flatten().flatten().flatten() {
+        walk_texts(value, &mut |text| secrets::allow(&String::from_utf8_lossy(text)));
     }
 }
 

@@ -2,7 +2,7 @@
 
 import sys
 
-# The project's own modules must not be imported here, outside confinement.
+# The project's own modules must not be imported here.
 sys.path[:] = [entry for entry in sys.path if entry]
 
 import json  # noqa: E402

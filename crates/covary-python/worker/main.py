@@ -1,7 +1,6 @@
 """Starts the worker as `main.py MODE CONFIG`.
 
-`serve` answers calls, `suite` records the tests' calls, `build` compiles mutants, `lane` runs tests on them, and
-`probe` compiles probes.
+`serve` answers calls, `build` compiles mutants, `probe` compiles probes, and `lane` runs tests.
 """
 
 from __future__ import annotations
@@ -34,14 +33,10 @@ def main() -> None:
         from covary_worker import probes
 
         probes.build(config)
-    elif mode == "lane":
+    else:
         from covary_worker.lane import Lane
 
         Lane(config).run()
-    else:
-        from covary_worker.suite import run
-
-        run(project, config)
 
 
 if __name__ == "__main__":

@@ -47,7 +47,7 @@ fn changes(page: &mut Page, document: &Document) {
     let subject = match changed.len() {
         0 => return,
         1 => format!("{named} has"),
-        ..=MAX_NAMED_FILES => format!("{named} have"),
+        2..=MAX_NAMED_FILES => format!("{named} have"),
         all => format!("{named} and {} more have", all - MAX_NAMED_FILES),
     };
     page.line(format!("note: {subject} changed since this result, so what follows may be out of date"));

@@ -34,7 +34,7 @@ impl Rule {
                 "undetermined",
                 "warning",
                 "Undetermined",
-                "There were too few trials to say that a relation held.",
+                "There was too little evidence to say that a relation held, or that a score is high enough.",
             ],
             Self::Suspect => {
                 ["suspect", "warning", "Suspects", "The code breaks a pattern here that it otherwise keeps."]
@@ -104,6 +104,9 @@ pub fn findings(document: &Document) -> Vec<Finding> {
         }));
     }
     let entries = document.mutants.as_deref().unwrap_or_default();
+    for why in document.mutation.iter().flat_map(|mutation| mutants::undecided(entries, mutation)) {
+        all.push(Finding::new(Rule::Undetermined, &why, None, |page| page.line(&why)));
+    }
     let unreached = entries.iter().filter(|entry| entry.diagnosis == Some(Diagnosis::NeverReached));
     let mut missed: Vec<_> = mutants::ranked(entries).into_iter().chain(unreached).collect();
     missed.retain(|entry| !entry.relations.as_ref().is_some_and(|fate| fate.status.is_detected()));
@@ -127,8 +130,8 @@ fn thresholds(document: &Document) -> Vec<Finding> {
         Some((&*entry.file, entry.line as usize))
     };
     if let Some(mutation) = &document.mutation {
-        let low = mutation.scores.overall().zip(mutation.fail_under).filter(|(score, least)| score < least);
-        if let Some((score, least)) = low {
+        let entries = document.mutants.as_deref().unwrap_or_default();
+        if let Some((least, score)) = mutants::missed_threshold(entries, mutation) {
             under("the mutation score", score, least, mutant_place(&|entry| entry.diagnosis.is_some()));
         }
         for drop in mutation.drops.iter().flatten() {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use covary_core::mutation::{
-    Brittleness, Diagnosis, Fate, Judge, MutantEntry, Mutation, Operator, Score, Status,
+    Brittleness, Diagnosis, Fate, Judge, MutantEntry, Mutation, Operator, Score, Status, Threshold,
 };
 use covary_core::names::count;
 
@@ -31,6 +31,7 @@ pub fn status(status: Status) -> &'static str {
         Status::Timeout => "timed out",
         Status::Survived => "survived",
         Status::NoCoverage => "not reached",
+        Status::SetAside => "set aside",
         Status::Unviable => "unviable",
         Status::Equivalent => "equivalent",
         Status::Error => "not judged",
@@ -157,6 +158,13 @@ fn brief(page: &mut Page, entry: &MutantEntry) {
     page.short(format!("  {}  {}:{}  {name}: {change}", entry.id, entry.file, entry.line));
 }
 
+/// Mutants of one function.
+fn brief_group(page: &mut Page, group: &[&MutantEntry]) {
+    let first = group.iter().find(|entry| entry.distinguishing_input.is_some()).unwrap_or(&group[0]);
+    let mutants = count(group.len(), "mutant");
+    page.short(format!("  {}  {}:{}  {mutants} in {}", first.id, first.file, first.line, home(first)));
+}
+
 fn list<T>(page: &mut Page, title: String, items: &[T], most: usize, show: impl Fn(&mut Page, &T)) {
     if !items.is_empty() {
         page.gap();
@@ -179,16 +187,13 @@ pub fn findings(page: &mut Page, entries: &[MutantEntry], mutation: &Mutation) {
         entries.iter().filter(|entry| entry.diagnosis == Some(Diagnosis::NeverReached)).collect();
     let mut groups: Vec<_> = unreached.chunk_by(|a, b| home(a) == home(b)).collect();
     groups.sort_by_key(|group| std::cmp::Reverse(group.len()));
-    list(page, "Never reached:".into(), &groups, LISTED, |page, group| {
-        let first = group.iter().find(|entry| entry.distinguishing_input.is_some()).unwrap_or(&group[0]);
-        page.short(format!(
-            "  {}  {}:{}  {} in {}",
-            first.id,
-            first.file,
-            first.line,
-            count(group.len(), "mutant"),
-            home(first)
-        ));
+    list(page, "Never reached:".into(), &groups, LISTED, |page, group| brief_group(page, group));
+
+    let is_set_aside = |entry: &&MutantEntry| Judge::Tests.status(entry) == Some(Status::SetAside);
+    let set_aside: Vec<_> = entries.iter().filter(is_set_aside).collect();
+    let groups: Vec<_> = set_aside.chunk_by(|a, b| home(a) == home(b)).collect();
+    list(page, "Reached only by tests that were set aside:".into(), &groups, LISTED, |page, group| {
+        brief_group(page, group)
     });
 
     let mut brittle: BTreeMap<(&str, &str), Vec<&str>> = BTreeMap::new();
@@ -214,7 +219,7 @@ pub fn findings(page: &mut Page, entries: &[MutantEntry], mutation: &Mutation) {
         .flat_map(|entry| entry.tests.iter().chain(&entry.relations).map(move |fate| (entry, fate)))
         .filter(|(_, fate)| fate.status == Status::Error)
         .collect();
-    list(page, "Not judged, through a fault of Covary's:".into(), &failed, IN_FULL, |page, (entry, fate)| {
+    list(page, "Not judged:".into(), &failed, IN_FULL, |page, (entry, fate)| {
         page.short(format!(
             "  {}  {}:{}  {}",
             entry.id,
@@ -262,15 +267,11 @@ fn modules(page: &mut Page, entries: &[MutantEntry], mutation: &Mutation) {
 
 /// What the user has to know whatever the command: tests that were set aside, and thresholds that were missed.
 pub fn alarms(page: &mut Page, entries: &[MutantEntry], mutation: &Mutation) {
-    list(
-        page,
-        "These tests were set aside, and killed no mutant:".into(),
-        &mutation.unusable_tests,
-        LISTED,
-        |page, test| {
-            page.short(format!("  {}: {}", test.test, test.reason));
-        },
-    );
+    list(page, "These tests were set aside:".into(), &mutation.unusable_tests, LISTED, |page, test| {
+        let text = format!("  {}: {}", test.test, test.reason);
+        // The flag that would let it run must not be cut off.
+        if test.by_guard { page.line(text) } else { page.short(text) }
+    });
     for drop in mutation.drops.iter().flatten() {
         let (before, after) = (percent(drop.before), percent(drop.after));
         page.gap();
@@ -296,6 +297,7 @@ fn describe(score: &Score) -> String {
         (score.no_coverage, Status::NoCoverage),
     ];
     let apart = [
+        (score.set_aside, Status::SetAside),
         (score.equivalent, Status::Equivalent),
         (score.unviable, Status::Unviable),
         (score.error, Status::Error),
@@ -361,6 +363,12 @@ pub fn totals(page: &mut Page, entries: &[MutantEntry], mutation: &Mutation, in_
             share(score)
         ));
     }
+    if mutation.reused > 0 {
+        let verdicts = count(mutation.reused, "verdict");
+        page.line(format!(
+            "           reused {verdicts} of the tests, since nothing that they read has changed."
+        ));
+    }
     let clocked = entries
         .iter()
         .filter(|entry| entry.tests.iter().chain(&entry.relations).any(|fate| fate.by_clock))
@@ -382,16 +390,34 @@ pub fn totals(page: &mut Page, entries: &[MutantEntry], mutation: &Mutation, in_
             "           {by} miss {missed} of all {all}, with an assertion to paste for {ready}. {next}."
         ));
     }
-    if let Some((least, score)) =
-        mutation.fail_under.zip(scores.overall()).filter(|(least, score)| score < least)
-    {
-        page.line(format!(
-            "           the score of {} is under the {} asked for.",
-            percent(score),
-            percent(least)
-        ));
+    if let Some((least, score)) = missed_threshold(entries, mutation) {
+        let (score, least) = (percent(score), percent(least));
+        page.line(format!("           the score of {score} is under the {least} asked for."));
     }
-    if mutation.drops.as_ref().is_some_and(Vec::is_empty) {
+    let undecided = undecided(entries, mutation);
+    undecided.iter().for_each(|why| page.line(format!("           {why}.")));
+    if mutation.drops.as_ref().is_some_and(Vec::is_empty) && mutation.not_compared.is_empty() {
         page.line("           no module scores lower than in the baseline.");
     }
+}
+
+/// The score that was asked for, and the lower one that was reached.
+pub fn missed_threshold(entries: &[MutantEntry], mutation: &Mutation) -> Option<(f64, f64)> {
+    let is_missed = mutation.threshold(entries) == Threshold::Missed;
+    mutation.fail_under.zip(mutation.scores.overall()).filter(|_| is_missed)
+}
+
+/// Why a gate can neither pass nor fail.
+pub fn undecided(entries: &[MutantEntry], mutation: &Mutation) -> Vec<String> {
+    let compared = mutation.not_compared.iter().map(|why| format!("the baseline decides nothing: {why}"));
+    let threshold = match (mutation.threshold(entries), mutation.fail_under) {
+        (Threshold::Undecided(low, high), Some(least)) => Some(format!(
+            "the {} asked for depends on what could not be judged: the score lies between {} and {}",
+            percent(least),
+            percent(low),
+            percent(high)
+        )),
+        _ => None,
+    };
+    threshold.into_iter().chain(compared).collect()
 }

@@ -36,7 +36,7 @@ fn mutant(entry: &MutantEntry, file: &File) -> Json {
         Some(Status::Survived) => "Survived",
         Some(Status::NoCoverage) => "NoCoverage",
         Some(Status::Unviable) => "CompileError",
-        Some(Status::Equivalent) => "Ignored",
+        Some(Status::Equivalent | Status::SetAside) => "Ignored",
         Some(Status::Error) => "RuntimeError",
         None => "Pending",
     };

@@ -9,6 +9,8 @@ pub const NONE: u32 = u32::MAX;
 /// Of sites or probes, and of units.
 pub const SITES: usize = 1 << 20;
 pub const UNITS: usize = 1 << 17;
+/// Where a test's child has the board open, even if its environment was cleared.
+const DESCRIPTOR: i32 = 917;
 /// The exit code of a test that has used up its turns.
 const ENDLESS: i32 = 117;
 
@@ -40,7 +42,8 @@ pub fn board() -> &'static Board {
 /// It allocates nothing, since it may be called from a global allocator.
 #[cold]
 fn open() -> &'static Board {
-    let file = crate::system::open_named_by(c"COVARY_BOARD");
+    let file = crate::system::open_named_by(c"COVARY_BOARD")
+        .or_else(|| crate::system::inherited(DESCRIPTOR, size_of::<Board>()));
     let mapped =
         crate::system::map(size_of::<Board>(), file.as_ref().map(AsRawFd::as_raw_fd)).cast::<Board>();
     // SAFETY: the mapping has a board's size, and any bytes are a valid board.

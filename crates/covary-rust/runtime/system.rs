@@ -7,6 +7,7 @@ const READ_WRITE: c_int = 2;
 const READABLE_AND_WRITABLE: c_int = 3;
 const SHARED: c_int = 1;
 const PRIVATE_ANONYMOUS: c_int = if cfg!(target_os = "linux") { 0x22 } else { 0x1002 };
+const FROM_END: c_int = 2;
 const PROFILING_TIMER: c_int = 2;
 
 unsafe extern "C" {
@@ -25,6 +26,8 @@ unsafe extern "C" {
     #[cfg_attr(target_os = "linux", link_name = "__errno_location")]
     #[cfg_attr(not(target_os = "linux"), link_name = "__error")]
     safe fn errno() -> *mut c_int;
+    safe fn lseek(file: c_int, offset: isize, whence: c_int) -> isize;
+    safe fn dup(file: c_int) -> c_int;
     safe fn fork() -> c_int;
     safe fn dup2(from: c_int, to: c_int) -> c_int;
     safe fn _exit(code: c_int) -> !;
@@ -37,6 +40,13 @@ pub fn open_named_by(variable: &CStr) -> Option<OwnedFd> {
         let path = Some(getenv(variable.as_ptr())).filter(|path| !path.is_null())?;
         Some(open(path, READ_WRITE)).filter(|file| *file >= 0).map(|file| OwnedFd::from_raw_fd(file))
     }
+}
+
+/// A copy of this descriptor, if it is open on a file of this size.
+pub fn inherited(file: RawFd, size: usize) -> Option<OwnedFd> {
+    let copy = (lseek(file, 0, FROM_END) == size as isize).then(|| dup(file)).filter(|copy| *copy >= 0);
+    // SAFETY: the descriptor is new.
+    copy.map(|copy| unsafe { OwnedFd::from_raw_fd(copy) })
 }
 
 /// The start of a file, or else zeros.

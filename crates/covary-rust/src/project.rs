@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use covary_core::adequacy::Probe;
@@ -11,12 +11,13 @@ use covary_core::document::Problem;
 use covary_core::mutation::Fate;
 use covary_core::names::{count, short_id};
 use covary_core::target::{Input, TargetId};
+use covary_guard::Permissions;
 use covary_worker::Launch;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::cargo::{Choice, Mirror, Workspace};
+use crate::cargo::{Choice, Mirror, Workspace, tool};
 use crate::catalog::{Callable, catalog};
 use crate::harness::Harness;
 use crate::hidden::{HiddenFiles, hidden_names};
@@ -81,8 +82,14 @@ fn save(path: &Path, value: &impl Serialize) {
 
 impl Project {
     /// `version` changes when Covary does.
-    pub fn open(folder: &Path, cache: &Path, choice: &Choice, version: &str) -> Result<Self, String> {
-        let workspace = Workspace::open(folder, cache, choice)?;
+    pub fn open(
+        permissions: &Permissions,
+        cache: &Path,
+        choice: &Choice,
+        version: &str,
+    ) -> Result<Self, String> {
+        let (folder, workspace) =
+            (permissions.private.project(), Workspace::open(permissions, cache, choice)?);
         let (source, plain) = scan_and_build(folder, &workspace, cache, version)?;
         let (probes, mut problems) = (weave::probes(&source), source.problems.clone());
         problems.extend(plain.without_probes.iter().filter_map(|place| source.functions.get(*place)).map(
@@ -247,8 +254,10 @@ impl Mutated {
         launch(self.worker.get_or_init(link).clone()?, &table, scratch).map_err(|error| error.to_string())
     }
 
-    pub fn tests(&self) -> Result<&Programs, String> {
-        let build = || Programs::build(&mut self.mirror.lock().unwrap_or_else(PoisonError::into_inner));
+    /// `arguments` are the user's, for libtest.
+    pub fn tests(&self, arguments: &[String]) -> Result<&Programs, String> {
+        let build =
+            || Programs::build(&mut self.mirror.lock().unwrap_or_else(PoisonError::into_inner), arguments);
         self.tests.get_or_init(build).as_ref().map_err(Clone::clone)
     }
 }
@@ -324,16 +333,12 @@ fn build_plain(
         weave::with_probes(source, &mut harness, &mut plain.refusals, &mut |texts| mirror.build(texts))?;
     plain.hidden = hidden_names(folder, workspace, &mirror, source)?;
     mirror.link(&harness.main(|place| workspace.crates[place].is_linkable), &worker)?;
-    let described = Command::new(&worker)
-        .current_dir(cache)
-        .stdin(Stdio::null())
-        .output()
-        .map_err(|error| format!("the worker did not start: {error}"))?;
-    let last_line =
-        described.stdout.trim_ascii_end().rsplit(|byte| *byte == b'\n').next().unwrap_or_default();
-    let shapes: Vec<(String, _)> = serde_json::from_slice(last_line).map_err(|_| {
-        format!("the worker did not start: {}", String::from_utf8_lossy(&described.stderr).trim())
-    })?;
+    let mut command = Command::new(&worker);
+    command.current_dir(cache);
+    let described = tool::run(command, mirror.policy())?;
+    let shapes: Vec<(String, _)> =
+        serde_json::from_str(described.out.trim_end().lines().last().unwrap_or_default())
+            .map_err(|_| format!("the worker did not start: {}", described.reason()))?;
     let refused = harness.withdrawn.iter().map(|(key, why)| (key.clone(), Err(explained(why))));
     plain.callable = shapes.into_iter().map(|(key, shapes)| (key, Ok(shapes))).chain(refused).collect();
     (plain.withdrawn, plain.built) = (harness.withdrawn, fingerprint.into());

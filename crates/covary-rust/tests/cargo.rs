@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use covary_core::mutation::{Failure, FailureKind, Inventory, Job, TestRunner};
+use covary_guard::{Footprint, Permissions};
 use covary_rust::cargo::{Choice, Failed, Texts, Workspace};
 use covary_rust::suite::{Baseline, Lane, Programs, Track};
 use tempfile::TempDir;
@@ -30,7 +31,11 @@ impl Project {
     }
 
     fn open(&self, folder: &str, choice: &Choice) -> Result<Workspace, String> {
-        Workspace::open(&self.top.join(folder), &self.top.join("ws/.covary/cache/rust"), choice)
+        Workspace::open(
+            &Permissions::new(&self.top.join(folder)),
+            &self.top.join("ws/.covary/cache/rust"),
+            choice,
+        )
     }
 
     fn texts(&self, files: &[(&str, &str)]) -> Texts {
@@ -167,20 +172,22 @@ fn chooses_packages_and_features_as_cargo_does() {
 /// Builds the package in `ws` with the files as they are, which hold their own switches.
 fn with_suite(
     project: &Project,
+    shared: &[PathBuf],
     check: impl FnOnce(&Baseline, &mut dyn FnMut(usize, &str) -> Option<Failure>),
 ) {
     let mut mirror = project.open("ws", &Choice::default()).unwrap().mirror("mutants").unwrap();
     mirror.build(&Texts::new()).unwrap();
-    let (programs, scratch) = (Programs::build(&mut mirror).unwrap(), tempfile::tempdir().unwrap());
+    let (programs, scratch) = (Programs::build(&mut mirror, &[]).unwrap(), tempfile::tempdir().unwrap());
     let (inventory, numbers) = (Inventory { sites: 2, ..Inventory::default() }, Vec::from_iter(0..20));
+    let permissions = Permissions { write: shared.to_vec(), ..Permissions::new(&project.top.join("ws")) };
     let track = Track {
         programs: &programs,
         inventory: &inventory,
         numbers: &numbers,
         scratch: scratch.path(),
-        confined: true,
+        permissions: &permissions,
     };
-    let baseline = Baseline::establish(&track).unwrap();
+    let baseline = Baseline::establish(&track, 2, &mut Footprint::default()).unwrap();
     let mut lane = Lane::new(&track, &baseline.suite);
     check(&baseline, &mut |mutant, name| {
         let test = baseline.suite.tests.iter().position(|test| test.name == name).expect(name);
@@ -237,7 +244,7 @@ use std::{env, fs, process::Command};
     assert!(sums::add(1, 1).is_some(), "{}", child.id());
 }
 #[test] fn tires() {
-    let count = std::path::Path::new("/dev/shm").join(env::var("COUNT").unwrap());
+    let count = env::var("COUNT").unwrap();
     let runs = fs::read_to_string(&count).unwrap_or_default() + "x";
     fs::write(count, &runs).unwrap();
     assert!(sums::add(1, 1).is_some() && runs.len() != 6);
@@ -247,8 +254,8 @@ use std::{env, fs, process::Command};
 #[test]
 #[cfg(target_os = "linux")]
 fn tells_how_tests_fail_and_keeps_them_from_doing_harm() {
-    let count = tempfile::NamedTempFile::new_in("/dev/shm").unwrap();
-    let name = count.path().file_name().unwrap();
+    let shared = tempfile::tempdir().unwrap();
+    let name = shared.path().join("count");
     let project = Project::new(&[
         ("ws/Cargo.toml", &manifest("sums", 2021, "[[test]]\nname = 'plain'\nharness = false")),
         (
@@ -263,7 +270,7 @@ fn tells_how_tests_fail_and_keeps_them_from_doing_harm() {
         ("ws/tests/plain.rs", "fn main() { assert_eq!(sums::add(2, 3), Some(5)) }"),
     ]);
     let before = project.snapshot();
-    with_suite(&project, |baseline, run| {
+    with_suite(&project, &[shared.path().into()], |baseline, run| {
         let tests = &baseline.suite.tests;
         let named = |name| tests.iter().find(|test| test.name.ends_with(name));
         assert!(baseline.broken["tests/broken.rs"].contains("missing") && baseline.broken.len() == 1);
@@ -294,14 +301,14 @@ fn tells_how_tests_fail_and_keeps_them_from_doing_harm() {
         let tired = run(2, "tests/api.rs: tires").unwrap();
         assert!(tired.passes == 0 || named("tires").unwrap().steady_runs() < 3);
 
-        if covary_worker::kernel_guards_files() {
-            assert!(named("writes_in_the_checkout").unwrap().unusable.as_ref().unwrap().contains("denied"));
-            assert!(named("writes_in_its_tree").unwrap().exclusive);
-            for name in ["writes_in_its_tree", "reads", "writes_in_its_tree", "reads"] {
-                assert!(run(7, &format!("tests/api.rs: {name}")).is_none(), "{name}");
-            }
-            assert_eq!(project.snapshot(), before);
+        assert!(
+            named("writes_in_the_checkout").unwrap().unusable.as_ref().unwrap().contains("--allow-write")
+        );
+        assert!(named("writes_in_its_tree").unwrap().exclusive);
+        for name in ["writes_in_its_tree", "reads", "writes_in_its_tree", "reads"] {
+            assert!(run(7, &format!("tests/api.rs: {name}")).is_none(), "{name}");
         }
+        assert_eq!(project.snapshot(), before);
     });
 }
 
@@ -319,7 +326,7 @@ fn runs_doctests_merged_or_not() {
     for edition in [2018, 2024] {
         let files =
             [("ws/Cargo.toml", &*manifest("sums", edition, "")), ("ws/src/lib.rs", &format!("{docs}{ADD}"))];
-        with_suite(&Project::new(&files), |baseline, run| {
+        with_suite(&Project::new(&files), &[], |baseline, run| {
             let (first, second) = ("src/lib.rs: doctest of add", "src/lib.rs: doctest 2 of add");
             let tests =
                 baseline.suite.tests.iter().map(|test| (&*test.name, &test.sites[..], test.unusable.clone()));

@@ -1,35 +1,33 @@
-//! A process that runs a project's own tests. It may do what they do, except write outside its own folder.
+//! A process that runs a project's own tests.
 
 use std::io::{self, BufRead, BufReader, Write};
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, ExitStatus};
 use std::time::Duration;
 
+use covary_guard::{Activity, Guarded, Permissions, Policy, Role};
 use serde_json::Value as Json;
 use tempfile::TempDir;
 
-use crate::confine;
-use crate::process::Group;
-
-const START_TIME: Duration = Duration::from_secs(60);
+/// It may have to copy the project first.
+const START_TIME: Duration = Duration::from_secs(600);
 
 pub struct SuiteProcess {
-    group: Group,
+    process: Guarded,
     channel: BufReader<UnixStream>,
     _folder: TempDir,
 }
 
 impl SuiteProcess {
-    /// It starts in a new folder within `scratch`, which `prepare` is told. It may also write in `writable`, or
-    /// anywhere if that is `None`. When Covary ends, it gets a hang-up, on which it must end all that it started.
+    /// It starts in a new folder within `scratch`, which is the first of the policy's own.
     pub fn start(
         mut command: Command,
         scratch: &Path,
-        writable: Option<Vec<PathBuf>>,
-        prepare: impl FnOnce(&mut Command, &Path),
+        permissions: &Permissions,
+        prepare: impl FnOnce(&mut Command, &mut Policy),
     ) -> io::Result<Self> {
         let folder = tempfile::Builder::new().prefix("").tempdir_in(scratch)?;
         let (ours, theirs) = UnixStream::pair()?;
@@ -39,14 +37,11 @@ impl SuiteProcess {
             .stdin(OwnedFd::from(theirs.try_clone()?))
             .stdout(OwnedFd::from(theirs))
             .stderr(std::fs::File::create(&log)?);
-        prepare(&mut command, folder.path());
-        let writable = writable.map(|mut folders| {
-            folders.push(folder.path().to_owned());
-            folders
-        });
-        let group =
-            Group::spawn_adopting(command, |command| confine::confine_suite(command, writable.as_deref()))?;
-        let mut process = Self { group, channel: BufReader::with_capacity(1 << 16, ours), _folder: folder };
+        let mut policy = Policy::new(Role::Test, permissions, folder.path());
+        crate::snapshots::freeze(&mut command);
+        prepare(&mut command, &mut policy);
+        let channel = BufReader::with_capacity(1 << 16, ours);
+        let mut process = Self { process: policy.spawn(command)?, channel, _folder: folder };
         let silent = || {
             io::Error::other(
                 std::fs::read_to_string(&log)
@@ -58,7 +53,14 @@ impl SuiteProcess {
             )
         };
         while process.receive(START_TIME).ok_or_else(silent)?.get("hello").is_none() {}
+        // So far it has run only Covary's own code.
+        process.take_activity();
         Ok(process)
+    }
+
+    /// What it has done since this was last asked.
+    pub fn take_activity(&self) -> Activity {
+        self.process.take_activity()
     }
 
     pub fn send(&mut self, message: &Json) -> bool {
@@ -79,8 +81,8 @@ impl SuiteProcess {
 
     /// What became of a process that no longer answers, as the end of a sentence.
     pub fn ending(&mut self) -> String {
-        let has_ended = self.group.exits_within(Duration::from_secs(1));
-        match self.group.end().filter(|_| has_ended) {
+        let has_ended = self.process.group.exits_within(Duration::from_secs(1));
+        match self.process.group.end().filter(|_| has_ended) {
             Some(status) => describe_ending(status.into_raw()),
             None => "did not finish in time".into(),
         }

@@ -1,14 +1,13 @@
-//! One run of a program that is a test, under a supervisor that ends whatever it leaves running.
+//! One run of a program that is a test, under its guard.
 
 use std::io::{self, Read};
 use std::os::fd::AsRawFd;
-use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::path::PathBuf;
+use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use crate::confine::confine_suite;
-use crate::process::Group;
+use covary_guard::{Activity, Policy};
+
 use crate::suite::ran_out_of_cpu;
 
 const KEPT_BYTES: usize = 64 << 10;
@@ -27,17 +26,17 @@ pub struct Trial {
     pub output: String,
     /// By the clock, or of CPU time if that is more.
     pub seconds: f64,
+    pub activity: Activity,
 }
 
 impl Trial {
-    /// It may write only in `writable`, or anywhere if that is `None`.
-    pub fn run(mut command: Command, writable: Option<&[PathBuf]>, allowance: Allowance) -> io::Result<Self> {
+    pub fn run(mut command: Command, mut policy: Policy, allowance: Allowance) -> io::Result<Self> {
         let (mut reader, writer) = io::pipe()?;
         command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
-        let mut group = Group::spawn_adopting(command, |command| {
-            // SAFETY: the closure only makes system calls, which is allowed between fork and exec.
-            confine_suite(unsafe { command.pre_exec(move || split(allowance.cpu_seconds)) }, writable)
-        })?;
+        crate::snapshots::freeze(&mut command);
+        policy.cpu_seconds = allowance.cpu_seconds;
+        let mut process = policy.spawn(command)?;
+        let group = &mut process.group;
         let (start, limit) = (Instant::now(), Duration::from_secs_f64(allowance.seconds));
         let (mut output, mut chunk) = (Vec::new(), [0; 16 << 10]);
         while start.elapsed() < limit {
@@ -59,7 +58,8 @@ impl Trial {
         let seconds = start.elapsed().as_secs_f64().max(children_seconds(group.id()).unwrap_or(0.0));
         let status =
             group.end().map(ExitStatusExt::into_raw).filter(|status| has_ended && !ran_out_of_cpu(*status));
-        Ok(Self { status, output: String::from_utf8_lossy(&output).into_owned(), seconds })
+        let output = String::from_utf8_lossy(&output).into_owned();
+        Ok(Self { status, output, seconds, activity: process.take_activity() })
     }
 }
 
@@ -68,82 +68,4 @@ fn children_seconds(id: u32) -> Option<f64> {
     let stat = std::fs::read_to_string(format!("/proc/{id}/stat")).ok()?;
     let ticks = stat.rsplit_once(") ")?.1.split(' ').skip(13).take(2).flat_map(str::parse::<f64>);
     Some(ticks.sum::<f64>() / 100.0)
-}
-
-/// Forks. It returns in the child, with a timer of its CPU time set, while the parent stays as its supervisor.
-fn split(cpu_seconds: f64) -> io::Result<()> {
-    // SAFETY: these are system calls, on structures for which all zeros are valid.
-    unsafe {
-        let (mut awaited, mut before, mut timer): (libc::sigset_t, libc::sigset_t, libc::itimerval) =
-            std::mem::zeroed();
-        libc::sigemptyset(&mut awaited);
-        libc::sigaddset(&mut awaited, libc::SIGCHLD);
-        libc::sigaddset(&mut awaited, libc::SIGHUP);
-        libc::sigprocmask(libc::SIG_BLOCK, &awaited, &mut before);
-        match libc::fork() {
-            -1 => return Err(io::Error::last_os_error()),
-            0 => {}
-            child => supervise(child, &awaited),
-        }
-        libc::sigprocmask(libc::SIG_SETMASK, &before, std::ptr::null_mut());
-        timer.it_value =
-            libc::timeval { tv_sec: cpu_seconds as _, tv_usec: (cpu_seconds.fract() * 1e6) as _ };
-        libc::setitimer(libc::ITIMER_PROF, &timer, std::ptr::null_mut());
-    }
-    Ok(())
-}
-
-/// Waits for the child or for a hang-up, ends every descendant, and then ends as the child did.
-fn supervise(child: libc::pid_t, awaited: &libc::sigset_t) -> ! {
-    let (mut status, mut signal) = (libc::SIGKILL, 0);
-    // SAFETY: these are system calls with valid pointers, and nothing here uses the descriptors that are closed.
-    unsafe {
-        #[cfg(target_os = "linux")]
-        let are_closed = libc::syscall(libc::SYS_close_range, 3, u32::MAX, 0) == 0;
-        #[cfg(not(target_os = "linux"))]
-        let are_closed = false;
-        if !are_closed {
-            (3..4096).for_each(|file| _ = libc::close(file));
-        }
-        'waiting: while libc::sigwait(awaited, &mut signal) == 0 && signal != libc::SIGHUP {
-            let mut ending = 0;
-            while let ended @ 1.. = libc::waitpid(-1, &mut ending, libc::WNOHANG) {
-                if ended == child {
-                    status = ending;
-                    break 'waiting;
-                }
-            }
-        }
-        if signal == libc::SIGHUP {
-            libc::kill(child, libc::SIGKILL);
-        }
-        while libc::waitpid(-1, std::ptr::null_mut(), libc::WNOHANG) >= 0 && kill_children() {
-            libc::wait(std::ptr::null_mut());
-        }
-        if libc::WIFSIGNALED(status) {
-            libc::setrlimit(libc::RLIMIT_CORE, &libc::rlimit { rlim_cur: 0, rlim_max: 0 });
-            #[cfg(target_os = "linux")]
-            libc::prctl(libc::PR_SET_DUMPABLE, 0);
-            libc::signal(libc::WTERMSIG(status), libc::SIG_DFL);
-            libc::kill(libc::getpid(), libc::WTERMSIG(status));
-            libc::_exit(128 + libc::WTERMSIG(status));
-        }
-        libc::_exit(libc::WEXITSTATUS(status))
-    }
-}
-
-/// Says whether there were any. It allocates nothing.
-fn kill_children() -> bool {
-    let mut list = [0u8; 1024];
-    // SAFETY: the buffer has the size that is given.
-    let count = unsafe {
-        let file = libc::open(c"/proc/thread-self/children".as_ptr(), libc::O_RDONLY);
-        let count = libc::read(file, list.as_mut_ptr().cast(), list.len());
-        libc::close(file);
-        count.max(0) as usize
-    };
-    // Each id ends in a space, so one that was cut short is left for the next round.
-    let words = str::from_utf8(&list[..count]).unwrap_or_default().split_inclusive(' ');
-    let ids = words.filter_map(|word| rustix::process::Pid::from_raw(word.strip_suffix(' ')?.parse().ok()?));
-    ids.filter(|id| rustix::process::kill_process(*id, rustix::process::Signal::KILL).is_ok()).count() > 0
 }

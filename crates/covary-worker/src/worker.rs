@@ -1,6 +1,6 @@
 //! One worker: a process that has loaded a module, and the disposable copies of it that make the calls.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsString;
 use std::io::{BufRead, BufReader, ErrorKind, Read, Write};
 use std::os::fd::OwnedFd;
@@ -8,18 +8,18 @@ use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
 use std::process::{Command, ExitStatus};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use covary_core::call::{Call, Outcome};
 use covary_core::mutation::Switchboard;
 use covary_core::runner::{Runner, Trace};
+use covary_guard::{Activity, Guarded, Permissions, Policy, Refusal, Role};
 use serde_json::{Value as Json, json};
 use tempfile::TempDir;
 
-use crate::process::Group;
 use crate::suite::{describe_ending, ran_out_of_cpu};
-use crate::{confine, wire};
+use crate::wire;
 
 const CALLS_PER_REQUEST: usize = 1000;
 const MAX_LINE_BYTES: u64 = 64 << 20;
@@ -32,8 +32,8 @@ const MAX_DEATHS: usize = 12;
 const MUTANT_SHARE: u32 = 10;
 
 /// The environment variables that reach a worker. Others may hold credentials.
-const INHERITED: [&str; 9] =
-    ["PATH", "HOME", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "USER"];
+const INHERITED: [&str; 8] =
+    ["PATH", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "USER"];
 
 /// How to start a language's worker.
 #[derive(Clone)]
@@ -57,11 +57,15 @@ pub struct Limits {
 }
 
 /// What the coming calls are about.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Task {
     pub module: String,
     pub file: PathBuf,
+    /// False if the user has allowed this target its effects.
     pub confined: bool,
+    pub permissions: Arc<Permissions>,
+    /// What the workers of all tasks have done.
+    pub activity: Arc<Mutex<Activity>>,
     pub limits: Limits,
 }
 
@@ -76,7 +80,8 @@ pub struct Worker<'a> {
 }
 
 struct Process {
-    group: Group,
+    guarded: Guarded,
+    activity: Arc<Mutex<Activity>>,
     channel: BufReader<UnixStream>,
     confined: bool,
     module: Option<String>,
@@ -136,7 +141,7 @@ impl<'a> Worker<'a> {
                 Some(process) => process,
                 None => {
                     let begun = Instant::now();
-                    let started = Process::start(self.launch, task.confined)
+                    let started = Process::start(self.launch, &task)
                         .and_then(|mut process| process.prepare(&task, mutant).map(|()| process));
                     // Loading is not the target's time.
                     self.task.iter_mut().for_each(|(_, start)| *start += begun.elapsed());
@@ -158,6 +163,8 @@ impl<'a> Worker<'a> {
         };
         // Answers travel in bundles. After a death they travel singly, to show which call was the cause.
         let mut singly = false;
+        // After the guard has stopped something, calls are made one at a time, to show whose doing that was.
+        let mut most_calls = CALLS_PER_REQUEST;
         let mut rest = Outcome::Skipped;
         while answers.len() < calls.len()
             && count(&answers, |outcome| *outcome == Outcome::Hung) < MAX_HANGS
@@ -178,9 +185,24 @@ impl<'a> Worker<'a> {
                 rest = outcome;
                 break;
             }
-            let batch = &calls[answers.len()..calls.len().min(answers.len() + CALLS_PER_REQUEST)];
+            let first = answers.len();
+            let batch = &calls[first..calls.len().min(first + most_calls)];
             let header = json!({"seconds": limits.seconds, "size": limits.size, "singly": singly, "wall": left.as_secs_f64(), "budget": budget, "surveying": surveying, "file": file.to_string_lossy()});
-            match process.call(&header, batch, limits, &mut answers) {
+            process.take_refusals();
+            let result = process.call(&header, batch, limits, &mut answers);
+            let refusals = process.take_refusals();
+            let effect = |(outcome, _): &(Outcome, Trace)| effect_behind(outcome, &refusals);
+            match answers[first..].iter().find_map(effect).filter(|_| result.is_ok()) {
+                Some(effect) if batch.len() == 1 => answers[first].0 = effect,
+                Some(_) => {
+                    most_calls = 1;
+                    answers.truncate(first);
+                    self.refresh();
+                    continue;
+                }
+                None => {}
+            }
+            match result {
                 Ok(()) => {}
                 Err(_) if !singly && batch.len() > 1 => singly = true,
                 Err(Lost::Hung) => answers.push((Outcome::Hung, Trace::default())),
@@ -261,7 +283,8 @@ impl Drop for Worker<'_> {
 }
 
 impl Process {
-    fn start(launch: &Launch, confined: bool) -> Result<Self, String> {
+    fn start(launch: &Launch, task: &Task) -> Result<Self, String> {
+        let confined = task.confined;
         let spawn = || {
             let scratch = tempfile::Builder::new().prefix("worker-").tempdir_in(&launch.scratch)?;
             let (ours, theirs) = UnixStream::pair()?;
@@ -281,13 +304,12 @@ impl Process {
             command
                 .envs(["TMPDIR", "XDG_CACHE_HOME"].map(|name| (name, scratch.path())))
                 .envs(launch.env.iter().cloned());
-            let group = Group::spawn(command, |command| {
-                confine::limit(command);
-                if confined { confine::confine(command, scratch.path()) } else { Ok(()) }
-            })?;
+            let permissions = Permissions { unconfined: !confined, ..Permissions::clone(&task.permissions) };
+            let guarded = Policy::new(Role::Call, &permissions, scratch.path()).spawn(command)?;
             ours.set_write_timeout(Some(LOAD_TIME))?;
             std::io::Result::Ok(Self {
-                group,
+                guarded,
+                activity: task.activity.clone(),
                 channel: BufReader::with_capacity(1 << 16, ours),
                 confined,
                 module: None,
@@ -301,6 +323,14 @@ impl Process {
         // Whatever the runtime prints before the worker takes over the channel is passed over.
         while process.line(LOAD_TIME).map_err(|_| process.last_words())? != b"{\"hello\":1}\n" {}
         Ok(process)
+    }
+
+    /// Those since this was last asked.
+    fn take_refusals(&self) -> BTreeSet<Refusal> {
+        let mut activity = self.guarded.take_activity();
+        let refusals = std::mem::take(&mut activity.refusals);
+        self.activity.lock().unwrap_or_else(PoisonError::into_inner).add(activity);
+        refusals
     }
 
     fn last_words(&self) -> String {
@@ -318,7 +348,11 @@ impl Process {
                 json!({"load": task.module, "file": task.file.to_string_lossy(), "guard": task.confined});
             let answer = self.exchange(&request).map_err(explain)?;
             if let Some(why) = answer.get("error").and_then(Json::as_str) {
-                return Err(why.into());
+                let refusals = self.take_refusals();
+                let unread = refusals.into_iter().filter(Refusal::is_minor).collect();
+                return Err(
+                    covary_guard::explain(&unread).map_or(why.into(), |cause| format!("{why}; {cause}"))
+                );
             }
             (self.module, self.loaded) = (Some(task.module.clone()), wire::numbers(&answer["sites"]));
         }
@@ -402,12 +436,27 @@ impl Process {
     /// Ends the process. Without a `reason`, it is taken to have ended by itself.
     fn abandon(&mut self, reason: Option<&str>) -> Lost {
         if reason.is_none() {
-            self.group.exits_within(Duration::from_secs(1));
+            self.guarded.group.exits_within(Duration::from_secs(1));
         }
         (self.module, self.forked) = (None, false);
-        let status = self.group.end();
+        let status = self.guarded.group.end();
         reason.map_or_else(|| cause(status), |reason| Lost::Died(reason.into()))
     }
+}
+
+/// What a call is taken to have done, if the guard's refusals may have shaped its outcome.
+fn effect_behind(outcome: &Outcome, refusals: &BTreeSet<Refusal>) -> Option<Outcome> {
+    let what = match outcome {
+        Outcome::Returned(_) | Outcome::Raised(_) | Outcome::Effect(_)
+            if refusals.iter().any(Refusal::is_minor) =>
+        {
+            let read = refusals.last()?;
+            format!("{read}, which may hold secrets (`{}` would let it)", read.remedy())
+        }
+        Outcome::Raised(_) => refusals.first()?.to_string(),
+        _ => return None,
+    };
+    Some(Outcome::Effect(what.into()))
 }
 
 fn cause(status: Option<ExitStatus>) -> Lost {

@@ -6,6 +6,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use covary_core::adequacy::{AdequacyEntry, Criterion};
 use covary_core::document::Origin;
 use covary_core::mutation::Operator;
+use covary_guard::Server;
 
 use crate::sharding::{Part, part};
 
@@ -25,7 +26,7 @@ pub struct Cli {
 pub enum Command {
     /// Check the saved relations, discover new ones, try mutants, score adequacy, and write a summary and an HTML report
     Run(Running),
-    /// List the targets, and why some cannot be called
+    /// List the targets, and why some cannot be called. It runs the tests, under the guard, for example inputs
     Scan(Options),
     /// Propose relations, gate them by execution, and save the admitted ones
     Discover(Discovering),
@@ -94,7 +95,16 @@ pub struct Options {
     /// Let this target write files, start programs and use the network. Repeatable
     #[arg(long, value_name = "PATTERN")]
     pub allow: Vec<String>,
-    /// Let every target do so, and the tests of a mutant write anywhere
+    /// Let the tests write in this real folder. Mutants may destroy what it holds. Repeatable
+    #[arg(long, value_name = "DIR")]
+    pub allow_write: Vec<PathBuf>,
+    /// Let the code read this hidden or git-ignored file or folder. Repeatable
+    #[arg(long, value_name = "PATH")]
+    pub allow_read: Vec<PathBuf>,
+    /// Let the tests reach this server, which they did not start. Mutants may destroy its data. Repeatable
+    #[arg(long, value_name = "HOST:PORT")]
+    pub allow_network: Vec<Server>,
+    /// Run targets, tests and build scripts with no guard at all
     #[arg(long)]
     pub unconfined: bool,
     /// Do not run the project's tests and doctests
@@ -117,6 +127,9 @@ pub struct Options {
     /// Rust: leave the default features off
     #[arg(long)]
     pub no_default_features: bool,
+    /// For the test runner, as in `-- tests/unit -m "not slow"`
+    #[arg(last = true, value_name = "ARGS")]
+    pub test_args: Vec<String>,
     #[arg(skip)]
     pub shard: Option<Part>,
     #[arg(skip)]
@@ -349,7 +362,7 @@ pub struct MutationOptions {
     /// scalar_variable_replacement, regex. The start of a name will do
     #[arg(long, alias = "operator", value_name = "NAMES", value_delimiter = ',', value_parser = crate::settings::operator)]
     pub operators: Vec<Operator>,
-    /// Only mutants on the lines that have changed since this git revision
+    /// Only mutants on the lines that have changed since this git revision, and those that weakened tests reached
     #[arg(long, value_name = "REV")]
     pub in_diff: Option<String>,
     /// Fail if a module scores lower than in this earlier result of --json

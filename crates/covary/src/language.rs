@@ -11,13 +11,14 @@ use covary_core::document::Problem;
 use covary_core::mutation::{Fate, Inventory, Operator, Place};
 use covary_core::names::short_id;
 use covary_core::print::Printer;
+use covary_guard::Permissions;
 use covary_python::Interpreter;
 use covary_worker::Launch;
 use tempfile::TempDir;
 
 use crate::blackbox::Boxes;
 use crate::exit::Failure;
-use crate::progress::{Progress, timed, warn};
+use crate::progress::{Progress, timed};
 use crate::settings::Settings;
 use crate::store::Store;
 
@@ -96,16 +97,20 @@ pub struct Schemata {
 impl Code {
     /// A Unity project is C#. Otherwise the language with more source files wins, unless one was asked for.
     pub fn scan(
-        folder: &Path,
         file: Option<&str>,
         settings: &Settings,
+        permissions: &Permissions,
         store: &Store,
     ) -> Result<Self, Failure> {
+        if !permissions.unconfined {
+            covary_guard::availability().map_err(|why| Failure::inconclusive(why, None))?;
+        }
+        let folder = permissions.private.project();
         let is_unity = covary_csharp::is_unity_project(folder).then_some(Language::Csharp);
         let asked =
             file.and_then(|file| Language::of_file(Path::new(file))).or(settings.language).or(is_unity);
         let may_be = |language| asked.is_none_or(|asked| asked == language);
-        let python = may_be(Language::Python).then(|| covary_python::Files::find(folder, file));
+        let python = may_be(Language::Python).then(|| covary_python::Files::find(&permissions.private, file));
         let csharp = may_be(Language::Csharp).then(|| covary_csharp::Files::find(folder, file));
         let counts = [
             (Language::Rust, may_be(Language::Rust).then(|| covary_rust::count_sources(folder))),
@@ -123,7 +128,12 @@ impl Code {
                 let ((cache, temporary), _progress) = (cache("rust")?, Progress::new("compiling", 0));
                 crate::session::clean_up_on_interrupt(None).map_err(crate::session::no_room)?;
                 let project = timed("scan", || {
-                    covary_rust::Project::open(folder, &cache, &settings.cargo, &crate::session::version())
+                    covary_rust::Project::open(
+                        permissions,
+                        &cache,
+                        &settings.cargo,
+                        &crate::session::version(),
+                    )
                 });
                 let failed = |why: String| {
                     if settings.cargo.is_blamed(&why) { Failure::usage(why, None) } else { failed(why) }
@@ -214,6 +224,22 @@ impl Code {
         names.iter().map(|name| folder.join(name)).collect()
     }
 
+    /// The names and the texts of its source, its tests and their helpers, where Covary runs the tests.
+    pub fn texts(&self, folder: &Path) -> Vec<(String, String)> {
+        let paths = match self {
+            Self::Python(code) => {
+                code.0.all().filter(|name| name.ends_with(".py")).map(|name| folder.join(name)).collect()
+            }
+            Self::Rust(_) => self.files(),
+            Self::Csharp(_) | Self::Boxes(_) => vec![],
+        };
+        let named = |path: PathBuf| {
+            let name = path.strip_prefix(folder).unwrap_or(&path).to_string_lossy().into_owned();
+            Some((name, String::from_utf8_lossy(&std::fs::read(&path).ok()?).into_owned()))
+        };
+        paths.into_iter().filter_map(named).collect()
+    }
+
     pub fn about(&self) -> About {
         match self {
             Self::Python(code) => covary_python::about(&code.0, &code.1.catalog),
@@ -278,29 +304,20 @@ impl Code {
     /// `scratch` is an empty folder that lasts as long as the toolchain.
     pub fn toolchain(
         &self,
-        folder: &Path,
         settings: &Settings,
+        permissions: &Permissions,
         scratch: &Path,
     ) -> Result<Toolchain<'_>, Failure> {
-        let is_exposed = !settings.unconfined && !covary_worker::kernel_guards_files();
+        let folder = permissions.private.project();
         match self {
             Self::Python(code) => {
-                let interpreter = Interpreter::find(settings.python.as_deref(), folder)
+                let interpreter = Interpreter::find(settings.python.as_deref(), folder, permissions, scratch)
                     .map_err(|why| Failure::inconclusive(why, None))?;
                 let runtime = covary_python::Runtime::new(interpreter, folder, &code.1.roots, scratch)
                     .map_err(crate::session::no_room)?;
-                if is_exposed {
-                    warn(
-                        "this system has no Landlock, so only Python's audit hook keeps targets from writing files; native code can get round it",
-                    );
-                }
                 Ok(Toolchain::Python(runtime.into(), &code.0))
             }
             Self::Boxes(_) => Err(Failure::inconclusive(NO_SOURCE, None)),
-            Self::Csharp(_) | Self::Rust(_) if is_exposed => Err(Failure::inconclusive(
-                "this system has no Landlock, so nothing can keep compiled code from writing files",
-                Some("if you trust every method with any input, give --unconfined"),
-            )),
             Self::Csharp(code) => Ok(Toolchain::Csharp(&code.0, code.0.launch(scratch))),
             Self::Rust(code) => {
                 Ok(Toolchain::Rust(&code.0, code.0.launch(scratch).map_err(crate::session::no_room)?))

@@ -77,14 +77,14 @@ pub fn report(problem: &Problem) {
 
 /// With stderr closed there is nobody left to tell.
 pub fn to_stderr(text: &str) {
-    let _ = std::io::stderr().write_all(text.as_bytes());
+    let _ = std::io::stderr().write_all(covary_guard::secrets::hide(text).as_bytes());
 }
 
 /// Reports the CPU seconds that `work` took, in this process and in those that it ended.
 pub fn timed<T>(label: &str, work: impl FnOnce() -> T) -> T {
-    let before = covary_worker::cpu_seconds();
+    let before = covary_guard::cpu_seconds();
     let result = work();
-    timing(label, || covary_worker::cpu_seconds() - before);
+    timing(label, || covary_guard::cpu_seconds() - before);
     result
 }
 

@@ -1,10 +1,13 @@
 //! The project that a command was pointed at: its settings, its source, and which targets are in play.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use covary_core::catalog::Catalog;
+use covary_core::document::Document;
 use covary_core::names::{did_you_mean, glob_matches, last_part};
 use covary_core::target::{Target, TargetId};
+use covary_guard::{Permissions, PrivateFiles, secrets};
 
 use crate::blackbox::Boxes;
 use crate::cli::Options;
@@ -20,6 +23,7 @@ pub struct Project {
     pub file: Option<String>,
     pub options: Options,
     pub settings: Settings,
+    pub permissions: Arc<Permissions>,
     pub store: Store,
     pub code: Code,
     /// False if the command is also run on other code of the same folder.
@@ -54,12 +58,25 @@ pub fn locate(path: &Path) -> Result<(PathBuf, Option<String>), Failure> {
     Ok((folder, Some(file)))
 }
 
+/// From now on, the values of the project's private files count as secrets too.
+pub fn learn_secrets(private: &Arc<PrivateFiles>, store: &Store) {
+    let vocabulary = || serde_json::json!(schemars::schema_for!(Document)).to_string();
+    secrets::open_project(private, &store.path("private-files"), vocabulary);
+    // A black box may read these, and no guard sees it.
+    let entries = private.project().read_dir().into_iter().flatten().flatten();
+    for entry in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(".env")) {
+        secrets::add_file(&entry.path());
+    }
+}
+
 impl Project {
     /// Its source, its black boxes, or both, in that order. Where black boxes are declared, the source takes part
     /// only if there is a sign that it should.
     pub fn open(options: Options, scope: Scope) -> Result<Vec<Self>, Failure> {
         let (folder, file) = locate(&options.path)?;
         let settings = Settings::load(&folder, &options)?;
+        let permissions = Arc::new(settings.permissions(&folder));
+        learn_secrets(&permissions.private, &Store::new(&folder));
         let has_boxes = settings.has_black_boxes() && file.is_none() && scope != Scope::Source;
         let (mut codes, store) = (Vec::new(), || Store::new(&folder));
         if scope == Scope::Records && !has_boxes {
@@ -82,7 +99,13 @@ impl Project {
         let is_boxes_only =
             scope == Scope::Records || (!settings.only.is_empty() && settings.only.iter().all(names_box));
         if !has_boxes || (!is_boxes_only && (settings.language.is_some() || relations::any_module(&folder))) {
-            codes.push(Code::scan(&folder, file.as_deref(), &settings, &store())?);
+            let code = Code::scan(file.as_deref(), &settings, &permissions, &store())?;
+            // A compiler takes private files too.
+            let named = file.as_ref().map(|file| folder.join(file));
+            let is_private =
+                |path: &&PathBuf| Some(*path) != named.as_ref() && permissions.private.may_hold_secrets(path);
+            code.files().iter().filter(is_private).for_each(|path| secrets::add_file(path));
+            codes.push(code);
         }
         if has_boxes {
             let any =
@@ -101,6 +124,7 @@ impl Project {
                 file: file.clone(),
                 options,
                 settings,
+                permissions: permissions.clone(),
                 store: store(),
                 code,
                 is_alone,
@@ -131,7 +155,9 @@ impl Project {
 
     /// `path` is the dotted path of some code in `file`.
     pub fn excludes(&self, path: &str, file: &str) -> bool {
-        self.settings.exclude.iter().any(|pattern| matches(pattern, path, file))
+        let is_private =
+            || self.file.as_deref() != Some(file) && self.permissions.private.has(&self.folder.join(file));
+        self.settings.exclude.iter().any(|pattern| matches(pattern, path, file)) || is_private()
     }
 
     pub fn selects(&self, path: &str, file: &str) -> bool {

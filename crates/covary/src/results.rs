@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use covary_core::document::{Document, Problem, VERSION};
 use covary_core::mutation::Scores;
 use covary_core::shard::{Internal, merge};
+use covary_guard::secrets;
 
 use crate::exit::Failure;
 use crate::store::{FOLDER, Store};
@@ -20,6 +21,27 @@ pub fn name(document: &Document) -> String {
         Some(shard) => format!("shards/{}-{}-of-{}.json", document.command, shard.index, shard.count),
         None => format!("{}.json", document.command),
     }
+}
+
+/// Every result passes through here before it is shown or saved.
+pub fn without_secrets(document: Document) -> Document {
+    let mut json = serde_json::json!(document);
+    if !secrets::hide_in_json(&mut json) {
+        return document;
+    }
+    let mut hidden: Document = serde_json::from_value(json).unwrap_or_else(|_| {
+        let problem = Problem::new("", "the result is withheld, since a secret could not be taken out of it");
+        Document {
+            version: VERSION,
+            command: document.command,
+            problems: vec![problem],
+            ..Document::default()
+        }
+    });
+    if let Some((hidden, shown)) = hidden.mutation.as_mut().zip(document.mutation) {
+        hidden.reused = shown.reused;
+    }
+    hidden
 }
 
 /// Each command's last, in the project's `.covary/`.

@@ -1,10 +1,11 @@
 //! What it takes to call a project's code: a toolchain, scratch space, and workers.
 
-use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use covary_core::target::{Target, TargetId};
+use covary_guard::{Activity, Footprint};
 use covary_worker::{Launch, Limits, Task, Worker, parallel};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
 
@@ -26,6 +27,8 @@ pub struct Session<'a> {
     pub runtime: Toolchain<'a>,
     fingerprint: std::sync::OnceLock<String>,
     probes: std::sync::OnceLock<Result<Probes, String>>,
+    /// What its workers have done.
+    activity: Arc<Mutex<Activity>>,
     pub scratch: Scratch,
 }
 
@@ -33,8 +36,15 @@ impl<'a> Session<'a> {
     pub fn start(project: &'a Project) -> Result<Self, Failure> {
         let scratch = project.store.scratch().map_err(no_room)?;
         clean_up_on_interrupt(Some(scratch.path().to_owned())).map_err(no_room)?;
-        let runtime = project.code.toolchain(&project.folder, &project.settings, scratch.path())?;
-        Ok(Self { project, runtime, fingerprint: Default::default(), probes: Default::default(), scratch })
+        let runtime = project.code.toolchain(&project.settings, &project.permissions, scratch.path())?;
+        Ok(Self {
+            project,
+            runtime,
+            fingerprint: Default::default(),
+            probes: Default::default(),
+            activity: Arc::default(),
+            scratch,
+        })
     }
 
     /// Changes when anything does that recorded calls or discovery depend on.
@@ -52,9 +62,27 @@ impl<'a> Session<'a> {
         self.probes.get_or_init(build).as_ref().map_err(Clone::clone)
     }
 
-    /// Changes when Covary does, or the interpreter, or what is installed for it.
+    /// Changes when Covary does, or the interpreter, or what is installed for it, or what the code is allowed.
     pub fn toolchain(&self) -> String {
-        format!("{} {}", version(), self.runtime.fingerprint())
+        format!("{} {} {}", version(), self.runtime.fingerprint(), self.project.permissions.key())
+    }
+
+    /// A folder for the project's tests, outside the project.
+    pub fn test_scratch(&self) -> Result<&Path, String> {
+        self.scratch
+            .outside()
+            .map_err(|error| format!("cannot make a temporary folder for the tests: {error}"))
+    }
+
+    /// Adds the data that calls have read so far. The search for modules is no reading of data.
+    pub fn add_reads_to(&self, footprint: &mut Footprint) {
+        let code = self.project.code.files();
+        let is_own = |path: &Path| path.starts_with(&self.project.folder);
+        let mut activity = self.activity.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        activity.listed.retain(|folder| is_own(folder) && !code.iter().any(|file| file.starts_with(folder)));
+        footprint.add_activity(&activity, |path| {
+            path.starts_with(self.scratch.path()) || code.iter().any(|file| file == path)
+        });
     }
 
     pub fn task(&self, target: &Target, purpose: Purpose) -> Task {
@@ -78,6 +106,8 @@ impl<'a> Session<'a> {
             module: target.module.clone(),
             file: self.project.folder.join(&target.file),
             confined: self.project.is_confined(target),
+            permissions: self.project.permissions.clone(),
+            activity: self.activity.clone(),
             limits,
         }
     }
@@ -140,7 +170,7 @@ pub fn clean_up_on_interrupt(scratch: Option<PathBuf>) -> std::io::Result<()> {
     std::thread::Builder::new().spawn(move || {
         // A file that outgrows the user's limit is an error for whoever writes it, and no reason to stop.
         if let Some(signal) = signals.forever().find(|signal| *signal != SIGXFSZ) {
-            covary_worker::end_all();
+            covary_guard::end_all();
             folders().iter().flatten().for_each(|folder| remove_scratch(folder));
             std::process::exit(128 + signal);
         }

@@ -7,6 +7,7 @@ use covary_core::document::Problem;
 use covary_core::gate::DEFAULT_TRIALS;
 use covary_core::mutation::Operator;
 use covary_core::names::did_you_mean;
+use covary_guard::{Permissions, Server};
 use covary_rust::cargo::Choice;
 
 use crate::blackbox::Declaration;
@@ -17,7 +18,7 @@ use crate::text_file::TextFile;
 use crate::toml_input::{Field, Read, Source};
 
 pub const FILE: &str = "covary.toml";
-const KEYS: [&str; 22] = [
+const KEYS: [&str; 26] = [
     "seed",
     "jobs",
     "trials",
@@ -27,7 +28,11 @@ const KEYS: [&str; 22] = [
     "only",
     "exclude",
     "allow",
+    "allow_write",
+    "allow_read",
+    "allow_network",
     "tests",
+    "test_args",
     "keep_recorded_text",
     "operators",
     "fail_under",
@@ -56,7 +61,12 @@ pub struct Settings {
     pub only: Vec<String>,
     pub exclude: Vec<String>,
     pub allow: Vec<String>,
+    /// Full paths, free of links.
+    pub allow_write: Vec<PathBuf>,
+    pub allow_read: Vec<PathBuf>,
+    pub allow_network: Vec<Server>,
     pub unconfined: bool,
+    pub test_args: Vec<String>,
     pub no_tests: bool,
     pub keep_recorded_text: bool,
     /// In their usual order.
@@ -94,6 +104,10 @@ impl Settings {
         } else {
             &options.mutation.operators
         };
+        let flagged = |flag: &str, paths: &[PathBuf]| {
+            let real = paths.iter().map(|path| real_path(Path::new("."), path));
+            real.collect::<Result<Vec<_>, _>>().map_err(|why| Failure::usage(format!("{flag}: {why}"), None))
+        };
         Ok(Self {
             operators: Operator::ALL
                 .into_iter()
@@ -125,10 +139,28 @@ impl Settings {
             timeout: options.timeout.or(settings.timeout),
             only: if options.only.is_empty() { settings.only } else { options.only.clone() },
             allow: [settings.allow, options.allow.clone()].concat(),
+            allow_write: [settings.allow_write, flagged("--allow-write", &options.allow_write)?].concat(),
+            allow_read: [settings.allow_read, flagged("--allow-read", &options.allow_read)?].concat(),
+            allow_network: [settings.allow_network, options.allow_network.clone()].concat(),
             unconfined: options.unconfined,
+            test_args: if options.test_args.is_empty() {
+                settings.test_args
+            } else {
+                options.test_args.clone()
+            },
             no_tests: options.no_tests || settings.no_tests,
             ..settings
         })
+    }
+
+    pub fn permissions(&self, folder: &Path) -> Permissions {
+        Permissions {
+            unconfined: self.unconfined,
+            write: self.allow_write.clone(),
+            read: self.allow_read.clone(),
+            network: self.allow_network.clone(),
+            ..Permissions::new(folder)
+        }
     }
 
     pub fn has_black_boxes(&self) -> bool {
@@ -144,6 +176,10 @@ impl Settings {
 
     fn set(&mut self, field: &Field, folder: &Path) -> Read<()> {
         let patterns = || field.texts().map(|texts| texts.into_iter().map(str::to_owned).collect());
+        let paths = || {
+            let real = field.texts()?.into_iter().map(|path| real_path(folder, Path::new(path)));
+            real.collect::<Result<Vec<_>, _>>().map_err(|why| field.error(why))
+        };
         match field.key {
             "seed" => self.seed = field.whole(0..=i64::MAX as u64)?,
             "jobs" => self.jobs = field.whole(1..=1024)? as usize,
@@ -165,6 +201,13 @@ impl Settings {
             "only" => self.only = patterns()?,
             "exclude" => self.exclude = patterns()?,
             "allow" => self.allow = patterns()?,
+            "allow_write" => self.allow_write = paths()?,
+            "allow_read" => self.allow_read = paths()?,
+            "allow_network" => {
+                let servers = field.texts()?.into_iter().map(str::parse::<Server>);
+                self.allow_network = servers.collect::<Result<_, _>>().map_err(|why| field.error(why))?
+            }
+            "test_args" => self.test_args = patterns()?,
             "tests" => self.no_tests = !field.flag()?,
             "keep_recorded_text" => self.keep_recorded_text = field.flag()?,
             "operators" => {
@@ -192,6 +235,17 @@ impl Settings {
         }
         Ok(())
     }
+}
+
+/// It may start with `~`. Its last part need not exist yet.
+fn real_path(base: &Path, path: &Path) -> Result<PathBuf, String> {
+    let in_home = path.strip_prefix("~").ok().zip(std::env::home_dir());
+    let full = in_home.map_or(base.join(path), |(inside, home)| home.join(inside));
+    let to_come = |error| {
+        let parent = full.parent().and_then(|parent| parent.canonicalize().ok());
+        parent.zip(full.file_name()).map(|(parent, name)| parent.join(name)).ok_or(error)
+    };
+    full.canonicalize().or_else(to_come).map_err(|error| format!("cannot open `{}`: {error}", path.display()))
 }
 
 /// The one operator whose name has a word that starts with `text`.

@@ -52,7 +52,8 @@ impl Project {
         let (own, mutation) = (&self.settings, &self.options.mutation);
         let scope =
             (&self.file, &own.only, &own.exclude, &own.operators, mutation.by, &own.cargo, own.no_tests);
-        let limits = (own.trials, own.timeout, &own.allow, own.unconfined, own.keep_recorded_text);
+        let limits =
+            (own.trials, own.timeout, &own.allow, own.unconfined, own.keep_recorded_text, &own.test_args);
         let gates = (own.fail_under, own.strictness, mutation.in_diff.is_some());
         [
             ("version of Covary", env!("CARGO_PKG_VERSION").into()),

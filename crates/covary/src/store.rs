@@ -75,7 +75,11 @@ impl Store {
         serde_json::from_slice(&std::fs::read(self.folder.join(name)).ok()?).ok()
     }
 
+    /// What holds a secret is not kept.
     pub fn save(&self, name: &str, value: &impl Serialize) -> io::Result<()> {
+        if covary_guard::secrets::hide_in_json(&mut serde_json::to_value(value)?) {
+            return Err(io::Error::other("it holds a secret"));
+        }
         self.create()?;
         write_atomically(&self.folder.join(name), |file| {
             let mut writer = BufWriter::new(file);
@@ -120,6 +124,10 @@ impl Store {
             Ok(_) => Ok((folder, None)),
             Err(_) => TempDir::with_prefix("covary-").map(|spare| (spare.path().to_owned(), Some(spare))),
         }
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.join(name)
     }
 
     pub fn modified(&self, name: &str) -> Option<std::time::SystemTime> {

@@ -237,7 +237,7 @@ impl<'a> Survey<'a> {
 }
 
 /// The calls that the project's tests and doctests make, from the cache if nothing has changed.
-pub fn record(session: &Session, with_suite: bool) -> Recorded {
+pub fn record(session: &Session) -> Recorded {
     const CACHE: &str = "cache/recorded.json";
     let (project, catalog) = (session.project, session.project.catalog());
     if let (Code::Rust(code), false) = (&project.code, project.settings.no_tests) {
@@ -248,8 +248,8 @@ pub fn record(session: &Session, with_suite: bool) -> Recorded {
     else {
         return Recorded::new();
     };
-    let with_suite = with_suite && !files.tests.is_empty();
-    let key = short_id(&[session.fingerprint(), &project.folder.to_string_lossy(), &with_suite.to_string()]);
+    let arguments = &project.settings.test_args;
+    let key = short_id(&[session.fingerprint(), &format!("{:?} {arguments:?}", project.folder)]);
     let cached = project.store.load::<(String, Recording)>(CACHE).filter(|(other, _)| *other == key);
     let recording = cached.map(|(_, recording)| recording).unwrap_or_else(|| {
         let documented: Vec<TargetId> = code
@@ -263,10 +263,12 @@ pub fn record(session: &Session, with_suite: bool) -> Recorded {
                 Recording::doctests(worker, &catalog.targets[id].module)
             });
         let mut recording = Recording::default();
-        if with_suite {
+        if !files.tests.is_empty() {
             let _progress = Progress::new("running the tests", 0);
-            recording = Recording::of_suite(runtime, files)
-                .unwrap_or_else(|error| Recording { calls: vec![], trouble: Some(error.to_string()) });
+            recording = match session.test_scratch() {
+                Ok(scratch) => Recording::of_suite(runtime, files, scratch, &project.permissions, arguments),
+                Err(why) => Recording { calls: vec![], trouble: Some(why) },
+            };
         }
         recording.calls.splice(0..0, examples.concat());
         // Without the cache, the next run merely records again.
@@ -277,8 +279,10 @@ pub fn record(session: &Session, with_suite: bool) -> Recorded {
         .trouble
         .iter()
         .for_each(|trouble| warn(format!("the tests gave fewer example inputs than they could: {trouble}")));
-    let mut recorded = covary_python::calls_by_target(&recording, &project.folder, catalog);
-    if !project.settings.keep_recorded_text {
+    let mut recorded = covary_python::calls_by_target(&recording, catalog);
+    if project.settings.keep_recorded_text {
+        covary_python::allow_texts(&recorded);
+    } else {
         covary_python::drop_secrets(&mut recorded, files);
     }
     recorded

@@ -79,7 +79,7 @@ pub fn read(path: &Path, layout: &Layout, usual_delimiter: u8) -> Result<Records
     let decimal = layout.decimal.map_or_else(|| decimal_mark(&surveys, delimiter, quoting), Ok)?;
     Ok(Box::new(Table {
         rows: body()?,
-        row,
+        row: Row::default(),
         header,
         fields,
         decimal,

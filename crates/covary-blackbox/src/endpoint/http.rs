@@ -11,8 +11,8 @@ use ureq::http::header::{AUTHORIZATION, CONTENT_LENGTH, CONTENT_TYPE, RETRY_AFTE
 use ureq::http::{HeaderMap, HeaderName, HeaderValue, Uri};
 
 use super::answer::{MAX_ANSWER_BYTES, TOO_LARGE, Verdict, raised, trim};
+use super::credentials::{basic, excerpt, header_value, note_query};
 use super::meter::Meter;
-use super::secrets::Secrets;
 use super::write_request;
 use crate::json;
 
@@ -41,7 +41,6 @@ pub struct Service {
     shown: String,
     proxy: Option<Proxy>,
     headers: HeaderMap,
-    secrets: Secrets,
     timeout: Duration,
     retries: Retries,
 }
@@ -67,14 +66,14 @@ impl Service {
         let shown = format!("{scheme}://{address}{}", uri.path());
         let query = uri.query().map(|query| format!("?{query}")).unwrap_or_default();
 
-        let (mut secrets, mut headers) = (Secrets::default(), HeaderMap::new());
-        secrets.add_query(uri.query().unwrap_or_default());
+        let mut headers = HeaderMap::new();
+        note_query(uri.query().unwrap_or_default());
         for (name, template) in written {
             // A whole header may have been given as the name.
             let start = name.split([':', ' ', '=']).next().unwrap_or_default();
             let key = HeaderName::try_from(name)
                 .map_err(|_| format!("the name of the header that starts with `{start}` is not valid"))?;
-            let value = secrets.substitute(template).map_err(|why| format!("the header {name} {why}"))?;
+            let value = header_value(name, template).map_err(|why| format!("the header {name} {why}"))?;
             let value = HeaderValue::try_from(value.trim()).ok().filter(|value| value.to_str().is_ok());
             headers
                 .append(key, value.ok_or(format!("the header {name} has a character that is not allowed"))?);
@@ -82,7 +81,7 @@ impl Service {
         headers.remove(CONTENT_LENGTH);
         headers.entry(CONTENT_TYPE).or_insert(HeaderValue::from_static("application/json"));
         if !credentials.is_empty() {
-            let basic = HeaderValue::try_from(secrets.basic(credentials)).map_err(|_| invalid)?;
+            let basic = HeaderValue::try_from(basic(credentials)).map_err(|_| invalid)?;
             headers.entry(AUTHORIZATION).or_insert(basic);
         }
 
@@ -93,7 +92,7 @@ impl Service {
             .max_idle_age(MAX_IDLE)
             .timeout_global(Some(timeout));
         let uri = format!("{shown}{query}").parse().map_err(|_| invalid)?;
-        Ok(Self { agent: config.build().into(), uri, shown, proxy, headers, secrets, timeout, retries })
+        Ok(Self { agent: config.build().into(), uri, shown, proxy, headers, timeout, retries })
     }
 
     /// The first try is reserved.
@@ -142,7 +141,7 @@ impl Service {
                 (Verdict::stall(self.timeout, ""), setback("time-out"))
             }
             Err(error) => {
-                let why = self.secrets.excerpt(error.to_string().trim_start_matches("io: ").as_bytes());
+                let why = excerpt(error.to_string().trim_start_matches("io: ").as_bytes());
                 let what = if was_sent { "lost the connection to" } else { "cannot reach" };
                 let message = format!("{what} {}{}: {why}", self.shown, Proxy::mention(self.proxy.as_ref()));
                 (Verdict::Silent(unavailable(message)), setback("failed connection"))
@@ -167,7 +166,7 @@ impl Service {
     }
 
     fn judge(&self, status: u16, body: &[u8], meter: &Meter) -> Verdict {
-        let said = || self.secrets.excerpt(body);
+        let said = || excerpt(body);
         let refusal = || {
             let note = if status / 100 == 3 { ", and redirects are not followed" } else { "" };
             let colon = if body.is_empty() { "" } else { ": " };

@@ -1,13 +1,13 @@
 //! Reaches one black box.
 
 mod answer;
+mod credentials;
 mod http;
 mod launch;
 mod long_lived;
 mod meter;
 mod per_call;
 mod process;
-mod secrets;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;

@@ -6,7 +6,7 @@ use std::process::{Command, ExitStatus};
 use std::sync::{LazyLock, mpsc};
 use std::time::{Duration, Instant};
 
-use covary_worker::Group;
+use covary_guard::Group;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::{ioctl_fionbio, ioctl_fionread};
 

@@ -62,18 +62,21 @@ pub enum Status {
     Timeout,
     Survived,
     NoCoverage,
+    /// Only tests that were set aside reach it, or may.
+    SetAside,
     Unviable,
     Equivalent,
     Error,
 }
 
 impl Status {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 9] = [
         Self::Killed,
         Self::Crashed,
         Self::Timeout,
         Self::Survived,
         Self::NoCoverage,
+        Self::SetAside,
         Self::Unviable,
         Self::Equivalent,
         Self::Error,
@@ -85,6 +88,11 @@ impl Status {
 
     pub fn is_missed(self) -> bool {
         matches!(self, Self::Survived | Self::NoCoverage)
+    }
+
+    /// Whether it could be either detected or missed, for all that is known.
+    pub fn is_unjudged(self) -> bool {
+        matches!(self, Self::SetAside | Self::Error)
     }
 }
 
@@ -115,11 +123,22 @@ pub struct Fate {
     /// Present if the clock had a say in the result.
     #[serde(default, skip_serializing_if = "is_false")]
     pub by_clock: bool,
+    /// Present if it survived, but a test that could not run to its end might have killed it.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub in_doubt: bool,
 }
 
 impl Fate {
     pub fn new(status: Status) -> Self {
-        Self { status, by: None, reason: None, brittle: None, lost_evidence: false, by_clock: false }
+        Self {
+            status,
+            by: None,
+            reason: None,
+            brittle: None,
+            lost_evidence: false,
+            by_clock: false,
+            in_doubt: false,
+        }
     }
 
     pub fn because(status: Status, reason: impl Into<String>) -> Self {
@@ -225,6 +244,8 @@ pub struct Score {
     pub timeout: usize,
     pub survived: usize,
     pub no_coverage: usize,
+    #[serde(default)]
+    pub set_aside: usize,
     pub unviable: usize,
     pub equivalent: usize,
     pub error: usize,
@@ -244,6 +265,9 @@ pub struct Scores {
 pub struct UnusableTest {
     pub test: String,
     pub reason: String,
+    /// Present if Covary's guard stopped something that it did. `reason` names the flag that would allow that.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub by_guard: bool,
 }
 
 /// A module whose score is lower than in the baseline.
@@ -274,11 +298,18 @@ pub struct Mutation {
     /// Present if only some of a module's mutants may have been tried.
     #[serde(default, skip_serializing_if = "is_false")]
     pub narrowed: bool,
-    /// Tests that are red, flaky or dependent on their order. They kill nothing.
+    /// Tests that are red, flaky or stopped by the guard, which kill nothing; and those that need the suite's own order,
+    /// which run only with the whole suite.
     pub unusable_tests: Vec<UnusableTest>,
     /// Present if a baseline was given.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub drops: Option<Vec<ModuleDrop>>,
+    /// What could not be compared with the baseline, and why.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub not_compared: Vec<String>,
+    /// How many of the tests' verdicts came from the cache. A result is the same whether or not any did.
+    #[serde(skip)]
+    pub reused: usize,
     /// The score that was asked for, from 0 to 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fail_under: Option<f64>,

@@ -16,6 +16,8 @@ const CANARIES: usize = 5;
 
 /// The most tests that are loaded by themselves, for a first try at a mutant that runs at start-up.
 const FIRST_TRY: usize = 120;
+/// A suite that takes no longer than this is run whole on every survivor.
+const CHEAP_SECONDS: f64 = 0.1;
 
 /// One run of some tests, from a fresh start, until one fails.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -34,11 +36,17 @@ pub struct Job {
     pub may_share: bool,
     /// Whether the mutant is also written into its file, in a copy of the project.
     pub patched: bool,
+    /// Whether to find out [`Ran::left_other_state`].
+    pub compares_state: bool,
     /// Picks the tests' random numbers.
     pub turn: u32,
 }
 
 impl Job {
+    fn on_original(&self) -> Self {
+        Self { mutant: None, may_share: false, compares_state: false, ..self.clone() }
+    }
+
     /// Its tests as far as this one.
     fn up_to(&self, test: usize) -> Vec<usize> {
         self.tests.iter().copied().take_while(|other| *other != test).chain([test]).collect()
@@ -77,6 +85,8 @@ pub struct Ran {
     pub failure: Option<Failure>,
     /// The units that were entered.
     pub units: Vec<usize>,
+    /// Whether the tests passed, but may have left something else for later tests than on the original.
+    pub left_other_state: bool,
 }
 
 pub trait TestRunner {
@@ -91,13 +101,27 @@ pub struct Judgement {
     #[serde(skip)]
     pub units: BTreeSet<usize>,
     /// The tests that were found to fail without the mutant, by name.
-    pub exposed: BTreeMap<String, String>,
+    pub exposed: BTreeMap<String, Exposure>,
+    /// Whether it rests on the whole suite, and not only on the tests of its plan.
+    pub rests_on_all: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Exposure {
+    pub why: String,
+    /// Whether the test failed every time, in an order that is not the suite's.
+    pub needs_order: bool,
 }
 
 impl From<Fate> for Judgement {
     fn from(fate: Fate) -> Self {
-        Self { fate, units: BTreeSet::new(), exposed: BTreeMap::new() }
+        Self { fate, units: BTreeSet::new(), exposed: BTreeMap::new(), rests_on_all: false }
     }
+}
+
+enum Settled {
+    Detected(Fate),
+    Passed { left_other_state: bool },
 }
 
 pub struct TestJudge<'a> {
@@ -107,6 +131,10 @@ pub struct TestJudge<'a> {
     covering: Vec<Vec<usize>>,
     entering: Vec<Vec<usize>>,
     at_start: BTreeSet<usize>,
+    /// The tests of a run of the whole suite, whether that is quick, and the sites that its ordered tests reach.
+    whole: Vec<usize>,
+    is_cheap: bool,
+    needing_whole: BTreeSet<usize>,
     /// The words in each test's name.
     titles: Vec<String>,
     /// How runs on the original code came out, and whether each test passes every time.
@@ -126,9 +154,14 @@ impl<'a> TestJudge<'a> {
             }
             tests
         };
+        let ordered = suite.tests.iter().filter(|test| test.ordered);
+        let seconds: f64 = suite.tests.iter().filter_map(|test| test.least_seconds).sum();
         Self {
             inventory,
             suite,
+            whole: suite.whole(),
+            is_cheap: seconds < CHEAP_SECONDS,
+            needing_whole: ordered.flat_map(|test| test.sites.iter().copied()).collect(),
             covering: index(inventory.sites, |test| &test.sites),
             entering: index(inventory.units.len(), |test| &test.units),
             at_start: suite.start_sites.iter().copied().collect(),
@@ -149,7 +182,7 @@ impl<'a> TestJudge<'a> {
         let covering = &self.covering[mutant.site];
         // Which test meets such a site depends on those before it, so the suite keeps its order.
         if self.suite.memoised.contains(&mutant.site) && (at_start || !covering.is_empty()) {
-            return (self.suite.usable().collect(), 0);
+            return (self.whole.clone(), 0);
         }
         let mut plan: Vec<usize> = if at_start { self.suite.usable().collect() } else { covering.clone() };
         let readers = || mutant.unit.iter().chain(mutant.readers.iter().filter(|_| at_start));
@@ -182,46 +215,87 @@ impl<'a> TestJudge<'a> {
         tests
     }
 
+    /// Whether there is any test to run on it.
+    pub fn is_reached(&self, mutant: usize) -> bool {
+        self.needing_whole.contains(&self.inventory.mutants[mutant].site)
+            || !self.plan(mutant).0.is_empty()
+            || !self.readers(mutant).is_empty()
+    }
+
+    /// A kill rests on the tests up to the one that failed, and any other verdict on all that could have.
+    pub fn grounds(&self, mutant: usize, judgement: &Judgement) -> Vec<usize> {
+        let mut tests = [self.plan(mutant).0, self.readers(mutant)].concat();
+        let is_killer = |test: &usize| Some(&self.suite.tests[*test].name) == judgement.fate.by.as_ref();
+        let is_needed = self.needing_whole.contains(&self.inventory.mutants[mutant].site);
+        match tests.iter().position(is_killer) {
+            Some(place) if !judgement.rests_on_all => tests.truncate(place + 1),
+            _ if judgement.rests_on_all || is_needed => tests.extend(&self.whole),
+            _ => {}
+        }
+        tests
+    }
+
     pub fn judge(&self, mutant: usize, runner: &mut dyn TestRunner) -> Judgement {
-        let (mut judgement, tests) = (self.judge_by_running(mutant, runner), self.readers(mutant));
+        let mut judgement = Judgement::from(Fate::new(Status::NoCoverage));
+        judgement.fate = self
+            .judge_by_running(mutant, runner, &mut judgement)
+            .unwrap_or_else(|why| Fate::because(Status::Error, why));
+        let tests = self.readers(mutant);
         if judgement.fate.status.is_missed() && !tests.is_empty() {
             let job = Job { mutant: Some(mutant), tests, patched: true, ..Job::default() };
             match self.settle(job, runner, &mut judgement) {
-                Ok(fate) => judgement.fate = fate.unwrap_or(judgement.fate),
+                Ok(Settled::Detected(fate)) => judgement.fate = fate,
+                Ok(Settled::Passed { .. }) => {}
                 Err(why) => judgement.fate = Fate::because(Status::Error, why),
             }
         }
         judgement
     }
 
-    fn judge_by_running(&self, mutant: usize, runner: &mut dyn TestRunner) -> Judgement {
-        let (plan, likely) = self.plan(mutant);
-        let mut judgement = Judgement::from(Fate::new(Status::NoCoverage));
-        let before_site = self.runs_at_start(mutant).then_some(self.inventory.mutants[mutant].site);
-        // Loading the tests is most of the cost at start-up, so the likely ones are first loaded by themselves.
-        let likely = likely.min(FIRST_TRY);
-        let first_try = before_site.is_some() && likely * 2 <= plan.len();
-        let may_share =
-            before_site.is_none() && !self.suite.memoised.contains(&self.inventory.mutants[mutant].site);
-        for (tests, partial) in [(&plan[..likely], true), (&plan[..], false)] {
-            if tests.is_empty() || (partial && !first_try) {
-                continue;
-            }
-            let job = Job {
-                mutant: Some(mutant),
-                before_site,
-                tests: tests.to_vec(),
-                partial,
-                may_share,
-                ..Job::default()
+    /// First come the tests that are likely to notice the mutant. Then comes the whole suite in its own order, if that
+    /// could show more.
+    fn judge_by_running(
+        &self,
+        mutant: usize,
+        runner: &mut dyn TestRunner,
+        judgement: &mut Judgement,
+    ) -> Result<Fate, String> {
+        let (site, at_start) = (self.inventory.mutants[mutant].site, self.runs_at_start(mutant));
+        let (mut tests, likely) = self.plan(mutant);
+        let job = Job { mutant: Some(mutant), before_site: at_start.then_some(site), ..Job::default() };
+        let mut needs_whole = at_start || tests == self.whole || self.needing_whole.contains(&site);
+        if tests.is_empty() && !needs_whole {
+            return Ok(Fate::new(Status::NoCoverage));
+        }
+        let is_memoised = self.suite.memoised.contains(&site);
+        if at_start || is_memoised {
+            tests.truncate(likely.min(FIRST_TRY));
+        }
+        let is_whole = tests == self.whole;
+        if !tests.is_empty() {
+            let first = Job {
+                // Loading the tests is most of the cost at start-up, so a few are loaded by themselves.
+                partial: at_start && tests.len() * 2 <= self.whole.len(),
+                may_share: !at_start,
+                compares_state: self.suite.shares_state && !needs_whole,
+                tests,
+                ..job.clone()
             };
-            match self.settle(job, runner, &mut judgement) {
-                Ok(None) => judgement.fate = Fate::new(Status::Survived),
-                Ok(Some(fate)) => return Judgement { fate, ..judgement },
-                Err(why) => judgement.fate = Fate::because(Status::Error, why),
+            match self.settle(first, runner, judgement)? {
+                Settled::Detected(fate) => return Ok(fate),
+                Settled::Passed { left_other_state } => needs_whole |= left_other_state,
             }
         }
-        judgement
+        judgement.rests_on_all = needs_whole;
+        if !is_whole && (needs_whole || (self.suite.shares_state && self.is_cheap)) {
+            let mut tests = self.whole.clone();
+            tests.retain(|test| !judgement.exposed.contains_key(&self.suite.tests[*test].name));
+            if let Settled::Detected(fate) = self.settle(Job { tests, ..job }, runner, judgement)? {
+                judgement.rests_on_all = true;
+                return Ok(fate);
+            }
+        }
+        Ok(Fate::new(Status::Survived))
     }
 
     /// Runs the job until it passes, or a test fails because of the mutant.
@@ -230,7 +304,7 @@ impl<'a> TestJudge<'a> {
         mut job: Job,
         runner: &mut dyn TestRunner,
         judgement: &mut Judgement,
-    ) -> Result<Option<Fate>, String> {
+    ) -> Result<Settled, String> {
         // A failure that has been seen once, and whether it was in a careful run.
         let mut unconfirmed: Option<(usize, bool)> = None;
         loop {
@@ -241,13 +315,15 @@ impl<'a> TestJudge<'a> {
                 let once =
                     careful.then(|| "it is flaky: it failed on a mutant, and then passed on it".to_owned());
                 if let Some(why) = self.unsteadiness(earlier, &job, runner)?.or(once) {
-                    judgement.exposed.insert(self.suite.tests[earlier].name.clone(), why);
+                    self.expose(earlier, why, &job, runner, judgement)?;
                     job.tests.retain(|test| *test != earlier);
                     unconfirmed = None;
                     continue;
                 }
             }
-            let Some(failure) = ran.failure else { return Ok(None) };
+            let Some(failure) = ran.failure else {
+                return Ok(Settled::Passed { left_other_state: ran.left_other_state });
+            };
             let Some(test) = failed else {
                 // Only the loading matters, so the tests are named only where they say what to load.
                 let tests = if job.partial { job.tests.clone() } else { vec![] };
@@ -255,7 +331,7 @@ impl<'a> TestJudge<'a> {
                     Some(other) => {
                         Err(format!("the tests do not load without the mutant either: {}", other.message))
                     }
-                    None => Ok(Some(fate(&failure, failure.place.clone()))),
+                    None => Ok(Settled::Detected(fate(&failure, failure.place.clone()))),
                 };
             };
             let stopped = matches!(failure.kind, FailureKind::Endless | FailureKind::Timeout);
@@ -268,17 +344,35 @@ impl<'a> TestJudge<'a> {
                 trouble = self.needs_order(test, &job, runner)?;
             }
             if let Some(why) = trouble {
-                judgement.exposed.insert(self.suite.tests[test].name.clone(), why);
+                self.expose(test, why, &job, runner, judgement)?;
                 job.tests.retain(|other| *other != test);
                 unconfirmed = None;
             } else if failure.repeats || stopped || unconfirmed.is_some_and(|(earlier, _)| earlier == test) {
-                return Ok(Some(fate(&failure, Some(self.suite.tests[test].name.clone()))));
+                return Ok(Settled::Detected(fate(&failure, Some(self.suite.tests[test].name.clone()))));
             } else if unconfirmed.is_some_and(|(_, careful)| careful) {
                 return Err("the tests fail in another place each time".into());
             } else {
                 (unconfirmed, job.careful) = (Some((test, job.careful)), true);
             }
         }
+    }
+
+    /// Notes that a test of the job cannot be trusted.
+    fn expose(
+        &self,
+        test: usize,
+        why: String,
+        job: &Job,
+        runner: &mut dyn TestRunner,
+        judgement: &mut Judgement,
+    ) -> Result<(), String> {
+        let mut needs_order = self.suite.shares_state && !self.whole.starts_with(&job.up_to(test));
+        for turn in 1..=2 {
+            needs_order =
+                needs_order && self.needs_order(test, &Job { turn, ..job.clone() }, runner)?.is_some();
+        }
+        judgement.exposed.insert(self.suite.tests[test].name.clone(), Exposure { why, needs_order });
+        Ok(())
     }
 
     /// How `tests` fail on the original, when they are started as `job` is.
@@ -288,7 +382,7 @@ impl<'a> TestJudge<'a> {
         tests: Vec<usize>,
         runner: &mut dyn TestRunner,
     ) -> Result<Option<Failure>, String> {
-        let control = Job { mutant: None, may_share: false, tests, ..job.clone() };
+        let control = Job { tests, ..job.on_original() };
         let key = Job { before_site: None, ..control.clone() };
         if let Some(known) = lock(&self.controls).get(&key) {
             return Ok(known.clone());
@@ -332,8 +426,7 @@ impl<'a> TestJudge<'a> {
         if let Some(known) = lock(&self.steady).get(&test) {
             return Ok(known.clone());
         }
-        let once =
-            Job { mutant: None, may_share: false, tests: job.up_to(test), careful: false, ..job.clone() };
+        let once = Job { tests: job.up_to(test), careful: false, ..job.on_original() };
         let repeated = [once.tests.clone(), vec![test; self.steady_runs(test)]].concat();
         let mut verdict = None;
         if runner.run(&Job { tests: repeated, ..once.clone() })?.failure.is_none() {

@@ -2,26 +2,32 @@
 
 mod assertion;
 mod choice;
+mod comparison;
 mod distinguish;
 mod entry;
 mod inventory;
 mod judge;
 mod kills;
+mod outline;
+mod reach;
 mod recording;
 mod replay;
 mod score;
 mod suite;
 
 pub use choice::{IDENTITY, MutantIds, Place, diff, held_out};
+pub use comparison::{Comparison, compare};
 pub use distinguish::{Difference, Seeker};
 pub use entry::{
     Brittleness, Diagnosis, DistinguishingInput, Fate, ModuleDrop, MutantEntry, Mutation, Operator, Score,
     Scores, Status, UnusableTest,
 };
 pub use inventory::{Inventory, Mutant, Unit};
-pub use judge::{Failure, FailureKind, Job, Judgement, Ran, TestJudge, TestRunner};
+pub use judge::{Exposure, Failure, FailureKind, Job, Judgement, Ran, TestJudge, TestRunner};
 pub use kills::Groups;
+pub use outline::{Block, blocks};
+pub use reach::{Mentions, Reach, identifiers};
 pub use recording::Switchboard;
 pub use replay::Replay;
-pub use score::{Judge, drops};
+pub use score::{Judge, Threshold};
 pub use suite::{Observation, Observer, Suite, Test};

@@ -1,8 +1,6 @@
-//! Scores, and their comparison with those of an earlier result.
+//! Scores, and whether they reach a threshold.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use super::{ModuleDrop, MutantEntry, Operator, Score, Scores, Status};
+use super::{MutantEntry, Mutation, Score, Scores, Status};
 
 /// Whose verdicts a score counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,7 +20,7 @@ impl Judge {
             Self::Tests => tests,
             Self::Relations => relations,
             Self::Both => tests.zip(relations).map(|(tests, relations)| match (tests, relations) {
-                (Status::Error, other) | (other, Status::Error) if !other.is_detected() => Status::Error,
+                (open, other) | (other, open) if open.is_unjudged() && !other.is_detected() => open,
                 _ if tests.is_detected() => tests,
                 _ => tests.min(relations),
             }),
@@ -38,6 +36,7 @@ impl Judge {
                 Status::Timeout => &mut score.timeout,
                 Status::Survived => &mut score.survived,
                 Status::NoCoverage => &mut score.no_coverage,
+                Status::SetAside => &mut score.set_aside,
                 Status::Unviable => &mut score.unviable,
                 Status::Equivalent => &mut score.equivalent,
                 Status::Error => &mut score.error,
@@ -45,6 +44,49 @@ impl Judge {
         }
         score.score = (score.counted() > 0).then(|| score.detected() as f64 / score.counted() as f64);
         score
+    }
+
+    /// The least and the most that the score could be, had every mutant met every test.
+    pub fn bounds<'a>(self, entries: impl Iterator<Item = &'a MutantEntry> + Clone) -> Option<(f64, f64)> {
+        let score = self.score(entries.clone());
+        let is_in_doubt = |entry: &&MutantEntry| {
+            self != Self::Relations
+                && self.status(entry).is_some_and(Status::is_missed)
+                && entry.tests.as_ref().is_some_and(|fate| fate.in_doubt)
+        };
+        let unjudged = score.set_aside + score.error;
+        let most = score.detected() + unjudged + entries.filter(is_in_doubt).count();
+        let all = (score.counted() + unjudged) as f64;
+        (all > 0.0).then(|| (score.detected() as f64 / all, most as f64 / all))
+    }
+}
+
+/// How a score stands to the one that was asked for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Threshold {
+    Met,
+    Missed,
+    /// It depends on mutants that were not judged, and lies within these bounds.
+    Undecided(f64, f64),
+}
+
+impl Threshold {
+    pub(super) fn of((low, high): (f64, f64), least: f64) -> Self {
+        if low >= least {
+            Self::Met
+        } else if high < least {
+            Self::Missed
+        } else {
+            Self::Undecided(low, high)
+        }
+    }
+}
+
+impl Mutation {
+    pub fn threshold(&self, entries: &[MutantEntry]) -> Threshold {
+        let judges = [Judge::Both, Judge::Tests, Judge::Relations];
+        let bounds = judges.into_iter().find_map(|judge| judge.bounds(entries.iter()));
+        bounds.zip(self.fail_under).map_or(Threshold::Met, |(bounds, least)| Threshold::of(bounds, least))
     }
 }
 
@@ -73,52 +115,4 @@ impl Scores {
     pub fn overall(&self) -> Option<f64> {
         [self.both, self.tests, self.relations].into_iter().find_map(|score| score?.score)
     }
-}
-
-/// The modules whose score fell, over the `operators` that both results used. `untried` holds the ids of the
-/// mutants that still exist but were not run now; they keep their earlier verdicts.
-pub fn drops(
-    before: &[MutantEntry],
-    after: &[MutantEntry],
-    operators: &[Operator],
-    untried: &BTreeSet<String>,
-) -> Vec<ModuleDrop> {
-    let mut modules: BTreeMap<&str, (Vec<&MutantEntry>, Vec<&MutantEntry>)> = BTreeMap::new();
-    for entry in after.iter().filter(|entry| operators.contains(&entry.operator)) {
-        modules.entry(&entry.module).or_default().1.push(entry);
-    }
-    for entry in before.iter().filter(|entry| operators.contains(&entry.operator)) {
-        if let Some((old, new)) = modules.get_mut(entry.module.as_str()) {
-            old.push(entry);
-            new.extend(untried.contains(&entry.id).then_some(entry));
-        }
-    }
-    let compare = |module: &str, old: &[&MutantEntry], new: &[&MutantEntry], judge: Judge, by: &str| {
-        let (before, after) =
-            (judge.score(old.iter().copied()).score?, judge.score(new.iter().copied()).score?);
-        let is_missed = |entry: &&&MutantEntry| judge.status(entry).is_some_and(Status::is_missed);
-        let missed: BTreeSet<&String> = old.iter().filter(is_missed).map(|entry| &entry.id).collect();
-        let newly_missed = new
-            .iter()
-            .filter(is_missed)
-            .map(|entry| entry.id.clone())
-            .filter(|id| !missed.contains(id))
-            .collect();
-        (after < before).then(|| ModuleDrop {
-            module: module.into(),
-            by: by.into(),
-            before,
-            after,
-            newly_missed,
-        })
-    };
-    let ran = Scores::of(after);
-    let judges = [(Judge::Tests, "tests", ran.tests), (Judge::Relations, "relations", ran.relations)];
-    modules
-        .iter()
-        .flat_map(|(module, (old, new))| {
-            let used = judges.iter().filter(|(.., score)| score.is_some());
-            used.filter_map(move |(judge, by, _)| compare(module, old, new, *judge, by))
-        })
-        .collect()
 }

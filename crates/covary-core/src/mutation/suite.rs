@@ -1,6 +1,6 @@
 //! What a test suite does on the original code: which tests can be trusted, and what each one reaches.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +13,9 @@ const MAX_VICTIMS: usize = 10;
 /// A test that kills is repeated on the original for about this long, within these bounds on the count.
 const STEADY_SECONDS: f64 = 0.2;
 const STEADY_RUNS: (usize, usize) = (2, 12);
+
+/// A test that fails in reverse has to pass this often more in the suite's own order, to be trusted there.
+const ORDERED_RUNS: u32 = 3;
 
 pub(super) const UNRELIABLE: &str = "it is flaky, or depends on the order of the tests";
 
@@ -32,7 +35,8 @@ pub struct Observation {
     pub reads: BTreeSet<String>,
     pub uses_chance: bool,
     pub starts_programs: bool,
-    pub exclusive: bool,
+    /// What the guard stopped it from doing, as a sentence.
+    pub hindrance: Option<String>,
 }
 
 pub trait Observer {
@@ -48,8 +52,12 @@ pub struct Test {
     pub group: String,
     /// Changes when its own code does.
     pub digest: String,
-    /// Why it may kill nothing.
+    /// Why it is not run on the mutants that it reaches.
     pub unusable: Option<String>,
+    /// Whether it still takes part when the whole suite is run, since it only needs that order.
+    pub ordered: bool,
+    /// What the guard stopped it from doing, as a sentence. It may have passed all the same.
+    pub hindrance: Option<String>,
     /// A test that has to run before it.
     pub primer: Option<usize>,
     /// Of its slowest run, and of its quickest.
@@ -67,6 +75,16 @@ pub struct Test {
 }
 
 impl Test {
+    pub fn may_kill(&self) -> bool {
+        self.unusable.is_none() || self.ordered
+    }
+
+    /// Notes a run on the original code that failed.
+    pub fn set_aside(&mut self, if_failed: &str, failure: &str) {
+        let cause = self.hindrance.as_deref().unwrap_or(if_failed);
+        self.unusable.get_or_insert(format!("{cause}: {failure}"));
+    }
+
     /// How often it has to pass on the original before it may kill.
     pub fn steady_runs(&self) -> usize {
         ((STEADY_SECONDS / self.seconds) as usize).clamp(STEADY_RUNS.0, STEADY_RUNS.1)
@@ -84,12 +102,21 @@ pub struct Suite {
     /// Whether tests that take few steps are tried on a mutant before those that take many.
     #[serde(default)]
     pub cheapest_first: bool,
+    /// Whether the tests run in one process, so that one can leave something for another.
+    pub shares_state: bool,
 }
 
 impl Suite {
     /// Goes on from `forward`, which is a run of every test in its usual order.
     pub fn establish(&mut self, forward: &[Observation], observer: &mut dyn Observer) -> Result<(), String> {
-        forward.iter().enumerate().for_each(|(test, seen)| self.note(test, seen, "it fails"));
+        // A fixture that the guard has stopped fails again for each later test, without trying.
+        let hindered = forward.iter().filter_map(|seen| seen.failure.as_ref().zip(seen.hindrance.as_ref()));
+        let causes: HashMap<&String, &String> = hindered.collect();
+        for (test, seen) in forward.iter().enumerate() {
+            self.tests[test].hindrance =
+                seen.failure.as_ref().and_then(|failure| causes.get(failure).copied().cloned());
+            self.note(test, seen, "it fails");
+        }
         let backwards: Vec<usize> = self.usable().rev().collect();
         let mut reverse = backwards_run(&backwards, observer)?;
         let mut victims: Vec<usize> =
@@ -104,6 +131,7 @@ impl Suite {
             reverse[place] = observer.observe(&[backwards[place]], 0, true)?.swap_remove(0);
         }
         backwards.iter().zip(&reverse).for_each(|(test, seen)| self.note(*test, seen, UNRELIABLE));
+        self.find_ordered(&backwards, observer)?;
         // A result that is kept is computed by whichever test comes first, so the counts change with the order.
         for (&test, seen) in backwards.iter().zip(&reverse) {
             let (first, second) = (BTreeSet::from_iter(&forward[test].hits), BTreeSet::from_iter(&seen.hits));
@@ -120,6 +148,22 @@ impl Suite {
             for (&test, seen) in lucky.iter().zip(observer.observe(&lucky, turn, true)?) {
                 if let Some(failure) = seen.failure {
                     self.tests[test].unusable.get_or_insert(format!("it is flaky: {failure}"));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Marks those of the tests that passed at first which fail only when the order is another.
+    fn find_ordered(&mut self, backwards: &[usize], observer: &mut dyn Observer) -> Result<(), String> {
+        let tests: Vec<usize> = backwards.iter().rev().copied().collect();
+        for test in &tests {
+            self.tests[*test].ordered = self.tests[*test].unusable.is_some();
+        }
+        for turn in 0..ORDERED_RUNS {
+            if tests.iter().any(|test| self.tests[*test].ordered) {
+                for (test, seen) in tests.iter().zip(observer.observe(&tests, turn, true)?) {
+                    self.tests[*test].ordered &= seen.failure.is_none();
                 }
             }
         }
@@ -167,14 +211,14 @@ impl Suite {
 
     fn note(&mut self, test: usize, seen: &Observation, if_failed: &str) {
         let test = &mut self.tests[test];
+        test.hindrance = seen.hindrance.clone().or(test.hindrance.take());
         if let Some(failure) = &seen.failure {
-            test.unusable.get_or_insert(format!("{if_failed}: {failure}"));
+            test.set_aside(if_failed, failure);
         }
         (test.seconds, test.steps) = (test.seconds.max(seen.seconds), test.steps.max(seen.steps));
         test.least_seconds = Some(test.least_seconds.map_or(seen.seconds, |least| least.min(seen.seconds)));
         test.reads.extend(seen.reads.iter().cloned());
         test.starts_programs |= seen.starts_programs;
-        test.exclusive |= seen.exclusive;
         let merge = |known: &mut Vec<usize>, more: &mut dyn Iterator<Item = usize>| {
             known.extend(more);
             known.sort_unstable();
@@ -186,6 +230,11 @@ impl Suite {
 
     pub fn usable(&self) -> impl DoubleEndedIterator<Item = usize> {
         (0..self.tests.len()).filter(|test| self.tests[*test].unusable.is_none())
+    }
+
+    /// Every test that may kill, in the suite's own order.
+    pub fn whole(&self) -> Vec<usize> {
+        (0..self.tests.len()).filter(|test| self.tests[*test].may_kill()).collect()
     }
 }
 

@@ -3,19 +3,20 @@
 use std::collections::BTreeSet;
 
 use covary_core::mutation::{
-    Diagnosis, Failure, FailureKind, Fate, Inventory, Job, Judge, Mutant, MutantEntry, Operator, Ran, Status,
-    Suite, Test, TestJudge, TestRunner, drops,
+    Diagnosis, Failure, FailureKind, Fate, Inventory, Job, Judge, Mutant, MutantEntry, Mutation, Operator,
+    Ran, Status, Suite, Test, TestJudge, TestRunner, Threshold, compare,
 };
 use proptest::prelude::*;
 
 use crate::properties::config;
 
-const STATUSES: [Status; 8] = [
+const STATUSES: [Status; 9] = [
     Status::Killed,
     Status::Crashed,
     Status::Timeout,
     Status::Survived,
     Status::NoCoverage,
+    Status::SetAside,
     Status::Unviable,
     Status::Equivalent,
     Status::Error,
@@ -104,7 +105,7 @@ impl TestRunner for Simulation {
             repeats: !job.careful && self.0[*test] != Nature::Flaky,
             passes: usize::from(!job.careful && self.0[*test] == Nature::Sharp),
         });
-        Ok(Ran { failure, units: vec![] })
+        Ok(Ran { failure, ..Ran::default() })
     }
 }
 
@@ -139,9 +140,37 @@ proptest! {
         let expected = Vec::from_iter(was_detected.then(|| (weakened.module.clone(), vec![weakened.id.clone()])));
         // It makes no difference whether the rest were run again or taken from the baseline.
         let untried = before.iter().map(|entry| entry.id.clone()).filter(|id| *id != weakened.id).collect();
-        for found in [drops(&before, &after, &Operator::ALL, &BTreeSet::new()), drops(&before, &[weakened], &Operator::ALL, &untried)] {
-            prop_assert_eq!(&found.into_iter().map(|drop| (drop.module, drop.newly_missed)).collect::<Vec<_>>(), &expected);
+        for found in [compare(&before, &after, &Operator::ALL, &BTreeSet::new()), compare(&before, &[weakened], &Operator::ALL, &untried)] {
+            prop_assert_eq!(&found.drops.into_iter().map(|drop| (drop.module, drop.newly_missed)).collect::<Vec<_>>(), &expected);
         }
+    }
+
+    #[test]
+    fn a_decided_threshold_stands_whatever_the_unjudged_mutants_turn_out_to_be(
+        mut entries in entries(&STATUSES),
+        least in 0.0..1.0,
+        kills in prop::collection::vec(any::<bool>(), 30),
+    ) {
+        entries.iter_mut().for_each(|entry| entry.relations = None);
+        let mutation = Mutation { fail_under: Some(least), ..Mutation::default() };
+        let before = mutation.threshold(&entries);
+        for (fate, is_killed) in entries.iter_mut().filter_map(|entry| entry.tests.as_mut()).zip(kills) {
+            if fate.status.is_unjudged() {
+                fate.status = if is_killed { Status::Killed } else { Status::Survived };
+            }
+        }
+        prop_assert!(matches!(before, Threshold::Undecided(..)) || before == mutation.threshold(&entries));
+    }
+
+    #[test]
+    fn renaming_every_module_changes_no_comparison(before in entries(&STATUSES), weakened in any::<prop::sample::Index>()) {
+        let before: Vec<_> = before.into_iter().map(|entry| MutantEntry { diff: entry.id.clone(), ..entry }).collect();
+        let mut after = before.clone();
+        weakened.get_mut(&mut after).tests = Some(Fate::new(Status::Survived));
+        let rename = |entry: &MutantEntry| MutantEntry { id: format!("new{}", entry.id), module: format!("new{}", entry.module), ..entry.clone() };
+        let [same, renamed] = [after.clone(), after.iter().map(rename).collect()].map(|after| compare(&before, &after, &Operator::ALL, &BTreeSet::new()));
+        prop_assert_eq!((same.drops.len(), same.undecided.len()), (renamed.drops.len(), renamed.undecided.len()));
+        prop_assert!(renamed.new_modules.is_empty());
     }
 
     #[test]

@@ -10,4 +10,4 @@ mod server;
 pub use dialect::Dialect;
 pub use exchange::{Exchange, Host};
 pub use message::{Reply, Request, Role};
-pub use server::{Server, Stop};
+pub use server::{MIN_SECRET, Server, Stop};

@@ -25,7 +25,7 @@ const MAX_WAIT: Duration = Duration::from_secs(300);
 const NOTABLE_WAIT: Duration = Duration::from_secs(10);
 const MODELS_LISTED: usize = 8;
 /// A shorter key is a placeholder, and hiding it would garble ordinary words.
-const MIN_SECRET: usize = 8;
+pub const MIN_SECRET: usize = 8;
 
 /// Why no more is sent.
 #[derive(Clone, Debug)]

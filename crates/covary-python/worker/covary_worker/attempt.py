@@ -7,13 +7,11 @@ may report then is a kill that it confirms in the same way. Anything else is lef
 
 from __future__ import annotations
 
-import contextlib
-import fcntl
 import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .board import ENDLESS, NO_MUTANT, PATIENCE, POSITION, marked
+from .board import ENDLESS, NO_MUTANT, PATIENCE, POSITION, UNLIMITED, marked
 from .children import has_threads
 from .encode import Json
 from .framework import Doubtful, Test
@@ -26,6 +24,8 @@ _REPEATING_SECONDS = 0.01
 _SHARED_TESTS = 60
 _MAX_STAYS = 100
 _ENDLESS_PATIENCE = 1 << 30
+#: For taking a checksum of the state.
+_STATE_LIMITS = (60, UNLIMITED)
 
 
 class _Known(NamedTuple):
@@ -35,7 +35,6 @@ class _Known(NamedTuple):
     ordinal: int
     is_last: bool
     limits: Json
-    exclusive: bool
     path: int | None
     shared_limits: Json
 
@@ -46,9 +45,7 @@ class Attempt(Job):
         self.board.on_endless = self._endless
         if self.request["patch"]:
             self._patch(*self.request["patch"])
-        self.watch.started = self.watch.wrote = False
-        self.watch.refused.clear()
-        self.watch.on_refusal = lambda path: self.channel.send({"hindered": ascii(path)})
+        self.watch.started = self.watch.wrote = self.watch.connected = False
         self._passes: dict[str, int] = {}
         self.limit(*self.config["start_limits"])
 
@@ -91,6 +88,9 @@ class Attempt(Job):
         """Whether a test has failed, and has then behaved as usual on the original code."""
         request, cases = self.request, self._cases(groups)
         case, previous, turn = next(cases, None), None, 0
+        state = self.state if request["compares_state"] and not is_shared else None
+        if state:
+            self.framework.before_teardown(self._note_state)
         while case:
             position, known, test = case
             case = next(cases, None)
@@ -98,16 +98,25 @@ class Attempt(Job):
             turn = turn + 1 if test is previous else request["turn"]
             previous, self.board.header[POSITION] = test, position
             limits = known.shared_limits if is_shared else known.limits
-            with self._alone() if known.exclusive else contextlib.nullcontext():
-                self.limit(*limits)
-                error = self.run(test, case[2] if case else None, request["careful"], turn)
-                if error:
-                    # The failure stands even if a second look at it goes wrong.
-                    self.channel.send({"failure": {**self.explain(error), "position": position}})
-                    is_plain = request["mutant"] == NO_MUTANT or request["careful"]
-                    return not is_plain and self._second_look(test, known, limits, isinstance(error, Doubtful))
+            self.limit(*limits)
+            error = self.run(test, case[2] if case else None, request["careful"], turn)
+            if error:
+                self.state = None
+                # The failure stands even if a second look at it goes wrong.
+                self.channel.send({"failure": {**self.explain(error), "position": position}})
+                is_plain = request["mutant"] == NO_MUTANT or request["careful"]
+                return not is_plain and self._second_look(test, known, limits, isinstance(error, Doubtful))
+        # What a program or a server keeps cannot be seen from here.
+        if state and not (self.watch.started or self.watch.connected):
+            self.limit(*_STATE_LIMITS)
+            self.channel.send({"state": state.finish(self.watch.wrote)})
         self.channel.send({"failure": None})
         return False
+
+    def _note_state(self, value: object) -> None:
+        if self.state:
+            with self.clock_stopped(_STATE_LIMITS[0]):
+                self.state.note(value)
 
     def _second_look(self, test: Test, known: _Known, limits: Json, is_doubtful: bool) -> bool:
         """Runs a failed test again on the mutant, and then on the original if this process can go back to that."""
@@ -137,13 +146,3 @@ class Attempt(Job):
             passes += 1
         self._passes[test.name] = passes
         return passes, is_as_before
-
-    @contextlib.contextmanager
-    def _alone(self) -> Iterator[None]:
-        self.board.header[PATIENCE] = _ENDLESS_PATIENCE
-        descriptor = os.open(self.config["lock"], os.O_RDONLY)
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
-            yield
-        finally:
-            os.close(descriptor)

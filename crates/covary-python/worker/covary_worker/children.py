@@ -38,12 +38,6 @@ def end_children(spared: set[int]) -> None:
         spared = spared | (strays & own_children())
 
 
-def end_all(*_signal: object) -> None:
-    """Ends this process and all that it started. It leads its own process group."""
-    end_children(set())
-    os.killpg(os.getpgrp(), signal.SIGKILL)
-
-
 def wait_for(child: int, board: Board) -> int | None:
     """The child's status, or None if it was ended for outlasting the patience that it put on the board."""
     try:

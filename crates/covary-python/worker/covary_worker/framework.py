@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any, NamedTuple, NoReturn, Protocol
 
 
@@ -40,5 +41,15 @@ class Framework(Protocol):
     def run(self, test: Test, following: Test | None, careful: bool) -> BaseException | None:
         """The test's first error. Unless `careful`, steps that should make no difference may be left out."""
 
+    def before_teardown(self, note: Callable[[object], None]) -> None:
+        """From now on, `note` gets each value that several tests share, before that is torn down."""
+
     def finish(self) -> None:
         """Tears down what tests share."""
+
+
+def in_order(tests: list[Test], names: list[str]) -> list[Test]:
+    """The tests as they were first collected, whatever has shuffled them since, unless a mutant has renamed some."""
+    places = {name: place for place, name in enumerate(names)}
+    is_known = len(places) == len(names) and all(test.name in places for test in tests)
+    return sorted(tests, key=lambda test: places[test.name]) if is_known else tests

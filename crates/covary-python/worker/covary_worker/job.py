@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import abc
+import contextlib
 import os
 import random
 import signal
 import time
 import zlib
+from collections.abc import Iterator
 from typing import NoReturn
 
 from . import failure
@@ -16,6 +18,7 @@ from .channel import Channel
 from .encode import Json
 from .framework import Framework, Test
 from .project import Project
+from .state import State
 from .watch import Watch
 
 #: A test that is waiting rather than computing gets this many seconds more.
@@ -48,8 +51,10 @@ class Job(abc.ABC):
         self.channel.send({"failure": failed})
         self.exit(0)
 
-    def carry_out(self, framework: Framework, tests: list[Test], groups: dict[str, list[Test]]) -> NoReturn:
-        self.framework = framework
+    def carry_out(
+        self, framework: Framework, state: State | None, tests: list[Test], groups: dict[str, list[Test]]
+    ) -> NoReturn:
+        self.framework, self.state = framework, state
         try:
             self.work(tests, groups)
         except BaseException as error:
@@ -63,6 +68,17 @@ class Job(abc.ABC):
         board.header[PATIENCE] = int(seconds) + _WAITING_SECONDS
         board.header[BEAT] += 1
         self._timer(signal.ITIMER_PROF, seconds)
+
+    @contextlib.contextmanager
+    def clock_stopped(self, seconds: int) -> Iterator[None]:
+        """For work of Covary's own in the middle of a test, which may take this long."""
+        header = self.board.header
+        left, patience = self._timer(signal.ITIMER_PROF, seconds)[0], header[PATIENCE]
+        header[PATIENCE] = seconds
+        yield
+        header[BEAT] += 1
+        header[PATIENCE] = patience
+        self._timer(signal.ITIMER_PROF, left)
 
     def run(self, test: Test, following: Test | None, careful: bool, turn: int) -> BaseException | None:
         self._seed(seed_of(test, turn))

@@ -10,8 +10,8 @@ import contextlib
 import gc
 import importlib
 import os
+import random
 import re
-import signal
 import sys
 import warnings
 from collections.abc import Callable
@@ -23,30 +23,30 @@ from .attempt import Attempt
 from .board import BEAT, ENDLESS, NO_MUTANT, PATIENCE, POSITION, Board, Instrumented, marked
 from .channel import Channel
 from .encode import Json
-from .framework import Framework, Test
+from .framework import Framework, Test, in_order
 from .job import Job
 from .mirror import Mirror
 from .observation import Observation
 from .project import Project, describe
+from .state import State
 from .watch import Watch
 
 
 class Lane:
     def __init__(self, config: Json) -> None:
-        self.channel = Channel()
-        signal.signal(signal.SIGHUP, children.end_all)
         self.config, home = config, os.getcwd()
         original = folder = config["folder"]
         self.mirrors = [Mirror(os.path.join(home, name)) for name in ("tmp", "home")]
         if config["copy"]:
             folder = os.path.join(home, "copy", os.path.basename(original))
-            self.mirrors.append(Mirror(folder, original))
+            self.mirrors.append(Mirror(folder, original, tuple(config["shared"])))
+        self.channel = Channel()
         self.project = Project(folder, [_moved(root, original, folder) for root in config["roots"]])
         files = {os.path.join(top, path): code for top in (original, folder) for path, code in config["compiled"]}
         self.instrumented = Instrumented(files)
         layout = (config["sites"], config["units"], os.path.join(home, "board"))
         self.board = Board(*layout)
-        self.watch = Watch([home, "/dev", "/proc"], config["shared"], config["confined"], config["kernel_guards"])
+        self.watch = Watch(self.channel.send)
         offspring.invite(os.path.join(home, "hook"), layout, self.instrumented, self.project.roots)
         os.chdir(folder)
         self.request: Json = None
@@ -57,11 +57,15 @@ class Lane:
         self.passed: list[int] = []
         self.broken: dict[str, str] = {}
         self.framework: Framework
+        self.state: State | None = None
 
     def run(self) -> NoReturn:
         self.request = self.channel.receive()
         self._warm_up()
         uses_pytest = self.config["pytest"] and find_spec("pytest") is not None
+        if self.config["needs_pytest"] and not uses_pytest:
+            self.channel.send({"trouble": self.config["needs_pytest"]})
+            os._exit(0)
         from .with_pytest import WithPytest
         from .with_unittest import WithUnittest
 
@@ -76,7 +80,9 @@ class Lane:
         sys.argv[:] = ["pytest" if uses_pytest else "unittest"]
         try:
             tests = [os.path.abspath(file) for file in self.config["test_files"]]
-            self.framework = WithPytest(self.mirrors[0].folder) if uses_pytest else WithUnittest(tests)
+            scratch, arguments = self.mirrors[0].folder, self.config["arguments"]
+            self.framework = WithPytest(scratch, arguments) if uses_pytest else WithUnittest(tests)
+            random.seed(0)
             if self.config["from_start"] and self.job is None:
                 self._serve(lambda request: "collect" not in request)
             trouble = self.framework.collect(self)
@@ -85,7 +91,7 @@ class Lane:
         if self.job:
             self.job.end({"kind": "exception", "message": trouble})
         cause = next((f"{name} raised {why}" for name, why in self.broken.items()), trouble)
-        self.channel.send({"trouble": cause, "refused": sorted(self.watch.refused)})
+        self.channel.send({"trouble": cause})
         os._exit(0)
 
     def _warm_up(self) -> None:
@@ -124,6 +130,8 @@ class Lane:
         self.framework.prepare()
         if self.job is None:
             failure.prepare({test.file for test in tests})
+            self.state = State(self.project, self.mirrors) if self.config["tests"] else None
+        tests = in_order(tests, self.config["order"])
         groups: dict[str, list[Test]] = {}
         for test in tests:
             groups.setdefault(test.group, []).append(test)
@@ -133,7 +141,7 @@ class Lane:
         if self.job is None and not self._serve(lambda request: request.get("fork_at") not in self.passed):
             self._give_up("passed")
         if self.job:
-            self.job.carry_out(self.framework, tests, groups)
+            self.job.carry_out(self.framework, self.state, tests, groups)
         os._exit(70)
 
     def _describe(self, tests: list[Test]) -> None:
@@ -145,7 +153,6 @@ class Lane:
                 "sites": self.passed,
                 "steps": self.board.steps,
                 "units": marked(self.board.seen),
-                "refused": sorted(self.watch.refused),
             }
         )
 
@@ -169,7 +176,6 @@ class Lane:
             header[BEAT] += 1
             child = os.fork()
             if child == 0:
-                signal.signal(signal.SIGHUP, signal.SIG_DFL)
                 self.board.on_first_hit = None
                 kind = Observation if "observe" in self.request else Attempt
                 self.job = kind(self.request, self.config, self.channel, self.board, self.watch, self.project)

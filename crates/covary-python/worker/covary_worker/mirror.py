@@ -6,18 +6,22 @@ import contextlib
 import os
 import shutil
 import stat
+import zlib
 
 #: Such folders are large and seldom written to, so the copy only links to them.
 _LINKED = frozenset((".git", ".hg", ".tox", ".nox", "node_modules"))
 _LEFT_OUT = frozenset((".covary", "__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache"))
+#: These flags tell Covary's guard that a file is only being copied, which is no use of it.
+_COPYING = os.O_RDONLY | os.O_SYNC | os.O_APPEND
 _Listing = dict[str, tuple[int, int, int]]
 
 
 class Mirror:
     """Keeps a folder as it was at the last `mark`. What went missing comes back from `original`, if that is given."""
 
-    def __init__(self, folder: str, original: str = "") -> None:
-        self.folder, self.original = folder, original
+    def __init__(self, folder: str, original: str = "", shared: tuple[str, ...] = ()) -> None:
+        #: The `shared` folders are the user's to be written in, so the copy links to them.
+        self.folder, self.original, self._shared = folder, original, shared
         self._marked: _Listing = {}
         if original:
             self._fetch("")
@@ -26,6 +30,18 @@ class Mirror:
 
     def mark(self) -> None:
         self._marked = self._list("", {})
+
+    def changes(self) -> list[tuple[str, int]]:
+        """Each name that differs from the mark, with a checksum of its content. Locks hold a process's id."""
+        now, changed = self._list("", {}), []
+        for name in sorted({*now, *self._marked}):
+            if now.get(name) != self._marked.get(name) and not name.endswith(".lock"):
+                content = b""
+                if name in now and stat.S_ISREG(now[name][0]):
+                    with open(os.open(os.path.join(self.folder, name), _COPYING), "rb") as file:
+                        content = file.read()
+                changed.append((name, zlib.crc32(content) if name in now else -1))
+        return changed
 
     def restore(self) -> None:
         now = self._list("", {})
@@ -68,7 +84,7 @@ class Mirror:
             inside = os.path.realpath(source).startswith(os.path.join(self.original, ""))
             within = os.path.relpath(os.path.realpath(source), os.path.dirname(source))
             os.symlink(within if inside else os.path.realpath(source), copy)
-        elif name and (os.path.basename(name) in _LINKED or is_environment):
+        elif name and (os.path.basename(name) in _LINKED or is_environment or source in self._shared):
             os.symlink(source, copy)
         elif os.path.isdir(source):
             os.makedirs(copy, exist_ok=True)
@@ -77,7 +93,9 @@ class Mirror:
                     self._fetch(os.path.join(name, entry))
         elif os.path.isfile(source):
             with contextlib.suppress(PermissionError):
-                shutil.copy2(source, copy)
+                with open(os.open(source, _COPYING), "rb") as content, open(copy, "wb") as output:
+                    shutil.copyfileobj(content, output)
+                shutil.copystat(source, copy)
 
 
 def _remove(path: str) -> None:

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import random
 import re
 import sys
 import sysconfig
+from collections.abc import Callable
+from importlib.machinery import EXTENSION_SUFFIXES
 
 from .board import POSITION, UNLIMITED, marked
 from .encode import Json
-from .framework import Test
+from .framework import Test, in_order
 from .job import Job, seed_of
 
 _TEST_SECONDS = 300
@@ -21,9 +24,16 @@ class Observation(Job):
     def begin(self) -> None:
         self.board.record()
         self.watch.noting = True
+        self._listening: Callable[[], contextlib.AbstractContextManager[None]] = contextlib.nullcontext
+        if self.request["record"]:
+            from .record import Recorder
+
+            files = frozenset(self.project.prefix + file for file in self.request["record"])
+            self._listening = Recorder(self.project, files, lambda call: self.channel.send({"call": call})).listening
 
     def work(self, tests: list[Test], groups: dict[str, list[Test]]) -> None:
         board, watch, turn, careful = self.board, self.watch, self.request["turn"], self.request["careful"]
+        tests = in_order(tests, self.request["order"])
         tests = [tests[number] for number in self.request["observe"]]
         prefix, sources = self.project.prefix, {path for path, _ in self.config["compiled"]}
         chance, untouched = random.random, random.Random()
@@ -31,12 +41,12 @@ class Observation(Job):
             board.clear()
             board.header[POSITION] = position
             self.limit(_TEST_SECONDS, UNLIMITED)
-            watch.started = watch.exclusive = False
-            watch.refused.clear()
+            watch.started = False
             watch.read_source.clear()
             untouched.seed(seed_of(test, turn))
             start = self.clock()
-            error = self.run(test, tests[position + 1] if position + 1 < len(tests) else None, careful, turn)
+            with self._listening():
+                error = self.run(test, tests[position + 1] if position + 1 < len(tests) else None, careful, turn)
             seen = {
                 "seconds": self.clock() - start,
                 "failure": self.explain(error)["message"] if error else None,
@@ -47,20 +57,22 @@ class Observation(Job):
                 "reads": [file for path in watch.read_source if (file := path.removeprefix(prefix)) in sources],
                 "uses_chance": chance() != untouched.random(),
                 "starts_programs": watch.started,
-                "exclusive": watch.exclusive,
-                "refused": sorted(watch.refused),
             }
             self.channel.send({"seen": seen})
+            # Covary asks its guard what this test did, before the next one starts.
+            self.channel.receive()
         self.channel.send({"habits": self._habits()})
 
     def _habits(self) -> Json:
-        home, prefix = os.path.join(sysconfig.get_path("stdlib"), ""), self.project.prefix
+        home = os.path.join(sysconfig.get_path("stdlib"), "")
         loaded = ((name, getattr(module, "__dict__", {}).get("__file__")) for name, module in list(sys.modules.items()))
         files = {name: file for name, file in loaded if isinstance(file, str) and "__main__" not in name}
         standard = [name for name, file in files.items() if file.startswith(home) and "-packages" not in file]
-        passing = (*self.watch.writable, "/sys/", self.config["scratch"])
-        paths = {*self.watch.read, *map(os.path.abspath, files.values())} - {files[name] for name in standard}
-        read = [path.removeprefix(prefix) for path in paths if path.startswith(prefix) or not path.startswith(passing)]
-        read = [path for path in read if not path.startswith(".covary/") and not path.endswith(".pyc")]
+        # A private module that is imported by itself can leave its public one without its native parts.
+        public = [name for name in standard if not name.startswith("_")]
+        native = {name for name, file in files.items() if file.endswith(tuple(EXTENSION_SUFFIXES))}
+        if native - set(standard) or "_ctypes" in sys.modules:
+            # Native code reads variables unseen.
+            self.watch.tell("variables", "")
         compiled = [key for key in vars(re).get("_cache", {}) if key[0] is str and key[1].isascii()]
-        return {"read": read, "modules": standard, "patterns": [(key[1], key[2]) for key in compiled[-_MAX_PATTERNS:]]}
+        return {"modules": public, "patterns": [(key[1], key[2]) for key in compiled[-_MAX_PATTERNS:]]}

@@ -99,7 +99,8 @@ class Recorder:
             self._encoder.origins.setdefault(id(values[names[0]]), (values[names[0]], args))
         if wanted and repr(args) not in kept:
             kept.add(repr(args))
-            self._emit({"file": file, "line": code.co_firstlineno, "name": code.co_name, "args": args})
+            inside = file.removeprefix(self._project.prefix)
+            self._emit({"file": inside, "line": code.co_firstlineno, "name": code.co_name, "args": args})
 
 
 def record_doctests(caller: Caller, name: str, send: Callable[[Json], None]) -> None:

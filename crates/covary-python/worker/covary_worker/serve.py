@@ -83,15 +83,15 @@ class Server:
         if has_threads():
             # Threads do not survive a fork, so this process does the work itself and is then replaced.
             self.work(mutant)
-        before = set(os.listdir(self.guard.scratch))
+        before = _entries(self.guard.scratch)
         guarded, self.guard.active = self.guard.active, False
         child = os.fork()
         if child == 0:
             self.guard.active = guarded
             self.work(mutant)
         _, status = os.waitpid(child, 0)
-        for name in set(os.listdir(self.guard.scratch)) - before:
-            _remove(os.path.join(self.guard.scratch, name))
+        for path in _entries(self.guard.scratch) - before:
+            _remove(path)
         self.guard.active = guarded
         self.send({"ended": status})
 
@@ -168,6 +168,12 @@ class Server:
                     break
         clock.stop()
         self.send({"answers": answers, "done": True})
+
+
+def _entries(scratch: str) -> set[str]:
+    """What the scratch folder holds, and the stand-in for the home folder in it."""
+    folders = [folder for folder in (scratch, os.path.join(scratch, "home")) if not os.path.islink(folder)]
+    return {os.path.join(folder, name) for folder in filter(os.path.isdir, folders) for name in os.listdir(folder)}
 
 
 def _remove(path: str) -> None:

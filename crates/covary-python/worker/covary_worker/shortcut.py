@@ -8,6 +8,7 @@ import inspect
 import os
 import sys
 import threading
+import warnings
 from typing import Any
 
 from .framework import Doubtful
@@ -74,6 +75,9 @@ class Shortcut:
         state, self._stray = self.session._setupstate, None
         error: BaseException | None = None
         has_fixtures = self._has_fixtures[id(item)]
+        # What a test does to the filters of warnings ends with it.
+        own_filters = warnings.catch_warnings()
+        own_filters.__enter__()
         try:
             if has_fixtures:
                 if not item._request:
@@ -91,6 +95,7 @@ class Shortcut:
                 state.teardown_exact(next_item)
         except BaseException as raised:
             error = error or raised
+        own_filters.__exit__(None, None, None)
         if has_fixtures:
             item._request, item.funcargs = False, None
         return error or self._stray

@@ -6,42 +6,21 @@ import contextlib
 import importlib
 import io
 import sys
-from importlib.util import find_spec
+from collections.abc import Callable
 from typing import Any
 
+from . import pytest_options
 from .framework import Host, Test
 from .shortcut import Shortcut
-
-USAGE_ERROR = 4
-
-
-def start_pytest(scratch: str, options: list[str], plugin: object) -> int:
-    """Runs pytest with the project's settings, but quietly and in this process."""
-    pytest = importlib.import_module("pytest")
-    basic = ["-q", "--tb=no", "--assert=plain", "--continue-on-collection-errors", "--maxfail=0", "-p", "no:randomly"]
-    basic += ["-o", f"cache_dir={scratch}/pytest-cache", *options]
-    # These plugins would write into the checkout, repeat calls without end, or make them in other processes.
-    quieting = {
-        "pytest_cov": ["--no-cov"],
-        "_pytest": ["--junitxml="],
-        "xdist": ["-n0"],
-        "pytest_benchmark": ["--benchmark-disable", f"--benchmark-storage={scratch}"],
-        "_hypothesis_pytestplugin": ["--hypothesis-seed=0"],
-    }
-    extra = [option for name, added in quieting.items() if find_spec(name) for option in added]
-    for arguments in (basic + extra, [*basic, *extra, "-o", "addopts="], [*basic, "-o", "addopts="]):
-        status = int(pytest.main(arguments, plugins=[plugin]))
-        if status != USAGE_ERROR:
-            break
-    return status
 
 
 class WithPytest:
     """It is its own pytest plugin."""
 
-    def __init__(self, scratch: str) -> None:
+    def __init__(self, scratch: str, arguments: list[str]) -> None:
         self.pytest = importlib.import_module("pytest")
-        self.scratch = scratch
+        self.scratch, self.arguments = scratch, arguments
+        self._note: Callable[[object], None] | None = None
         self.host: Host | None = None
         self.session: Any = None
         self.shortcut: Shortcut | None = None
@@ -56,17 +35,34 @@ class WithPytest:
         for hook in (WithPytest.pytest_runtestloop, WithPytest.pytest_make_collect_report):
             first(hook)
         first(WithPytest.pytest_pycollect_makeitem)
-        self.pytest.hookimpl(hookwrapper=True)(WithPytest.pytest_load_initial_conftests)
+        around = self.pytest.hookimpl(hookwrapper=True)
+        for wrapper in ("load_initial_conftests", "cmdline_main", "fixture_setup"):
+            around(getattr(WithPytest, f"pytest_{wrapper}"))
         # Formatting a traceback takes far longer than most tests.
         node = importlib.import_module("_pytest.nodes").Node
         node._repr_failure_py = lambda *args, **keywords: ""
         complaints = io.StringIO()
         self._stderr, sys.stderr = sys.stderr, complaints
-        status = start_pytest(self.scratch, ["--capture=no"], self)
-        lines = [line for line in complaints.getvalue().splitlines() if "error" in line.lower()]
+        status = int(self.pytest.main([*pytest_options.QUIET, *self.arguments], plugins=[self]))
+        lines = [line.strip() for line in complaints.getvalue().splitlines() if "error" in line.lower()]
         return f"pytest stopped with exit code {status} before running a test" + "".join(f": {x}" for x in lines[-1:])
 
-    def pytest_load_initial_conftests(self) -> Any:
+    def pytest_cmdline_main(self, config: Any) -> Any:
+        pytest_options.override(config.option, self.scratch)
+        pytest_options.settle(config, self.scratch)
+        yield
+
+    def pytest_fixture_setup(self, fixturedef: Any) -> Any:
+        outcome = yield
+        note = self._note
+        if note and fixturedef.scope != "function" and not outcome.excinfo:
+            fixturedef.addfinalizer(lambda: note(outcome.get_result()))
+
+    def before_teardown(self, note: Callable[[object], None]) -> None:
+        self._note = note
+
+    def pytest_load_initial_conftests(self, early_config: Any) -> Any:
+        pytest_options.override(early_config.known_args_namespace, self.scratch)
         # pytest's own complaints are kept for the user, but the project's code gets a real stream.
         complaints, sys.stderr = sys.stderr, self._stderr
         outcome = yield

@@ -7,7 +7,7 @@ import importlib
 import os
 import sys
 import unittest
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from types import FunctionType, ModuleType
 from typing import Any
 
@@ -54,6 +54,7 @@ class WithUnittest:
     def __init__(self, files: list[str]) -> None:
         self.files = files
         self.result = _Result()
+        self._note: Callable[[object], None] | None = None
 
     def collect(self, host: Host) -> str:
         tests: list[Test] = []
@@ -84,9 +85,14 @@ class WithUnittest:
         self.result.error = None
         vars(self.result)["_testRunEntered"] = True
         unittest.TestSuite([copy.copy(test.item)]).run(self.result)
+        if self._note and (following is None or type(following.item) is not type(test.item)):
+            self._note(None)
         if following is None:
             self.finish()
         return self.result.error
+
+    def before_teardown(self, note: Callable[[object], None]) -> None:
+        self._note = note
 
     def finish(self) -> None:
         vars(self.result)["_testRunEntered"] = False

@@ -49,7 +49,7 @@ impl Metadata {
         command
             .args(["metadata", "--no-deps", "--offline", "--format-version=1", "--color=never"])
             .current_dir(folder);
-        serde_json::from_str(&tool::run(command)?.checked()?)
+        serde_json::from_str(&tool::run_unguarded(command)?.checked()?)
             .map_err(|error| format!("cannot read cargo's metadata: {error}"))
     }
 }

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
 
+use covary_guard::{Permissions, Policy, Role};
+
 use super::config::Config;
 use super::messages::{Messages, without_kind};
 use super::metadata::Package;
@@ -23,6 +25,7 @@ pub(crate) struct Setup {
     pub cache: PathBuf,
     pub layout: Layout,
     pub choice: Choice,
+    pub permissions: Permissions,
     pub config: Arc<Config>,
     pub rustc: Rustc,
     pub runtime: PathBuf,
@@ -71,6 +74,8 @@ impl Mirror {
         command
             .env("RUSTC_WORKSPACE_WRAPPER", self.tools().join("rustc"))
             .env("COVARY_RUNTIME", &setup.runtime);
+        // A caching wrapper would write elsewhere, or have a server compile outside the guard.
+        command.env("RUSTC_WRAPPER", "").env("TMPDIR", setup.cache.join("tmp"));
         command.env_remove("CARGO_BUILD_TARGET").env_remove("COVARY_BOARD").env("CARGO_INCREMENTAL", "0");
         command.envs([
             ("CARGO_PROFILE_DEV_PANIC", "unwind"),
@@ -80,6 +85,28 @@ impl Mirror {
         command
     }
 
+    /// For build scripts and procedural macros. They may write in the cache, and not through its links.
+    pub(crate) fn policy(&self) -> Policy {
+        let mut policy = Policy::new(Role::Build, &self.setup.permissions, &self.setup.cache);
+        policy.copy = Some(self.tree.copy_and_original());
+        policy
+    }
+
+    /// Downloads what only the tests depend on, which a guarded build cannot. If this fails, that build says why.
+    pub(crate) fn fetch_for_tests(&self) {
+        if self
+            .setup
+            .packages
+            .iter()
+            .flat_map(|package| &package.dependencies)
+            .any(|own| own.kind.as_deref() == Some("dev"))
+        {
+            let mut command = self.cargo("tree");
+            command.arg("--edges=normal,build,dev");
+            let _ = tool::run_unguarded(command);
+        }
+    }
+
     /// A build with the profile of tests, which goes on after an error.
     pub(crate) fn compile(
         &self,
@@ -87,8 +114,8 @@ impl Mirror {
     ) -> Result<(Output, Messages), String> {
         tool::script(&self.tools().join("rustc"), WRAPPER)?;
         let mut command = self.cargo("build");
-        prepare(command.args(["--profile=test", "--keep-going", "--message-format=json"]));
-        let output = tool::run(command)?;
+        prepare(command.args(["--offline", "--profile=test", "--keep-going", "--message-format=json"]));
+        let output = tool::run(command, self.policy())?;
         let messages = Messages::parse(&output.out);
         Ok((output, messages))
     }
@@ -207,7 +234,10 @@ impl Mirror {
             command.arg(format!("-Clink-arg={folder}"));
         }
         command.arg(&source).arg("-o").arg(&program);
-        let output = tool::run(command)?;
+        command.env("TMPDIR", draft.path());
+        let mut policy = self.policy();
+        policy.own.push(draft.path().into());
+        let output = tool::run(command, policy)?;
         if output.is_success {
             fs::rename(&program, &out).map_err(at(&out))?;
         }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use covary_core::names::short_id;
+use covary_guard::Permissions;
 
 use super::config::Config;
 use super::metadata::{Metadata, Node, Package, Target};
@@ -23,11 +24,13 @@ exec "$@"
 "#;
 
 impl Workspace {
-    /// `folder` has a `Cargo.toml`. Copies and builds go in `cache`.
-    pub fn open(folder: &Path, cache: &Path, choice: &Choice) -> Result<Self, String> {
+    /// The project's folder has a `Cargo.toml`. Copies and builds go in `cache`.
+    pub fn open(permissions: &Permissions, cache: &Path, choice: &Choice) -> Result<Self, String> {
+        let folder = permissions.private.project();
         let folder = folder.canonicalize().map_err(at(folder))?;
         let cache = fs::create_dir_all(cache).and_then(|()| cache.canonicalize()).map_err(at(cache))?;
         let rustc = Rustc::new(std::env::var_os("RUSTC").unwrap_or("rustc".into()), &folder)?;
+        fs::create_dir_all(cache.join("tmp")).map_err(at(&cache))?;
         let metadata = Metadata::of(&folder)?;
         let mut setup = Setup {
             layout: Layout {
@@ -36,6 +39,7 @@ impl Workspace {
             },
             config: Arc::new(Config::of(&folder)),
             choice: choice.clone(),
+            permissions: permissions.clone(),
             packages: metadata.packages,
             rust_files: vec![],
             runtime: PathBuf::new(),
@@ -125,8 +129,12 @@ fn resolve(setup: &mut Setup) -> Result<Vec<Node>, String> {
     let as_original = |why: String| {
         why.replace(&*mirror.tree.root().to_string_lossy(), &setup.layout.root.to_string_lossy())
     };
-    let mut nodes: Vec<Node> =
-        tool::run(command)?.checked().map_err(as_original)?.lines().filter_map(Node::parse).collect();
+    let mut nodes: Vec<Node> = tool::run_unguarded(command)?
+        .checked()
+        .map_err(as_original)?
+        .lines()
+        .filter_map(Node::parse)
+        .collect();
     for folder in nodes.iter_mut().filter_map(|node| node.folder.as_mut()) {
         *folder = mirror.tree.original_of(folder).unwrap_or(folder.clone());
     }
@@ -162,7 +170,7 @@ fn crates(setup: &Setup, nodes: &[Node]) -> Result<Vec<Crate>, String> {
     let mut command = setup.rustc.command();
     let checks = setup.config.has_debug_assertions(&setup.layout.root.join("Cargo.toml"));
     command.args(["--print=cfg", &format!("-Cdebug-assertions={checks}")]).args(&setup.rustc.flags);
-    let common = tool::run(command)?.checked()?;
+    let common = tool::run_unguarded(command)?.checked()?;
     let mut crates = Vec::new();
     for package in &setup.packages {
         let node = nodes.iter().find(|node| node.is_chosen && is(node, package));

@@ -28,7 +28,7 @@ impl Rustc {
     pub fn new(program: OsString, folder: &Path) -> Result<Self, String> {
         let mut command = Command::new(&program);
         command.arg("-vV").current_dir(folder);
-        let version = tool::run(command)?.checked()?;
+        let version = tool::run_unguarded(command)?.checked()?;
         let field =
             |name| version.lines().find_map(|line| line.strip_prefix(name)).unwrap_or_default().to_owned();
         let (release, host) = (field("release: "), field("host: "));
@@ -83,7 +83,9 @@ impl Rustc {
             ]);
             command.args(["-Copt-level=2", "-Cembed-bitcode=no", "-Clto=off", &format!("-Cmetadata={key}")]);
             command.arg(folder.join("src/lib.rs")).arg("-o").arg(&draft);
-            tool::run(command)?.checked().map_err(|why| format!("cannot compile Covary's runtime: {why}"))?;
+            tool::run_unguarded(command)?
+                .checked()
+                .map_err(|why| format!("cannot compile Covary's runtime: {why}"))?;
             std::fs::rename(&draft, &library).map_err(at(&library))?;
         }
         Ok(library)

@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use covary_worker::Group;
+use covary_guard::{Group, Policy, Refusal, explain};
 
 pub const INSTALL: &str = "install Rust 1.85 or later, with cargo, from https://rustup.rs";
 
@@ -15,6 +15,8 @@ pub struct Output {
     pub is_success: bool,
     pub out: String,
     pub err: String,
+    /// What the guard stopped, as a sentence.
+    pub hindrance: Option<String>,
 }
 
 impl Output {
@@ -23,11 +25,12 @@ impl Output {
         let lines = || self.err.lines().filter(|line| !line.trim().is_empty());
         let first = lines().position(|line| line.starts_with("error")).unwrap_or(0);
         let reason = lines().skip(first).take(20).collect::<Vec<_>>().join("\n");
-        if reason.is_empty() {
+        let reason = if reason.is_empty() {
             "it failed and gave no reason".into()
         } else {
             reason.replacen("error: ", "", 1)
-        }
+        };
+        self.hindrance.iter().fold(reason, |reason, cause| format!("{cause}: {reason}"))
     }
 
     pub fn checked(self) -> Result<String, String> {
@@ -35,12 +38,17 @@ impl Output {
     }
 }
 
-pub fn run(command: Command) -> Result<Output, String> {
-    run_into(command, tempfile::tempfile().map_err(at(&std::env::temp_dir()))?)
+/// Only for a command that runs none of the project's code, nor any of its dependencies'.
+pub fn run_unguarded(command: Command) -> Result<Output, String> {
+    run_into(command, None, tempfile::tempfile().map_err(at(&std::env::temp_dir()))?)
+}
+
+pub fn run(command: Command, policy: Policy) -> Result<Output, String> {
+    run_into(command, Some(policy), tempfile::tempfile().map_err(at(&std::env::temp_dir()))?)
 }
 
 /// Its standard output goes to `out`.
-pub fn run_into(mut command: Command, out: File) -> Result<Output, String> {
+pub fn run_into(mut command: Command, policy: Option<Policy>, out: File) -> Result<Output, String> {
     let program = command.get_program().to_string_lossy().into_owned();
     let text = |mut file: File| -> io::Result<String> {
         let mut bytes = Vec::new();
@@ -51,15 +59,31 @@ pub fn run_into(mut command: Command, out: File) -> Result<Output, String> {
     let attempt = || {
         let err = tempfile::tempfile()?;
         command.stdin(Stdio::null()).stdout(out.try_clone()?).stderr(err.try_clone()?);
-        let mut group = Group::spawn(command, |_| Ok(()))?;
-        group.exits_within(Duration::MAX);
-        let is_success = group.end().is_some_and(|status| status.success());
-        Ok(Output { is_success, out: text(out)?, err: text(err)? })
+        let succeeds = |group: &mut Group| {
+            group.exits_within(Duration::MAX);
+            group.end().is_some_and(|status| status.success())
+        };
+        let (is_success, mut refusals) = match policy {
+            Some(policy) => {
+                let mut process = policy.spawn(command)?;
+                (succeeds(&mut process.group), process.take_activity().refusals)
+            }
+            None => (succeeds(&mut Group::spawn(command, |_| Ok(()))?), Default::default()),
+        };
+        refusals.retain(|refusal| !refusal.is_minor() && !is_bookkeeping(refusal));
+        Ok(Output { is_success, out: text(out)?, err: text(err)?, hindrance: explain(&refusals) })
     };
     attempt().map_err(|error: io::Error| match error.kind() {
         io::ErrorKind::NotFound => format!("cannot find {program}; {INSTALL}"),
         _ => format!("cannot run {program}: {error}"),
     })
+}
+
+/// Cargo does without its locks and its record of use, where it cannot write them.
+pub fn is_bookkeeping(refusal: &Refusal) -> bool {
+    let Refusal::Write(path) = refusal else { return false };
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name.starts_with(".package-cache") || name.starts_with(".global-cache") || name == "CACHEDIR.TAG"
 }
 
 pub fn at(path: &Path) -> impl Fn(io::Error) -> String {

@@ -66,6 +66,11 @@ impl Tree {
         self.copy_of(&self.layout.root)
     }
 
+    /// The highest folder of the copy, and the user's own.
+    pub fn copy_and_original(&self) -> (PathBuf, PathBuf) {
+        (self.base.clone(), self.top.clone())
+    }
+
     pub fn copy_of(&self, original: &Path) -> PathBuf {
         original
             .strip_prefix(&self.top)

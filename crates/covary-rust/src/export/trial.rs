@@ -5,6 +5,7 @@ use std::path::Path;
 use std::process::Command;
 
 use covary_core::export::{Statement, Written};
+use covary_guard::{Permissions, Policy, Role};
 use covary_worker::{Allowance, Trial};
 
 use super::file::{CargoTests, file};
@@ -24,7 +25,7 @@ impl CargoTests<'_> {
         &self,
         statements: &[&Statement],
         scratch: &Path,
-        is_confined: bool,
+        permissions: &Permissions,
     ) -> Written<Vec<Written<()>>> {
         let mut mirror = self.0.workspace.mirror("untouched")?;
         mirror.build(&Texts::new()).map_err(|failed| match failed {
@@ -34,14 +35,14 @@ impl CargoTests<'_> {
         let folder = tempfile::tempdir_in(scratch).map_err(|error| error.to_string())?;
         let program = folder.path().join("trial");
         let mut faults = compile(&mirror, statements, &program)?;
-        let (log, writable) = (folder.path().join("log"), [folder.path().to_owned()]);
+        let log = folder.path().join("log");
         let mut open: Vec<usize> =
             (0..statements.len()).rev().filter(|place| !faults.contains_key(place)).collect();
         while let Some(first) = open.last() {
             let mut command = Command::new(&program);
             command.arg(first.to_string()).arg(&log).current_dir(folder.path());
             let _ = std::fs::remove_file(&log);
-            Trial::run(command, is_confined.then_some(&writable), ALLOWANCE)
+            Trial::run(command, Policy::new(Role::Test, permissions, folder.path()), ALLOWANCE)
                 .map_err(|error| error.to_string())?;
             for line in std::fs::read_to_string(&log).map_err(|_| "the tests did not start")?.lines() {
                 faults.extend(

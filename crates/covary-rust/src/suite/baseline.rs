@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use covary_core::mutation::{FailureKind, Suite, Test};
+use covary_guard::{Footprint, explain};
 use covary_worker::{Allowance, parallel};
 use serde::{Deserialize, Serialize};
 
 use super::Track;
-use super::bench::{Bench, Outcome, fault};
+use super::bench::{Bench, Outcome, add_to_footprint, fault};
 use super::board::Switches;
 use super::programs::Case;
 
@@ -20,22 +21,27 @@ pub struct Baseline {
     pub suite: Suite,
     /// The test targets and doctests that do not compile, and why.
     pub broken: BTreeMap<String, String>,
+    /// How many tests may run at once, if there is a limit.
+    pub most_jobs: Option<usize>,
 }
 
 impl Baseline {
-    pub fn establish(track: &Track) -> Result<Self, String> {
-        let tests = parallel(
+    /// What the tests use is added to `footprint`.
+    pub fn establish(track: &Track, jobs: usize, footprint: &mut Footprint) -> Result<Self, String> {
+        let most_jobs = track.permissions.shares_anything().then_some(1).or(track.programs.threads);
+        let observed = parallel(
             &track.programs.cases,
-            std::thread::available_parallelism().map_or(1, usize::from),
+            most_jobs.unwrap_or(jobs).clamp(1, jobs),
             || Bench::new(*track),
-            |bench, case| observe(track, bench.as_ref()?, case),
+            |bench, case| {
+                let bench = bench.as_ref()?;
+                observe(track, bench, case).map(|test| (test, bench.take_activity()))
+            },
         );
-        let suite = Suite {
-            tests: tests.into_iter().collect::<Result<_, _>>()?,
-            cheapest_first: true,
-            ..Suite::default()
-        };
-        Ok(Self { suite, broken: track.programs.broken.clone() })
+        let (tests, activities): (Vec<_>, Vec<_>) = observed.into_iter().collect::<Result<_, _>>()?;
+        activities.iter().for_each(|activity| add_to_footprint(activity, track, footprint));
+        let suite = Suite { tests, cheapest_first: true, ..Suite::default() };
+        Ok(Self { suite, broken: track.programs.broken.clone(), most_jobs })
     }
 }
 
@@ -53,23 +59,24 @@ fn observe(track: &Track, bench: &Bench, case: &Case) -> Result<Test, String> {
         Ok(outcome)
     };
     let first = run(&mut test, false)?;
-    if let Some(failure) = first.failure {
-        let again = if failure.kind == FailureKind::Timeout {
-            Some(failure.clone())
-        } else {
-            run(&mut test, true)?.failure
-        };
-        if let Some(failure) = again {
-            test.unusable = Some(format!("it fails: {}", failure.message));
-        } else if !first.is_cramped && run(&mut test, false)?.failure.is_none() {
-            test.unusable = Some(format!("it is flaky: {}", failure.message));
+    let has_timed_out = first.failure.as_ref().is_some_and(|failure| failure.kind == FailureKind::Timeout);
+    let needs_room = first.is_cramped() || (first.failure.is_some() && !has_timed_out);
+    let second = needs_room.then(|| run(&mut test, true)).transpose()?;
+    let last = second.as_ref().unwrap_or(&first);
+    test.hindrance = explain(&last.refusals);
+    match (&first.failure, &last.failure) {
+        (_, Some(failure)) => test.set_aside("it fails", &failure.message),
+        (Some(failure), None) if !first.is_cramped() && run(&mut test, false)?.failure.is_none() => {
+            test.set_aside("it is flaky", &failure.message)
         }
-        test.exclusive = test.unusable.is_none();
+        _ => {
+            test.exclusive =
+                first.used_fixed_port || first.failure.is_some() || first.refusals != last.refusals
+        }
     }
     if test.unusable.is_none() && test.seconds < QUICK_SECONDS {
         let has_room = test.exclusive;
-        test.unusable =
-            run(&mut test, has_room)?.failure.map(|failure| format!("it is flaky: {}", failure.message));
+        run(&mut test, has_room)?.failure.inspect(|failure| test.set_aside("it is flaky", &failure.message));
     }
     Ok(test)
 }

@@ -30,7 +30,8 @@ pub struct Kept {
     pub should_panic: bool,
 }
 
-pub fn doctests(mirror: &Mirror) -> Result<Vec<Doctest>, String> {
+/// `filters` are the user's arguments for libtest.
+pub fn doctests(mirror: &Mirror, filters: &[String]) -> Result<Vec<Doctest>, String> {
     let mut targets = mirror.setup.packages.iter().flat_map(|package| &package.targets);
     if !targets
         .any(|target| target.doctest && ["lib", "rlib", "proc-macro"].iter().any(|kind| target.is(kind)))
@@ -46,11 +47,20 @@ pub fn doctests(mirror: &Mirror) -> Result<Vec<Doctest>, String> {
         File::options().read(true).append(true).create(true).open(folder.join("log")).map_err(at(&folder))?;
     let mut command = mirror.cargo("test");
     // With one thread, each test's name is printed just before the script adds its note to the same line.
-    command.args(["--doc", "--no-fail-fast", "--", "--test-threads=1", "--format=pretty", "--color=never"]);
+    command.args([
+        "--offline",
+        "--doc",
+        "--no-fail-fast",
+        "--",
+        "--test-threads=1",
+        "--format=pretty",
+        "--color=never",
+    ]);
+    command.args(filters);
     command
         .env("RUSTDOC", folder.join("rustdoc"))
         .env("COVARY_RUSTDOC", std::env::var_os("RUSTDOC").unwrap_or("rustdoc".into()));
-    let output = tool::run_into(command, log)?;
+    let output = tool::run_into(command, Some(mirror.policy()), log)?;
     if !output.is_success && !output.out.contains("test result:") {
         return Err(output.reason());
     }

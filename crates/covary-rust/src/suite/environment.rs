@@ -23,7 +23,7 @@ pub struct Environment {
 pub fn environments(mirror: &Mirror, built: &Messages) -> Result<Vec<Environment>, String> {
     let mut command = mirror.setup.rustc.command();
     command.arg("--print=target-libdir");
-    let standard = tool::run(command)?.checked()?;
+    let standard = tool::run_unguarded(command)?.checked()?;
     let native = built
         .scripts
         .iter()

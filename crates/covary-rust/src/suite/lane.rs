@@ -4,17 +4,16 @@ use std::collections::HashMap;
 use std::sync::PoisonError;
 
 use covary_core::mutation::{Failure, FailureKind, Job, Ran, Suite, Test, TestRunner};
+use covary_guard::{Footprint, explain};
 use covary_worker::Allowance;
 
 use super::Track;
 use super::baseline::{QUICK_SECONDS, merge};
-use super::bench::{Bench, Outcome, fault};
+use super::bench::{Bench, Outcome, add_to_footprint, fault};
 use super::board::Switches;
 use super::programs::Case;
 
 pub struct Lane<'a> {
-    /// It is not measured.
-    pub cpu_seconds: f64,
     track: Track<'a>,
     suite: &'a Suite,
     cases: HashMap<&'a str, &'a Case>,
@@ -25,13 +24,17 @@ pub struct Lane<'a> {
 impl<'a> Lane<'a> {
     pub fn new(track: &Track<'a>, suite: &'a Suite) -> Self {
         Self {
-            cpu_seconds: 0.0,
             track: *track,
             suite,
             cases: track.programs.cases.iter().map(|case| (case.name.as_str(), case)).collect(),
             slowest: suite.usable().map(|test| suite.tests[test].seconds).fold(0.0, f64::max),
             bench: Bench::new(*track),
         }
+    }
+
+    /// Adds what its runs have used since this was last asked.
+    pub fn add_usage_to(&self, footprint: &mut Footprint) {
+        self.bench.iter().for_each(|bench| add_to_footprint(&bench.take_activity(), &self.track, footprint));
     }
 
     fn once(&self, test: &Test, case: &Case, switches: Switches) -> Result<Outcome, String> {
@@ -41,7 +44,7 @@ impl<'a> Lane<'a> {
         let (bench, allowance) =
             (self.bench.as_ref()?, Allowance { cpu_seconds, seconds: cpu_seconds + 4.0 });
         let outcome = bench.run(case, switches, allowance, test.exclusive)?;
-        if outcome.is_cramped && !test.exclusive {
+        if outcome.is_cramped() && outcome.failure.is_some() && !test.exclusive {
             bench.run(case, switches, allowance, true)
         } else {
             Ok(outcome)
@@ -73,6 +76,10 @@ impl<'a> Lane<'a> {
         let outcome = self.once(test, case, switches)?;
         merge(units, self.bench.as_ref()?.board.units(self.track.inventory.units.len()).map_err(fault)?);
         let Some(mut failure) = outcome.failure else { return Ok(None) };
+        let refusals = outcome.refusals.iter().filter(|refusal| !refusal.is_minor()).cloned().collect();
+        if let Some(cause) = explain(&refusals).filter(|cause| test.hindrance.as_ref() != Some(cause)) {
+            return Err(format!("a test failed on it after {cause}"));
+        }
         if mutant.is_some() {
             let is_stopped = matches!(failure.kind, FailureKind::Endless | FailureKind::Timeout);
             failure.repeats = is_stopped

@@ -1,5 +1,6 @@
 //! Runs a Cargo project's tests, doctests included, on the original and on mutants.
 
+mod arguments;
 mod baseline;
 mod bench;
 mod board;
@@ -14,6 +15,7 @@ mod verdict;
 use std::path::Path;
 
 use covary_core::mutation::Inventory;
+use covary_guard::Permissions;
 
 pub use baseline::Baseline;
 pub use lane::Lane;
@@ -27,5 +29,5 @@ pub struct Track<'a> {
     /// For each of the inventory's mutants, the number that switches it on.
     pub numbers: &'a [u32],
     pub scratch: &'a Path,
-    pub confined: bool,
+    pub permissions: &'a Permissions,
 }

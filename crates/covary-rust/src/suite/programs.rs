@@ -10,6 +10,7 @@ use covary_core::mutation::Failure;
 use covary_core::names::short_id;
 use toml_edit::DocumentMut;
 
+use super::arguments::Arguments;
 use super::doctests::doctests;
 use super::environment::{Environment, environments};
 use super::sources::Sources;
@@ -17,6 +18,8 @@ use crate::cargo::Mirror;
 use crate::cargo::messages::Artifact;
 use crate::cargo::tool::{self, at};
 use crate::cargo::tree::{Tree, remove};
+
+const THREADS: &str = "RUST_TEST_THREADS";
 
 pub(super) enum Kind {
     /// One of libtest's, by its name.
@@ -48,13 +51,20 @@ pub struct Programs {
     /// What tests know as `CARGO_TARGET_TMPDIR`.
     pub(super) target_tmp: PathBuf,
     pub(super) sources: Sources,
+    /// How many tests the user lets run at once, if they have said.
+    pub(super) threads: Option<usize>,
+    arguments: Arguments,
     environments: Vec<Environment>,
     _lock: Arc<File>,
 }
 
 impl Programs {
     /// `mirror` has just been built.
-    pub fn build(mirror: &mut Mirror) -> Result<Self, String> {
+    pub fn build(mirror: &mut Mirror, arguments: &[String]) -> Result<Self, String> {
+        mirror.fetch_for_tests();
+        let arguments = Arguments::parse(arguments);
+        let configured = mirror.setup.config.environment().into_iter().rfind(|(name, _)| name == THREADS);
+        let threads = configured.map(|(_, count)| count).or(std::env::var(THREADS).ok());
         let target_tmp = mirror.tools().join("tmp");
         remove(&target_tmp).and_then(|()| fs::create_dir_all(&target_tmp)).map_err(at(&target_tmp))?;
         let (output, mut built) = mirror.compile(|command| command.arg("--tests"))?;
@@ -65,6 +75,8 @@ impl Programs {
             tree: RwLock::new(mirror.tree.clone()),
             target_tmp,
             sources: Sources::of(mirror),
+            threads: arguments.threads.or(threads.and_then(|count| count.trim().parse().ok())),
+            arguments,
             environments: environments(mirror, &built)?,
             _lock: mirror.lock.clone(),
         };
@@ -103,8 +115,8 @@ impl Programs {
         let digest = short_id(&[&self.sources.digest, &own.unwrap_or_default()]);
         let list = |more: &[&str]| -> Result<BTreeSet<String>, String> {
             let mut command = self.start(&program, package);
-            command.args(["--list", "--format=terse"]).args(more);
-            Ok(tool::run(command)?
+            command.args(["--list", "--format=terse"]).args(&self.arguments.filters).args(more);
+            Ok(tool::run(command, mirror.policy())?
                 .checked()?
                 .lines()
                 .filter_map(|line| line.strip_suffix(": test"))
@@ -112,7 +124,10 @@ impl Programs {
                 .collect())
         };
         let kinds: Vec<(String, Kind)> = if has_harness(artifact) {
-            let (all, ignored) = (list(&[])?, list(&["--ignored"])?);
+            let (all, ignored) = (
+                list(&[])?,
+                if self.arguments.asks_for_ignored() { BTreeSet::new() } else { list(&["--ignored"])? },
+            );
             all.difference(&ignored)
                 .map(|name| (format!("{file}: {name}"), Kind::Harnessed(name.clone())))
                 .collect()
@@ -133,7 +148,7 @@ impl Programs {
     }
 
     fn add_doctests(&mut self, mirror: &Mirror) -> Result<(), String> {
-        for test in doctests(mirror)? {
+        for test in doctests(mirror, &self.arguments.filters)? {
             let name = format!("{}: {}", label(mirror, &test.file), test.title);
             match test.kept {
                 Ok(kept) => self.cases.push(Case {
@@ -160,11 +175,17 @@ impl Programs {
     pub(super) fn command(&self, case: &Case) -> Command {
         let mut command = self.start(&case.program, case.package);
         match &case.kind {
-            Kind::Harnessed(name) => {
-                command.args(["--exact", name, "--test-threads=1", "--color=never", "--quiet"])
-            }
+            Kind::Harnessed(name) => command.args([
+                "--exact",
+                name,
+                "--include-ignored",
+                "--test-threads=1",
+                "--color=never",
+                "--quiet",
+            ]),
             Kind::Doctest { number: Some(number), .. } => command.env("RUSTDOC_DOCTEST_RUN_NB_TEST", number),
-            _ => &mut command,
+            Kind::Doctest { .. } => &mut command,
+            Kind::Whole => command.args(&self.arguments.filters),
         };
         command
     }

@@ -10,6 +10,9 @@ const MESSAGE_CHARACTERS: usize = 300;
 /// What libtest says of a test that should panic.
 const WRONG_PANIC: [&str; 2] = ["test did not panic as expected", "panic did not contain expected string"];
 
+/// A library for snapshots or assertions has one of these in its message.
+const CHECKING_WORDS: [&str; 2] = ["assert", "snapshot"];
+
 /// `is_over` says whether it went past its limit on steps.
 pub fn failure(trial: &Trial, kind: &Kind, is_over: bool, sources: &Sources) -> Option<Failure> {
     let should_panic = matches!(kind, Kind::Doctest { should_panic: true, .. });
@@ -21,7 +24,7 @@ pub fn failure(trial: &Trial, kind: &Kind, is_over: bool, sources: &Sources) -> 
         Some(_) if should_panic => return None,
         Some(status) => explain(&trial.output, status, kind, sources),
     };
-    let message = message.chars().take(MESSAGE_CHARACTERS).collect();
+    let message = covary_guard::secrets::hide(&message).chars().take(MESSAGE_CHARACTERS).collect();
     Some(Failure { kind, message, position: None, place: None, brittle: None, repeats: false, passes: 0 })
 }
 
@@ -40,12 +43,18 @@ fn explain(output: &str, status: i32, kind: &Kind, sources: &Sources) -> (Failur
     if let Some((file, line, message)) = panics.find(|(.., message)| !message.ends_with("Any { .. }")) {
         let is_doctest =
             matches!(kind, Kind::Doctest { .. }) && (file.starts_with("./") || file.contains("/rustdoctest"));
-        let is_check = message.starts_with("assertion") || is_doctest || sources.is_test_code(file, line);
+        // Only a dependency's files have full paths.
+        let is_library_check =
+            file.starts_with('/') && CHECKING_WORDS.iter().any(|word| message.to_lowercase().contains(word));
+        let is_check = message.starts_with("assertion")
+            || is_library_check
+            || is_doctest
+            || sources.is_test_code(file, line);
         return (if is_check { FailureKind::Assertion } else { FailureKind::Exception }, message);
     }
     match output.lines().rfind(|line| line.starts_with("Error: ")) {
         Some(returned) => (FailureKind::Assertion, returned.into()),
-        None if matches!(kind, Kind::Whole) => {
+        None if matches!(kind, Kind::Whole) || output.contains("expect test failed") => {
             (FailureKind::Assertion, format!("it {}", describe_ending(status)))
         }
         None => (FailureKind::Exception, format!("it {}", describe_ending(status))),

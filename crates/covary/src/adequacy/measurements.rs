@@ -81,7 +81,9 @@ impl Measurements {
         for (id, Measurement { checked, evidence, .. }) in self.targets {
             let mut entries = Vec::new();
             for (checked, relation) in checked.iter().zip(&plan[&id]) {
-                let entry = relation_entry(project, relation, checked, None);
+                let mut entry = relation_entry(project, relation, checked, None);
+                // A rerun gives the same result, whether it finds a counterexample or remembers it.
+                entry.replayed = None;
                 if checked.counterexample.is_some() {
                     violations.push((entry.clone(), Memory::inputs(checked)));
                 }

@@ -13,6 +13,7 @@ use covary_core::document::Problem;
 use covary_core::names::count;
 use covary_core::records::digest;
 use covary_core::target::TargetId;
+use covary_guard::Permissions;
 use covary_python::Interpreter;
 
 use super::{Boxes, Declaration, retries_warning};
@@ -146,7 +147,11 @@ impl<'a> Connection<'a> {
 fn endpoint(project: &Project, own: &Declaration, caps: Vec<Arc<AtomicU64>>) -> Result<Endpoint, Failure> {
     let (settings, mut route) = (&project.settings, own.route.clone());
     if let Route::Function { python, .. } = &mut route {
-        let interpreter = Interpreter::find(settings.python.as_deref(), &project.folder);
+        let scratch = tempfile::tempdir().map_err(crate::session::no_room)?;
+        // A black box is the user's own command, which needs no guard.
+        let permissions = Permissions { unconfined: true, ..Permissions::clone(&project.permissions) };
+        let interpreter =
+            Interpreter::find(settings.python.as_deref(), &project.folder, &permissions, scratch.path());
         *python = interpreter.map_err(|why| Failure::inconclusive(why, None))?.executable;
     }
     // A process that stays may hold a large model, or state.

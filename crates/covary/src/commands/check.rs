@@ -139,8 +139,13 @@ fn replay(project: &Project, target: &str) -> String {
             options.language.and_then(|language| Some(language.to_possible_value()?.get_name().to_owned())),
         ),
     ];
-    let lists =
-        [("--allow", &options.allow), ("--package", &options.package), ("--features", &options.features)];
+    let readable = options.allow_read.iter().map(|path| path.to_string_lossy().into_owned()).collect();
+    let lists = [
+        ("--allow", &options.allow),
+        ("--allow-read", &readable),
+        ("--package", &options.package),
+        ("--features", &options.features),
+    ];
     let allowed = lists
         .into_iter()
         .flat_map(|(flag, values)| values.iter().map(move |value| (flag, Some(value.clone()))));

@@ -40,7 +40,7 @@ pub fn discover<'a>(
     outcome.document.relations = Some(reports.into_iter().map(|report| report.entry).collect());
     let held = held_relations(&outcome.document);
 
-    let mut survey = Survey::new(session, &saved.domains, record(session, true));
+    let mut survey = Survey::new(session, &saved.domains, record(session));
     // A law may pair a target with another of its module, so those are studied too.
     let modules: BTreeSet<&String> = ids.iter().map(|id| &catalog.targets[*id].module).collect();
     let neighbours = modules

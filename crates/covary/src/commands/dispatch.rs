@@ -173,6 +173,7 @@ fn finish(outcome: Outcome, strictness: Strictness, folder: Option<&Path>, json:
         document.problems.extend(missed);
     }
     exit = exit.max(gates::verdict(&document));
+    let document = crate::results::without_secrets(document);
     let (has_results, name) = (document.has_results(), crate::results::name(&document));
     let home = folder.filter(|_| has_results || document.shard.is_some());
     if let Some(Err(error)) = home.map(|folder| Store::new(folder).save(&name, &document)) {
@@ -209,7 +210,7 @@ fn scan(project: &Project, outcome: &mut Outcome) -> Result<(), Failure> {
     let ids = targets_in_play(project)?;
     let saved = relations::load(project);
     let session = Session::start(project)?;
-    let mut survey = Survey::new(&session, &saved.domains, record(&session, true));
+    let mut survey = Survey::new(&session, &saved.domains, record(&session));
     survey.cover(&ids, |_| false);
     outcome.document.targets = Some(ids.iter().map(|id| survey.entry(*id)).collect());
     Ok(())

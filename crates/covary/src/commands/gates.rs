@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use covary_core::document::{Document, Problem, RelationStatus};
-use covary_core::mutation::{MutantEntry, Mutation, drops};
+use covary_core::mutation::{MutantEntry, Mutation, Threshold, compare};
 
 use crate::exit::{Exit, Failure};
 use crate::progress::warn;
@@ -17,17 +17,21 @@ pub fn verdict(document: &Document) -> Exit {
     });
     let low =
         document.adequacy.iter().flatten().filter(|entry| entry.is_under_threshold()).map(|_| Exit::Violated);
-    let mutants = document.mutation.iter().filter(|_| document.shard.is_none()).map(on_mutants);
+    let whole =
+        document.mutants.as_deref().zip(document.mutation.as_ref()).filter(|_| document.shard.is_none());
+    let mutants = whole.map(|(entries, mutation)| on_mutants(entries, mutation));
     relations.chain(low).chain(mutants).max().unwrap_or(Exit::Done)
 }
 
-pub fn on_mutants(mutation: &Mutation) -> Exit {
-    let is_under =
-        mutation.fail_under.zip(mutation.scores.overall()).is_some_and(|(least, score)| score < least);
+pub fn on_mutants(entries: &[MutantEntry], mutation: &Mutation) -> Exit {
+    let threshold = mutation.threshold(entries);
     let is_gated = mutation.fail_under.is_some() || mutation.drops.is_some();
-    if is_under || mutation.drops.iter().flatten().next().is_some() {
+    if threshold == Threshold::Missed || mutation.drops.iter().flatten().next().is_some() {
         Exit::Violated
-    } else if is_gated && !mutation.unread_files.is_empty() {
+    } else if threshold != Threshold::Met
+        || !mutation.not_compared.is_empty()
+        || (is_gated && !mutation.unread_files.is_empty())
+    {
         Exit::Inconclusive
     } else {
         Exit::Done
@@ -76,21 +80,28 @@ impl Baseline {
                 Some("make both with the same --by and --operators".into()),
             ));
         }
-        let modules = |entries: &[MutantEntry]| {
-            entries.iter().map(|entry| entry.module.clone()).collect::<BTreeSet<_>>()
-        };
-        let new = Vec::from_iter(&modules(entries) - &modules(before));
-        if !new.is_empty() {
-            warn(format!(
-                "the baseline has no score for {}, so there was nothing to compare with",
-                new.join(", ")
-            ));
-        }
+        // A narrowed baseline says nothing of the mutants that it did not try.
         let known: BTreeSet<&String> = before.iter().map(|entry| &entry.id).collect();
-        let comparable: Vec<MutantEntry> =
-            entries.iter().filter(|entry| !earlier.narrowed || known.contains(&entry.id)).cloned().collect();
-        mutation.drops = Some(drops(before, &comparable, &operators, untried));
-
+        let modules: BTreeSet<&String> = before.iter().map(|entry| &entry.module).collect();
+        let is_comparable = |entry: &&MutantEntry| {
+            !earlier.narrowed || known.contains(&entry.id) || !modules.contains(&entry.module)
+        };
+        let comparable: Vec<MutantEntry> = entries.iter().filter(is_comparable).cloned().collect();
+        let comparison = compare(before, &comparable, &operators, untried);
+        if !comparison.new_modules.is_empty() {
+            let new = comparison.new_modules.join(", ");
+            warn(format!("the baseline has no score for {new}, so there was nothing to compare with"));
+        }
+        (mutation.drops, mutation.not_compared) = (Some(comparison.drops), comparison.undecided);
         Ok(())
+    }
+
+    /// For a run that was to use every judge that it found. It notes those that the baseline had, and it has not.
+    pub fn note_lost_judges(&self, mutation: &mut Mutation) {
+        let (earlier, now) = (&self.1.scores, &mutation.scores);
+        let judges = [("tests", earlier.tests, now.tests), ("relations", earlier.relations, now.relations)];
+        for (name, ..) in judges.into_iter().filter(|(_, earlier, now)| earlier.is_some() && now.is_none()) {
+            mutation.not_compared.push(format!("it was scored by {name}, and there are none now"));
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! Measures what the tests and the relations would catch.
 
 use covary_core::document::Problem;
-use covary_core::mutation::{Diagnosis, Fate, Judge, MutantEntry, Mutation, Scores, Status};
+use covary_core::mutation::{Diagnosis, Fate, MutantEntry, Mutation, Scores, Status};
 use covary_core::names::count;
 
 use super::dispatch::Outcome;
@@ -72,7 +72,7 @@ pub fn mutate(
         fail_under: project.settings.fail_under,
         ..Mutation::default()
     };
-    let (mut troubles, mut may_record) = (Vec::new(), false);
+    let mut troubles = Vec::new();
     if let Some(why) = subject.mutants.failure() {
         troubles.push(Problem::new("", format!("the mutants could not be compiled: {why}")));
     } else if entries.is_empty() && !subject.all_ids.is_empty() {
@@ -85,12 +85,12 @@ pub fn mutate(
     } else if entries.is_empty() {
         warn("no line with a mutant has changed, so nothing was tried");
     } else {
-        troubles = judge(&subject, saved, &mut entries, &mut mutation, &mut may_record);
+        troubles = judge(&subject, saved, &mut entries, &mut mutation);
     }
     let is_judged = entries.iter().any(|entry| entry.tests.is_some() || entry.relations.is_some());
     if is_judged || troubles.is_empty() {
         apply_equivalents(&subject, saved, &mut entries, outcome);
-        diagnose(&subject, saved, survey, may_record, &mut entries);
+        diagnose(&subject, saved, survey, &mut entries);
         mutation.scores = Scores::of(&entries);
         let gated = apply_thresholds(&subject, request, &entries, &mut mutation);
         (outcome.document.mutants, outcome.document.mutation) = (Some(entries), Some(mutation));
@@ -111,13 +111,11 @@ fn has_tests(project: &Project) -> bool {
 }
 
 /// Fills in the fates. It gives the reasons why a judge that was wanted could say nothing.
-/// `may_record` is set if the suite was seen to leave the project as it is.
 fn judge(
     subject: &Subject,
     saved: &Saved,
     entries: &mut [MutantEntry],
     mutation: &mut Mutation,
-    may_record: &mut bool,
 ) -> Vec<Problem> {
     let project = subject.session.project;
     let has_relations = !saved.relations.is_empty();
@@ -155,15 +153,14 @@ fn judge(
                 (entry.tests, entry.at_import) = (fate.or(proven(mutant)), at_import.unwrap_or(false));
             }
             let is_reached = |entry: &MutantEntry| {
-                entry
-                    .tests
-                    .as_ref()
-                    .is_some_and(|fate| fate.status.is_detected() || fate.status == Status::Survived)
+                entry.tests.as_ref().is_some_and(|fate| {
+                    fate.status.is_detected() || [Status::Survived, Status::SetAside].contains(&fate.status)
+                })
             };
             if !subject.is_narrowed && project.options.shard.is_none() && !entries.iter().any(is_reached) {
                 warn("no test runs any of this code: they may all be skipped, or test another copy of it");
             }
-            (mutation.unusable_tests, *may_record) = (results.unusable, !results.writes);
+            (mutation.unusable_tests, mutation.reused) = (results.unusable, results.reused);
         }
         Some(Err(why)) => troubles.push(Problem::new("", format!("the tests can judge no mutant: {why}"))),
         None => {}
@@ -220,13 +217,7 @@ fn apply_equivalents(subject: &Subject, saved: &Saved, entries: &mut [MutantEntr
     }
 }
 
-fn diagnose(
-    subject: &Subject,
-    saved: &Saved,
-    survey: Option<&Survey>,
-    may_record: bool,
-    entries: &mut [MutantEntry],
-) {
+fn diagnose(subject: &Subject, saved: &Saved, survey: Option<&Survey>, entries: &mut [MutantEntry]) {
     for (entry, mutant) in entries.iter_mut().zip(&subject.inventory().mutants) {
         entry.diagnosis =
             entry.tests.as_ref().or(entry.relations.as_ref()).and_then(|fate| match fate.status {
@@ -237,9 +228,7 @@ fn diagnose(
     }
     let missed: Vec<usize> =
         (0..entries.len()).filter(|mutant| entries[*mutant].diagnosis.is_some()).collect();
-    for (mutant, input) in
-        timed("distinguishing inputs", || distinguish(subject, saved, survey, may_record, &missed))
-    {
+    for (mutant, input) in timed("distinguishing inputs", || distinguish(subject, saved, survey, &missed)) {
         entries[mutant].distinguishing_input = Some(input);
     }
 }
@@ -250,13 +239,15 @@ fn apply_thresholds(
     entries: &[MutantEntry],
     mutation: &mut Mutation,
 ) -> Result<(), Failure> {
-    request
-        .baseline
-        .as_ref()
-        .map(|baseline| baseline.compare(entries, mutation, subject.mutants.others()))
-        .transpose()?;
-    let errors = [Judge::Tests, Judge::Relations].map(|judge| judge.score(entries).error);
-    if request.insists && mutation.scores.overall().is_none() && errors != [0, 0] {
+    let project = subject.session.project;
+    if let Some(baseline) = &request.baseline {
+        baseline.compare(entries, mutation, subject.mutants.others())?;
+        if project.options.mutation.by.is_none() && !project.settings.no_tests && !entries.is_empty() {
+            baseline.note_lost_judges(mutation);
+        }
+    }
+    let mut fates = entries.iter().flat_map(|entry| entry.tests.iter().chain(&entry.relations));
+    if request.insists && mutation.scores.overall().is_none() && fates.any(|fate| fate.status.is_unjudged()) {
         return Err(Failure::inconclusive("no mutant could be judged", Some("`covary explain ID` says why")));
     }
     Ok(())

@@ -1,10 +1,12 @@
 //! Merges saved results, and renders them.
 
+use std::borrow::Cow;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use covary_core::document::Document;
 use covary_core::names::count;
+use covary_guard::{PrivateFiles, secrets};
 use covary_report::Sources;
 
 use super::gates::{self, Baseline};
@@ -25,11 +27,18 @@ const PROJECT_FILES: [&str; 4] =
 
 /// A result may come from anywhere, so only the source files of the project are read for it.
 fn sources(document: &Document, folder: &Path) -> Sources {
+    let private = PrivateFiles::new(folder);
     let read = |name: &str| {
-        let path = folder.join(name).canonicalize().ok().filter(|path| path.starts_with(folder))?;
+        let path = folder.join(name).canonicalize().ok();
+        let path = path.filter(|path| path.starts_with(folder) && !private.has(path))?;
         crate::language::Language::of_file(&path)?;
         path.metadata().ok().filter(|about| about.is_file() && about.len() <= MAX_SOURCE_BYTES)?;
-        std::fs::read(path).ok()
+        let bytes = std::fs::read(path).ok()?;
+        let hidden = match secrets::hide(&String::from_utf8_lossy(&bytes)) {
+            Cow::Owned(hidden) => Some(hidden.into_bytes()),
+            Cow::Borrowed(_) => None,
+        };
+        Some(hidden.unwrap_or(bytes))
     };
     let mut sources = Sources::gather(document, read);
     sources.prefix = repository_prefix(folder);
@@ -72,6 +81,7 @@ pub fn report(mut options: Reporting) -> Result<Exit, Failure> {
     }
     let (folder, baseline) =
         (project(&options)?, options.baseline.as_deref().map(Baseline::read).transpose()?);
+    crate::project::learn_secrets(&PrivateFiles::new(&folder).into(), &Store::new(&folder));
     let (store, mut exit, mut untried, mut wholes) =
         (Store::new(&folder), Exit::Done, Default::default(), vec![]);
     // Only a result that no command has given its verdict on can fail this one.
@@ -98,10 +108,10 @@ pub fn report(mut options: Reporting) -> Result<Exit, Failure> {
         }
         wholes.push(document);
     }
-    let mut document = match wholes.into_iter().reduce(results::combine) {
+    let mut document = results::without_secrets(match wholes.into_iter().reduce(results::combine) {
         Some(document) => document,
         None => last_results(&folder)?,
-    };
+    });
     if baseline.is_some() || options.fail_under.is_some() {
         let lacking =
             || Failure::usage("these results hold no mutants to put to a baseline or a threshold", None);
@@ -109,7 +119,7 @@ pub fn report(mut options: Reporting) -> Result<Exit, Failure> {
             document.mutants.as_ref().zip(document.mutation.as_mut()).ok_or_else(lacking)?;
         mutation.fail_under = options.fail_under.or(mutation.fail_under);
         baseline.map(|baseline| baseline.compare(entries, mutation, &untried)).transpose()?;
-        exit = exit.max(gates::on_mutants(mutation));
+        exit = exit.max(gates::on_mutants(entries, mutation));
     }
     if is_new {
         document.problems.iter().for_each(crate::progress::report);

@@ -58,6 +58,9 @@ impl<'a> Writer<'a> {
     pub fn spell(&self, case: &Case) -> Written<Vec<Statement>> {
         let mut ways = self.dialect().spell(case)?;
         ways.dedup_by(|a, b| a.text == b.text);
+        if ways.iter().any(|way| covary_guard::secrets::are_in(&way.text)) {
+            return Err("it would hold a secret".into());
+        }
         ways.retain(|way| way.text.len() <= MAX_LENGTH);
         if ways.is_empty() {
             Err(format!("its input takes more than {MAX_LENGTH} characters to write"))
@@ -91,7 +94,6 @@ impl<'a> Writer<'a> {
 
     fn confirm(&self, session: &Session, tried: &[(TargetId, &Statement)]) -> Written<Vec<Written<()>>> {
         let statements: Vec<&Statement> = tried.iter().map(|(_, statement)| *statement).collect();
-        let is_confined = !session.project.settings.unconfined;
         match self {
             Self::Python(_) => Ok(in_python(session, tried)),
             Self::Csharp(own) => {
@@ -101,7 +103,7 @@ impl<'a> Writer<'a> {
             }
             Self::Rust(own) => {
                 let _progress = Progress::new("compiling the tests", 0);
-                own.confirm(&statements, session.scratch.path(), is_confined)
+                own.confirm(&statements, session.scratch.path(), &session.project.permissions)
             }
         }
     }

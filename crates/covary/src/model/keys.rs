@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use covary_http::same_origin;
-use covary_model::Server;
+use covary_model::{MIN_SECRET, Server};
 
 /// The generator's, and the judge's.
 const VARIABLES: [&str; 2] = ["COVARY_API_KEY", "COVARY_JUDGE_API_KEY"];
@@ -14,6 +14,9 @@ static KEYS: OnceLock<[Option<String>; 2]> = OnceLock::new();
 /// No other thread may be running.
 pub unsafe fn take_keys() {
     KEYS.get_or_init(|| VARIABLES.map(|name| Some(std::env::var_os(name)?.to_string_lossy().into_owned())));
+    for key in KEYS.get().into_iter().flatten().flatten().filter(|key| key.len() >= MIN_SECRET) {
+        covary_guard::secrets::add("key", key);
+    }
     // SAFETY: the caller vouches that nothing reads the environment meanwhile.
     VARIABLES.iter().for_each(|name| unsafe { std::env::remove_var(name) });
 }

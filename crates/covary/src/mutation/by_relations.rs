@@ -11,6 +11,7 @@ use covary_core::target::TargetId;
 use serde::{Deserialize, Serialize};
 
 use super::Subject;
+use super::footprint::SavedFootprint;
 use super::ledger::Ledger;
 use crate::checking::Checking;
 use crate::relations::{Relation, Saved, inputs_text};
@@ -40,7 +41,9 @@ pub fn by_relations(subject: &Subject, saved: &Saved, mutants: &[usize]) -> Resu
     }) {
         by_target.entry(relation.law.owner).or_default().push(relation);
     }
-    let key = keys(subject, saved, &by_target);
+    let footprint = SavedFootprint::open(project, "relations");
+    let mut key = keys(subject, saved, &by_target);
+    key.values_mut().for_each(|key| key.push_str(&footprint.epoch));
     let ledger = Ledger::<Verdicts>::open(&project.store, "relations", inventory);
     let numbers: BTreeMap<&str, usize> =
         mutants.iter().map(|mutant| (&*inventory.mutants[*mutant].entry.id, *mutant)).collect();
@@ -122,6 +125,7 @@ pub fn by_relations(subject: &Subject, saved: &Saved, mutants: &[usize]) -> Resu
                 if verdicts.held > 0
                     && !verdicts.fates.values().flatten().any(|fate| fate.status == Status::Error)
                 {
+                    footprint.extend(|footprint| session.add_reads_to(footprint));
                     ledger.put(&target.id, key[&id].clone(), units, &verdicts);
                 }
                 verdicts

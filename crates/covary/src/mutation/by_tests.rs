@@ -7,7 +7,9 @@ use covary_core::names::short_id;
 use covary_worker::parallel;
 
 use super::Subject;
+use super::footprint::SavedFootprint;
 use super::ledger::Ledger;
+use super::set_aside::SetAside;
 use super::testing::{Baseline, NO_CSHARP_TESTS};
 use crate::language::Toolchain;
 use crate::progress::{Progress, timed, timing, warn};
@@ -18,8 +20,8 @@ pub struct TestResults {
     /// For each mutant that was asked about: its fate, and whether its code runs at import.
     pub fates: BTreeMap<usize, (Fate, bool)>,
     pub unusable: Vec<UnusableTest>,
-    /// Whether the suite writes in the project or in the home folder.
-    pub writes: bool,
+    /// How many of the verdicts came from the cache.
+    pub reused: usize,
 }
 
 /// The error says why the tests could judge nothing.
@@ -28,11 +30,9 @@ pub fn by_tests(subject: &Subject, mutants: &[usize]) -> Result<TestResults, Str
     if let Toolchain::Csharp(..) = session.runtime {
         return Err(NO_CSHARP_TESTS.into());
     }
-    let key = short_id(&[
-        session.fingerprint(),
-        &subject.ids(),
-        &format!("{:?} {}", project.folder, project.settings.unconfined),
-    ]);
+    let footprint = SavedFootprint::open(project, "tests");
+    let manner = format!("{} {:?} {:?}", footprint.epoch, project.folder, project.settings.test_args);
+    let key = short_id(&[session.fingerprint(), &subject.ids(), &manner]);
     let cached = project.store.load::<(String, String, Baseline)>(BASELINE);
     let cached = cached.filter(|(other, surroundings, baseline)| {
         *other == key && *surroundings == baseline.surroundings(&session.runtime)
@@ -43,18 +43,19 @@ pub fn by_tests(subject: &Subject, mutants: &[usize]) -> Result<TestResults, Str
         None => {
             subject.schemata()?;
             let _progress = Progress::new("running the tests", 0);
-            let baseline = timed("baseline", || Baseline::establish(subject))?;
+            let baseline =
+                timed("baseline", || footprint.extend(|footprint| Baseline::establish(subject, footprint)))?;
             (baseline.surroundings(&session.runtime), baseline)
         }
     };
     let inventory = subject.inventory();
     let start = inventory.digest(baseline.suite().start_units.iter().copied());
-    let context = short_id(&[&session.toolchain(), &surroundings, &inventory.skeleton, &start]);
+    let context = short_id(&[&session.toolchain(), &manner, &surroundings, &inventory.skeleton, &start]);
     let ledger = Ledger::open(&project.store, "tests", inventory);
-    let (mut fates, mut is_changed) = (BTreeMap::new(), is_new);
+    let (mut known, mut is_changed) = (Known::default(), is_new);
     loop {
-        if baseline.suite().usable().next().is_none() {
-            let first = baseline.unusable().into_iter().next();
+        if baseline.suite().whole().is_empty() {
+            let first = baseline.unusable().into_iter().min_by_key(|test| !test.by_guard);
             return Err(first.map_or("no test was found".into(), |first| {
                 format!("no test passes reliably; {}: {}", first.test, first.reason)
             }));
@@ -63,27 +64,53 @@ pub fn by_tests(subject: &Subject, mutants: &[usize]) -> Result<TestResults, Str
             // Without the cache, the next run merely does this again.
             let _ = project.store.save(BASELINE, &(&key, &surroundings, &baseline));
         }
-        let round = Round::new(subject, &baseline, &context, &ledger);
-        round.judge(mutants, &mut fates, is_new)?;
-        let exposed: BTreeMap<&String, &String> =
-            fates.values().flat_map(|judgement| &judgement.exposed).collect();
-        let at_start: Vec<bool> = fates.keys().map(|mutant| round.judge.runs_at_start(*mutant)).collect();
-        is_changed = false;
-        for test in baseline.suite_mut().tests.iter_mut().filter(|test| test.unusable.is_none()) {
-            test.unusable = exposed.get(&test.name).map(|why| why.to_string());
-            is_changed |= test.unusable.is_some();
-        }
+        let round = Round::new(subject, &baseline, &context, &ledger, &footprint);
+        round.judge(mutants, &mut known, is_new)?;
+        let at_start: Vec<bool> =
+            known.judgements.keys().map(|mutant| round.judge.runs_at_start(*mutant)).collect();
+        is_changed = known.set_exposed_tests_aside(baseline.suite_mut());
         if !is_changed {
-            let fates = fates
-                .into_iter()
-                .zip(at_start)
-                .map(|((mutant, judgement), at_start)| (mutant, (judgement.fate, at_start)));
+            let set_aside = SetAside::find(subject, &baseline);
+            let fates = known.judgements.into_iter().zip(at_start).map(|((mutant, judgement), at_start)| {
+                (mutant, (set_aside.revise(&inventory.mutants[mutant], judgement.fate), at_start))
+            });
             return Ok(TestResults {
                 fates: fates.collect(),
                 unusable: baseline.unusable(),
-                writes: baseline.writes(),
+                reused: known.reused.len(),
             });
         }
+    }
+}
+
+/// The verdicts so far, by mutant.
+#[derive(Default)]
+struct Known {
+    judgements: BTreeMap<usize, Judgement>,
+    /// Those that came from the cache.
+    reused: BTreeSet<usize>,
+}
+
+impl Known {
+    /// Acts on the tests that have failed without a mutant, and forgets the verdicts which that may change. It says
+    /// whether there were any such tests.
+    fn set_exposed_tests_aside(&mut self, suite: &mut Suite) -> bool {
+        let places: HashMap<String, usize> =
+            suite.tests.iter().map(|test| test.name.clone()).zip(0..).collect();
+        let mut changed = BTreeSet::new();
+        for (name, exposure) in self.judgements.values().flat_map(|judgement| &judgement.exposed) {
+            let Some(test) = places.get(name).map(|place| &mut suite.tests[*place]) else { continue };
+            if test.unusable.is_none() || (test.ordered && !exposure.needs_order) {
+                (test.unusable, test.ordered) = (Some(exposure.why.clone()), exposure.needs_order);
+                changed.insert(name.clone());
+            }
+        }
+        let has_new_ordered = changed.iter().any(|name| suite.tests[places[name]].ordered);
+        self.judgements.retain(|_, judgement| match &judgement.fate.by {
+            Some(killer) => !changed.contains(killer),
+            None => !has_new_ordered,
+        });
+        !changed.is_empty()
     }
 }
 
@@ -94,6 +121,7 @@ struct Round<'a> {
     judge: TestJudge<'a>,
     context: &'a str,
     ledger: &'a Ledger<Judgement>,
+    footprint: &'a SavedFootprint<'a>,
     /// For each test, something that changes when it does, or any code that it runs.
     digests: Vec<String>,
 }
@@ -104,6 +132,7 @@ impl<'a> Round<'a> {
         baseline: &'a Baseline,
         context: &'a str,
         ledger: &'a Ledger<Judgement>,
+        footprint: &'a SavedFootprint<'a>,
     ) -> Self {
         let (inventory, suite) = (subject.inventory(), baseline.suite());
         let digests = suite
@@ -116,57 +145,47 @@ impl<'a> Round<'a> {
             judge: TestJudge::new(inventory, suite),
             context,
             ledger,
+            footprint,
             digests: digests.collect(),
         }
     }
 
-    /// A kill rests on the tests up to the one that failed, and any other verdict on them all.
-    fn key(&self, mutant: usize, fate: &Fate) -> String {
-        let (tests, mut plan) =
-            (&self.baseline.suite().tests, [self.judge.plan(mutant).0, self.judge.readers(mutant)].concat());
-        plan.truncate(
-            plan.iter()
-                .position(|test| Some(&tests[*test].name) == fate.by.as_ref())
-                .map_or(plan.len(), |place| place + 1),
-        );
-        short_id(
-            &plan.iter().map(|test| self.digests[*test].as_str()).chain([self.context]).collect::<Vec<_>>(),
-        )
+    fn key(&self, mutant: usize, judgement: &Judgement) -> String {
+        let tests = self.judge.grounds(mutant, judgement).into_iter().map(|test| self.digests[test].as_str());
+        short_id(&tests.chain([self.context]).collect::<Vec<_>>())
     }
 
     fn keep(&self, mutant: usize, judgement: &Judgement) {
         let about = &self.subject.inventory().mutants[mutant];
         if judgement.fate.status != Status::Error {
             let units = judgement.units.iter().copied().chain(about.unit);
-            self.ledger.put(&about.entry.id, self.key(mutant, &judgement.fate), units, judgement);
+            self.ledger.put(&about.entry.id, self.key(mutant, judgement), units, judgement);
         }
     }
 
-    /// `known` holds the verdicts of the last round, which stand unless their test has proved unusable since.
+    /// Adds the verdicts that `known` lacks.
     fn judge(
         &self,
         mutants: &[usize],
-        known: &mut BTreeMap<usize, Judgement>,
+        Known { judgements: known, reused }: &mut Known,
         try_canary: bool,
     ) -> Result<(), String> {
         let (inventory, suite): (_, &Suite) = (self.subject.inventory(), self.baseline.suite());
-        let unusable: BTreeSet<&String> =
-            suite.tests.iter().filter(|test| test.unusable.is_some()).map(|test| &test.name).collect();
         let is_first = known.is_empty();
-        known.retain(|_, judgement| judgement.fate.by.as_ref().is_none_or(|test| !unusable.contains(test)));
         let mut open = Vec::new();
         for &mutant in mutants {
             let stored = || {
-                self.ledger
-                    .get(&inventory.mutants[mutant].entry.id, |judgement| self.key(mutant, &judgement.fate))
+                self.ledger.get(&inventory.mutants[mutant].entry.id, |judgement| self.key(mutant, judgement))
             };
-            if self.judge.plan(mutant).0.is_empty() && self.judge.readers(mutant).is_empty() {
+            if !self.judge.is_reached(mutant) {
                 known.insert(mutant, Judgement::from(Fate::new(Status::NoCoverage)));
             } else if let Some(judgement) = known.get(&mutant) {
                 self.keep(mutant, judgement);
             } else if let Some((judgement, units)) = stored() {
                 known.insert(mutant, Judgement { units: units.into_iter().collect(), ..judgement.clone() });
+                reused.insert(mutant);
             } else {
+                reused.remove(&mutant);
                 open.push(mutant);
             }
         }
@@ -184,7 +203,7 @@ impl<'a> Round<'a> {
         let canary = hot.first().filter(|_| try_canary && is_first);
         let queue = [&cold[..], &hot[..]].concat();
         let judged = self.baseline.with_lanes(self.subject, |new_lane| {
-            parallel(&queue, self.subject.session.project.settings.jobs, new_lane, |lane, mutant| {
+            parallel(&queue, self.baseline.jobs(self.subject.session.project), new_lane, |lane, mutant| {
                 if Some(mutant) == canary && self.judge.is_deaf(&mut **lane) {
                     warn("the tests pass even when the code that they reach is made to raise an error");
                 }
@@ -192,6 +211,7 @@ impl<'a> Round<'a> {
                 let judgement = progress.during(&inventory.mutants[*mutant].entry.file, || {
                     self.judge.judge(*mutant, &mut **lane)
                 });
+                self.footprint.extend(|footprint| lane.report_usage(footprint));
                 self.keep(*mutant, &judgement);
                 (judgement, lane.cpu_seconds() - before)
             })

@@ -1,19 +1,29 @@
-//! The lines that differ from a revision, as git sees them.
+//! The lines that a change since a revision puts in doubt: those that differ, and those that weakened tests reached.
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use crate::exit::Failure;
+use covary_core::mutation::Reach;
 
-/// By file, relative to the project.
+use super::weakening::{Edit, lost_reach};
+use crate::exit::Failure;
+use crate::progress::note;
+use crate::project::Project;
+
 #[derive(Default)]
-pub struct Changes(BTreeMap<String, Vec<RangeInclusive<u32>>>);
+pub struct Changes {
+    /// By file, relative to the project.
+    lines: BTreeMap<String, Vec<RangeInclusive<u32>>>,
+    /// What tests and laws reached that have been weakened or removed.
+    lost: Reach,
+}
 
 impl Changes {
     /// What the working tree has changed since it parted from `revision`. A file that git does not track is all new.
-    pub fn since(revision: &str, folder: &Path) -> Result<Self, Failure> {
+    pub fn since(revision: &str, project: &Project) -> Result<Self, Failure> {
+        let folder = &project.folder;
         let fail = |why: String| Failure::usage(format!("--in-diff {revision}: {why}"), None);
         git(folder, &["rev-parse", "--show-toplevel"]).map_err(fail)?;
         let commit = git(
@@ -49,7 +59,14 @@ impl Changes {
         for file in
             git(folder, &["ls-files", "--others", "--exclude-standard", "-z"]).map_err(fail)?.split('\0')
         {
-            changes.0.insert(file.into(), vec![1..=u32::MAX]);
+            changes.lines.insert(file.into(), vec![1..=u32::MAX]);
+        }
+        let edits = edits(folder, base.trim()).map_err(fail)?;
+        changes.lost = lost_reach(&edits, &project.code.texts(folder));
+        if changes.lost.is_open {
+            note("the change weakens or removes tests whose reach is not known, so every mutant is tried");
+        } else if !changes.lost.lines.is_empty() {
+            note("the change weakens or removes tests, so the mutants that they reached are tried too");
         }
         Ok(changes)
     }
@@ -66,7 +83,7 @@ impl Changes {
                 in_header = false;
                 let (start, count) = added.split_once(',').unwrap_or((added, "1"));
                 if let (Ok(start), Ok(count @ 1..)) = (start.parse::<u32>(), count.parse::<u32>()) {
-                    changes.0.entry(file.clone()).or_default().push(start..=start + count - 1);
+                    changes.lines.entry(file.clone()).or_default().push(start..=start + count - 1);
                 }
             }
         }
@@ -74,12 +91,24 @@ impl Changes {
     }
 
     pub fn touch(&self, file: &str, lines: &RangeInclusive<u32>) -> bool {
-        self.0
-            .get(file)
-            .into_iter()
-            .flatten()
-            .any(|changed| changed.start() <= lines.end() && lines.start() <= changed.end())
+        let mut changed = self.lines.get(file).into_iter().flatten();
+        self.lost.is_open
+            || self.lost.lines.get(file).is_some_and(|lost| lost.range(lines.clone()).next().is_some())
+            || changed.any(|changed| changed.start() <= lines.end() && lines.start() <= changed.end())
     }
+}
+
+/// The files that differ from `base` and can bear on tests, with their texts there and here.
+fn edits(folder: &Path, base: &str) -> Result<Vec<Edit>, String> {
+    let names = git(folder, &["diff", "--name-only", "--relative", "--no-renames", "-z", base, "--"])?;
+    let edit = |file: &str| Edit {
+        file: file.into(),
+        before: git(folder, &["cat-file", "blob", &format!("{base}:./{file}")]).unwrap_or_default(),
+        after: String::from_utf8_lossy(&std::fs::read(folder.join(file)).unwrap_or_default()).into_owned(),
+    };
+    let untracked = git(folder, &["ls-files", "--others", "--exclude-standard", "-z"])?;
+    let files = names.split_terminator('\0').chain(untracked.split_terminator('\0'));
+    Ok(files.filter(|file| Edit::may_matter(file)).map(edit).collect())
 }
 
 fn git(folder: &Path, arguments: &[&str]) -> Result<String, String> {

@@ -19,13 +19,11 @@ use crate::survey::{Survey, record};
 const MAX_TARGETS: usize = 4;
 const TARGET_TIME: Duration = Duration::from_secs(40);
 
-/// `survey` is one that covers the project's targets already, if there is one. Otherwise the suite is run for
-/// example inputs, if it `may_record`.
+/// `survey` is one that covers the project's targets already, if there is one.
 pub fn distinguish(
     subject: &Subject,
     saved: &Saved,
     survey: Option<&Survey>,
-    may_record: bool,
     missed: &[usize],
 ) -> BTreeMap<usize, DistinguishingInput> {
     let (session, project, inventory) = (subject.session, subject.session.project, subject.inventory());
@@ -35,7 +33,7 @@ pub fn distinguish(
     let options = (
         settings.seed,
         settings.no_tests,
-        may_record || survey.is_some(),
+        &settings.test_args,
         settings.keep_recorded_text,
         settings.unconfined,
         &settings.allow,
@@ -67,7 +65,7 @@ pub fn distinguish(
     let Some(Ok(schemata)) = (!ids.is_empty()).then(|| subject.schemata()) else { return found };
     let mut own = None;
     let survey = survey.unwrap_or_else(|| {
-        let survey = own.insert(Survey::new(session, &saved.domains, record(session, may_record)));
+        let survey = own.insert(Survey::new(session, &saved.domains, record(session)));
         survey.cover(&Vec::from_iter(ids), |_| true);
         survey
     });
@@ -92,6 +90,9 @@ pub fn distinguish(
                 let mut seek = |&mutant: &usize| {
                     let (difference, assertion, units) = search.assertion(mutant)?;
                     let input = search.seeker.entry(&difference, assertion);
+                    if covary_guard::secrets::hide_in_json(&mut serde_json::json!(input)) {
+                        return None;
+                    }
                     ledger.put(&inventory.mutants[mutant].entry.id, key.clone(), units, &Some(input.clone()));
                     Some((mutant, input))
                 };

@@ -57,6 +57,9 @@ impl<T: Serialize + DeserializeOwned> Ledger<T> {
         if let (Some(mut file), Ok(text)) =
             (self.file.as_ref(), serde_json::to_string(&Line { id: id.into(), key, units, value }))
         {
+            if covary_guard::secrets::are_in(&text) {
+                return;
+            }
             // One write, which starts a new line, so that neither another run nor a torn line can spoil it.
             let _ = file.write_all(format!("\n{text}").as_bytes());
         }

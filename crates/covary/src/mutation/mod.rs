@@ -5,9 +5,12 @@ mod by_relations;
 mod by_tests;
 mod changes;
 mod distinguishing;
+mod footprint;
 mod ledger;
+mod set_aside;
 mod subject;
 mod testing;
+mod weakening;
 
 pub use by_relations::by_relations;
 pub use by_tests::by_tests;

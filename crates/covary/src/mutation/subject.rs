@@ -28,10 +28,7 @@ pub struct Selection {
 impl Selection {
     pub fn new(project: &Project, most: Option<usize>) -> Result<Self, Failure> {
         let revision = project.options.mutation.in_diff.as_deref();
-        Ok(Self {
-            changes: revision.map(|revision| Changes::since(revision, &project.folder)).transpose()?,
-            most,
-        })
+        Ok(Self { changes: revision.map(|revision| Changes::since(revision, project)).transpose()?, most })
     }
 
     /// The files whose mutants would be among these, if they could be read.

@@ -1,11 +1,12 @@
 //! What differs between languages in running a project's own tests.
 
-use covary_core::mutation::{Suite, TestRunner, UnusableTest};
-use covary_core::names::short_id;
+use covary_core::mutation::{Suite, Test, TestRunner, UnusableTest};
+use covary_guard::{Footprint, is_explained};
 use serde::{Deserialize, Serialize};
 
 use super::Subject;
 use crate::language::{Mutants, Toolchain};
+use crate::project::Project;
 
 pub const NO_CSHARP_TESTS: &str =
     "Covary runs neither Unity's test runner nor any other C# tests; use --by relations";
@@ -28,42 +29,59 @@ pub trait Lane: TestRunner {
     fn cpu_seconds(&self) -> f64 {
         0.0
     }
+
+    /// Adds what its runs have read since this was last asked.
+    fn report_usage(&mut self, footprint: &mut Footprint);
 }
 
 impl Lane for covary_python::Lane<'_> {
     fn cpu_seconds(&self) -> f64 {
         self.cpu_seconds
     }
+
+    fn report_usage(&mut self, footprint: &mut Footprint) {
+        self.add_usage_to(footprint);
+    }
 }
 
-impl Lane for covary_rust::suite::Lane<'_> {}
+impl Lane for covary_rust::suite::Lane<'_> {
+    fn report_usage(&mut self, footprint: &mut Footprint) {
+        self.add_usage_to(footprint);
+    }
+}
 
 pub type NewLane<'a> = &'a (dyn Fn() -> Box<dyn Lane + 'a> + Sync);
 
 fn track<'a>(subject: &'a Subject) -> Result<Track<'a>, String> {
     let (session, schemata, inventory) = (subject.session, subject.schemata()?, subject.inventory());
-    let scratch = session
-        .scratch
-        .outside()
-        .map_err(|error| format!("cannot make a temporary folder for the tests: {error}"))?;
-    let confined = !session.project.settings.unconfined;
+    let (scratch, permissions) = (session.test_scratch()?, &*session.project.permissions);
+    let arguments = &session.project.settings.test_args[..];
     match (session.runtime.python().zip(schemata.python.as_ref()), &schemata.rust, &subject.mutants) {
-        (Some(((runtime, files), schemata)), ..) => {
-            Ok(Track::Python(covary_python::Track { runtime, files, inventory, schemata, scratch, confined }))
-        }
+        (Some(((runtime, files), schemata)), ..) => Ok(Track::Python(covary_python::Track {
+            runtime,
+            files,
+            inventory,
+            schemata,
+            scratch,
+            permissions,
+            arguments,
+        })),
         (_, Some(built), Mutants::Rust(mutants)) => {
-            let (programs, numbers) = (built.tests()?, &mutants.numbers[..]);
-            Ok(Track::Rust(covary_rust::suite::Track { programs, inventory, numbers, scratch, confined }))
+            let (programs, numbers) = (built.tests(arguments)?, &mutants.numbers[..]);
+            Ok(Track::Rust(covary_rust::suite::Track { programs, inventory, numbers, scratch, permissions }))
         }
         _ => Err(NO_CSHARP_TESTS.into()),
     }
 }
 
 impl Baseline {
-    pub fn establish(subject: &Subject) -> Result<Self, String> {
+    pub fn establish(subject: &Subject, footprint: &mut Footprint) -> Result<Self, String> {
         match track(subject)? {
-            Track::Python(track) => covary_python::Baseline::establish(track).map(Self::Python),
-            Track::Rust(track) => covary_rust::suite::Baseline::establish(&track).map(Self::Rust),
+            Track::Python(track) => covary_python::Baseline::establish(track, footprint).map(Self::Python),
+            Track::Rust(track) => {
+                let jobs = subject.session.project.settings.jobs;
+                covary_rust::suite::Baseline::establish(&track, jobs, footprint).map(Self::Rust)
+            }
         }
     }
 
@@ -85,34 +103,43 @@ impl Baseline {
     pub fn surroundings(&self, toolchain: &Toolchain) -> String {
         match (self, toolchain) {
             (Self::Python(own), Toolchain::Python(_, files)) => {
-                short_id(&[&own.surroundings(files), &format!("{:?}", own.manner.room)])
+                format!("{} {}", covary_python::Baseline::surroundings(files), own.manner.copy)
             }
             (_, Toolchain::Rust(project, ..)) => project.surroundings(),
             _ => String::new(),
         }
     }
 
-    /// Whether the suite writes in the project or in the home folder.
-    pub fn writes(&self) -> bool {
-        matches!(self, Self::Python(own) if own.manner.room.copy)
+    /// How many runs of the tests there may be at once.
+    pub fn jobs(&self, project: &Project) -> usize {
+        match self {
+            Self::Python(own) if own.manner.is_exclusive || project.permissions.shares_anything() => 1,
+            Self::Python(_) => project.settings.jobs,
+            Self::Rust(own) => own.most_jobs.unwrap_or(usize::MAX).min(project.settings.jobs),
+        }
+    }
+
+    /// The files whose tests could not even be listed, and why.
+    pub fn broken(&self) -> Vec<(String, String)> {
+        match self {
+            Self::Python(own) => {
+                let files = own.manner.broken.iter();
+                files.map(|(file, why)| (file.clone(), format!("it cannot be collected: {why}"))).collect()
+            }
+            Self::Rust(own) => own.broken.clone().into_iter().collect(),
+        }
     }
 
     pub fn unusable(&self) -> Vec<UnusableTest> {
-        let broken: Vec<_> = match self {
-            Self::Python(own) => own
-                .manner
-                .broken
-                .iter()
-                .map(|(file, why)| (file, format!("it cannot be collected: {why}")))
-                .collect(),
-            Self::Rust(own) => own.broken.iter().map(|(file, why)| (file, why.clone())).collect(),
+        let reason = |test: &Test| {
+            // One that passes and runs nothing has most likely been skipped.
+            let skipped = test.hindrance.clone().filter(|_| test.units.is_empty());
+            let note = if test.ordered { "it runs only with the whole suite, since " } else { "" };
+            Some((test.name.clone(), note.to_owned() + &test.unusable.clone().or(skipped)?))
         };
-        let tests = self.suite().tests.iter().filter_map(|test| Some((&test.name, test.unusable.clone()?)));
-        broken
-            .into_iter()
-            .chain(tests)
-            .map(|(test, reason)| UnusableTest { test: test.clone(), reason })
-            .collect()
+        let entry =
+            |(test, reason): (String, String)| UnusableTest { test, by_guard: is_explained(&reason), reason };
+        self.broken().into_iter().chain(self.suite().tests.iter().filter_map(reason)).map(entry).collect()
     }
 
     pub fn with_lanes<T>(&self, subject: &Subject, work: impl FnOnce(NewLane) -> T) -> Result<T, String> {

@@ -10,6 +10,7 @@ use covary_core::law::Law;
 use covary_core::print::Printer;
 use covary_core::shard::Piece;
 use covary_core::target::{Input, TargetId};
+use covary_guard::secrets;
 
 use super::given::{Scope, quoted};
 use super::read::{FOLDER, Saved, VERSION, load, load_with};
@@ -109,9 +110,10 @@ pub fn inputs_text(id: TargetId, domain: &Domain, catalog: &Catalog) -> String {
         Some((param.name.clone(), scope(&target.module, catalog).type_text(ty.as_ref()?)))
     }));
     let examples = domain.examples.iter().map(|example| Printer(&name).call(&target.call(example)));
+    let examples: Vec<String> = examples.filter(|example| !secrets::are_in(example)).collect();
     let rows = [
         ("given", given.or(target.params.iter().any(|param| param.optional).then(|| "{}".into()))),
-        ("examples", (!domain.examples.is_empty()).then(|| list(examples))),
+        ("examples", (!examples.is_empty()).then(|| list(examples.into_iter()))),
         (
             "refuses",
             (domain.lists_refusals || domain.refuses != catalog.errors.refusals)
@@ -236,6 +238,7 @@ fn pieces(
             });
         }
     }
+    pieces.retain(|piece| !secrets::are_in(&piece.text));
     pieces
 }
 

@@ -254,7 +254,8 @@ fn keys_go_to_their_servers_and_nowhere_else() {
     let model =
         Model::start(|asked| Answer::text(json!([with(relation(STEP), json!({ "rationale": asked.key }))])));
     let judge = Model::start(usual);
-    let mut command = project.command(&model.line(&format!("--json --judge-url {}", judge.url)));
+    let mut command =
+        project.command(&model.line(&format!("--json --allow-write . --judge-url {}", judge.url)));
     let ran =
         Ran::from(command.env("COVARY_API_KEY", KEY).env("COVARY_JUDGE_API_KEY", "other").output().unwrap())
             .exits(0);

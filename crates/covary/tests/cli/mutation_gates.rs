@@ -12,32 +12,14 @@ fn project() -> Project {
     Project::new(&[("a.py", A), ("b.py", B), ("test_all.py", STRONG)])
 }
 
-fn git(project: &Project, line: &str) {
-    let mut command = Command::new("git");
-    command.args([
-        "-c",
-        "user.name=test",
-        "-c",
-        "user.email=test@example.invalid",
-        "-c",
-        "commit.gpgsign=false",
-    ]);
-    assert!(
-        command.args(line.split(' ')).current_dir(&project.folder).output().unwrap().status.success(),
-        "git {line}"
-    );
-}
-
 #[test]
 fn in_diff_takes_the_lines_that_changed_since_the_branches_parted() {
     let project = project();
     project.run("mutate --in-diff HEAD").exits(2).says(&["not a git repository"]);
-    ["init -b main", "add .", "commit -m one", "branch work"]
-        .into_iter()
-        .for_each(|line| git(&project, line));
+    ["init -b main", "add .", "commit -m one", "branch work"].into_iter().for_each(|line| project.git(line));
     assert_eq!(project.mutate("--in-diff HEAD --fail-under 90").mutants().len(), 0);
     project.write("b.py", B.replace("x - 4", "x - 4 + 0"));
-    ["commit -am two", "checkout work"].into_iter().for_each(|line| git(&project, line));
+    ["commit -am two", "checkout work"].into_iter().for_each(|line| project.git(line));
     project.write("a.py", format!("# A new first line.\n{}", A.replace("x * 3", "3 * x")));
     project.write("new one/c é.py", "X = 1 - 1\n");
     assert_eq!(project.mutate("--in-diff main --operators arith").changes(), ["return 3 / x", "X = 1 + 1"]);

@@ -85,7 +85,7 @@ class Tests(unittest.TestCase):
 }
 
 #[test]
-fn red_flaky_and_order_dependent_tests_are_named_and_kill_nothing() {
+fn red_flaky_and_order_dependent_tests_are_named_and_make_no_false_kill() {
     let tests = r#"
 import os, random, m
 STATE = []

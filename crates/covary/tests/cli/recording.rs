@@ -53,13 +53,12 @@ def test_c_generator_is_not_consumed(once):
 
 #[test]
 fn a_suite_that_cannot_run_is_named_and_does_not_stop_discovery() {
-    let project = Project::new(&[
-        ("m.py", "def f(x: int): return abs(x)\n"),
-        ("test_m.py", "import missing_plugin\n"),
-        ("pytest.ini", "[pytest]\naddopts = --no-such-flag\n"),
-    ])
-    .on("full");
+    let project =
+        Project::new(&[("m.py", "def f(x: int): return abs(x)\n"), ("test_m.py", "import missing_plugin\n")])
+            .on("full");
     project.discover().says(&["could not collect test_m.py", "missing_plugin"]).admits(&["f(-x) == f(x)"]);
+    project.write("pytest.ini", "[pytest]\naddopts = --no-such-flag\n");
+    project.discover().says(&["unrecognized arguments: --no-such-flag"]);
 }
 
 #[test]

@@ -56,9 +56,16 @@ fn mutated_files(ran: &Ran) -> BTreeSet<&str> {
 fn the_files_that_macros_declare_or_include_have_targets_and_mutants() {
     let project = Project::rust(&FILES);
     let scanned = project.run("scan --json").exits(0);
-    let public = ["m.posix.blocks", "m.shapes.sides", "m.shapes.round.across", "m.type.width", "m.pasted"];
-    // The method of a type from such a file has the id that it has while the file is unknown.
-    let others = ["m.outer.inner.deep", "m.moved.far", "m.Square_corners"];
+    // The method of a type from such a file keeps the id that stored relations have for it.
+    let public = [
+        "m.posix.blocks",
+        "m.shapes.sides",
+        "m.shapes.round.across",
+        "m.type.width",
+        "m.pasted",
+        "m.Square_corners",
+    ];
+    let others = ["m.outer.inner.deep", "m.moved.far"];
     assert_eq!(BTreeSet::from_iter(scanned.ids()), public.into_iter().chain(others).collect());
     scanned.can_call(&scanned.ids());
     for id in scanned.ids() {

@@ -12,7 +12,7 @@ pub fn repository() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").canonicalize().unwrap()
 }
 
-/// One of [`VERSIONS`], which have no packages, or `full`, which has pytest, its plugins and NumPy.
+/// One of [`VERSIONS`], which have no packages, `full`, which has pytest, its plugins and NumPy, or `shuffling`, which has pytest-randomly.
 pub fn python(name: &str) -> PathBuf {
     static SETUP: Once = Once::new();
     SETUP.call_once(|| assert!(Command::new(repository().join("scripts/setup")).status().unwrap().success()));
@@ -137,6 +137,7 @@ impl Project {
 
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_covary"));
+        let (line, test_arguments) = line.split_once(" -- ").unwrap_or((line, ""));
         command.args(line.split_whitespace()).current_dir(&self.folder).env_remove("VIRTUAL_ENV");
         command.env("DOTNET_ROOT", dotnet()).env_remove("GITHUB_ACTIONS");
         if !["explain", "audit", "report", "completions"].iter().any(|name| line.starts_with(name))
@@ -144,11 +145,38 @@ impl Project {
         {
             command.arg("--python").arg(&self.python);
         }
+        command.args((!test_arguments.is_empty()).then_some("--")).args(test_arguments.split_whitespace());
         command
     }
 
     pub fn run(&self, line: &str) -> Ran {
         self.command(line).output().unwrap().into()
+    }
+
+    pub fn run_with(&self, variables: &[(&str, &str)], line: &str) -> Ran {
+        self.command(line).envs(variables.iter().copied()).output().unwrap().into()
+    }
+
+    /// A new folder beside the project, with these files.
+    pub fn beside(&self, name: &str, files: &[(&str, &str)]) -> PathBuf {
+        let folder = self.folder.with_file_name(name);
+        std::fs::create_dir_all(&folder).unwrap();
+        files.iter().for_each(|(path, text)| self.write(&format!("../{name}/{path}"), text));
+        folder
+    }
+
+    pub fn git(&self, line: &str) {
+        let mut command = Command::new("git");
+        command.args([
+            "-c",
+            "user.name=test",
+            "-c",
+            "user.email=test@example.com",
+            "-c",
+            "commit.gpgsign=false",
+        ]);
+        let output = command.args(line.split(' ')).current_dir(&self.folder).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     }
 
     /// Discovery with the fewest trials that it allows.

@@ -100,13 +100,9 @@ fn inputs(project: &Project, boxes: &Boxes) -> Vec<(PathBuf, String)> {
             }
         }
     }
-    for entry in
-        ignore::WalkBuilder::new(project.folder.join(relations::FOLDER)).standard_filters(false).build()
-    {
-        if let Ok(entry) = entry {
-            found.push((resolve(entry.path(), MAX_LINKS), "holds relations".into()));
-        }
-    }
+    let files =
+        ignore::WalkBuilder::new(project.folder.join(relations::FOLDER)).standard_filters(false).build();
+    found.extend(files.flatten().map(|entry| (resolve(entry.path(), MAX_LINKS), "holds relations".into())));
     found
 }
 

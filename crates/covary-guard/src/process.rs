@@ -3,7 +3,7 @@
 use std::io;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, ExitStatus};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, kill_process_group, waitid};
@@ -13,7 +13,7 @@ use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, kill_pro
 static RUNNING: Mutex<Vec<(Pid, bool)>> = Mutex::new(Vec::new());
 
 fn running() -> MutexGuard<'static, Vec<(Pid, bool)>> {
-    RUNNING.lock().unwrap_or_else(PoisonError::into_inner)
+    crate::lock(&RUNNING)
 }
 
 /// A child in a session of its own. Dropping it ends the child and everything that the child started.
@@ -46,7 +46,7 @@ impl Group {
 
     /// For a child whose own children may leave its group. It adopts those that are orphaned. When it is to end,
     /// even because Covary has died, it gets a hang-up, on which it must end them.
-    pub fn spawn_adopting(
+    pub(crate) fn spawn_adopting(
         command: Command,
         prepare: impl FnOnce(&mut Command) -> io::Result<()>,
     ) -> io::Result<Self> {
@@ -64,7 +64,7 @@ impl Group {
         Ok(group)
     }
 
-    pub(crate) fn id(&self) -> u32 {
+    pub fn id(&self) -> u32 {
         self.child.id()
     }
 
