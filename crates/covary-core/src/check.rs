@@ -7,7 +7,7 @@ use crate::law::{Discard, Judged, Law, Owner, Trial, write_type};
 use crate::runner::{Memo, Runner};
 use crate::shrink::shrink;
 use crate::target::TargetId;
-use crate::trial::{BATCH, BLOCK, Subject, Tally, judge_all, judge_inputs};
+use crate::trial::{BATCH, BLOCK, LawUnderTest, Tally, judge_all, judge_inputs};
 use crate::ty::Fit;
 use crate::value::Value;
 
@@ -42,7 +42,7 @@ impl Checked {
     /// Takes in a violation that came to light after its trials.
     pub fn refute(&mut self, failure: Trial, pool: &Pool, owner: Owner, runner: &mut dyn Runner) {
         self.tally.record(Judged::Trial(failure.clone().into()));
-        let (trial, repeats) = smallest(&Subject::new(self.law.clone(), pool), owner, &failure, runner);
+        let (trial, repeats) = smallest(&LawUnderTest::new(self.law.clone(), pool), owner, &failure, runner);
         self.status = RelationStatus::Violated;
         self.counterexample = Some(trial);
         self.reason = Some(if repeats { FOUND_BY_SEARCH } else { DID_NOT_REPEAT }.to_owned());
@@ -77,7 +77,7 @@ pub fn check_noting(
     let (mut memo, is_black_box) = (Memo::default(), world.target(id).black_box);
     let (mut subjects, mut replayed) = (Vec::new(), Vec::new());
     for (law, remembered) in laws {
-        let mut subject = Subject::new(law, &pool);
+        let mut subject = LawUnderTest::new(law, &pool);
         let fits = |inputs: &&Vec<Value>| {
             subject
                 .types
@@ -99,7 +99,7 @@ pub fn check_noting(
     }
 
     let (mut drawn, mut by_clock) = (0, false);
-    let wants_more = |subject: &Subject| {
+    let wants_more = |subject: &LawUnderTest| {
         let tally = &subject.tally;
         let is_capped = tally.discards.contains_key(&Discard::Capped);
         tally.trials() < budget.trials
@@ -131,7 +131,7 @@ pub fn check_noting(
             runner,
         );
         for (place, mut row) in open.into_iter().zip(rows) {
-            let Subject { law, tally, steadiness, .. } = &mut subjects[place];
+            let LawUnderTest { law, tally, steadiness, .. } = &mut subjects[place];
             if is_black_box {
                 steadiness.confirm(law, &mut row, owner, runner);
             }
@@ -146,7 +146,7 @@ pub fn check_noting(
         }
         drawn += size;
     }
-    let conclude = |(subject, replayed): (Subject, usize)| {
+    let conclude = |(subject, replayed): (LawUnderTest, usize)| {
         let drawn = if subject
             .every_input
             .as_ref()
@@ -172,7 +172,7 @@ fn violates(judged: &Judged) -> bool {
 }
 
 fn conclude(
-    subject: Subject,
+    subject: LawUnderTest,
     world: &World,
     owner: Owner,
     drawn: usize,
@@ -217,7 +217,12 @@ fn conclude(
 }
 
 /// The shrunk failure, and whether it also fails in a worker that has made no other call.
-pub fn smallest(subject: &Subject, owner: Owner, failure: &Trial, runner: &mut dyn Runner) -> (Trial, bool) {
+pub fn smallest(
+    subject: &LawUnderTest,
+    owner: Owner,
+    failure: &Trial,
+    runner: &mut dyn Runner,
+) -> (Trial, bool) {
     // A real record is the better witness, and `Steadiness` has seen to the repeats.
     if owner.catalog.targets[owner.id].black_box {
         return (failure.clone(), true);

@@ -37,7 +37,7 @@ impl Domain {
             );
             match (&usable, &param.default) {
                 (Type::Unknown, Some(default)) if *default != Value::None => {
-                    Some(crate::study::type_of([default])).filter(Type::is_concrete)
+                    Some(crate::profiling::type_of([default])).filter(Type::is_concrete)
                 }
                 (Type::Unknown | Type::None, _) if param.optional => None,
                 (Type::Unknown, _) => Some(param.ty.clone()),

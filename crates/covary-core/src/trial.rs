@@ -134,7 +134,7 @@ impl Tally {
 
 /// A law under test.
 #[derive(Clone, Debug)]
-pub struct Subject {
+pub struct LawUnderTest {
     pub law: Law,
     /// The types of its variables.
     pub types: Vec<Type>,
@@ -144,7 +144,7 @@ pub struct Subject {
     pub steadiness: Steadiness,
 }
 
-impl Subject {
+impl LawUnderTest {
     pub fn new(law: Law, pool: &Pool) -> Self {
         let types: Vec<_> = law.variables.iter().map(|variable| pool.type_of(&law, variable)).collect();
         Self {
@@ -172,7 +172,7 @@ impl Subject {
             && consistent >= undetermined
     }
 
-    /// Why [`Subject::has_evidence`] is false.
+    /// Why [`LawUnderTest::has_evidence`] is false.
     pub fn lack_of_evidence(&self) -> String {
         let tally = &self.tally;
         let (undetermined, discarded) = (tally.count(Verdict::Undetermined), tally.discarded());
@@ -202,12 +202,12 @@ impl Subject {
 
 /// For each subject, values for its variables on the inputs with these numbers, where any could be drawn.
 pub fn bind_inputs(
-    subjects: &[&Subject],
+    subjects: &[&LawUnderTest],
     pool: &Pool,
     numbers: Range<usize>,
 ) -> Vec<Vec<Option<Vec<Value>>>> {
     let inputs: Vec<_> = numbers.map(|number| (number, pool.input(number))).collect();
-    let bind = |subject: &&Subject| match &subject.every_input {
+    let bind = |subject: &&LawUnderTest| match &subject.every_input {
         Some(all) => inputs.iter().map_while(|(number, _)| all.get(*number).cloned().map(Some)).collect(),
         None => inputs
             .iter()
@@ -219,7 +219,7 @@ pub fn bind_inputs(
 
 /// Judges each subject on the inputs with these numbers. The result has one row for each subject.
 pub fn judge_inputs(
-    subjects: &[&Subject],
+    subjects: &[&LawUnderTest],
     pool: &Pool,
     numbers: Range<usize>,
     owner: Owner,

@@ -148,7 +148,7 @@ internal static class MathsValueTests
     {
         LayerMask mask = LayerMask.GetMask("Default", "UI");
         Expect.Equal((mask.value, LayerMask.LayerToName(4)), (33, "Water"));
-        Expect.Throws<UnsupportedException>(() => LayerMask.NameToLayer("Furniture"));
+        Expect.Throws<UnsupportedException>(() => LayerMask.NameToLayer("SceneDefaults"));
         UnsupportedException.Pending = null;
     }
 }

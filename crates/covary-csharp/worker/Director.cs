@@ -51,29 +51,29 @@ internal sealed class Set(Type type, List<(string Path, object? Value)> parts)
 internal sealed class Director
 {
     private readonly Project project;
-    private readonly Furniture furniture;
+    private readonly SceneDefaults defaults;
     private readonly Dictionary<(Type, string), bool> saved = [];
     private readonly Dictionary<string, string[]> steps = [];
 
     public Director(Project project, Decoder decoder)
     {
-        (this.project, furniture) = (project, new(project, decoder));
-        Paths = new(project, furniture.Coercion) { Assigned = furniture.Losses.Mend };
+        (this.project, defaults) = (project, new(project, decoder));
+        Paths = new(project, defaults.Coercion) { Assigned = defaults.Losses.Mend };
         Coercion.ActorOf = set => Build(set, null);
     }
 
-    public Coercion Coercion => furniture.Coercion;
+    public Coercion Coercion => defaults.Coercion;
     public Paths Paths { get; }
 
     /// <summary>What a method needed that set-up could not provide.</summary>
     public string? Lack { get; private set; }
 
-    public string Describe(int gap) => furniture.Losses.Describe(gap);
+    public string Describe(int gap) => defaults.Losses.Describe(gap);
 
     public void Reset()
     {
         Stage.Reset();
-        furniture.Reset();
+        defaults.Reset();
         Lack = null;
     }
 
@@ -117,7 +117,7 @@ internal sealed class Director
         }
         finally
         {
-            Lack ??= furniture.Losses.Among(member?.Touches);
+            Lack ??= defaults.Losses.Among(member?.Touches);
         }
     }
 
@@ -159,13 +159,13 @@ internal sealed class Director
         {
             return set.Actor;
         }
-        set.Actor = set.Type.IsSubclassOf(typeof(UnityEngine.Object)) ? furniture.Cast(set.Type) : set.Type;
-        furniture.Invite(first?.Company ?? []);
-        if (furniture.HasSetUp(set.Type))
+        set.Actor = set.Type.IsSubclassOf(typeof(UnityEngine.Object)) ? defaults.Cast(set.Type) : set.Type;
+        defaults.Invite(first?.Company ?? []);
+        if (defaults.HasSetUp(set.Type))
         {
             ApplySaved(set);
         }
-        furniture.SetUp(set.Actor, first?.Method.Name);
+        defaults.SetUp(set.Actor, first?.Method.Name);
         // To move a parent is to move its children, so parents come first.
         ApplyAll(set, ofParents: true);
         ApplyAll(set, ofParents: false);
@@ -236,7 +236,7 @@ internal sealed class Director
                 Scene => true,
                 _ when owner != set.Actor && owner is not Type => true,
                 Type => false,
-                _ => Paths.Find(set.Type, names.Span[0]) is not FieldInfo field || Furniture.IsSerialised(field),
+                _ => Paths.Find(set.Type, names.Span[0]) is not FieldInfo field || SceneDefaults.IsSerialised(field),
             };
         }
         return isSaved;

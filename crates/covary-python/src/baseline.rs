@@ -10,13 +10,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::files::Files;
-use crate::lane::{FirstRun, Lane, Lanes, Manner, Track};
 use crate::mutants::TestDigests;
+use crate::test_worker::{FirstRun, SuiteContext, SuiteOptions, TestWorker, TestWorkers};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Baseline {
     pub suite: Suite,
-    pub manner: Manner,
+    pub options: SuiteOptions,
 }
 
 #[derive(Deserialize)]
@@ -33,45 +33,49 @@ pub(crate) struct Collected {
 }
 
 impl Collected {
-    pub fn by(lane: &mut Lane, first_run: FirstRun) -> Result<Self, String> {
-        lane.first_run = Some(first_run);
-        let answer = lane.ask(&json!({"collect": true}), "tests")?.pop().unwrap_or_default();
+    pub fn by(worker: &mut TestWorker, first_run: FirstRun) -> Result<Self, String> {
+        worker.first_run = Some(first_run);
+        let answer = worker.ask(&json!({"collect": true}), "tests")?.pop().unwrap_or_default();
         let mut collected: Self = serde_json::from_value(answer)
             .map_err(|error| format!("the tests' names were garbled: {error}"))?;
-        collected.broken.values_mut().for_each(|why| *why = lane.with_cause(why));
-        collected.refusals = lane.take_refusals();
-        if lane.wants_copy() {
+        collected.broken.values_mut().for_each(|why| *why = worker.with_cause(why));
+        collected.refusals = worker.take_refusals();
+        if worker.wants_copy() {
             return Err("the tests write in the project as they load".into());
         }
-        lane.first_run.get_or_insert_default().order =
+        worker.first_run.get_or_insert_default().order =
             collected.tests.iter().map(|test| test.0.clone()).collect();
         Ok(collected)
     }
 }
 
 /// Does the work in the project's folder, and again in a copy of it if the tests try to write there.
-pub(crate) fn with_room<T>(track: Track, unittest: bool, mut work: impl FnMut(&mut Lane, &Manner) -> T) -> T {
-    let mut manner = Manner { unittest, ..Manner::default() };
+pub(crate) fn with_write_access<T>(
+    context: SuiteContext,
+    unittest: bool,
+    mut work: impl FnMut(&mut TestWorker, &SuiteOptions) -> T,
+) -> T {
+    let mut options = SuiteOptions { unittest, ..SuiteOptions::default() };
     loop {
-        let lanes = Lanes::new(track, &manner, &Suite::default());
-        let mut lane = lanes.lane();
-        let result = work(&mut lane, &manner);
-        if !lane.wants_copy() {
+        let workers = TestWorkers::new(context, &options, &Suite::default());
+        let mut worker = workers.worker();
+        let result = work(&mut worker, &options);
+        if !worker.wants_copy() {
             return result;
         }
-        drop(lane);
-        manner.copy = true;
+        drop(worker);
+        options.copy = true;
     }
 }
 
 impl Baseline {
     /// The error says why no test could be run. What the tests use is added to `footprint`.
-    pub fn establish(track: Track, footprint: &mut Footprint) -> Result<Self, String> {
+    pub fn establish(context: SuiteContext, footprint: &mut Footprint) -> Result<Self, String> {
         let mut attempt = |unittest| {
-            with_room(track, unittest, |lane, manner| {
-                let baseline = observe(track, lane, manner);
-                if !lane.wants_copy() {
-                    lane.add_usage_to(footprint);
+            with_write_access(context, unittest, |worker, options| {
+                let baseline = observe(context, worker, options);
+                if !worker.wants_copy() {
+                    worker.add_usage_to(footprint);
                 }
                 baseline
             })
@@ -81,7 +85,7 @@ impl Baseline {
         };
         let usual = attempt(false);
         // unittest finds some files that pytest does not, but it would heed nothing that was said to pytest.
-        if has_green(&usual) || track.files.is_set_up_for_pytest() || !track.arguments.is_empty() {
+        if has_green(&usual) || context.files.is_set_up_for_pytest() || !context.arguments.is_empty() {
             return usual;
         }
         Some(attempt(true)).filter(has_green).unwrap_or(usual)
@@ -95,11 +99,15 @@ impl Baseline {
     }
 }
 
-fn observe(track: Track, lane: &mut Lane, manner: &Manner) -> Result<Baseline, String> {
+fn observe(
+    context: SuiteContext,
+    worker: &mut TestWorker,
+    options: &SuiteOptions,
+) -> Result<Baseline, String> {
     let start = Instant::now();
-    let mut collected = Collected::by(lane, FirstRun::default())?;
+    let mut collected = Collected::by(worker, FirstRun::default())?;
     let start_seconds = start.elapsed().as_secs_f64();
-    let mut digests = TestDigests::new(track.files);
+    let mut digests = TestDigests::new(context.files);
     let tests = collected.tests.into_iter().map(|(name, group, file, function)| {
         let home = group.split("::").next().unwrap_or_default();
         let digest =
@@ -113,26 +121,26 @@ fn observe(track: Track, lane: &mut Lane, manner: &Manner) -> Result<Baseline, S
         shares_state: true,
         ..Suite::default()
     };
-    let forward = lane.observe(&Vec::from_iter(0..suite.tests.len()), 0, true)?;
-    suite.establish(&forward, lane)?;
+    let forward = worker.observe(&Vec::from_iter(0..suite.tests.len()), 0, true)?;
+    suite.establish(&forward, worker)?;
     collected.refusals.retain(|refusal| !refusal.is_minor());
     for test in &mut suite.tests {
-        test.digest.extend(test.reads.iter().map(|file| track.files.digest(file)));
+        test.digest.extend(test.reads.iter().map(|file| context.files.digest(file)));
         // A test that runs nothing may have been skipped for what the guard stopped while it was loaded.
         if test.units.is_empty() && test.hindrance.is_none() {
             test.hindrance = explain(&collected.refusals);
         }
     }
-    lane.take_refusals();
-    let activity = &lane.usage.activity;
-    let manner = Manner {
+    worker.take_refusals();
+    let activity = &worker.usage.activity;
+    let options = SuiteOptions {
         is_exclusive: activity.is_exclusive(),
         refusals: activity.refusals.clone(),
-        habits: std::mem::take(&mut lane.habits),
+        habits: std::mem::take(&mut worker.habits),
         broken: collected.broken,
         start_seconds,
         start_steps: collected.steps,
-        ..manner.clone()
+        ..options.clone()
     };
-    Ok(Baseline { suite, manner })
+    Ok(Baseline { suite, options })
 }

@@ -16,11 +16,11 @@ use covary_worker::{Worker, decode_literal};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
-use crate::baseline::{Collected, with_room};
+use crate::baseline::{Collected, with_write_access};
 use crate::files::Files;
-use crate::lane::{FirstRun, Lane, Track};
 use crate::runtime::Runtime;
 use crate::schemata::Schemata;
+use crate::test_worker::{FirstRun, SuiteContext, TestWorker};
 
 /// A slow suite is stopped here, and what it has called so far is used.
 const SUITE_TIME: Duration = Duration::from_secs(120);
@@ -36,7 +36,7 @@ pub struct Recording {
 }
 
 impl Recording {
-    /// Runs the test suite under its guard. `scratch` and `arguments` are as in a [`Track`].
+    /// Runs the test suite under its guard. `scratch` and `arguments` are as in a [`SuiteContext`].
     pub fn of_suite(
         runtime: &Runtime,
         files: &Files,
@@ -46,18 +46,18 @@ impl Recording {
     ) -> Self {
         let inventory = &Inventory::default();
         let schemata = &Schemata::none(runtime);
-        let track = Track { runtime, files, inventory, schemata, scratch, permissions, arguments };
-        with_room(track, false, |lane, _| {
+        let context = SuiteContext { runtime, files, inventory, schemata, scratch, permissions, arguments };
+        with_write_access(context, false, |worker, _| {
             let deadline = Instant::now() + SUITE_TIME;
             let first_run =
                 FirstRun { record: files.sources.clone(), deadline: Some(deadline), ..FirstRun::default() };
-            let trouble = match run_tests(lane, first_run) {
+            let trouble = match run_tests(worker, first_run) {
                 Err(_) if Instant::now() >= deadline => {
                     Some(format!("the tests were stopped after {} s", SUITE_TIME.as_secs()))
                 }
                 result => result.unwrap_or_else(Some),
             };
-            let calls = lane.first_run.iter().flat_map(|run| &run.calls).map(Json::to_string).collect();
+            let calls = worker.first_run.iter().flat_map(|run| &run.calls).map(Json::to_string).collect();
             Self { calls, trouble }
         })
     }
@@ -71,9 +71,9 @@ impl Recording {
 }
 
 /// It gives the reason why some tests did not run to their end, if there is one.
-fn run_tests(lane: &mut Lane, first_run: FirstRun) -> Result<Option<String>, String> {
-    let collected = Collected::by(lane, first_run)?;
-    let seen = lane.observe(&Vec::from_iter(0..collected.tests.len()), 0, false)?;
+fn run_tests(worker: &mut TestWorker, first_run: FirstRun) -> Result<Option<String>, String> {
+    let collected = Collected::by(worker, first_run)?;
+    let seen = worker.observe(&Vec::from_iter(0..collected.tests.len()), 0, false)?;
     let stopped = collected.tests.iter().zip(&seen).filter(|(_, seen)| seen.failure.is_some());
     let stopped: Vec<_> =
         stopped.filter_map(|(test, seen)| Some((&test.0, seen.hindrance.as_ref()?))).collect();

@@ -7,7 +7,7 @@ use covary_guard::{Activity, Footprint};
 use serde::Deserialize;
 use serde_json::Value as Json;
 
-use crate::lane::Track;
+use crate::test_worker::SuiteContext;
 
 /// The interpreter and the C library read variables that start so, where the worker cannot see it.
 const ALWAYS_READ: [&str; 8] = ["PYTHON", "PYTEST", "LANG", "LC_", "TZ", "LD_", "SSL_", "SQLITE_"];
@@ -23,17 +23,17 @@ pub struct Usage {
 
 impl Usage {
     /// Takes what the worker says that the tests use.
-    pub(crate) fn note(&mut self, used: &Json, track: &Track) {
+    pub(crate) fn note(&mut self, used: &Json, context: &SuiteContext) {
         let Ok((kind, name)) = <(String, String)>::deserialize(used) else { return };
         match kind.as_str() {
             "variable" => _ = self.variables.insert(name),
             "variables" => self.reads_all_variables = true,
             _ => {
-                // A scratch copy lies three folders deep: the lane's, `copy`, and the project's name.
-                let within = Path::new(&name).strip_prefix(track.scratch).ok();
+                // A scratch copy lies three folders deep: the test worker's, `copy`, and the project's name.
+                let within = Path::new(&name).strip_prefix(context.scratch).ok();
                 let in_copy = within.filter(|path| path.iter().nth(1).is_some_and(|part| part == "copy"));
                 let original =
-                    in_copy.map(|path| track.files.folder.iter().chain(path.iter().skip(3)).collect());
+                    in_copy.map(|path| context.files.folder.iter().chain(path.iter().skip(3)).collect());
                 self.folders.insert(original.unwrap_or(name.into()));
             }
         }
@@ -47,12 +47,12 @@ impl Usage {
     }
 
     /// The source and the test files are left out, since each verdict knows the functions that it rests on.
-    pub fn add_to(mut self, footprint: &mut Footprint, track: &Track) {
-        let files = track.files;
+    pub fn add_to(mut self, footprint: &mut Footprint, context: &SuiteContext) {
+        let files = context.files;
         let is_tracked = |path: &Path| {
             let name = path.strip_prefix(&files.folder).ok().and_then(Path::to_str);
-            path.starts_with(track.scratch)
-                || path.starts_with(&track.runtime.scratch)
+            path.starts_with(context.scratch)
+                || path.starts_with(&context.runtime.scratch)
                 || name.is_some_and(|name| files.sources.iter().chain(&files.tests).any(|own| own == name))
         };
         // Another program does not say which variables it reads, or why it lists a folder.

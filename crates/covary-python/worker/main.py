@@ -1,6 +1,6 @@
 """Starts the worker as `main.py MODE CONFIG`.
 
-`serve` answers calls, `build` compiles mutants, `probe` compiles probes, and `lane` runs tests.
+`serve` answers calls, `build` compiles mutants, `probe` compiles probes, and `tests` runs tests.
 """
 
 from __future__ import annotations
@@ -34,9 +34,9 @@ def main() -> None:
 
         probes.build(config)
     else:
-        from covary_worker.lane import Lane
+        from covary_worker.test_worker import TestWorker
 
-        Lane(config).run()
+        TestWorker(config).run()
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
 use crate::calls::Registry;
-use crate::hooks::{NONE, OverBudget, board};
+use crate::hooks::{NONE, OverBudget, flags};
 use crate::json::{Json, list, quoted};
 use crate::value::{Fault, Made, Val};
 use crate::{system, time, wire};
@@ -41,7 +41,7 @@ pub fn serve(crates: &[fn(&mut Registry)]) {
     };
     (0..=2).for_each(|stream| system::redirect(nothing.as_raw_fd(), stream));
     std::panic::set_hook(Box::new(|_| {}));
-    board().unwinds.store(1, Relaxed);
+    flags().unwinds.store(1, Relaxed);
     let mut server = Server {
         registry,
         channel: BufReader::new(channel.into()),
@@ -105,7 +105,7 @@ impl Server {
             } else if has("with") {
                 self.run(request.get("with"), request.get("calls").items());
             } else if has("entered") {
-                self.entered.extend(marks(&board().units, self.table.get("units")));
+                self.entered.extend(marks(&flags().units, self.table.get("units")));
                 self.send(&format!(r#"{{"units":{}}}"#, list(&self.entered)));
             } else if has("texts") {
                 let texts = self.limited(self.limit, 5.0, |registry| {
@@ -120,7 +120,7 @@ impl Server {
 
     fn serve_copy(&mut self, mutant: &Json) {
         let number = mutant.at(0).count().and_then(|place| self.table.get("numbers").at(place).count());
-        board().mutant.store(number.map_or(NONE, |number| number as u32), Relaxed);
+        flags().mutant.store(number.map_or(NONE, |number| number as u32), Relaxed);
         self.limit = mutant.at(2).count().map_or(u64::MAX, |turns| turns as u64);
         self.send("{}");
         self.serve();
@@ -128,13 +128,13 @@ impl Server {
 
     /// What `work` gives, or its fault, as JSON.
     fn limited(&self, steps: u64, seconds: f64, work: impl FnOnce(&Registry) -> Made<String>) -> String {
-        board().steps.store(0, Relaxed);
-        board().limit.store(steps, Relaxed);
+        flags().steps.store(0, Relaxed);
+        flags().limit.store(steps, Relaxed);
         system::limit_cpu(seconds);
         let result = guarded(|| work(&self.registry));
-        board().limit.store(u64::MAX, Relaxed);
+        flags().limit.store(u64::MAX, Relaxed);
         let (kind, classes, message) = match result {
-            _ if board().steps.load(Relaxed) > steps => ("budget", vec![], String::new()),
+            _ if flags().steps.load(Relaxed) > steps => ("budget", vec![], String::new()),
             Ok(answer) => return answer,
             Err(Fault::OverBudget) => ("budget", vec![], String::new()),
             Err(Fault::Raised(classes, message)) => ("raised", classes, message),
@@ -158,19 +158,19 @@ impl Server {
         let file = self.table.get("files").items().iter().position(|file| file == with.get("file"));
         let (start, mut bundle, is_traced) = (Instant::now(), String::new(), budget.is_some() || is_survey);
         if is_traced {
-            marks(&board().sites, self.table.get("sites"));
-            self.entered.extend(marks(&board().units, self.table.get("units")));
+            marks(&flags().sites, self.table.get("sites"));
+            self.entered.extend(marks(&flags().units, self.table.get("units")));
         }
         for (place, call) in calls.iter().enumerate() {
             let steps = budget.map_or(self.limit, |budget| budget as u64);
             let mut answer = self.limited(steps, seconds, |registry| {
                 Ok(wire::encode(&shown(registry.call(call, false)?, call), size))
             });
-            let is_stuck = self.limit != u64::MAX && board().steps.load(Relaxed) > steps;
+            let is_stuck = self.limit != u64::MAX && flags().steps.load(Relaxed) > steps;
             if is_traced {
                 let (sites, units) = (
-                    marks(&board().sites, self.table.get("sites")),
-                    marks(&board().units, self.table.get("units")),
+                    marks(&flags().sites, self.table.get("sites")),
+                    marks(&flags().units, self.table.get("units")),
                 );
                 let probes = sites
                     .iter()
@@ -178,7 +178,7 @@ impl Server {
                     .filter(|probe| probe.at(0).count() == file);
                 let lines = list(probes.filter_map(|probe| probe.at(1).count()).collect::<BTreeSet<_>>());
                 let (steps, sites) =
-                    (board().steps.load(Relaxed), list(&sites[..if is_survey { sites.len() } else { 0 }]));
+                    (flags().steps.load(Relaxed), list(&sites[..if is_survey { sites.len() } else { 0 }]));
                 answer = format!(
                     r#"{{"traced":{answer},"steps":{steps},"lines":{lines},"sites":{sites},"units":{}}}"#,
                     list(&units)

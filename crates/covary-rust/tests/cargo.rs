@@ -8,7 +8,7 @@ use std::process::Command;
 use covary_core::mutation::{Failure, FailureKind, Inventory, Job, TestRunner};
 use covary_guard::{Footprint, Permissions};
 use covary_rust::cargo::{Choice, Failed, Texts, Workspace};
-use covary_rust::suite::{Baseline, Lane, Programs, Track};
+use covary_rust::suite::{Baseline, Programs, SuiteContext, TestWorker};
 use tempfile::TempDir;
 
 struct Project {
@@ -180,18 +180,18 @@ fn with_suite(
     let (programs, scratch) = (Programs::build(&mut mirror, &[]).unwrap(), tempfile::tempdir().unwrap());
     let (inventory, numbers) = (Inventory { sites: 2, ..Inventory::default() }, Vec::from_iter(0..20));
     let permissions = Permissions { write: shared.to_vec(), ..Permissions::new(&project.top.join("ws")) };
-    let track = Track {
+    let context = SuiteContext {
         programs: &programs,
         inventory: &inventory,
         numbers: &numbers,
         scratch: scratch.path(),
         permissions: &permissions,
     };
-    let baseline = Baseline::establish(&track, 2, &mut Footprint::default()).unwrap();
-    let mut lane = Lane::new(&track, &baseline.suite);
+    let baseline = Baseline::establish(&context, 2, &mut Footprint::default()).unwrap();
+    let mut worker = TestWorker::new(&context, &baseline.suite);
     check(&baseline, &mut |mutant, name| {
         let test = baseline.suite.tests.iter().position(|test| test.name == name).expect(name);
-        lane.run(&Job { mutant: Some(mutant), tests: vec![test], ..Job::default() }).unwrap().failure
+        worker.run(&Job { mutant: Some(mutant), tests: vec![test], ..Job::default() }).unwrap().failure
     });
 }
 

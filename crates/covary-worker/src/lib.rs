@@ -4,12 +4,12 @@
 mod parallel;
 mod snapshots;
 mod suite;
-mod trial;
+mod test_run;
 mod wire;
 mod worker;
 
 pub use parallel::parallel;
 pub use suite::{SuiteProcess, describe_ending, ran_out_of_cpu};
-pub use trial::{Allowance, Trial};
+pub use test_run::{Allowance, TestRun};
 pub use wire::{decode_literal, encode_call};
 pub use worker::{Launch, Limits, Task, Worker};

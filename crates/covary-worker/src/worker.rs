@@ -12,7 +12,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use covary_core::call::{Call, Outcome};
-use covary_core::mutation::Switchboard;
+use covary_core::mutation::MutantRunner;
 use covary_core::runner::{Runner, Trace};
 use covary_guard::{Activity, Guarded, Permissions, Policy, Refusal, Role};
 use serde_json::{Value as Json, json};
@@ -88,7 +88,7 @@ struct Process {
     forked: bool,
     /// The sites that loading the module reached, and how loading the current mutant failed.
     loaded: Vec<usize>,
-    stillborn: Option<Outcome>,
+    load_failure: Option<Outcome>,
     scratch: TempDir,
 }
 
@@ -181,7 +181,7 @@ impl<'a> Worker<'a> {
                     break;
                 }
             };
-            if let Some(outcome) = process.stillborn.clone() {
+            if let Some(outcome) = process.load_failure.clone() {
                 rest = outcome;
                 break;
             }
@@ -249,15 +249,15 @@ impl Runner for Worker<'_> {
     }
 }
 
-impl Switchboard for Worker<'_> {
+impl MutantRunner for Worker<'_> {
     fn choose(&mut self, mutant: Option<(usize, usize)>, steps: u64) -> Result<(), Outcome> {
         self.refresh();
         self.mutant = mutant.map(|(mutant, site)| (mutant, site, steps));
         self.task.iter_mut().for_each(|(_, start)| *start = Instant::now());
-        self.ready().map_err(|why| Outcome::Unavailable(why.into()))?.stillborn.clone().map_or(Ok(()), Err)
+        self.ready().map_err(|why| Outcome::Unavailable(why.into()))?.load_failure.clone().map_or(Ok(()), Err)
     }
 
-    fn survey(&mut self, calls: &[Arc<Call>]) -> Vec<(Outcome, Trace)> {
+    fn run_noting_reach(&mut self, calls: &[Arc<Call>]) -> Vec<(Outcome, Trace)> {
         self.execute(calls, None, true)
     }
 
@@ -315,7 +315,7 @@ impl Process {
                 module: None,
                 forked: false,
                 loaded: vec![],
-                stillborn: None,
+                load_failure: None,
                 scratch,
             })
         };
@@ -357,7 +357,7 @@ impl Process {
             (self.module, self.loaded) = (Some(task.module.clone()), wire::numbers(&answer["sites"]));
         }
         if !self.forked {
-            (self.forked, self.stillborn) = match self.exchange(&json!({"fork": true, "mutant": mutant})) {
+            (self.forked, self.load_failure) = match self.exchange(&json!({"fork": true, "mutant": mutant})) {
                 Ok(answer) => (true, answer.get("fault").and_then(wire::decode_fault)),
                 Err(lost) if mutant.is_none() => return Err(explain(lost)),
                 Err(Lost::Hung) => (false, Some(Outcome::Hung)),

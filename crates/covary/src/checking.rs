@@ -2,8 +2,8 @@
 
 use covary_core::check::{Budget, CHECK_TRIALS};
 use covary_core::domain::{Domain, World};
+use covary_core::profiling::complete;
 use covary_core::runner::Runner;
-use covary_core::study::complete;
 use covary_core::target::TargetId;
 
 use crate::relations::{Relation, Saved};

@@ -8,7 +8,7 @@ use covary_core::document::Origin;
 use covary_core::mutation::Operator;
 use covary_guard::Server;
 
-use crate::sharding::{Part, part};
+use crate::sharding::{ShardNumber, part};
 
 /// Finds and checks metamorphic relations in code whose right answer is hard to write down.
 #[derive(Parser)]
@@ -131,7 +131,7 @@ pub struct Options {
     #[arg(last = true, value_name = "ARGS")]
     pub test_args: Vec<String>,
     #[arg(skip)]
-    pub shard: Option<Part>,
+    pub shard: Option<ShardNumber>,
     #[arg(skip)]
     pub from_shards: Vec<PathBuf>,
     #[arg(skip)]
@@ -162,7 +162,7 @@ pub struct Checking {
     options: Options,
     /// Only part I of N, counting from 1. `covary report` merges the parts
     #[arg(long, value_name = "I/N", value_parser = part)]
-    shard: Option<Part>,
+    shard: Option<ShardNumber>,
 }
 
 impl From<Checking> for Options {
@@ -303,7 +303,7 @@ pub struct Discovering {
     options: Options,
     /// Only part I of N, counting from 1. It saves no relation
     #[arg(long, value_name = "I/N", value_parser = part, conflicts_with = "model")]
-    shard: Option<Part>,
+    shard: Option<ShardNumber>,
     /// Only save the relations that these results of --shard hold
     #[arg(long, value_name = "RESULT", num_args = 1.., conflicts_with_all = ["shard", "model"])]
     pub from_shards: Vec<PathBuf>,
@@ -340,7 +340,7 @@ pub struct Mutating {
     options: Options,
     /// Only part I of N, counting from 1. `covary report` merges the parts, and takes the baseline
     #[arg(long, value_name = "I/N", value_parser = part, conflicts_with = "baseline")]
-    shard: Option<Part>,
+    shard: Option<ShardNumber>,
     #[command(flatten)]
     mutation: MutationOptions,
 }

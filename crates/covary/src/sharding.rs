@@ -16,12 +16,12 @@ pub const RELATION_FILES: &str = "relation files";
 pub const SOURCE: &str = "source or tests";
 
 #[derive(Clone, Copy)]
-pub struct Part {
+pub struct ShardNumber {
     pub index: usize,
     pub count: usize,
 }
 
-pub fn part(text: &str) -> Result<Part, String> {
+pub fn part(text: &str) -> Result<ShardNumber, String> {
     let numbers = text
         .split_once('/')
         .and_then(|(index, count)| index.trim().parse().ok().zip(count.trim().parse().ok()));
@@ -29,13 +29,13 @@ pub fn part(text: &str) -> Result<Part, String> {
     let (index, count) = numbers
         .filter(fits)
         .ok_or(format!("expected I/N, with I from 1 to N, and N at most {MAX_SHARDS}"))?;
-    Ok(Part { index, count })
+    Ok(ShardNumber { index, count })
 }
 
 impl Project {
     /// Those of these targets that fall to this shard, or all of them. Targets that weigh nothing are shared out too.
     pub fn own_targets(&self, weighed: impl IntoIterator<Item = (TargetId, usize)>) -> BTreeSet<TargetId> {
-        let Some(Part { index, count }) = self.options.shard else {
+        let Some(ShardNumber { index, count }) = self.options.shard else {
             return weighed.into_iter().map(|(id, _)| id).collect();
         };
         let (heavy, light): (Vec<_>, Vec<_>) = weighed.into_iter().partition(|(_, weight)| *weight > 0);
@@ -65,7 +65,7 @@ impl Project {
 
     /// Marks the document as this shard's, if this is one.
     pub fn stamp(&self, document: &mut Document, mut internal: Internal, exit: Exit) {
-        let Some(Part { index, count }) = self.options.shard else { return };
+        let Some(ShardNumber { index, count }) = self.options.shard else { return };
         internal.common.extend(self.common().map(|(name, digest)| (name.to_owned(), digest)));
         let owners = document.relations.iter().flatten().map(|entry| &entry.claim.target);
         let ids: BTreeSet<&String> =

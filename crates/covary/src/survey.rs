@@ -6,7 +6,7 @@ use covary_core::document::TargetEntry;
 use covary_core::domain::{Domain, World};
 use covary_core::infer::Profiles;
 use covary_core::names::short_id;
-use covary_core::study::{Knowledge, Obstacle, borrow, study, type_of};
+use covary_core::profiling::{Knowledge, Obstacle, borrow, profile_target, type_of};
 use covary_core::target::{Input, Kind, TargetId};
 use covary_core::ty::Type;
 use covary_python::Recording;
@@ -175,7 +175,7 @@ impl<'a> Survey<'a> {
             if let Some((first, lent)) = borrowed.get_mut(usize::from(target.has_receiver())).zip(lent) {
                 *first = lent;
             }
-            study(
+            profile_target(
                 &self.world,
                 id,
                 &Knowledge {

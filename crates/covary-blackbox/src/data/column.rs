@@ -9,7 +9,7 @@ use super::{Column, Fault, cell, shown};
 type Witness = Option<(usize, String)>;
 
 #[derive(Default)]
-pub struct Survey {
+pub struct ColumnSummary {
     pub declared: Option<Column>,
     pub used: bool,
     /// The cells that quotes mark as text, and those of them that are a JSON list or object.
@@ -29,7 +29,7 @@ pub struct Survey {
     unsure_comma: Witness,
 }
 
-impl Survey {
+impl ColumnSummary {
     pub fn new(declared: Option<Column>) -> Self {
         Self { declared, ..Self::default() }
     }
@@ -98,14 +98,19 @@ impl Survey {
     }
 }
 
-pub fn decimal_mark(surveys: &[Survey], delimiter: Option<u8>, quoting: Quoting) -> Result<char, Fault> {
-    let first = |witness: fn(&Survey) -> &Witness| {
-        let numeric =
-            surveys.iter().filter(|survey| matches!(survey.kind(quoting), Column::Number | Column::Mixed));
-        numeric.filter_map(|survey| witness(survey).as_ref()).min()
+pub fn decimal_mark(
+    summaries: &[ColumnSummary],
+    delimiter: Option<u8>,
+    quoting: Quoting,
+) -> Result<char, Fault> {
+    let first = |witness: fn(&ColumnSummary) -> &Witness| {
+        let numeric = summaries
+            .iter()
+            .filter(|summary| matches!(summary.kind(quoting), Column::Number | Column::Mixed));
+        numeric.filter_map(|summary| witness(summary).as_ref()).min()
     };
     let choose = "give the decimal mark, `,` or `.`: `decimal = \",\"` for a target, `--decimal ,` for audit";
-    match (first(|survey| &survey.point), first(|survey| &survey.comma)) {
+    match (first(|summary| &summary.point), first(|summary| &summary.comma)) {
         (Some(point), Some(comma)) => {
             let ((earlier, other), (line, cell)) = (point.min(comma), point.max(comma));
             Err(Fault::at(*line, format!("{cell} has another decimal mark than {other} on line {earlier}"))
@@ -114,8 +119,8 @@ pub fn decimal_mark(surveys: &[Survey], delimiter: Option<u8>, quoting: Quoting)
         (Some(_), None) => Ok('.'),
         (None, Some(_)) => Ok(','),
         (None, None) => {
-            let point = first(|survey| &survey.unsure_point).filter(|_| delimiter == Some(b';'));
-            match first(|survey| &survey.unsure_comma).or(point) {
+            let point = first(|summary| &summary.unsure_point).filter(|_| delimiter == Some(b';'));
+            match first(|summary| &summary.unsure_comma).or(point) {
                 Some((line, cell)) => {
                     let message = format!("{cell} may have a decimal mark or a thousands separator");
                     Err(Fault::at(*line, message).help(choose))

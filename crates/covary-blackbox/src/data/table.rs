@@ -5,7 +5,7 @@ use std::path::Path;
 
 use covary_core::value::{Text, Value};
 
-use super::column::{Survey, decimal_mark};
+use super::column::{ColumnSummary, decimal_mark};
 use super::dialect::{self, Dialect};
 use super::footer::{FooterFinder, may_be_total};
 use super::number::is_number;
@@ -37,7 +37,7 @@ struct Table {
 
 /// What the first pass finds.
 struct Overview {
-    surveys: Vec<Survey>,
+    summaries: Vec<ColumnSummary>,
     quoting: Quoting,
     /// The lines of totals and notes.
     footers: BTreeSet<usize>,
@@ -59,24 +59,24 @@ pub fn read(path: &Path, layout: &Layout, usual_delimiter: u8) -> Result<Records
     if found.quoting != Quoting::Neutral {
         found = overview(body()?, &header, &columns, found.quoting)?;
     }
-    let Overview { surveys, quoting, footers } = found;
-    let field = |(place, ((name, _), survey)): (usize, (&(String, _), &Survey))| {
-        (survey.used || !name.is_empty()).then(|| Field {
+    let Overview { summaries, quoting, footers } = found;
+    let field = |(place, ((name, _), summary)): (usize, (&(String, _), &ColumnSummary))| {
+        (summary.used || !name.is_empty()).then(|| Field {
             place,
             name: if name.is_empty() { format!("column_{}", place + 1).into() } else { name.as_str().into() },
-            kind: survey.kind(quoting),
-            takes_empty_text: survey.takes_empty_text(),
-            declared: survey.declared.is_some(),
+            kind: summary.kind(quoting),
+            takes_empty_text: summary.takes_empty_text(),
+            declared: summary.declared.is_some(),
             sum: 0.0,
         })
     };
-    let fields: Vec<_> = columns.iter().zip(&surveys).enumerate().filter_map(field).collect();
+    let fields: Vec<_> = columns.iter().zip(&summaries).enumerate().filter_map(field).collect();
     if layout.columns.is_empty() && lacks_header(&fields, &header, quoting) {
         return Err(Fault::at(header.line, "the first row has numbers where the names of columns should be")
             .help("add a header row above it"));
     }
     header::expect_distinct(fields.iter().map(|field| &*field.name), header.line)?;
-    let decimal = layout.decimal.map_or_else(|| decimal_mark(&surveys, delimiter, quoting), Ok)?;
+    let decimal = layout.decimal.map_or_else(|| decimal_mark(&summaries, delimiter, quoting), Ok)?;
     Ok(Box::new(Table {
         rows: body()?,
         row: Row::default(),
@@ -90,19 +90,19 @@ pub fn read(path: &Path, layout: &Layout, usual_delimiter: u8) -> Result<Records
     }))
 }
 
-/// Surveys the columns as if the quoting were `assumed`, and finds what it really is.
+/// Summarises the columns as if the quoting were `assumed`, and finds what it really is.
 fn overview(
     mut rows: Rows,
     header: &Row,
     columns: &[(String, Option<Column>)],
     assumed: Quoting,
 ) -> Result<Overview, Fault> {
-    let mut surveys: Vec<_> = columns.iter().map(|(_, declared)| Survey::new(*declared)).collect();
+    let mut summaries: Vec<_> = columns.iter().map(|(_, declared)| ColumnSummary::new(*declared)).collect();
     let mut signs = QuotingSigns::default();
     let mut note = |record: &Row| {
         signs.note(record);
-        for (survey, cell) in surveys.iter_mut().zip(record.written()) {
-            survey.note(cell, record.line, assumed);
+        for (summary, cell) in summaries.iter_mut().zip(record.written()) {
+            summary.note(cell, record.line, assumed);
         }
     };
     let mut finder = FooterFinder::new(header);
@@ -112,7 +112,7 @@ fn overview(
             finder.offer(&row, &mut note);
         }
     }
-    Ok(Overview { surveys, quoting: signs.quoting(), footers: finder.finish() })
+    Ok(Overview { summaries, quoting: signs.quoting(), footers: finder.finish() })
 }
 
 fn lacks_header(fields: &[Field], header: &Row, quoting: Quoting) -> bool {

@@ -37,13 +37,13 @@ const ONE_SHOT: &str = "if it handles only one request, set `per_call = true`";
 
 pub struct Pool {
     launch: Launch,
-    lanes: Vec<Mutex<Lane>>,
+    slots: Vec<Mutex<ProcessSlot>>,
     takes_windows: bool,
 }
 
 /// One process at a time, and what is known of it.
 #[derive(Default)]
-struct Lane {
+struct ProcessSlot {
     process: Option<Process>,
     /// The answers of this process.
     answers: usize,
@@ -57,13 +57,13 @@ struct Lane {
 
 impl Pool {
     pub fn new(launch: Launch, idempotent: bool) -> Self {
-        Self { takes_windows: idempotent || launch.is_function, launch, lanes: Vec::new() }
+        Self { takes_windows: idempotent || launch.is_function, launch, slots: Vec::new() }
     }
 
     /// Each request has a call reserved.
     pub fn call(&mut self, requests: &[&[Value]], jobs: usize, meter: &Meter) -> Vec<Outcome> {
         let jobs = jobs.min(requests.len());
-        self.lanes.resize_with(jobs.max(self.lanes.len()), Mutex::default);
+        self.slots.resize_with(jobs.max(self.slots.len()), Mutex::default);
         let batch = Batch {
             launch: &self.launch,
             meter,
@@ -72,7 +72,7 @@ impl Pool {
             jobs,
             takes_windows: self.takes_windows,
         };
-        let shares = parallel(&self.lanes[..jobs], jobs, || (), |_, lane| batch.serve(&mut lock(lane)));
+        let shares = parallel(&self.slots[..jobs], jobs, || (), |_, slot| batch.serve(&mut lock(slot)));
         let mut outcomes = vec![Outcome::Skipped; requests.len()];
         for (place, outcome) in shares.into_iter().flatten() {
             outcomes[place] = outcome;
@@ -83,7 +83,7 @@ impl Pool {
 
 impl Drop for Pool {
     fn drop(&mut self) {
-        let mut processes: Vec<_> = self.lanes.iter().filter_map(|lane| lock(lane).process.take()).collect();
+        let mut processes: Vec<_> = self.slots.iter().filter_map(|slot| lock(slot).process.take()).collect();
         processes.iter_mut().for_each(Process::close);
         let start = Instant::now();
         for process in &mut processes {
@@ -92,7 +92,7 @@ impl Drop for Pool {
     }
 }
 
-impl Lane {
+impl ProcessSlot {
     fn note_answers(&mut self, count: usize, took: Duration) {
         // The first answer's time is mostly start-up.
         if self.answers > 0 {
@@ -124,7 +124,7 @@ struct Batch<'a> {
     takes_windows: bool,
 }
 
-/// A lane's part of a batch.
+/// A slot's part of a batch.
 #[derive(Default)]
 struct Share {
     queue: VecDeque<usize>,
@@ -135,13 +135,13 @@ struct Share {
 }
 
 impl Batch<'_> {
-    fn serve(&self, lane: &mut Lane) -> Vec<(usize, Outcome)> {
+    fn serve(&self, slot: &mut ProcessSlot) -> Vec<(usize, Outcome)> {
         let mut share = Share::default();
         let mut text = Vec::new();
         loop {
             // A window is only risked if the caps allow for doing it again.
             let may_run_ahead = self.takes_windows
-                && lane.is_fast
+                && slot.is_fast
                 && !self.meter.has_rate()
                 && self.meter.allowance() >= (WINDOW * self.jobs) as u64;
             if share.queue.is_empty() {
@@ -150,7 +150,7 @@ impl Batch<'_> {
                 share.queue.extend(first..self.requests.len().min(first + count));
             }
             if share.queue.is_empty() {
-                self.finish(lane, &mut share);
+                self.finish(slot, &mut share);
                 return share.done;
             }
             // The last goes alone, since no request may follow to vouch for it.
@@ -159,24 +159,24 @@ impl Batch<'_> {
             for &place in share.queue.range(..count) {
                 self.launch.write(self.requests[place], &mut text);
             }
-            let had_process = lane.process.is_some();
-            if had_process && !self.vouch(lane, &mut share, &text[..1]) {
+            let had_process = slot.process.is_some();
+            if had_process && !self.vouch(slot, &mut share, &text[..1]) {
                 continue;
             }
             let places: Vec<_> = share.queue.drain(..count).collect();
             if let Err(refusal) = self.meter.admit(Duration::ZERO) {
                 (1..count).for_each(|_| self.meter.refund());
                 share.done.extend(places.into_iter().map(|place| (place, refusal.clone())));
-                lane.retire();
+                slot.retire();
                 continue;
             }
-            self.exchange(lane, &mut share, &places, &text[usize::from(had_process)..]);
+            self.exchange(slot, &mut share, &places, &text[usize::from(had_process)..]);
         }
     }
 
     /// Settles the held answers, and says whether the process took the byte and waits for the rest.
-    fn vouch(&self, lane: &mut Lane, share: &mut Share, byte: &[u8]) -> bool {
-        let Some(process) = &mut lane.process else { return false };
+    fn vouch(&self, slot: &mut ProcessSlot, share: &mut Share, byte: &[u8]) -> bool {
+        let Some(process) = &mut slot.process else { return false };
         let is_over = |process: &mut Process| !process.rest().is_empty() || process.has_read_all();
         // One that passes its input on as it comes, like `cat`, prints the byte too.
         let is_stray = |process: &Process| !process.rest().is_empty() && process.rest() != byte;
@@ -191,61 +191,61 @@ impl Batch<'_> {
         if !has_strayed {
             process.forget_stderr();
         }
-        self.settle(lane, share, has_strayed);
+        self.settle(slot, share, has_strayed);
         if wait != Wait::Done {
-            lane.retire();
+            slot.retire();
         }
-        lane.process.is_some()
+        slot.process.is_some()
     }
 
     /// Settles the last answer of a share.
-    fn finish(&self, lane: &mut Lane, share: &mut Share) {
-        let Some(process) = lane.process.as_mut().filter(|_| !share.held.is_empty()) else { return };
-        let must_exit = std::mem::take(&mut lane.is_suspect);
+    fn finish(&self, slot: &mut ProcessSlot, share: &mut Share) {
+        let Some(process) = slot.process.as_mut().filter(|_| !share.held.is_empty()) else { return };
+        let must_exit = std::mem::take(&mut slot.is_suspect);
         let look = if must_exit {
             process.close();
             self.launch.timeout
         } else if self.launch.is_function {
             Duration::ZERO
-        } else if lane.answers < FIRST_RUN as usize {
+        } else if slot.answers < FIRST_RUN as usize {
             LONG_LOOK
         } else {
             SHORT_LOOK
         };
         let wait = process.wait(look, |process| !process.rest().is_empty());
-        self.settle(lane, share, wait == Wait::Done);
-        lane.is_suspect = wait == Wait::Done;
+        self.settle(slot, share, wait == Wait::Done);
+        slot.is_suspect = wait == Wait::Done;
         if must_exit || wait == Wait::Exited {
-            lane.retire();
+            slot.retire();
         }
     }
 
-    fn settle(&self, lane: &mut Lane, share: &mut Share, has_strayed: bool) {
+    fn settle(&self, slot: &mut ProcessSlot, share: &mut Share, has_strayed: bool) {
         let held = std::mem::take(&mut share.held);
-        let Some(process) = lane.process.as_mut().filter(|_| has_strayed) else {
+        let Some(process) = slot.process.as_mut().filter(|_| has_strayed) else {
             share.done.extend(held.into_iter().map(|(place, verdict)| (place, self.meter.record(verdict))));
             return;
         };
         match held[..] {
-            [] => lane.is_suspect = true,
+            [] => slot.is_suspect = true,
             [(place, _)] => {
                 let verdict = self.garbage(process, "it printed more than one line", &share.last_line);
                 share.done.push((place, self.meter.record(verdict)));
             }
             _ => self.redo(share, &held.iter().map(|(place, _)| *place).collect::<Vec<_>>(), held.len()),
         }
-        lane.note_fault();
+        slot.note_fault();
     }
 
-    fn exchange(&self, lane: &mut Lane, share: &mut Share, places: &[usize], text: &[u8]) {
-        let mut process = match lane.process.take().map_or_else(|| self.launch.start(), Ok) {
+    fn exchange(&self, slot: &mut ProcessSlot, share: &mut Share, places: &[usize], text: &[u8]) {
+        let mut process = match slot.process.take().map_or_else(|| self.launch.start(), Ok) {
             Ok(process) => process,
             Err(verdict) => {
                 self.meter.refund();
                 return share.done.push((places[0], self.meter.record(verdict)));
             }
         };
-        let (start, is_new) = (Instant::now(), lane.answers == 0);
+        let (start, is_new) = (Instant::now(), slot.answers == 0);
         let limit = if is_new { self.launch.first_timeout() } else { self.launch.timeout };
         process.send(text);
         let answered = places.iter().try_for_each(|&place| {
@@ -257,14 +257,14 @@ impl Batch<'_> {
             self.launch.note_start_up(start.elapsed(), matches!(answered, Err(Verdict::Silent(_))));
         }
         let Err(fault) = answered else {
-            lane.process = Some(process);
-            return lane.note_answers(places.len(), start.elapsed());
+            slot.process = Some(process);
+            return slot.note_answers(places.len(), start.elapsed());
         };
-        lane.note_fault();
+        slot.note_fault();
         let answers = share.held.len();
         if self.launch.is_function {
             share.held.push((places[answers], fault));
-            self.settle(lane, share, false);
+            self.settle(slot, share, false);
             return places[answers + 1..].iter().rev().for_each(|&place| share.queue.push_front(place));
         }
         share.held.clear();

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
+use super::category_sampler::CategorySampler;
 use super::entry::{Cause, Criterion, Overlap};
 use super::feasibility::{Requirements, describe};
 use super::implication::{Counting, Held, SAMPLES};
 use super::partition::{Declared, Partition};
 use super::search::{Explorer, Probe};
-use super::survey::Survey;
 use crate::call::Outcome;
 use crate::check::{Budget, Checked, check_noting};
 use crate::document::RelationStatus;
@@ -19,7 +19,7 @@ use crate::law::{Judged, Law, Owner, Trial, Verdict};
 use crate::print::Printer;
 use crate::runner::{Memo, Runner};
 use crate::target::{Input, TargetId};
-use crate::trial::{Subject, judge_all};
+use crate::trial::{LawUnderTest, judge_all};
 use crate::value::Value;
 
 /// One source input with its follow-ups under one relation.
@@ -183,7 +183,7 @@ impl Assessor<'_> {
             explorer.draw(explorer.pool.records().map_or(0, <[Value]>::len).min(self.budget.trials));
             answers.extend(explorer.found.iter().filter_map(|found| found.outcome.value().cloned()));
         }
-        let mut survey = Survey {
+        let mut sampler = CategorySampler {
             partition: Partition::new(owner, &explorer.pool, self.declared, &answers),
             frames: vec![],
             requirements: Criterion::OF_CATEGORIES.map(Requirements::new),
@@ -195,7 +195,7 @@ impl Assessor<'_> {
             && !target.params.is_empty()
             && !target.black_box
         {
-            survey.search(&mut explorer, self);
+            sampler.search(&mut explorer, self);
         }
         let mut evidence = Evidence {
             id: self.id,
@@ -216,28 +216,28 @@ impl Assessor<'_> {
             ..Evidence::default()
         };
 
-        survey.catch_up(&mut explorer, owner);
-        let best = survey.best_by_goal(
+        sampler.catch_up(&mut explorer, owner);
+        let best = sampler.best_by_goal(
             &explorer,
             places.iter().zip(&tried).map(|(place, (_, groups))| (*place, groups.len())),
         );
-        let suggested = survey.suggestions(&explorer, &places, |goal| {
+        let suggested = sampler.suggestions(&explorer, &places, |goal| {
             best.get(goal).is_none_or(|most| *most < evidence.relations)
         });
         let (further, mut obstacles) =
             self.try_found(&laws, &mut counting, &suggested, &explorer, plain, &mut evidence.warnings)?;
         let further_places = explorer.run(further.iter().map(|(input, _)| input.clone()));
-        survey.catch_up(&mut explorer, owner);
+        sampler.catch_up(&mut explorer, owner);
 
         let settled =
-            survey.requirements.each_ref().map(|requirements| requirements.settle(&survey.partition));
+            sampler.requirements.each_ref().map(|requirements| requirements.settle(&sampler.partition));
         let numbers =
             settled.each_ref().map(|(required, _)| required.iter().zip(0u32..).collect::<BTreeMap<_, _>>());
         let mut source = |place: usize, groups: Vec<Group>| Source {
             call: self.spell(&explorer.found[place].input),
             probes: explorer.found[place].probes.clone(),
             satisfies: std::array::from_fn(|at| {
-                survey.goals(at, place).iter().filter_map(|frame| numbers[at].get(frame).copied()).collect()
+                sampler.goals(at, place).iter().filter_map(|frame| numbers[at].get(frame).copied()).collect()
             }),
             obstacle: obstacles.remove(&place).filter(|_| groups.is_empty()),
             groups,
@@ -250,14 +250,14 @@ impl Assessor<'_> {
         evidence.found = with_groups.chain(bare).map(|(place, groups)| source(place, groups)).collect();
         evidence.required = settled.each_ref().map(|(required, _)| required.iter().map(describe).collect());
         evidence.refused = settled.each_ref().map(|(_, refused)| refused.iter().map(describe).collect());
-        evidence.warnings.extend(std::mem::take(&mut survey.partition.faults));
+        evidence.warnings.extend(std::mem::take(&mut sampler.partition.faults));
         if is_cut_short {
             evidence.warnings.push(
                 "some source inputs failed when they were run again for their coverage, which may be too low"
                     .into(),
             );
         }
-        evidence.is_partly_framed = survey.partition.unframed() > 0;
+        evidence.is_partly_framed = sampler.partition.unframed() > 0;
         evidence.by_clock = checked.iter().any(|checked| checked.by_clock)
             || explorer.runner.out_of_time()
             || explorer.found.iter().any(|found| found.outcome == Outcome::Hung);
@@ -275,7 +275,7 @@ impl Assessor<'_> {
         let held = held.map(|(place, Checked { law, tally, .. })| {
             // The first inputs are examples and edges, on which different laws often make the same calls.
             let samples = &tally.samples[tally.samples.len().saturating_sub(SAMPLES)..];
-            (place, Held { law, types: Subject::new(law.clone(), pool).types, samples })
+            (place, Held { law, types: LawUnderTest::new(law.clone(), pool).types, samples })
         });
         Counting::new(&held.collect(), self.distinct_outputs, self.owner(), runner)
     }
@@ -358,7 +358,7 @@ fn try_laws(
 ) -> Vec<(usize, usize, Judged)> {
     let mut jobs = Vec::new();
     for (place, law) in laws.iter().enumerate() {
-        let types = Subject::new((*law).clone(), pool).types;
+        let types = LawUnderTest::new((*law).clone(), pool).types;
         jobs.extend(inputs.iter().enumerate().filter_map(|(number, input)| {
             Some((place, number, pool.bind(law, &types, number, Some(input))?))
         }));

@@ -24,7 +24,7 @@ const LETTER_CLASSES: [&str; 5] =
     ["is lower-case letters", "is letters with a capital", "is digits", "is other ASCII", "is not ASCII"];
 
 #[derive(Clone, Debug, PartialEq)]
-enum Part {
+enum Selector {
     Whole,
     Index(usize),
     Key(Value),
@@ -58,7 +58,7 @@ enum Aspect {
 pub struct Feature {
     /// What its choices call the value.
     name: String,
-    part: Part,
+    part: Selector,
     aspect: Aspect,
 }
 
@@ -92,7 +92,7 @@ impl Feature {
             ),
             exact: listed.chain(texts).cloned().collect(),
         };
-        Self { name: name.into(), part: Part::Whole, aspect }
+        Self { name: name.into(), part: Selector::Whole, aspect }
     }
 
     /// The ranges of the parts that a method reads from its scene, other than figures.
@@ -101,7 +101,7 @@ impl Feature {
             let is_figure = |ty: &Type| matches!(ty, Type::Object(class) if Figure::named(class).is_some());
             let ty = part.ty.as_ref().filter(|ty| part.read && !is_figure(ty) && &*part.path != "seed")?;
             Some(Self {
-                part: Part::Path(part.path.clone()),
+                part: Selector::Path(part.path.clone()),
                 ..Self::range(&format!("{name}.{}", part.path), ty, None)
             })
         };
@@ -125,7 +125,7 @@ impl Feature {
                     Aspect::Half(*sizes[..sizes.len().div_ceil(2)].iter().rfind(|x| Some(*x) < sizes.last())?)
                 }
             };
-            Some(Self { name: place.read(name), part: Part::Field(place), aspect })
+            Some(Self { name: place.read(name), part: Selector::Field(place), aspect })
         };
         let mut all: Vec<Self> = places(records).into_iter().filter_map(feature).collect();
         all.sort_by_key(|feature| !matches!(feature.aspect, Aspect::Label));
@@ -135,16 +135,18 @@ impl Feature {
     /// Whatever else may tell values of this type apart, the most telling first.
     pub fn others(name: &str, ty: &Type, catalog: &Catalog) -> Vec<Self> {
         let part =
-            |label: String, part: Part, ty: &Type, param| Self { part, ..Self::range(&label, ty, param) };
+            |label: String, part: Selector, ty: &Type, param| Self { part, ..Self::range(&label, ty, param) };
         let parts = ty.alternatives().iter().flat_map(|ty| match ty {
             Type::Tuple(parts) => parts
                 .iter()
                 .enumerate()
-                .map(|(at, ty)| part(format!("{name}[{at}]"), Part::Index(at), ty, None))
+                .map(|(at, ty)| part(format!("{name}[{at}]"), Selector::Index(at), ty, None))
                 .collect(),
             Type::Record(fields) => fields
                 .iter()
-                .map(|(key, ty)| part(format!("{name}.{key}"), Part::Key(Value::Str(key.clone())), ty, None))
+                .map(|(key, ty)| {
+                    part(format!("{name}.{key}"), Selector::Key(Value::Str(key.clone())), ty, None)
+                })
                 .collect(),
             Type::Object(class) => {
                 let params =
@@ -153,7 +155,7 @@ impl Feature {
                     .map(|param| {
                         part(
                             format!("{name}.{}", param.name),
-                            Part::Argument(param.name.clone()),
+                            Selector::Argument(param.name.clone()),
                             &param.ty,
                             Some(param),
                         )
@@ -171,7 +173,7 @@ impl Feature {
         let is_record = ty.alternatives().iter().all(|ty| matches!(ty, Type::Tuple(_) | Type::Choice(_)));
         let aspects =
             [Aspect::State, Aspect::Letters, Aspect::Order, Aspect::Signs].into_iter().filter(|_| !is_record);
-        all.extend(aspects.map(|aspect| Self { name: name.into(), part: Part::Whole, aspect }));
+        all.extend(aspects.map(|aspect| Self { name: name.into(), part: Selector::Whole, aspect }));
         all
     }
 
@@ -245,18 +247,18 @@ impl Feature {
 
     fn select(&self, value: &Value, catalog: &Catalog) -> Option<Value> {
         match (&self.part, value) {
-            (Part::Whole, _) => Some(value.clone()),
-            (Part::Index(at), Value::Seq(SeqKind::Tuple, items)) => items.get(*at).cloned(),
-            (Part::Key(key), Value::Dict(entries)) => {
+            (Selector::Whole, _) => Some(value.clone()),
+            (Selector::Index(at), Value::Seq(SeqKind::Tuple, items)) => items.get(*at).cloned(),
+            (Selector::Key(key), Value::Dict(entries)) => {
                 entries.iter().find(|(other, _)| other == key).map(|(_, part)| part.clone())
             }
-            (Part::Field(place), _) => place.get(value).cloned(),
-            (Part::Path(path), _) => scene::part(value, path),
-            (Part::Argument(name), _) if data_args(value).is_some() => scene::field(value, name, catalog),
-            (Part::Argument(_), Value::Object(object)) if object.recipe.want != Want::Result => {
+            (Selector::Field(place), _) => place.get(value).cloned(),
+            (Selector::Path(path), _) => scene::part(value, path),
+            (Selector::Argument(name), _) if data_args(value).is_some() => scene::field(value, name, catalog),
+            (Selector::Argument(_), Value::Object(object)) if object.recipe.want != Want::Result => {
                 self.select(object.recipe.args.first()?, catalog)
             }
-            (Part::Argument(name), Value::Object(object))
+            (Selector::Argument(name), Value::Object(object))
                 if object.recipe.callee == Callee::Function(object.class.clone()) =>
             {
                 let maker = &catalog.targets[catalog.function(&object.class)?];

@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::tamper::{Tamperer, wrong_results};
+use super::perturb_result::{Tamperer, wrong_results};
 use crate::law::{Law, Observed, Owner, Trial};
 use crate::runner::Runner;
 use crate::target::{Input, Kind, TargetId};

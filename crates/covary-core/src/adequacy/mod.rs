@@ -1,6 +1,8 @@
 //! k-MR adequacy for any language: requirements, the inputs that meet them, what is missing, the smallest suite, and
 //! the study of whether any of that predicts faults.
 
+mod category_sampler;
+mod criterion_coverage;
 mod entry;
 mod evidence;
 mod feasibility;
@@ -9,13 +11,12 @@ mod greedy;
 mod implication;
 mod matrix;
 mod partition;
+mod perturb_result;
 mod search;
-mod sheet;
 mod statistics;
 mod study;
-mod survey;
-mod tamper;
 
+pub use criterion_coverage::{CriterionCoverage, tried};
 pub use entry::{
     AdequacyEntry, Cause, Criterion, Estimate, Gap, GroupEntry, Level, Overlap, Series, Study, SuiteEntry,
     TargetAdequacy,
@@ -25,5 +26,4 @@ pub use greedy::{smallest_suite, spread};
 pub use matrix::{Matrix, Row};
 pub use partition::{Declared, DeclaredCategory, MAX_DECLARED_FRAMES};
 pub use search::{Probe, gap_closers};
-pub use sheet::{Sheet, tried};
 pub use study::{Kills, conduct, study_pool};

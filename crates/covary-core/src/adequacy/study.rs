@@ -3,10 +3,10 @@
 
 use std::collections::BTreeSet;
 
+use super::criterion_coverage::CriterionCoverage;
 use super::entry::{Criterion, Estimate, Level, Series};
 use super::greedy::{grow, smallest_suite};
 use super::matrix::{Matrix, Meter, ROUNDING};
-use super::sheet::Sheet;
 use super::statistics::{bootstrap, correlation, effect_size, mean, partial_correlation, ranks};
 use crate::generate::Rng;
 
@@ -30,8 +30,8 @@ pub struct Kills {
 
 /// The rows that suites are drawn from, and how many of them, at the front, are a fair sample of all. The rest are
 /// rare inputs that the highest scores need. Random suites must not gain from those.
-pub fn study_pool(sheets: &[Sheet], seed: u64) -> (Vec<usize>, usize) {
-    let (all, mut groups) = (sheets.first().map_or(&[][..], |sheet| &sheet.matrix.rows), 0);
+pub fn study_pool(coverages: &[CriterionCoverage], seed: u64) -> (Vec<usize>, usize) {
+    let (all, mut groups) = (coverages.first().map_or(&[][..], |coverage| &coverage.matrix.rows), 0);
     let has_room = |row: &usize| {
         groups += all[*row].relations;
         groups <= SAMPLED
@@ -39,7 +39,7 @@ pub fn study_pool(sheets: &[Sheet], seed: u64) -> (Vec<usize>, usize) {
     let shuffled = Rng::new(seed).fork_named("pool").shuffled((0..all.len()).collect());
     let sample: BTreeSet<usize> = shuffled.into_iter().take_while(has_room).collect();
     let mut needed = BTreeSet::new();
-    for Sheet { matrix, .. } in sheets {
+    for CriterionCoverage { matrix, .. } in coverages {
         let suite = smallest_suite(matrix, most_relations(matrix), None, &[]);
         needed.extend((0..suite.len()).filter(|row| suite[*row] > 0 && !sample.contains(row)));
     }

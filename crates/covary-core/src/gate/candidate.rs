@@ -2,7 +2,7 @@
 
 use crate::infer::Proposal;
 use crate::law::{LawKind, Verdict};
-use crate::trial::Subject;
+use crate::trial::LawUnderTest;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum State {
@@ -17,7 +17,7 @@ pub enum State {
 #[derive(Clone, Debug)]
 pub struct Candidate {
     pub proposal: Proposal,
-    pub subject: Subject,
+    pub subject: LawUnderTest,
     pub state: State,
     /// How many conditions were added to the law as it was proposed.
     pub conditions: usize,
@@ -26,15 +26,15 @@ pub struct Candidate {
     /// Whether it is a weaker form of another candidate.
     pub derived: bool,
     pub drawn: usize,
-    /// What [`super::vacuity::bite`] made of its screening.
-    pub bite: Result<f64, &'static str>,
+    /// What [`super::vacuity::falsifiable_share`] made of its screening.
+    pub falsifiable_share: Result<f64, &'static str>,
     /// The mutants that it detects, as bits, once it has been tried on any.
     pub kills: Option<u64>,
 }
 
 impl Candidate {
     /// `conditions` is set for a weaker form of an earlier candidate.
-    pub fn new(proposal: Proposal, subject: Subject, conditions: Option<usize>) -> Self {
+    pub fn new(proposal: Proposal, subject: LawUnderTest, conditions: Option<usize>) -> Self {
         Self {
             proposal,
             subject,
@@ -43,7 +43,7 @@ impl Candidate {
             weakened: false,
             derived: conditions.is_some(),
             drawn: 0,
-            bite: Ok(1.0),
+            falsifiable_share: Ok(1.0),
             kills: None,
         }
     }

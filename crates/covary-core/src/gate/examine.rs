@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::candidate::{Candidate, State};
 use super::findings::group;
-use super::stages::{Gate, MAX_ROUNDS, Session, WORTH_CONDITIONING};
+use super::stages::{Gate, GateRun, MAX_ROUNDS, WORTH_CONDITIONING};
 use super::suspect::{THRESHOLD, plausibility, telling};
 use super::vacuity::ignores_results;
 use crate::check::smallest;
@@ -14,7 +14,7 @@ use crate::generate::Stream;
 use crate::infer::Proposal;
 use crate::law::{Law, Owner, Tolerance};
 use crate::runner::Runner;
-use crate::trial::Subject;
+use crate::trial::LawUnderTest;
 
 /// How telling a rare exception is to a law that a model expected to hold.
 const DOUBT: f64 = 0.7;
@@ -56,31 +56,36 @@ impl Gate<'_> {
     pub fn examine(&self, laws: &[Law], runner: &mut dyn Runner) -> Examination {
         // A law that someone made up is likeliest to break on a constant of its own.
         let literals = self.world.target(self.id).literals.after(laws.iter().flat_map(Law::literals));
-        let mut session = Session::new(self, runner);
-        session.literals = &literals;
-        let pool = session.pool(Stream::Screen);
+        let mut run = GateRun::new(self, runner);
+        run.literals = &literals;
+        let pool = run.pool(Stream::Screen);
         for (place, law) in laws.iter().enumerate() {
             let (spec, topic) = (law.spec.clone(), place.to_string());
-            let proposal =
-                Proposal { spec, topic, worth: WORTH_CONDITIONING - 1, doubt: DOUBT, ..Proposal::default() };
-            session.candidates.push(Candidate::new(proposal, Subject::new(law.clone(), &pool), None));
+            let proposal = Proposal {
+                spec,
+                topic,
+                worth: WORTH_CONDITIONING - 1,
+                suspect_weight: DOUBT,
+                ..Proposal::default()
+            };
+            run.candidates.push(Candidate::new(proposal, LawUnderTest::new(law.clone(), &pool), None));
         }
-        session.screen((0..laws.len()).collect(), false);
+        run.screen((0..laws.len()).collect(), false);
         for round in 0..=MAX_ROUNDS {
-            session.salvage();
-            session.try_hard_cases();
-            let open = session.open_with_meaning();
-            if open.is_empty() || round == MAX_ROUNDS || session.must_stop() {
+            run.salvage();
+            run.try_hard_cases();
+            let open = run.open_with_meaning();
+            if open.is_empty() || round == MAX_ROUNDS || run.must_stop() {
                 break;
             }
-            session.confirm(open, round);
+            run.confirm(open, round);
         }
-        let laws = (0..laws.len()).map(|place| session.result(place)).collect();
-        Examination { laws, refuses: session.domain.refuses }
+        let laws = (0..laws.len()).map(|place| run.result(place)).collect();
+        Examination { laws, refuses: run.domain.refuses }
     }
 }
 
-impl Session<'_> {
+impl GateRun<'_> {
     fn open_with_meaning(&mut self) -> Vec<usize> {
         let (pool, gate) = (self.pool(Stream::Screen), self.gate);
         let owner = Owner { catalog: gate.world.catalog, id: gate.id, domain: &self.domain, gating: false };
@@ -99,7 +104,7 @@ impl Session<'_> {
                 && matches!(other.state, State::Confirmed | State::Refuted)
         };
         let candidate = self.candidates.iter().rfind(is_decided_form).unwrap_or(first);
-        let Subject { law, tally, .. } = &candidate.subject;
+        let LawUnderTest { law, tally, .. } = &candidate.subject;
         let (status, reason) = match (&candidate.state, &self.effect) {
             (State::Refuted, _) => (CandidateStatus::Rejected, None),
             (_, Some(effect)) => {
@@ -117,7 +122,9 @@ impl Session<'_> {
             let owner = Owner { catalog, id: gate.id, domain: &self.domain, gating: false };
             let (trial, repeats) = smallest(&candidate.subject, owner, failure, self.runner);
             claim.counterexample = Some(counterexample(law, &trial, catalog, Some(gate.paste)));
-            let plausible = candidate.bite.map_or(0.0, |bite| plausibility(candidate, bite));
+            let plausible = candidate
+                .falsifiable_share
+                .map_or(0.0, |falsifiable_share| plausibility(candidate, falsifiable_share));
             let score = plausible * telling(candidate, &trial, catalog);
             Refutation {
                 rate: candidate.failure_rate(),

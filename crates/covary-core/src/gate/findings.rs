@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::candidate::{Candidate, State};
 use super::select::{implied_by, is_grounded};
-use super::stages::Session;
+use super::stages::GateRun;
 use super::suspect::{THRESHOLD, plausibility, telling};
 use crate::catalog::Catalog;
 use crate::check::{Checked, DID_NOT_REPEAT, smallest};
@@ -56,7 +56,7 @@ pub struct Findings {
     pub by_clock: bool,
 }
 
-impl Session<'_> {
+impl GateRun<'_> {
     pub(super) fn conclude(mut self, chosen: &[usize]) -> Findings {
         let gate = self.gate;
         let target = gate.world.target(gate.id);
@@ -167,18 +167,24 @@ impl Session<'_> {
             // shows that the target was written with this change in mind.
             match (
                 self.candidates.iter().filter(of_same_change).map(|other| other.proposal.worth).max(),
-                candidate.bite,
+                candidate.falsifiable_share,
             ) {
                 _ if own.promised => plausible.push((place, plausibility(candidate, 1.0))),
                 (Some(worth), _) if worth + 4 >= own.worth => {}
                 // A round trip that settles after one pass is a normalisation, which is usually meant.
-                (Some(_), bite) if own.change.is_empty() => {
-                    plausible.extend(bite.ok().map(|bite| (place, 0.45 * plausibility(candidate, bite))))
-                }
+                (Some(_), falsifiable_share) if own.change.is_empty() => plausible.extend(
+                    falsifiable_share
+                        .ok()
+                        .map(|falsifiable_share| (place, 0.45 * plausibility(candidate, falsifiable_share))),
+                ),
                 (Some(_), Ok(_)) if !candidate.is_directional() => {
                     plausible.push((place, plausibility(candidate, 1.0)))
                 }
-                (_, bite) => plausible.extend(bite.ok().map(|bite| (place, plausibility(candidate, bite)))),
+                (_, falsifiable_share) => plausible.extend(
+                    falsifiable_share
+                        .ok()
+                        .map(|falsifiable_share| (place, plausibility(candidate, falsifiable_share))),
+                ),
             }
         }
         let best_failure = |candidate: &Candidate| {

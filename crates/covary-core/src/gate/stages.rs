@@ -10,7 +10,7 @@ use super::findings::Findings;
 use super::select::{WORTHLESS, select};
 use super::steer::Steering;
 use super::suspect::{THRESHOLD, plausibility};
-use super::vacuity::bite;
+use super::vacuity::falsifiable_share;
 use super::weaken::{conditioned, repaired};
 use crate::call::Outcome;
 use crate::check::{Budget, CHECK_TRIALS, DRAWS_PER_TRIAL};
@@ -19,10 +19,10 @@ use crate::evidence::Paste;
 use crate::generate::{Pool, Stream};
 use crate::infer::Proposal;
 use crate::law::{Discard, Judged, Law, Owner, Verdict};
+use crate::profiling::{Profile, STEP_BUDGET};
 use crate::runner::{Memo, Runner};
-use crate::study::{Profile, STEP_BUDGET};
 use crate::target::{Literals, TargetId};
-use crate::trial::{BATCH, BLOCK, MIN_EVIDENCE, Subject, Tally, judge_all, judge_inputs};
+use crate::trial::{BATCH, BLOCK, LawUnderTest, MIN_EVIDENCE, Tally, judge_all, judge_inputs};
 use crate::ty::Fit;
 use crate::value::Value;
 
@@ -57,7 +57,7 @@ pub struct Gate<'a> {
     pub paste: Paste<'a>,
 }
 
-pub(super) struct Session<'a> {
+pub(super) struct GateRun<'a> {
     pub gate: &'a Gate<'a>,
     pub domain: Domain,
     pub candidates: Vec<Candidate>,
@@ -79,34 +79,30 @@ impl Gate<'_> {
         runner: &mut dyn Runner,
         mut steering: Option<Steering>,
     ) -> Findings {
-        let mut session = Session::new(self, runner);
-        let fresh = session.enter(proposals, None);
-        session.screen(fresh, false);
+        let mut run = GateRun::new(self, runner);
+        let fresh = run.enter(proposals, None);
+        run.screen(fresh, false);
         let mut chosen = Vec::new();
         for round in 0..=MAX_ROUNDS {
-            session.salvage();
-            session.try_hard_cases();
-            if let Some(steering) = steering.as_mut().filter(|_| round < MAX_ROUNDS && !session.must_stop()) {
-                session.steer(steering);
+            run.salvage();
+            run.try_hard_cases();
+            if let Some(steering) = steering.as_mut().filter(|_| round < MAX_ROUNDS && !run.must_stop()) {
+                run.steer(steering);
             }
-            chosen = select(&session.candidates, self.profile.room(self.world.target(self.id)));
-            let unconfirmed: Vec<usize> = chosen
-                .iter()
-                .copied()
-                .filter(|place| session.candidates[*place].state == State::Open)
-                .collect();
-            if unconfirmed.is_empty() || round == MAX_ROUNDS || session.must_stop() {
+            chosen = select(&run.candidates, self.profile.room(self.world.target(self.id)));
+            let unconfirmed: Vec<usize> =
+                chosen.iter().copied().filter(|place| run.candidates[*place].state == State::Open).collect();
+            if unconfirmed.is_empty() || round == MAX_ROUNDS || run.must_stop() {
                 break;
             }
-            session.confirm(unconfirmed, round);
+            run.confirm(unconfirmed, round);
         }
-        chosen
-            .retain(|place| session.candidates[*place].state == State::Confirmed && session.effect.is_none());
-        session.conclude(&chosen)
+        chosen.retain(|place| run.candidates[*place].state == State::Confirmed && run.effect.is_none());
+        run.conclude(&chosen)
     }
 }
 
-impl<'a> Session<'a> {
+impl<'a> GateRun<'a> {
     pub fn new(gate: &'a Gate<'a>, runner: &'a mut dyn Runner) -> Self {
         runner.refresh();
         Self {
@@ -160,7 +156,7 @@ impl<'a> Session<'a> {
             if let Some(law) =
                 Law::compile(spec.clone(), module, gate.world.catalog).ok().filter(|law| law.owner == gate.id)
             {
-                self.candidates.push(Candidate::new(proposal, Subject::new(law, &pool), conditions));
+                self.candidates.push(Candidate::new(proposal, LawUnderTest::new(law, &pool), conditions));
             }
         }
         (first..self.candidates.len()).collect()
@@ -241,8 +237,9 @@ impl<'a> Session<'a> {
                     let hopeless = tally.effect.is_some()
                         || tally.count(Verdict::Undetermined) * 2 > candidate.drawn
                         || (tally.trials() == 0 && candidate.drawn >= 48);
-                    let cannot_be_suspect =
-                        strict || tally.costly || (candidate.proposal.doubt == 0.0 && numbers.start > 0);
+                    let cannot_be_suspect = strict
+                        || tally.costly
+                        || (candidate.proposal.suspect_weight == 0.0 && numbers.start > 0);
                     let failing =
                         tally.violations() > 0 && (cannot_be_suspect || candidate.failure_rate() > tolerated);
                     // A spatial target has hundreds of true laws, and its false ones fail at once.
@@ -266,7 +263,7 @@ impl<'a> Session<'a> {
             Owner { catalog: self.gate.world.catalog, id: self.gate.id, domain: &self.domain, gating: false };
         let candidate = &mut self.candidates[place];
         if candidate.is_alive() || (candidate.conditions == 0 && plausibility(candidate, 1.0) >= THRESHOLD) {
-            candidate.bite = bite(candidate, owner, &mut self.memo, self.runner);
+            candidate.falsifiable_share = falsifiable_share(candidate, owner, &mut self.memo, self.runner);
         }
         candidate.subject.tally.samples.truncate(4);
         candidate.subject.tally.samples.shrink_to_fit();
@@ -294,7 +291,7 @@ impl<'a> Session<'a> {
         } else if confirming {
             State::Confirmed
         } else {
-            candidate.bite.map_or_else(State::Vacuous, |_| State::Open)
+            candidate.falsifiable_share.map_or_else(State::Vacuous, |_| State::Open)
         };
     }
 
@@ -367,7 +364,7 @@ impl<'a> Session<'a> {
         for candidate in
             self.candidates.iter_mut().filter(|candidate| candidate.is_alive() && !self.hard_cases.is_empty())
         {
-            let Subject { law, types, tally, .. } = &mut candidate.subject;
+            let LawUnderTest { law, types, tally, .. } = &mut candidate.subject;
             // Variables that a case does not mention keep the values of an earlier trial.
             let adapt = |case: &Vec<(String, Value)>| {
                 let values = law.variables.iter().zip(&*types).zip(&tally.samples.first()?.inputs).map(

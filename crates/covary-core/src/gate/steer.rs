@@ -1,10 +1,10 @@
 //! Tries the standing candidates on mutants, so that those which would notice most are kept.
 
 use super::select::{implied_by, is_grounded};
-use super::stages::Session;
+use super::stages::GateRun;
 use crate::generate::Stream;
 use crate::law::{Owner, Trial};
-use crate::mutation::{Inventory, Replay, Status, Switchboard};
+use crate::mutation::{Inventory, MutantRunner, Replay, Status};
 
 /// Mutants tried for one target. Each has two bits in [`super::candidate::Candidate::kills`].
 const MAX_MUTANTS: usize = 20;
@@ -18,13 +18,13 @@ const MAX_NEW_EXAMPLES: usize = 3;
 pub struct Steering<'a> {
     /// It holds no mutant that is held out.
     pub inventory: &'a Inventory,
-    pub board: &'a mut dyn Switchboard,
+    pub mutant_runner: &'a mut dyn MutantRunner,
     mutants: Option<Vec<usize>>,
 }
 
 impl<'a> Steering<'a> {
-    pub fn new(inventory: &'a Inventory, board: &'a mut dyn Switchboard) -> Self {
-        Self { inventory, board, mutants: None }
+    pub fn new(inventory: &'a Inventory, mutant_runner: &'a mut dyn MutantRunner) -> Self {
+        Self { inventory, mutant_runner, mutants: None }
     }
 }
 
@@ -33,7 +33,7 @@ fn bits(place: usize, status: Status) -> u64 {
     (u64::from(status.is_detected()) | u64::from(status == Status::Killed) << 1) << (2 * place)
 }
 
-impl Session<'_> {
+impl GateRun<'_> {
     /// Works out `kills` for the best candidates that lack it. The first time, it also looks further afield for
     /// the mutants that survive those.
     pub fn steer(&mut self, steering: &mut Steering) {
@@ -101,7 +101,7 @@ impl Session<'_> {
         let owner =
             Owner { catalog: self.gate.world.catalog, id: self.gate.id, domain: &self.domain, gating: false };
         let laws = places.iter().map(|place| self.candidates[*place].subject.law.clone()).collect();
-        let replay = Replay::record(laws, &self.pool(stream), trials, owner, steering.board);
+        let replay = Replay::record(laws, &self.pool(stream), trials, owner, steering.mutant_runner);
         let mutants = steering.mutants.get_or_insert_with(|| {
             let is_own = |mutant: usize| inventory.mutants[mutant].entry.target.as_ref() == Some(&target.id);
             let is_useful = |mutant: &usize| {
@@ -120,7 +120,7 @@ impl Session<'_> {
             .enumerate()
             .filter(|(number, mutant)| is_open(*number) && replay.reaches(inventory, **mutant))
         {
-            let fates = replay.judge_each(inventory, mutant, true, steering.board);
+            let fates = replay.judge_each(inventory, mutant, true, steering.mutant_runner);
             // What the clock decides must not decide which laws are kept.
             if !fates.iter().any(|(fate, _)| fate.by_clock) {
                 kills

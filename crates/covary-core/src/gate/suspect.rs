@@ -15,9 +15,9 @@ const COMMON: f64 = 0.5;
 /// The plausibility of a law that the target's name states, however often it fails.
 const PROMISED: f64 = 0.95;
 
-/// From 0 to 1: how strongly the evidence says that the law was meant to hold. `bite` is the share of its
+/// From 0 to 1: how strongly the evidence says that the law was meant to hold. `falsifiable_share` is the share of its
 /// consistent trials that could have failed; the others are no evidence.
-pub fn plausibility(candidate: &Candidate, bite: f64) -> f64 {
+pub fn plausibility(candidate: &Candidate, falsifiable_share: f64) -> f64 {
     let (proposal, tally) = (&candidate.proposal, &candidate.subject.tally);
     if proposal.promised {
         return PROMISED;
@@ -26,7 +26,7 @@ pub fn plausibility(candidate: &Candidate, bite: f64) -> f64 {
         return 0.0;
     }
     let failures = candidate.failure_rate();
-    let rate = failures / (failures + (1.0 - failures) * bite);
+    let rate = failures / (failures + (1.0 - failures) * falsifiable_share);
     let leeway = match () {
         () if proposal.backed => 1.15,
         () if candidate.is_directional() => 0.6,
@@ -34,7 +34,7 @@ pub fn plausibility(candidate: &Candidate, bite: f64) -> f64 {
     };
     // Yes-or-no answers agree by chance far more often than other values do.
     let is_yes_or_no = tally.samples.iter().all(|trial| matches!(trial.source, Some(Value::Bool(_))));
-    proposal.doubt
+    proposal.suspect_weight
         * ((COMMON - rate / leeway) / (COMMON - RARE)).clamp(0.0, 1.0)
         * if is_yes_or_no && !proposal.backed { 0.6 } else { 1.0 }
 }

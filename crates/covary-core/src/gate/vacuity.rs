@@ -10,7 +10,7 @@ use crate::generate::Pool;
 use crate::law::{Judged, Observed, Owner, Trial, unrelated_pair_holds};
 use crate::runner::{Memo, Runner};
 use crate::target::Kind;
-use crate::trial::{BATCH, MIN_EVIDENCE, Subject, judge_inputs};
+use crate::trial::{BATCH, LawUnderTest, MIN_EVIDENCE, judge_inputs};
 use crate::value::{Value, fingerprint};
 
 /// A law is vacuous if one of its symptoms shows on more than this share of its trials.
@@ -66,7 +66,7 @@ fn holding(
 }
 
 /// From 0 to 1, the share of consistent trials that could have come out otherwise. Or why that is next to none.
-pub fn bite(
+pub fn falsifiable_share(
     candidate: &Candidate,
     owner: Owner,
     memo: &mut Memo,
@@ -198,7 +198,7 @@ impl Runner for Swapper<'_> {
 
 /// Whether the law would hold whichever of its results each call gave, and if all gave the same. Inference writes
 /// no such law, but a model may: `f(x + 1) > f(x) or True`.
-pub fn ignores_results(subject: &Subject, pool: &Pool, owner: Owner, runner: &mut dyn Runner) -> bool {
+pub fn ignores_results(subject: &LawUnderTest, pool: &Pool, owner: Owner, runner: &mut dyn Runner) -> bool {
     [usize::MAX, 1].into_iter().all(|variety| {
         let mut swapper = Swapper { inner: runner, owner, seen: FxHashMap::default(), variety };
         let rows = judge_inputs(&[subject], pool, 0..BATCH, owner, &mut Memo::default(), &mut swapper);

@@ -6,7 +6,7 @@ use crate::catalog::Catalog;
 use crate::generate::Pattern;
 use crate::infer::Proposal;
 use crate::law::{Owner, Tolerance, Trial};
-use crate::trial::Subject;
+use crate::trial::LawUnderTest;
 use crate::ty::{Bounds, Fit, Length, Type};
 use crate::value::Value;
 
@@ -99,7 +99,7 @@ fn whole(ty: &Type) -> Type {
 
 /// The law under each natural condition that rules out all its known failures, mildest first.
 pub fn conditioned(candidate: &Candidate, catalog: &Catalog) -> Vec<Proposal> {
-    let Subject { law, types, tally, .. } = &candidate.subject;
+    let LawUnderTest { law, types, tally, .. } = &candidate.subject;
     let results = || {
         tally
             .samples

@@ -1,42 +1,42 @@
 //! Laws about lists, sets and dictionaries.
 
-use super::form::{Change, Effect, Form, effect, same};
-use super::kinship::ignores_order;
+use super::law_builder::{Change, Effect, LawBuilder, effect, same};
 use super::motion::Motion;
+use super::name_hints::ignores_order;
 use crate::print::atom;
 use crate::ty::{Container, Type};
 
-pub fn propose(form: &Form) {
+pub fn propose(builder: &LawBuilder) {
     let mut lists = Vec::new();
-    for (param, name, view) in form.each_view() {
+    for (param, name, view) in builder.each_view() {
         match &view {
             Type::Seq(container, item, _) => {
                 if *container != Container::Set {
-                    order(form, &[(param, view.clone())], name);
+                    order(builder, &[(param, view.clone())], name);
                     if !lists.iter().any(|(other, _)| *other == param) {
                         lists.push((param, view.clone()));
                     }
                 }
                 if *container != Container::Array {
-                    growth(form, param, name, &view, *container, item);
+                    growth(builder, param, name, &view, *container, item);
                 }
-                members(form, param, name, &view, item);
+                members(builder, param, name, &view, item);
             }
-            Type::Dict(key, item, _) => dictionary(form, param, name, &view, key, item),
+            Type::Dict(key, item, _) => dictionary(builder, param, name, &view, key, item),
             _ => {}
         }
     }
     if let [(first, _), (second, _), ..] = lists[..] {
-        let label = format!("{} and {} together", form.name(first), form.name(second));
-        order(form, &lists[..2], &label);
+        let label = format!("{} and {} together", builder.name(first), builder.name(second));
+        order(builder, &lists[..2], &label);
         let repeat = |change: Change, (param, view): &(usize, Type)| {
-            form.narrow(change.edit(*param, format!("{0} + {0}", form.name(*param))), *param, view)
+            builder.narrow(change.edit(*param, format!("{0} + {0}", builder.name(*param))), *param, view)
         };
-        form.cross(
+        builder.cross(
             lists[..2]
                 .iter()
                 .fold(Change::new(format!("repeat:{label}"), format!("repeating {label}"), 62), repeat),
-            &|ty| repeated(form, ty),
+            &|ty| repeated(builder, ty),
         );
     }
 }
@@ -47,32 +47,36 @@ fn is_sequence(ty: &Type) -> bool {
         .all(|ty| matches!(ty, Type::Seq(Container::List | Container::Tuple | Container::Array, ..)))
 }
 
-fn list_count(form: &Form) -> usize {
-    form.params().filter(|param| form.views(*param).iter().any(is_sequence)).count()
+fn list_count(builder: &LawBuilder) -> usize {
+    builder.params().filter(|param| builder.views(*param).iter().any(is_sequence)).count()
 }
 
-fn order(form: &Form, group: &[(usize, Type)], label: &str) {
+fn order(builder: &LawBuilder, group: &[(usize, Type)], label: &str) {
     let change = |kind: &str, verb: &str, worth: i32, function: &str| {
         let start = match group {
-            [(param, view)] => form.change(kind, *param, view, format!("{verb} {label}"), worth, ""),
+            [(param, view)] => builder.change(kind, *param, view, format!("{verb} {label}"), worth, ""),
             _ => Change::new(format!("{kind}:{label}"), format!("{verb} {label}"), worth),
         };
         group.iter().fold(start, |change, (param, view)| {
-            form.narrow(change.edit(*param, format!("${function}({})", form.name(*param))), *param, view)
+            builder.narrow(
+                change.edit(*param, format!("${function}({})", builder.name(*param))),
+                *param,
+                view,
+            )
         })
     };
-    let lists = list_count(form);
+    let lists = list_count(builder);
     // Records that tie may rightly come out in the order they went in.
     let has_records = group
         .iter()
-        .any(|(_, view)| !view.parts().iter().all(|item| form.is_quantity(item) || **item == Type::STR));
+        .any(|(_, view)| !view.parts().iter().all(|item| builder.is_quantity(item) || **item == Type::STR));
     // One of two parallel lists is not expected to be free in its order.
-    let doubt = if lists > group.len() { 0.3 } else { 1.0 };
-    form.cross(
+    let suspect_weight = if lists > group.len() { 0.3 } else { 1.0 };
+    builder.cross(
         change("reorder", "reordering", 86, "shuffled")
-            .doubt(doubt)
+            .suspect_weight(suspect_weight)
             .keeps_content()
-            .promised(lists == 1 && ignores_order(form.target) && !has_records),
+            .promised(lists == 1 && ignores_order(builder.target) && !has_records),
         &|ty| {
             let mut all = vec![same()];
             if is_sequence(ty) {
@@ -92,29 +96,29 @@ fn order(form: &Form, group: &[(usize, Type)], label: &str) {
     let reverse = change("reverse", "reversing", 68, "reversed")
         .implied_by(format!("reorder:{label}"), "same")
         .implied_by(format!("reorder:{label}"), "reordered");
-    form.cross(reverse.doubt(0.3 * doubt).keeps_content(), &|ty| {
+    builder.cross(reverse.suspect_weight(0.3 * suspect_weight).keeps_content(), &|ty| {
         let mut all = vec![same()];
         all.extend(is_sequence(ty).then(|| effect("reversed", "{l} == $reversed({r})", "reverses {it}", 2)));
-        all.extend(form.follows("negated", Motion::Negate, ty, "negates {it}", 0));
+        all.extend(builder.follows("negated", Motion::Negate, ty, "negates {it}", 0));
         all
     });
 }
 
-fn repeated(form: &Form, ty: &Type) -> Vec<Effect> {
+fn repeated(builder: &LawBuilder, ty: &Type) -> Vec<Effect> {
     let mut all = vec![same()];
     all.extend(
-        form.follows("doubled", Motion::Scale("2"), ty, "doubles {it}", -2).filter(|_| !is_sequence(ty)),
+        builder.follows("doubled", Motion::Scale("2"), ty, "doubles {it}", -2).filter(|_| !is_sequence(ty)),
     );
     all
 }
 
 /// How the results of two parts make up that of the whole. `{o}` is the other part's result.
-pub fn combinations(form: &Form, ty: &Type, other: &str) -> Vec<Effect> {
+pub fn combinations(builder: &LawBuilder, ty: &Type, other: &str) -> Vec<Effect> {
     let mut all = Vec::new();
     let mut add = |key, law: &str, phrase: &str, bonus| {
         all.push(effect(key, law.replace("{o}", &atom(other)), phrase, bonus))
     };
-    if form.is_quantity(ty) {
+    if builder.is_quantity(ty) {
         add("sum", "{l} == {o} + {r}", "adds up their results", 0);
         add("product", "{l} == {o} * {r}", "multiplies their results", 0);
         add("max", "{l} == $max({o}, {r})", "gives the larger of their results", 0);
@@ -132,10 +136,10 @@ pub fn combinations(form: &Form, ty: &Type, other: &str) -> Vec<Effect> {
     all
 }
 
-fn growth(form: &Form, param: usize, name: &str, view: &Type, container: Container, item: &Type) {
-    let (more, extra, d) = (form.fresh("more"), form.fresh("item"), form.fresh("d"));
+fn growth(builder: &LawBuilder, param: usize, name: &str, view: &Type, container: Container, item: &Type) {
+    let (more, extra, d) = (builder.fresh("more"), builder.fresh("item"), builder.fresh("d"));
     // One of two parallel lists is not expected to be free in its length.
-    let doubt = if list_count(form) > 1 { 0.1 } else { 0.4 };
+    let suspect_weight = if list_count(builder) > 1 { 0.1 } else { 0.4 };
     let joiner = if container == Container::Set { "|" } else { "+" };
     let with = |member: &str| match container {
         Container::Set => format!("{name} | {{{member}}}"),
@@ -148,7 +152,7 @@ fn growth(form: &Form, param: usize, name: &str, view: &Type, container: Contain
             .fold(change, |change, effect| change.implied_by(format!("join:{name}"), effect))
     };
 
-    let join = form
+    let join = builder
         .change(
             "join",
             param,
@@ -158,21 +162,23 @@ fn growth(form: &Form, param: usize, name: &str, view: &Type, container: Contain
             format!("{more} {joiner} {name}"),
         )
         .given(&more, view);
-    form.cross(join.doubt(doubt), &|ty| {
-        if *ty == form.returns() {
-            combinations(form, ty, &form.result(&[(param, more.clone())]))
+    builder.cross(join.suspect_weight(suspect_weight), &|ty| {
+        if *ty == builder.returns() {
+            combinations(builder, ty, &builder.result(&[(param, more.clone())]))
         } else {
             vec![]
         }
     });
 
-    let add = form
+    let add = builder
         .change("add", param, view, format!("adding a member to {name}"), 62, with(&extra))
         .given(&extra, item);
-    form.cross(joined(add).doubt(doubt), &|ty| {
-        let mut all = form.orders(ty);
+    builder.cross(joined(add).suspect_weight(suspect_weight), &|ty| {
+        let mut all = builder.orders(ty);
         all.extend(
-            form.follows("counted", Motion::Shift("1"), ty, "adds one to {it}", 6).filter(|_| ty.is_number()),
+            builder
+                .follows("counted", Motion::Shift("1"), ty, "adds one to {it}", 6)
+                .filter(|_| ty.is_number()),
         );
         all.extend(
             is_sequence(ty).then(|| effect("prefix", "$startswith({l}, {r})", "only extends {it}", 2)),
@@ -182,28 +188,29 @@ fn growth(form: &Form, param: usize, name: &str, view: &Type, container: Contain
     if container == Container::Set {
         return;
     }
-    let repeat = form
+    let repeat = builder
         .change("repeat", param, view, format!("repeating {name}"), 64, format!("{name} + {name}"))
         .implied_by(format!("unique:{name}"), "same");
-    form.cross(joined(repeat).doubt(doubt), &|ty| repeated(form, ty));
-    form.cross(
-        form.change(
-            "unique",
-            param,
-            view,
-            format!("dropping repeats from {name}"),
-            66,
-            format!("$unique({name})"),
-        )
-        .doubt(0.1),
+    builder.cross(joined(repeat).suspect_weight(suspect_weight), &|ty| repeated(builder, ty));
+    builder.cross(
+        builder
+            .change(
+                "unique",
+                param,
+                view,
+                format!("dropping repeats from {name}"),
+                66,
+                format!("$unique({name})"),
+            )
+            .suspect_weight(0.1),
         &|_| vec![same()],
     );
-    if form.is_quantity(item) {
-        form.cross(
-            joined(form.change("neutral", param, view, format!("adding a zero to {name}"), 52, with("0"))),
+    if builder.is_quantity(item) {
+        builder.cross(
+            joined(builder.change("neutral", param, view, format!("adding a zero to {name}"), 52, with("0"))),
             &|_| vec![same()],
         );
-        let top = form.change(
+        let top = builder.change(
             "add top",
             param,
             view,
@@ -211,33 +218,33 @@ fn growth(form: &Form, param: usize, name: &str, view: &Type, container: Contain
             56,
             with(&format!("$max({name}) + {d}")),
         );
-        form.cross(
+        builder.cross(
             joined(top)
                 .when(format!("$len({name}) > 0"))
-                .given(&d, &form.amount(item, true))
+                .given(&d, &builder.amount(item, true))
                 .implied_by(format!("add:{name}"), "up"),
-            &|ty| form.orders(ty),
+            &|ty| builder.orders(ty),
         );
-        if form.is_quantity(&form.returns()) {
-            let own = form
+        if builder.is_quantity(&builder.returns()) {
+            let own = builder
                 .change(
                     "add result",
                     param,
                     view,
                     format!("adding the result to {name}"),
                     63,
-                    with(&form.result(&[])),
+                    with(&builder.result(&[])),
                 )
-                .doubt(0.2);
-            form.cross(joined(own), &|_| vec![same()]);
+                .suspect_weight(0.2);
+            builder.cross(joined(own), &|_| vec![same()]);
         }
     }
 }
 
-fn members(form: &Form, param: usize, name: &str, view: &Type, item: &Type) {
-    let (d, x) = (form.fresh("d"), form.fresh("x"));
-    if form.is_quantity(item) && !matches!(view, Type::Seq(Container::Set, ..)) {
-        let raise = form.change(
+fn members(builder: &LawBuilder, param: usize, name: &str, view: &Type, item: &Type) {
+    let (d, x) = (builder.fresh("d"), builder.fresh("x"));
+    if builder.is_quantity(item) && !matches!(view, Type::Seq(Container::Set, ..)) {
+        let raise = builder.change(
             "raise",
             param,
             view,
@@ -245,16 +252,20 @@ fn members(form: &Form, param: usize, name: &str, view: &Type, item: &Type) {
             70,
             format!("$put({name}, 0, {name}[0] + {d})"),
         );
-        form.cross(
-            raise.given(&d, &form.amount(item, true)).when(format!("$len({name}) > 0")).doubt(0.5),
-            &|ty| form.orders(ty),
+        builder.cross(
+            raise
+                .given(&d, &builder.amount(item, true))
+                .when(format!("$len({name}) > 0"))
+                .suspect_weight(0.5),
+            &|ty| builder.orders(ty),
         );
     }
     if matches!(view, Type::Seq(Container::List, ..)) && *item == Type::STR {
         let upper = |list: &str| format!("[$upper({x}) for {x} in {list}]");
-        form.cross(
-            form.change("case", param, view, format!("upper-casing the members of {name}"), 52, upper(name))
-                .doubt(0.2),
+        builder.cross(
+            builder
+                .change("case", param, view, format!("upper-casing the members of {name}"), 52, upper(name))
+                .suspect_weight(0.2),
             &|ty| match ty {
                 Type::Str(..) => vec![
                     same(),
@@ -268,16 +279,17 @@ fn members(form: &Form, param: usize, name: &str, view: &Type, item: &Type) {
         );
     }
     if matches!(item, Type::Seq(..)) {
-        form.cross(
-            form.change(
-                "transpose",
-                param,
-                view,
-                format!("transposing {name}"),
-                70,
-                format!("$transpose({name})"),
-            )
-            .doubt(0.2),
+        builder.cross(
+            builder
+                .change(
+                    "transpose",
+                    param,
+                    view,
+                    format!("transposing {name}"),
+                    70,
+                    format!("$transpose({name})"),
+                )
+                .suspect_weight(0.2),
             &|ty| {
                 [same()]
                     .into_iter()
@@ -291,8 +303,8 @@ fn members(form: &Form, param: usize, name: &str, view: &Type, item: &Type) {
     }
 }
 
-fn dictionary(form: &Form, param: usize, name: &str, view: &Type, key: &Type, item: &Type) {
-    let reorder = form.change(
+fn dictionary(builder: &LawBuilder, param: usize, name: &str, view: &Type, key: &Type, item: &Type) {
+    let reorder = builder.change(
         "reorder",
         param,
         view,
@@ -300,7 +312,7 @@ fn dictionary(form: &Form, param: usize, name: &str, view: &Type, key: &Type, it
         66,
         format!("$shuffled({name})"),
     );
-    form.cross(reorder.doubt(0.7).keeps_content(), &|ty| {
+    builder.cross(reorder.suspect_weight(0.7).keeps_content(), &|ty| {
         [same()]
             .into_iter()
             .chain(
@@ -310,8 +322,8 @@ fn dictionary(form: &Form, param: usize, name: &str, view: &Type, key: &Type, it
             )
             .collect()
     });
-    let (k, v) = (form.fresh("key"), form.fresh("item"));
-    let add = form.change(
+    let (k, v) = (builder.fresh("key"), builder.fresh("item"));
+    let add = builder.change(
         "add",
         param,
         view,
@@ -319,10 +331,13 @@ fn dictionary(form: &Form, param: usize, name: &str, view: &Type, key: &Type, it
         60,
         format!("{name} | {{{k}: {v}}}"),
     );
-    form.cross(add.given(&k, key).given(&v, item).when(format!("{k} not in {name}")).doubt(0.3), &|ty| {
-        let added = form
-            .follows("added", Motion::Shift(&v), ty, "adds its value to {it}", 10)
-            .filter(|_| ty.is_number() && item.is_number());
-        form.orders(ty).into_iter().chain(added).collect()
-    });
+    builder.cross(
+        add.given(&k, key).given(&v, item).when(format!("{k} not in {name}")).suspect_weight(0.3),
+        &|ty| {
+            let added = builder
+                .follows("added", Motion::Shift(&v), ty, "adds its value to {it}", 10)
+                .filter(|_| ty.is_number() && item.is_number());
+            builder.orders(ty).into_iter().chain(added).collect()
+        },
+    );
 }

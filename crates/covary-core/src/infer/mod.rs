@@ -2,10 +2,10 @@
 //! claims nothing until the gate has run it.
 
 mod collections;
-mod form;
 mod geometry;
-mod kinship;
+mod law_builder;
 mod motion;
+mod name_hints;
 mod numbers;
 mod objects;
 mod pairs;
@@ -13,6 +13,6 @@ mod propose;
 mod space;
 mod text;
 
-pub use form::Proposal;
-pub use kinship::are_inverse;
+pub use law_builder::Proposal;
+pub use name_hints::are_inverse;
 pub use propose::{Profiles, propose};

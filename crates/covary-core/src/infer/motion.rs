@@ -1,6 +1,6 @@
 //! Negating, scaling and shifting whatever is made of numbers, and the orders that a result can follow.
 
-use super::form::{Effect, Form, effect};
+use super::law_builder::{Effect, LawBuilder, effect};
 use crate::op::Op;
 use crate::print::atom;
 use crate::ty::{Bounds, Container, Type};
@@ -25,7 +25,7 @@ impl Motion<'_> {
     }
 }
 
-impl Form<'_> {
+impl LawBuilder<'_> {
     /// Numbers, and classes such as decimals that behave like them.
     pub fn is_quantity(&self, ty: &Type) -> bool {
         let arithmetic = |ty: &Type| matches!(ty, Type::Object(class) if self.world.catalog.class(class).is_some_and(|class| class.arithmetic));

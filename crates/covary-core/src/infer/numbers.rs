@@ -1,32 +1,35 @@
 //! Laws about numbers, and about anything made of them.
 
-use super::form::{Change, Effect, Form, effect, same};
+use super::law_builder::{Change, Effect, LawBuilder, effect, same};
 use super::motion::Motion;
 use crate::print;
 use crate::ty::Type;
 
-pub fn propose(form: &Form) {
-    for (param, name, view) in form.each_view() {
-        motions(form, &[(param, view.clone())], name);
+pub fn propose(builder: &LawBuilder) {
+    for (param, name, view) in builder.each_view() {
+        motions(builder, &[(param, view.clone())], name);
         if view.is_number() {
-            scalar(form, param, name, &view);
+            scalar(builder, param, name, &view);
         }
-        conversions(form, param, name, &view);
+        conversions(builder, param, name, &view);
     }
     let movable = |param: &usize| {
-        form.views(*param).first().is_some_and(|view| {
-            form.moved(Motion::Negate, view, "x").or(form.moved(Motion::Shift("d"), view, "x")).is_some()
+        builder.views(*param).first().is_some_and(|view| {
+            builder
+                .moved(Motion::Negate, view, "x")
+                .or(builder.moved(Motion::Shift("d"), view, "x"))
+                .is_some()
         })
     };
     let all: Vec<_> =
-        form.params().filter(movable).map(|param| (param, form.views(param).remove(0))).collect();
+        builder.params().filter(movable).map(|param| (param, builder.views(param).remove(0))).collect();
     let required: Vec<_> =
-        all.iter().filter(|(param, _)| !form.target.params[*param].optional).cloned().collect();
+        all.iter().filter(|(param, _)| !builder.target.params[*param].optional).cloned().collect();
     let groups = [Some(&all), Some(&required).filter(|required| required.len() < all.len())];
     for group in groups.into_iter().flatten().filter(|group| group.len() > 1) {
-        let names: Vec<_> = group.iter().map(|(param, _)| form.name(*param)).collect();
+        let names: Vec<_> = group.iter().map(|(param, _)| builder.name(*param)).collect();
         motions(
-            form,
+            builder,
             group,
             &format!("{} and {} together", names[..names.len() - 1].join(", "), names[names.len() - 1]),
         );
@@ -34,34 +37,39 @@ pub fn propose(form: &Form) {
 }
 
 /// Negates, scales and shifts the parameters of `group` as one.
-fn motions(form: &Form, group: &[(usize, Type)], label: &str) {
+fn motions(builder: &LawBuilder, group: &[(usize, Type)], label: &str) {
     let whole = Type::Tuple(group.iter().map(|(_, view)| view.clone()).collect());
     let change = |kind: &str, verb: &str, worth: i32, motion: Motion| {
         let start = match group {
-            [(param, view)] => form.change(
+            [(param, view)] => builder.change(
                 kind,
                 *param,
                 view,
                 format!("{verb} {label}"),
                 worth,
-                form.moved(motion, view, form.name(*param))?,
+                builder.moved(motion, view, builder.name(*param))?,
             ),
             _ => Change::new(format!("{kind}:{label}"), format!("{verb} {label}"), worth + 3),
         };
         group.iter().try_fold(start, |change, (param, view)| {
-            Some(form.narrow(change.edit(*param, form.moved(motion, view, form.name(*param))?), *param, view))
+            Some(builder.narrow(
+                change.edit(*param, builder.moved(motion, view, builder.name(*param))?),
+                *param,
+                view,
+            ))
         })
     };
     let ignored = |change: Change| change.implied_by(format!("shift:{label}"), "same");
-    let (k, d) = (form.fresh("k"), form.fresh("d"));
+    let (k, d) = (builder.fresh("k"), builder.fresh("d"));
 
     if let Some(change) = change("negate", "negating", 64, Motion::Negate) {
-        let change = if group.len() == 1 && form.is_quantity(&group[0].1) { ignored(change) } else { change };
-        form.cross(change.doubt(0.45), &|ty| {
+        let change =
+            if group.len() == 1 && builder.is_quantity(&group[0].1) { ignored(change) } else { change };
+        builder.cross(change.suspect_weight(0.45), &|ty| {
             let mirrored =
-                form.moved(Motion::Negate, ty, "$reversed({r})").filter(|_| matches!(ty, Type::Seq(..)));
+                builder.moved(Motion::Negate, ty, "$reversed({r})").filter(|_| matches!(ty, Type::Seq(..)));
             let mut all = vec![same()];
-            all.extend(form.follows("negated", Motion::Negate, ty, "negates {it}", 2));
+            all.extend(builder.follows("negated", Motion::Negate, ty, "negates {it}", 2));
             all.extend(mirrored.map(|law| effect("mirrored", format!("{{l}} == {law}"), "mirrors {it}", 0)));
             all.extend(
                 ty.is_number()
@@ -72,12 +80,13 @@ fn motions(form: &Form, group: &[(usize, Type)], label: &str) {
         });
     }
     if let Some(change) = change("scale", "scaling", 74, Motion::Scale(&k)) {
-        let change = if group.len() == 1 && form.is_quantity(&group[0].1) { ignored(change) } else { change };
-        form.cross(change.given(&k, &form.factor(&whole)).doubt(0.4), &|ty| {
+        let change =
+            if group.len() == 1 && builder.is_quantity(&group[0].1) { ignored(change) } else { change };
+        builder.cross(change.given(&k, &builder.factor(&whole)).suspect_weight(0.4), &|ty| {
             let (square, cube) = (format!("{k} ** 2"), format!("{k} ** 3"));
             let mut all = vec![same()];
-            all.extend(form.follows("scaled", Motion::Scale(&k), ty, "scales {it} by the same factor", 2));
-            all.extend(form.follows(
+            all.extend(builder.follows("scaled", Motion::Scale(&k), ty, "scales {it} by the same factor", 2));
+            all.extend(builder.follows(
                 "squared",
                 Motion::Scale(&square),
                 ty,
@@ -85,7 +94,7 @@ fn motions(form: &Form, group: &[(usize, Type)], label: &str) {
                 2,
             ));
             if ty.is_number() {
-                all.extend(form.follows(
+                all.extend(builder.follows(
                     "cubed",
                     Motion::Scale(&cube),
                     ty,
@@ -116,26 +125,30 @@ fn motions(form: &Form, group: &[(usize, Type)], label: &str) {
     }
     let is_duration = |view: &Type| {
         view.class()
-            .and_then(|class| form.world.catalog.class(class))
+            .and_then(|class| builder.world.catalog.class(class))
             .is_some_and(|class| class.from_number.is_some())
     };
     if let Some(change) = change("shift", "shifting", 72, Motion::Shift(&d))
         .filter(|_| !group.iter().any(|(_, view)| is_duration(view)))
     {
         let lone_number = matches!(group, [(_, view)] if view.is_number());
-        form.cross(
-            change.given(&d, &form.amount(&whole, false)).doubt(if lone_number { 0.15 } else { 0.4 }),
+        builder.cross(
+            change.given(&d, &builder.amount(&whole, false)).suspect_weight(if lone_number {
+                0.15
+            } else {
+                0.4
+            }),
             &|ty| {
                 let back = format!("-{d}");
                 let mut all = vec![if lone_number { Effect { bonus: -30, ..same() } } else { same() }];
-                all.extend(form.follows(
+                all.extend(builder.follows(
                     "shifted",
                     Motion::Shift(&d),
                     ty,
                     "shifts {it} by the same amount",
                     2,
                 ));
-                all.extend(form.follows(
+                all.extend(builder.follows(
                     "unshifted",
                     Motion::Shift(&back),
                     ty,
@@ -143,8 +156,8 @@ fn motions(form: &Form, group: &[(usize, Type)], label: &str) {
                     0,
                 ));
                 if let [(param, Type::Seq(..))] = group {
-                    let total = format!("{d} * $len({})", form.name(*param));
-                    all.extend(form.follows(
+                    let total = format!("{d} * $len({})", builder.name(*param));
+                    all.extend(builder.follows(
                         "summed",
                         Motion::Shift(&total),
                         ty,
@@ -158,37 +171,37 @@ fn motions(form: &Form, group: &[(usize, Type)], label: &str) {
     }
     if let [(param, view)] = group
         && !is_duration(view)
-        && let Some(text) = form.moved(Motion::Shift(&d), view, label)
+        && let Some(text) = builder.moved(Motion::Shift(&d), view, label)
     {
-        let change = form
+        let change = builder
             .change("raise", *param, view, format!("raising {label}"), 66, text)
-            .given(&d, &form.amount(view, true));
+            .given(&d, &builder.amount(view, true));
         let implied = ["same", "shifted", "unshifted", "summed"]
             .into_iter()
             .fold(change, |change, effect| change.implied_by(format!("shift:{label}"), effect));
-        form.cross(implied.doubt(0.75), &|ty| form.orders(ty));
+        builder.cross(implied.suspect_weight(0.75), &|ty| builder.orders(ty));
     }
 }
 
-fn scalar(form: &Form, param: usize, name: &str, view: &Type) {
+fn scalar(builder: &LawBuilder, param: usize, name: &str, view: &Type) {
     let has_floats = view.mentions(&|ty| matches!(ty, Type::Float(_)));
     let change = |kind: &str, phrase: String, worth: i32, text: String| {
-        form.change(kind, param, view, phrase, worth, text).implied_by(format!("shift:{name}"), "same")
+        builder.change(kind, param, view, phrase, worth, text).implied_by(format!("shift:{name}"), "same")
     };
     let numeric = |ty: &Type, effects: Vec<Effect>| if ty.is_number() { effects } else { vec![] };
 
     let signed = change("negate", format!("negating {name}"), 62, format!("-{name}"))
         .when(format!("{name} > 0"))
-        .doubt(0.55);
-    form.cross(signed, &|ty| {
+        .suspect_weight(0.55);
+    builder.cross(signed, &|ty| {
         Vec::from_iter(
             (*ty == Type::STR)
                 .then(|| effect("signed", "{l} == '-' + {r}", "only puts a minus sign before {it}", 4)),
         )
     });
 
-    let is_sole = form.target.params.iter().filter(|param| !param.optional).count() == 1;
-    let constants = form
+    let is_sole = builder.target.params.iter().filter(|param| !param.optional).count() == 1;
+    let constants = builder
         .target
         .literals
         .numbers
@@ -203,15 +216,15 @@ fn scalar(form: &Form, param: usize, name: &str, view: &Type) {
     );
     periods.sort_by(|a, b| a.0.total_cmp(&b.0));
     periods.dedup_by(|a, b| a.0 == b.0);
-    for (rank, (_, period)) in periods.iter().enumerate().filter(|_| !form.target.params[param].optional) {
+    for (rank, (_, period)) in periods.iter().enumerate().filter(|_| !builder.target.params[param].optional) {
         let step = change(
             "period",
             format!("adding {period} to {name}"),
             72 - rank.min(6) as i32,
             format!("{name} + {period}"),
         )
-        .doubt(0.2);
-        form.cross(step, &|ty| {
+        .suspect_weight(0.2);
+        builder.cross(step, &|ty| {
             [same()]
                 .into_iter()
                 .chain(
@@ -222,9 +235,9 @@ fn scalar(form: &Form, param: usize, name: &str, view: &Type) {
         });
     }
     if has_floats {
-        form.cross(
+        builder.cross(
             change("reflect", format!("replacing {name} by 1 - {name}"), 62, format!("1 - {name}"))
-                .doubt(0.3),
+                .suspect_weight(0.3),
             &|ty| {
                 numeric(
                     ty,
@@ -236,7 +249,7 @@ fn scalar(form: &Form, param: usize, name: &str, view: &Type) {
                 )
             },
         );
-        form.cross(
+        builder.cross(
             change("reciprocal", format!("inverting {name}"), 58, format!("1 / {name}"))
                 .when(format!("{name} != 0")),
             &|ty| {
@@ -251,11 +264,11 @@ fn scalar(form: &Form, param: usize, name: &str, view: &Type) {
             },
         );
     }
-    if !form.returns().is_number() || form.target.params[param].optional {
+    if !builder.returns().is_number() || builder.target.params[param].optional {
         return;
     }
-    let other = form.fresh("other");
-    let at = |text: &str| print::atom(&form.result(&[(param, text.to_owned())]));
+    let other = builder.fresh("other");
+    let at = |text: &str| print::atom(&builder.result(&[(param, text.to_owned())]));
     let (sum, product, own, theirs) =
         (format!("{other} + {name}"), format!("{other} * {name}"), at(name), at(&other));
     let (next, after_next) = (at(&format!("{name} + 1")), at(&format!("{name} + 2")));
@@ -297,7 +310,7 @@ fn scalar(form: &Form, param: usize, name: &str, view: &Type) {
         ),
     ];
     for (key, phrase, law) in laws {
-        let change = form.change(
+        let change = builder.change(
             if key == "affine" { "steps" } else { "combine" },
             param,
             view,
@@ -308,12 +321,12 @@ fn scalar(form: &Form, param: usize, name: &str, view: &Type) {
         let change = if law.contains(&theirs) { change.given(&other, view) } else { change };
         let implied =
             change.implied_by(format!("shift:{name}"), "").implied_by(format!("scale:{name}"), "scaled");
-        form.state(implied.doubt(0.2), key, law);
+        builder.state(implied.suspect_weight(0.2), key, law);
     }
 }
 
 /// The same quantity in another of the forms that the parameter takes.
-fn conversions(form: &Form, param: usize, name: &str, view: &Type) {
+fn conversions(builder: &LawBuilder, param: usize, name: &str, view: &Type) {
     let Some(whole) = view
         .alternatives()
         .iter()
@@ -323,22 +336,24 @@ fn conversions(form: &Form, param: usize, name: &str, view: &Type) {
     else {
         return;
     };
-    for other in form.ty(param).alternatives() {
-        let class = other.class().and_then(|class| form.world.catalog.class(class));
+    for other in builder.ty(param).alternatives() {
+        let class = other.class().and_then(|class| builder.world.catalog.class(class));
         let (label, text, worth) =
             match (other, class.and_then(|class| Some((&class.path, class.from_number.as_ref()?)))) {
                 (Type::Str(..), _) => ("text".to_owned(), format!("$str({name})"), 66),
-                (Type::Float(_), _) if matches!(whole, Type::Int(_)) && form.returns() == Type::STR => {
+                (Type::Float(_), _) if matches!(whole, Type::Int(_)) && builder.returns() == Type::STR => {
                     ("a float".to_owned(), format!("$float({name})"), 48)
                 }
-                (_, Some((path, field))) => {
-                    (format!("a {}", form.path(path)), format!("{}({field}={name})", form.path(path)), 68)
-                }
+                (_, Some((path, field))) => (
+                    format!("a {}", builder.path(path)),
+                    format!("{}({field}={name})", builder.path(path)),
+                    68,
+                ),
                 _ => continue,
             };
-        let change = form
+        let change = builder
             .change(&format!("as {label}"), param, view, format!("passing {name} as {label}"), worth, text)
             .given(name, &whole);
-        form.cross(change.doubt(0.6).keeps_content(), &|_| vec![same()]);
+        builder.cross(change.suspect_weight(0.6).keeps_content(), &|_| vec![same()]);
     }
 }

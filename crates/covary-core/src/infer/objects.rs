@@ -1,6 +1,6 @@
 //! Laws about records, objects and their state.
 
-use super::form::{Change, Effect, Form, effect, same};
+use super::law_builder::{Change, Effect, LawBuilder, effect, same};
 use super::motion::Motion;
 use crate::op::Op;
 use crate::print::{atom, quote};
@@ -11,41 +11,41 @@ use crate::ty::Type;
 const MAX_FIELDS: usize = 8;
 const MAX_STEPS: usize = 10;
 
-pub fn propose(form: &Form) {
+pub fn propose(builder: &LawBuilder) {
     let mut moments = Vec::new();
-    for (param, name, view) in form.each_view() {
-        fields(form, param, name, &view);
+    for (param, name, view) in builder.each_view() {
+        fields(builder, param, name, &view);
         let Type::Object(class) = &view else { continue };
-        if let Some(step) = form.world.catalog.class(class).and_then(|class| class.step.clone()) {
+        if let Some(step) = builder.world.catalog.class(class).and_then(|class| class.step.clone()) {
             moments.push((param, view.clone(), step));
-        } else if !(form.profile.changes_first && param == 0) {
-            after_steps(form, param, name, &view, class);
+        } else if !(builder.profile.changes_first && param == 0) {
+            after_steps(builder, param, name, &view, class);
         }
     }
-    time(form, &moments);
-    match (form.target.kind, form.target.class.as_deref()) {
-        (Kind::Constructor, Some(class)) => construction(form, class),
-        (Kind::Method | Kind::Operator(_), Some(class)) if form.profile.changes_first => {
-            mutation(form, class)
+    time(builder, &moments);
+    match (builder.target.kind, builder.target.class.as_deref()) {
+        (Kind::Constructor, Some(class)) => construction(builder, class),
+        (Kind::Method | Kind::Operator(_), Some(class)) if builder.profile.changes_first => {
+            mutation(builder, class)
         }
         _ => {}
     }
 }
 
-fn fields(form: &Form, param: usize, name: &str, view: &Type) {
+fn fields(builder: &LawBuilder, param: usize, name: &str, view: &Type) {
     let all: Vec<(String, String, Type)> = match view {
         Type::Record(fields) => fields
             .iter()
             .map(|(field, ty)| (field.to_string(), format!("{name}[{}]", quote(field)), ty.clone()))
             .collect(),
-        Type::Object(class) if form.world.mutators(class).is_empty() => {
+        Type::Object(class) if builder.world.mutators(class).is_empty() => {
             let Some(maker) =
-                form.world.catalog.function(class).filter(|id| !form.world.target(*id).file.is_empty())
+                builder.world.catalog.function(class).filter(|id| !builder.world.target(*id).file.is_empty())
             else {
                 return;
             };
-            let types = form.world.domains.get(&maker).map_or(&[][..], |domain| &domain.types);
-            let params = form.world.target(maker).params.iter().zip(types);
+            let types = builder.world.domains.get(&maker).map_or(&[][..], |domain| &domain.types);
+            let params = builder.world.target(maker).params.iter().zip(types);
             params
                 .filter_map(|(field, ty)| {
                     Some((field.name.clone(), format!("{name}.{}", field.name), ty.clone()?))
@@ -54,21 +54,21 @@ fn fields(form: &Form, param: usize, name: &str, view: &Type) {
         }
         _ => return,
     };
-    let readable = view.class().map(|class| form.fields(class));
+    let readable = view.class().map(|class| builder.fields(class));
     // An accessor that ignores the other fields is no news.
-    let is_accessor = form.target.kind == Kind::Property
-        || (form.target.has_receiver() && form.target.statements.len() <= 1);
+    let is_accessor = builder.target.kind == Kind::Property
+        || (builder.target.has_receiver() && builder.target.statements.len() <= 1);
     // Nor is a method that has no use for one of its object's settings.
-    let catalog = form.world.catalog;
+    let catalog = builder.world.catalog;
     let is_data = view.class().is_none_or(|class| {
         catalog.operator(Op::Eq, Some(class), None).is_some()
             || catalog.function(class).is_some_and(|id| catalog.targets[id].implicit)
     });
-    let (d, k, new) = (form.fresh("d"), form.fresh("k"), form.fresh("new"));
+    let (d, k, new) = (builder.fresh("d"), builder.fresh("k"), builder.fresh("new"));
     for (field, read, ty) in all.into_iter().take(MAX_FIELDS) {
         let label = format!("the {field} of {name}");
         let change = |kind: &str, verb: &str, worth: i32, text: String| {
-            form.change(
+            builder.change(
                 &format!("{kind} {field}"),
                 param,
                 view,
@@ -77,13 +77,13 @@ fn fields(form: &Form, param: usize, name: &str, view: &Type) {
                 format!("$put({name}, {}, {text})", quote(&field)),
             )
         };
-        form.cross(
+        builder.cross(
             change("ignore", "changing", if is_accessor || !is_data { 20 } else { 58 }, new.clone())
                 .given(&new, &ty)
-                .doubt(0.1),
-            &|whole| Vec::from_iter((*whole == form.returns()).then(same)),
+                .suspect_weight(0.1),
+            &|whole| Vec::from_iter((*whole == builder.returns()).then(same)),
         );
-        if field == form.target.name()
+        if field == builder.target.name()
             || readable.as_ref().is_some_and(|fields| !fields.iter().any(|(other, _)| *other == field))
         {
             continue;
@@ -92,22 +92,24 @@ fn fields(form: &Form, param: usize, name: &str, view: &Type) {
         let numeric = Type::union(ty.alternatives().iter().filter(|ty| ty.is_number()).cloned());
         if numeric.is_number() {
             let raise = change("raise", "raising", 64, format!("{read} + {d}"))
-                .given(&d, &form.amount(&numeric, true))
-                .doubt(0.7);
-            form.cross(unless_ignored(raise), &|ty| {
-                form.orders(ty)
+                .given(&d, &builder.amount(&numeric, true))
+                .suspect_weight(0.7);
+            builder.cross(unless_ignored(raise), &|ty| {
+                builder
+                    .orders(ty)
                     .into_iter()
                     .chain(
-                        form.follows("shifted", Motion::Shift(&d), ty, "raises {it} by as much", 4)
+                        builder
+                            .follows("shifted", Motion::Shift(&d), ty, "raises {it} by as much", 4)
                             .filter(|_| ty.is_number()),
                     )
                     .collect()
             });
             let has_floats = numeric.mentions(&|ty| matches!(ty, Type::Float(_)));
             let scale = change("scale", "scaling", if has_floats { 64 } else { 54 }, format!("{k} * {read}"))
-                .given(&k, &form.factor(&numeric))
-                .doubt(0.3);
-            form.cross(unless_ignored(scale), &|ty| {
+                .given(&k, &builder.factor(&numeric))
+                .suspect_weight(0.3);
+            builder.cross(unless_ignored(scale), &|ty| {
                 let square = format!("{k} ** 2");
                 let effects = [
                     ("scaled", &k, "scales {it} by the same factor"),
@@ -116,24 +118,33 @@ fn fields(form: &Form, param: usize, name: &str, view: &Type) {
                 effects
                     .into_iter()
                     .filter_map(|(key, factor, phrase)| {
-                        form.follows(key, Motion::Scale(factor), ty, phrase, if is_accessor { -8 } else { 0 })
+                        builder.follows(
+                            key,
+                            Motion::Scale(factor),
+                            ty,
+                            phrase,
+                            if is_accessor { -8 } else { 0 },
+                        )
                     })
                     .collect()
             });
         } else if ty == Type::Bool {
-            form.cross(unless_ignored(change("flag", "turning on", 60, "True".into()).doubt(0.5)), &|ty| {
-                form.orders(ty)
-            });
+            builder.cross(
+                unless_ignored(change("flag", "turning on", 60, "True".into()).suspect_weight(0.5)),
+                &|ty| builder.orders(ty),
+            );
         } else if ty == Type::STR {
-            form.cross(
-                unless_ignored(change("case", "upper-casing", 52, format!("{read}.upper()")).doubt(0.4)),
+            builder.cross(
+                unless_ignored(
+                    change("case", "upper-casing", 52, format!("{read}.upper()")).suspect_weight(0.4),
+                ),
                 &|_| vec![same()],
             );
         } else if matches!(ty, Type::Seq(..)) {
-            form.cross(
+            builder.cross(
                 unless_ignored(
                     change("reorder", "reordering", 78, format!("$shuffled({read})"))
-                        .doubt(0.8)
+                        .suspect_weight(0.8)
                         .keeps_content(),
                 ),
                 &|_| vec![same()],
@@ -155,8 +166,8 @@ struct Step {
 }
 
 impl Step {
-    fn on(&self, form: &Form, receiver: &str, args: &[String]) -> String {
-        let target = form.world.target(self.id);
+    fn on(&self, builder: &LawBuilder, receiver: &str, args: &[String]) -> String {
+        let target = builder.world.target(self.id);
         let mut rest = args.iter().cloned();
         let input = target.params.iter().enumerate().map(|(place, param)| {
             if place == 0 {
@@ -167,24 +178,25 @@ impl Step {
                 rest.next()
             }
         });
-        target.spell(input.collect(), &|path| form.path(path))
+        target.spell(input.collect(), &|path| builder.path(path))
     }
 
     /// The object after this step.
-    fn taken(&self, form: &Form, receiver: &str, args: &[String]) -> String {
+    fn taken(&self, builder: &LawBuilder, receiver: &str, args: &[String]) -> String {
         if self.mutates {
-            format!("after({})", self.on(form, receiver, args))
+            format!("after({})", self.on(builder, receiver, args))
         } else {
-            self.on(form, receiver, args)
+            self.on(builder, receiver, args)
         }
     }
 
     /// Where the step and the target both take a key, the step is tried on the same key and on another.
-    fn variants(self, form: &Form) -> Vec<Step> {
-        let first = form.world.target(self.id).params.get(1).filter(|param| self.mutates && !param.optional);
+    fn variants(self, builder: &LawBuilder) -> Vec<Step> {
+        let first =
+            builder.world.target(self.id).params.get(1).filter(|param| self.mutates && !param.optional);
         let Some(key) = first
             .map(|param| &param.name)
-            .filter(|key| form.params().skip(1).any(|param| form.name(param) == *key))
+            .filter(|key| builder.params().skip(1).any(|param| builder.name(param) == *key))
         else {
             return vec![self];
         };
@@ -199,13 +211,13 @@ impl Step {
     }
 
     /// A step without arguments tends to remove something, and only applies if there is something to remove.
-    fn condition(&self, form: &Form, receiver: &str) -> Option<String> {
+    fn condition(&self, builder: &LawBuilder, receiver: &str) -> Option<String> {
         let may_refuse = self.mutates
             && self.args.is_empty()
-            && form.profiles[&self.id].domain.refuses != form.world.catalog.errors.refusals;
+            && builder.profiles[&self.id].domain.refuses != builder.world.catalog.errors.refusals;
         self.differs
             .clone()
-            .or_else(|| may_refuse.then(|| format!("$accepts({})", self.on(form, receiver, &[]))))
+            .or_else(|| may_refuse.then(|| format!("$accepts({})", self.on(builder, receiver, &[]))))
     }
 
     fn own_args(&self) -> Vec<String> {
@@ -218,18 +230,18 @@ impl Step {
 }
 
 /// The other public methods of a class that the study could call, with their required arguments.
-fn methods(form: &Form, class: &str) -> Vec<Step> {
+fn methods(builder: &LawBuilder, class: &str) -> Vec<Step> {
     let describe = |id: TargetId| {
-        let (target, profile) = (form.world.target(id), form.profiles.get(&id)?);
+        let (target, profile) = (builder.world.target(id), builder.profiles.get(&id)?);
         let args =
             target.params.iter().zip(&profile.domain.types).skip(1).filter(|(param, _)| !param.optional);
         let args =
-            args.map(|(param, ty)| Some((form.fresh(&param.name), ty.clone()?))).collect::<Option<_>>()?;
+            args.map(|(param, ty)| Some((builder.fresh(&param.name), ty.clone()?))).collect::<Option<_>>()?;
         let usable = target.public
             && target.has_receiver()
             && profile.repeatable
             && (profile.changes_first || !profile.copies)
-            && id != form.id;
+            && id != builder.id;
         usable.then(|| Step {
             id,
             label: target.name().trim_matches('_').to_owned(),
@@ -239,22 +251,22 @@ fn methods(form: &Form, class: &str) -> Vec<Step> {
             differs: None,
         })
     };
-    form.world.catalog.members(class).into_iter().filter_map(describe).collect()
+    builder.world.catalog.members(class).into_iter().filter_map(describe).collect()
 }
 
-fn steps(form: &Form, class: &str) -> Vec<Step> {
+fn steps(builder: &LawBuilder, class: &str) -> Vec<Step> {
     let leads_on = |step: &Step| {
-        form.world.target(step.id).kind == Kind::Method
-            && (step.mutates || form.profiles[&step.id].returns.class() == Some(class))
+        builder.world.target(step.id).kind == Kind::Method
+            && (step.mutates || builder.profiles[&step.id].returns.class() == Some(class))
     };
-    methods(form, class).into_iter().filter(leads_on).take(MAX_STEPS).collect()
+    methods(builder, class).into_iter().filter(leads_on).take(MAX_STEPS).collect()
 }
 
 /// How the target responds when its object has first taken a step.
-fn after_steps(form: &Form, param: usize, name: &str, view: &Type, class: &str) {
-    for step in steps(form, class).into_iter().flat_map(|step| step.variants(form)) {
-        let taken = step.taken(form, name, &step.own_args());
-        let change = form.change(
+fn after_steps(builder: &LawBuilder, param: usize, name: &str, view: &Type, class: &str) {
+    for step in steps(builder, class).into_iter().flat_map(|step| step.variants(builder)) {
+        let taken = step.taken(builder, name, &step.own_args());
+        let change = builder.change(
             &format!("step {}{}", step.label, step.remark),
             param,
             view,
@@ -262,9 +274,9 @@ fn after_steps(form: &Form, param: usize, name: &str, view: &Type, class: &str) 
             64,
             taken,
         );
-        let change = step.condition(form, name).map_or(change.clone(), |condition| change.when(condition));
-        form.cross(step.declare(change).doubt(if step.mutates { 0.4 } else { 0.15 }), &|ty| {
-            if *ty != form.returns() {
+        let change = step.condition(builder, name).map_or(change.clone(), |condition| change.when(condition));
+        builder.cross(step.declare(change).suspect_weight(if step.mutates { 0.4 } else { 0.15 }), &|ty| {
+            if *ty != builder.returns() {
                 return vec![];
             }
             let is_same_class = ty.class() == Some(class);
@@ -273,11 +285,11 @@ fn after_steps(form: &Form, param: usize, name: &str, view: &Type, class: &str) 
             } else {
                 Effect { bonus: if step.differs.is_some() { 6 } else { -12 }, ..same() }
             }];
-            if form.is_quantity(ty) {
+            if builder.is_quantity(ty) {
                 let amounts = step
                     .args
                     .iter()
-                    .filter(|(_, ty)| form.is_quantity(ty))
+                    .filter(|(_, ty)| builder.is_quantity(ty))
                     .map(|(name, _)| (name.as_str(), name.as_str()))
                     .chain([("1", "one")]);
                 for (amount, spoken) in amounts {
@@ -303,28 +315,36 @@ fn after_steps(form: &Form, param: usize, name: &str, view: &Type, class: &str) 
                 -14
             };
             all.extend(
-                form.orders(ty).into_iter().map(|order| Effect { bonus: order.bonus + worth_order, ..order }),
+                builder
+                    .orders(ty)
+                    .into_iter()
+                    .map(|order| Effect { bonus: order.bonus + worth_order, ..order }),
             );
             all
         });
-        if form.returns().class() == Some(class) && !step.mutates && param == 0 && form.target.has_receiver()
+        if builder.returns().class() == Some(class)
+            && !step.mutates
+            && param == 0
+            && builder.target.has_receiver()
         {
             let own = step.own_args();
-            let (first, second) =
-                (step.on(form, &form.call(&[]), &own), form.call(&[(0, step.on(form, name, &own))]));
+            let (first, second) = (
+                step.on(builder, &builder.call(&[]), &own),
+                builder.call(&[(0, step.on(builder, name, &own))]),
+            );
             let change = Change::new(
                 format!("step {}:{name}", step.label),
                 format!("it commutes with {}()", step.label),
                 56,
             );
-            form.state(step.declare(change), "commutes", format!("{second} == {first}"));
+            builder.state(step.declare(change), "commutes", format!("{second} == {first}"));
         }
     }
 }
 
 /// Dates and times move together, or one moves forward.
-fn time(form: &Form, moments: &[(usize, Type, Type)]) {
-    let d = form.fresh("d");
+fn time(builder: &LawBuilder, moments: &[(usize, Type, Type)]) {
+    let d = builder.fresh("d");
     let Some((_, _, step)) = moments.first() else { return };
     let mut seen = Vec::new();
     let firsts: Vec<_> = moments
@@ -336,15 +356,17 @@ fn time(form: &Form, moments: &[(usize, Type, Type)]) {
             }
         })
         .collect();
-    let label = firsts.iter().map(|(param, ..)| form.name(*param)).collect::<Vec<_>>().join(" and ");
+    let label = firsts.iter().map(|(param, ..)| builder.name(*param)).collect::<Vec<_>>().join(" and ");
     let later = |change: Change, (param, view, _): &(usize, Type, Type)| {
-        form.narrow(change.edit(*param, format!("{} + {d}", form.name(*param))), *param, view).given(&d, step)
+        builder
+            .narrow(change.edit(*param, format!("{} + {d}", builder.name(*param))), *param, view)
+            .given(&d, step)
     };
     let together = firsts
         .iter()
         .copied()
         .fold(Change::new(format!("shift:{label}"), format!("moving {label} in time"), 76), later);
-    form.cross(together.doubt(0.2), &|ty| {
+    builder.cross(together.suspect_weight(0.2), &|ty| {
         [same()]
             .into_iter()
             .chain(
@@ -354,102 +376,108 @@ fn time(form: &Form, moments: &[(usize, Type, Type)]) {
             .collect()
     });
     for moment in firsts {
-        let name = form.name(moment.0);
+        let name = builder.name(moment.0);
         let forward = later(Change::new(format!("raise:{name}"), format!("a later {name}"), 66), moment)
             .when(format!("{name} + {d} > {name}"));
-        form.cross(forward.implied_by(format!("shift:{name}"), "").doubt(0.6), &|ty| {
-            if *ty == Type::STR { vec![] } else { form.orders(ty) }
+        builder.cross(forward.implied_by(format!("shift:{name}"), "").suspect_weight(0.6), &|ty| {
+            if *ty == Type::STR { vec![] } else { builder.orders(ty) }
         });
     }
 }
 
 /// A constructor keeps what it is given.
-fn construction(form: &Form, class: &str) {
-    let fields = form.fields(class);
-    for (param, name, view) in form.each_view().into_iter().filter(|(param, name, _)| {
-        !form.target.params[*param].optional && fields.iter().any(|(field, _)| field == name)
+fn construction(builder: &LawBuilder, class: &str) {
+    let fields = builder.fields(class);
+    for (param, name, view) in builder.each_view().into_iter().filter(|(param, name, _)| {
+        !builder.target.params[*param].optional && fields.iter().any(|(field, _)| field == name)
     }) {
-        let change = form
+        let change = builder
             .change("keeps", param, &view, format!("it keeps the {name} it is given"), 44, name)
-            .doubt(0.3);
-        form.state(change, "kept", format!("{}.{name} == {name}", form.call(&[])));
+            .suspect_weight(0.3);
+        builder.state(change, "kept", format!("{}.{name} == {name}", builder.call(&[])));
     }
 }
 
 /// Laws of a method that changes its receiver.
-fn mutation(form: &Form, class: &str) {
-    let (name, once) = (form.name(0), format!("after({})", form.call(&[])));
-    let args: Vec<usize> = form.params().skip(1).collect();
-    let own: Vec<String> = args.iter().map(|param| form.name(*param).to_owned()).collect();
+fn mutation(builder: &LawBuilder, class: &str) {
+    let (name, once) = (builder.name(0), format!("after({})", builder.call(&[])));
+    let args: Vec<usize> = builder.params().skip(1).collect();
+    let own: Vec<String> = args.iter().map(|param| builder.name(*param).to_owned()).collect();
     let again = |receiver: &str, edits: &[(usize, String)]| {
-        format!("after({})", form.call(&[&[(0, receiver.to_owned())], edits].concat()))
+        format!("after({})", builder.call(&[&[(0, receiver.to_owned())], edits].concat()))
     };
-    form.state(
-        Change::new("twice", "doing it twice is the same as once", 72).doubt(0.5),
+    builder.state(
+        Change::new("twice", "doing it twice is the same as once", 72).suspect_weight(0.5),
         "same",
         format!("{} == {once}", again(&once, &[])),
     );
-    form.state(
-        Change::new("twice", "doing it twice restores the object", 74).doubt(0.5),
+    builder.state(
+        Change::new("twice", "doing it twice restores the object", 74).suspect_weight(0.5),
         "undone",
         format!("{} == {name}", again(&once, &[])),
     );
 
     let others: Vec<(usize, String)> =
-        args.iter().map(|param| (*param, form.fresh(&format!("{}2", form.name(*param))))).collect();
+        args.iter().map(|param| (*param, builder.fresh(&format!("{}2", builder.name(*param))))).collect();
     let with_others = |change: Change| {
-        others.iter().fold(change, |change, (param, other)| change.given(other, form.ty(*param)))
+        others.iter().fold(change, |change, (param, other)| change.given(other, builder.ty(*param)))
     };
     if let Some((first, other)) = others.first() {
         let either_order = format!("{} == {}", again(&again(name, &others), &[]), again(&once, &others));
-        let commute =
-            || with_others(Change::new("commute", "two calls can be made in either order", 72)).doubt(0.3);
-        form.state(commute().implied_by("merge", ""), "same", either_order.clone());
-        form.state(commute().when(format!("{other} != {}", form.name(*first))), "distinct", either_order);
-        form.state(
+        let commute = || {
+            with_others(Change::new("commute", "two calls can be made in either order", 72))
+                .suspect_weight(0.3)
+        };
+        builder.state(commute().implied_by("merge", ""), "same", either_order.clone());
+        builder.state(
+            commute().when(format!("{other} != {}", builder.name(*first))),
+            "distinct",
+            either_order,
+        );
+        builder.state(
             with_others(Change::new("overwrite", "a second call overrides the first", 66)),
             "same",
             format!("{} == {once}", again(&again(name, &others), &[])),
         );
         let joinable = |(param, _): &(usize, String)| {
-            form.is_quantity(form.ty(*param))
-                || matches!(form.ty(*param), Type::Seq(..) | Type::Str(..) | Type::Bytes(_))
+            builder.is_quantity(builder.ty(*param))
+                || matches!(builder.ty(*param), Type::Seq(..) | Type::Str(..) | Type::Bytes(_))
         };
         for (op, word) in [("+", "sum"), ("*", "product")].into_iter().filter(|_| others.iter().all(joinable))
         {
             let merged: Vec<_> = others
                 .iter()
-                .map(|(param, other)| (*param, format!("{} {op} {other}", form.name(*param))))
+                .map(|(param, other)| (*param, format!("{} {op} {other}", builder.name(*param))))
                 .collect();
             let change = with_others(Change::new(
                 "merge",
                 format!("two calls equal one with the {word} of their arguments"),
                 80,
             ))
-            .doubt(0.5);
-            form.state(change, "merged", format!("{} == {}", again(name, &merged), again(&once, &others)));
+            .suspect_weight(0.5);
+            builder.state(change, "merged", format!("{} == {}", again(name, &merged), again(&once, &others)));
         }
     }
-    for step in methods(form, class) {
-        let target = form.world.target(step.id);
-        let inverse = super::kinship::are_inverse(form.target, target);
+    for step in methods(builder, class) {
+        let target = builder.world.target(step.id);
+        let inverse = super::name_hints::are_inverse(builder.target, target);
         let Some(shared) = own.get(..step.args.len()) else { continue };
         if step.mutates {
             let change = Change::new("undo", format!("{}() undoes it", step.label), 88)
                 .backed(inverse)
-                .doubt(if inverse { 0.8 } else { 0.3 });
-            form.state(change, "undone", format!("{} == {name}", step.taken(form, &once, shared)));
+                .suspect_weight(if inverse { 0.8 } else { 0.3 });
+            builder.state(change, "undone", format!("{} == {name}", step.taken(builder, &once, shared)));
             if step.args.is_empty() {
                 let change =
                     Change::new("commute step", format!("it can come before or after {}()", step.label), 62)
-                        .when(format!("$accepts({})", step.on(form, name, &[])));
-                form.state(
+                        .when(format!("$accepts({})", step.on(builder, name, &[])));
+                builder.state(
                     change,
                     "commutes",
                     format!(
                         "{} == {}",
-                        again(&step.taken(form, name, &[]), &[]),
-                        step.taken(form, &once, &[])
+                        again(&step.taken(builder, name, &[]), &[]),
+                        step.taken(builder, &once, &[])
                     ),
                 );
             }
@@ -461,13 +489,13 @@ fn mutation(form: &Form, class: &str) {
                     format!("calling it twice equals one {}()", step.label),
                     78,
                 ))
-                .doubt(0.5);
-                form.state(
+                .suspect_weight(0.5);
+                builder.state(
                     change,
                     "bulk",
                     format!(
                         "{} == {}",
-                        step.taken(form, name, &[format!("[{single}, {other}]")]),
+                        step.taken(builder, name, &[format!("[{single}, {other}]")]),
                         again(&once, &[(*param, other.clone())])
                     ),
                 );
@@ -476,8 +504,8 @@ fn mutation(form: &Form, class: &str) {
         if let Some(stored) = own.get(step.args.len()) {
             let change = Change::new("read back", format!("{}() then gives back {stored}", step.label), 82)
                 .backed(inverse)
-                .doubt(0.2);
-            form.state(change, "read", format!("{} == {stored}", atom(&step.on(form, &once, shared))));
+                .suspect_weight(0.2);
+            builder.state(change, "read", format!("{} == {stored}", atom(&step.on(builder, &once, shared))));
         }
         if target.kind == Kind::Operator(Op::Contains) {
             for (answer, phrase) in [("True", "holds"), ("False", "lacks")] {
@@ -486,28 +514,32 @@ fn mutation(form: &Form, class: &str) {
                     format!("afterwards the object {phrase} {}", shared.join(", ")),
                     76,
                 )
-                .doubt(0.5);
-                form.state(change, "contains", format!("({}) == {answer}", step.on(form, &once, shared)));
+                .suspect_weight(0.5);
+                builder.state(
+                    change,
+                    "contains",
+                    format!("({}) == {answer}", step.on(builder, &once, shared)),
+                );
             }
         }
     }
-    for (field, _) in form
+    for (field, _) in builder
         .fields(class)
         .into_iter()
-        .filter(|(field, ty)| form.is_quantity(ty) && form.world.catalog.member(class, field).is_none())
+        .filter(|(field, ty)| builder.is_quantity(ty) && builder.world.catalog.member(class, field).is_none())
     {
         let amounts = args
             .iter()
-            .filter(|param| form.is_quantity(form.ty(**param)))
-            .map(|param| form.name(*param))
+            .filter(|param| builder.is_quantity(builder.ty(**param)))
+            .map(|param| builder.name(*param))
             .chain(["1"]);
         for (amount, (sign, verb, to)) in
             amounts.flat_map(|amount| [("+", "adds", "to"), ("-", "takes", "from")].map(|way| (amount, way)))
         {
             let change =
                 Change::new(format!("field {field}"), format!("it {verb} {amount} {to} {field}"), 74)
-                    .doubt(0.4);
-            form.state(change, "added", format!("{once}.{field} == {name}.{field} {sign} {amount}"));
+                    .suspect_weight(0.4);
+            builder.state(change, "added", format!("{once}.{field} == {name}.{field} {sign} {amount}"));
         }
     }
 }

@@ -1,61 +1,63 @@
 //! Laws between two arguments of a target, between a target and itself, and between two targets.
 
-use super::form::{Change, Form, effect, same};
-use super::kinship::{are_inverse, are_opposite, are_variants, calls, decodes, is_idempotent, is_symmetric};
+use super::law_builder::{Change, LawBuilder, effect, same};
 use super::motion::Motion;
+use super::name_hints::{
+    are_inverse, are_opposite, are_variants, calls, decodes, is_idempotent, is_symmetric,
+};
 use crate::op::Op;
 use crate::print::atom;
-use crate::study::Profile;
+use crate::profiling::Profile;
 use crate::target::{Kind, Target, TargetId};
 use crate::ty::{Fit, Type};
 
 /// Other targets considered for one target, nearest in the source first.
 const MAX_SIBLINGS: usize = 40;
 
-pub fn propose(form: &Form) {
-    swaps(form);
-    if form.profile.changes_first && form.target.has_receiver() {
+pub fn propose(builder: &LawBuilder) {
+    swaps(builder);
+    if builder.profile.changes_first && builder.target.has_receiver() {
         return;
     }
-    with_itself(form);
-    for sibling in siblings(form) {
-        round_trips(form, &sibling);
-        variants(form, &sibling);
-        counterparts(form, &sibling);
+    with_itself(builder);
+    for sibling in siblings(builder) {
+        round_trips(builder, &sibling);
+        variants(builder, &sibling);
+        counterparts(builder, &sibling);
     }
 }
 
 /// A view that two parameters share.
-fn common_view(form: &Form, a: usize, b: usize) -> Option<Type> {
+fn common_view(builder: &LawBuilder, a: usize, b: usize) -> Option<Type> {
     let alike = |x: &Type, y: &Type| x == y || (x.is_number() && y.is_number());
-    form.views(a).into_iter().find(|view| form.views(b).iter().any(|other| alike(view, other)))
+    builder.views(a).into_iter().find(|view| builder.views(b).iter().any(|other| alike(view, other)))
 }
 
-fn swaps(form: &Form) {
+fn swaps(builder: &LawBuilder) {
     let required: Vec<usize> =
-        form.params().filter(|param| !form.target.params[*param].optional).take(4).collect();
-    let has_twin = |a: &&usize| required.iter().any(|b| *a != b && common_view(form, **a, *b).is_some());
+        builder.params().filter(|param| !builder.target.params[*param].optional).take(4).collect();
+    let has_twin = |a: &&usize| required.iter().any(|b| *a != b && common_view(builder, **a, *b).is_some());
     let is_binary = required.iter().filter(has_twin).count() == 2;
     for (place, &a) in required.iter().enumerate() {
         for &b in &required[place + 1..] {
-            let Some(view) = common_view(form, a, b) else { continue };
-            let (x, y) = (form.name(a), form.name(b));
-            let pair = |change: Change| form.narrow(form.narrow(change, a, &view), b, &view);
+            let Some(view) = common_view(builder, a, b) else { continue };
+            let (x, y) = (builder.name(a), builder.name(b));
+            let pair = |change: Change| builder.narrow(builder.narrow(change, a, &view), b, &view);
             let swap = Change::new(
                 format!("swap:{x},{y}"),
                 format!("swapping {x} and {y}"),
                 if is_binary { 84 } else { 64 },
             );
-            form.cross(
+            builder.cross(
                 pair(swap)
                     .edit(a, y)
                     .edit(b, x)
-                    .promised(is_binary && is_symmetric(form.target))
-                    .doubt(if is_binary { 0.8 } else { 0.4 })
+                    .promised(is_binary && is_symmetric(builder.target))
+                    .suspect_weight(if is_binary { 0.8 } else { 0.4 })
                     .keeps_content(),
                 &|ty| {
                     let mut all = vec![same()];
-                    all.extend(form.follows("negated", Motion::Negate, ty, "negates {it}", 0));
+                    all.extend(builder.follows("negated", Motion::Negate, ty, "negates {it}", 0));
                     all.extend(
                         ty.is_number().then(|| effect("inverse", "{l} == 1 / {r}", "inverts {it}", -4)),
                     );
@@ -63,23 +65,24 @@ fn swaps(form: &Form) {
                 },
             );
             if is_binary {
-                algebra(form, (a, b), &view, &pair);
+                algebra(builder, (a, b), &view, &pair);
             }
         }
     }
 }
 
-fn algebra(form: &Form, (a, b): (usize, usize), view: &Type, pair: &dyn Fn(Change) -> Change) {
-    let (x, y, z) = (form.name(a), form.name(b), form.fresh("third"));
-    let of = |first: &str, second: &str| atom(&form.result(&[(a, first.to_owned()), (b, second.to_owned())]));
-    let state = |topic: &str, name: &str, worth: i32, doubt: f64, law: String| {
-        let change = pair(Change::new(topic, name, worth)).doubt(doubt);
+fn algebra(builder: &LawBuilder, (a, b): (usize, usize), view: &Type, pair: &dyn Fn(Change) -> Change) {
+    let (x, y, z) = (builder.name(a), builder.name(b), builder.fresh("third"));
+    let of =
+        |first: &str, second: &str| atom(&builder.result(&[(a, first.to_owned()), (b, second.to_owned())]));
+    let state = |topic: &str, name: &str, worth: i32, suspect_weight: f64, law: String| {
+        let change = pair(Change::new(topic, name, worth)).suspect_weight(suspect_weight);
         let change =
             if topic == "associative" { change } else { change.needs(format!("swap:{x},{y}"), "same") };
-        form.state(if law.contains(&z) { change.given(&z, view) } else { change }, "law", law);
+        builder.state(if law.contains(&z) { change.given(&z, view) } else { change }, "law", law);
     };
     let own = of(x, y);
-    if gives(form, form.profile, view) {
+    if gives(builder, builder.profile, view) {
         state(
             "associative",
             "the grouping of three operands does not matter",
@@ -88,7 +91,7 @@ fn algebra(form: &Form, (a, b): (usize, usize), view: &Type, pair: &dyn Fn(Chang
             format!("{} == {}", of(x, &of(y, &z)), of(&own, &z)),
         );
     }
-    if form.returns().is_number() && form.target.kind != Kind::Operator(Op::Sub) {
+    if builder.returns().is_number() && builder.target.kind != Kind::Operator(Op::Sub) {
         let metric = |law: String| format!("{law} and {own} >= 0");
         state(
             "triangle",
@@ -112,84 +115,85 @@ fn algebra(form: &Form, (a, b): (usize, usize), view: &Type, pair: &dyn Fn(Chang
             format!("{} >= {own}", of(x, x)),
         );
     }
-    if form.returns() == Type::Bool {
+    if builder.returns() == Type::Bool {
         let exclusive = pair(Change::new(
             format!("swap:{x},{y}"),
             format!("it never holds both ways between {x} and {y}"),
             60,
         ))
-        .doubt(0.2);
-        form.state(exclusive, "exclusive", format!("{} <= (not {own})", of(y, x)));
+        .suspect_weight(0.2);
+        builder.state(exclusive, "exclusive", format!("{} <= (not {own})", of(y, x)));
     }
 }
 
 /// Whether the results seen of a target mostly fit `ty`.
-fn gives(form: &Form, profile: &Profile, ty: &Type) -> bool {
+fn gives(builder: &LawBuilder, profile: &Profile, ty: &Type) -> bool {
     let fitting = profile.outputs.iter().filter(|value| {
-        ty.admits(value, Fit::Argument, form.world.catalog)
+        ty.admits(value, Fit::Argument, builder.world.catalog)
             && (ty.alternatives().contains(&Type::Bool) || !matches!(value, crate::value::Value::Bool(_)))
     });
     *ty != Type::Unknown && fitting.count() * 2 > profile.outputs.len()
 }
 
 /// The first parameter in play, which is taken to be what the target works on.
-fn subject<'a>(form: &'a Form) -> Option<(usize, &'a str)> {
-    form.params().next().map(|param| (param, form.name(param)))
+fn subject<'a>(builder: &'a LawBuilder) -> Option<(usize, &'a str)> {
+    builder.params().next().map(|param| (param, builder.name(param)))
 }
 
-pub fn gives_an_equal(form: &Form) {
-    let Some((_, name)) = subject(form) else { return };
+pub fn gives_an_equal(builder: &LawBuilder) {
+    let Some((_, name)) = subject(builder) else { return };
     let change = Change::new("against input", format!("the result equals {name}"), 80);
-    form.state(change, "same", format!("{} == {name}", atom(&form.result(&[]))));
+    builder.state(change, "same", format!("{} == {name}", atom(&builder.result(&[]))));
 }
 
-fn with_itself(form: &Form) {
-    let Some((param, name)) = subject(form) else { return };
-    let once = form.result(&[]);
-    let returns = form.returns();
-    if gives(form, form.profile, form.ty(param)) && form.target.kind != Kind::Constructor {
-        let twice = atom(&form.result(&[(param, once.clone())]));
+fn with_itself(builder: &LawBuilder) {
+    let Some((param, name)) = subject(builder) else { return };
+    let once = builder.result(&[]);
+    let returns = builder.returns();
+    if gives(builder, builder.profile, builder.ty(param)) && builder.target.kind != Kind::Constructor {
+        let twice = atom(&builder.result(&[(param, once.clone())]));
         // Feeding a summary or a rendering back in is rarely what the function is for.
-        let natural = form.views(param).first().is_some_and(|view| gives(form, form.profile, view));
+        let natural = builder.views(param).first().is_some_and(|view| gives(builder, builder.profile, view));
         let worth = if natural { 76 } else { 36 };
         let twice_over =
             |name: String, worth| Change::new("twice", name, worth).implied_by("against input", "same");
-        if returns.class().is_some() && form.target.has_receiver() {
-            gives_an_equal(form);
+        if returns.class().is_some() && builder.target.has_receiver() {
+            gives_an_equal(builder);
         }
-        let doubt = if natural { 0.6 } else { 0.0 };
-        form.state(
+        let suspect_weight = if natural { 0.6 } else { 0.0 };
+        builder.state(
             twice_over("applying it twice is the same as once".into(), worth)
-                .promised(natural && is_idempotent(form.target))
-                .doubt(doubt),
+                .promised(natural && is_idempotent(builder.target))
+                .suspect_weight(suspect_weight),
             "same",
             format!("{twice} == {}", atom(&once)),
         );
-        form.state(
-            twice_over(format!("applying it twice gives {name} back"), worth + 4).doubt(doubt),
+        builder.state(
+            twice_over(format!("applying it twice gives {name} back"), worth + 4)
+                .suspect_weight(suspect_weight),
             "undone",
             format!("{twice} == {name}"),
         );
-        let ordered = form
+        let ordered = builder
             .orders(&returns)
             .into_iter()
             .filter(|order| returns.class().is_some() && !order.law.contains('$'));
         for order in ordered {
             let phrase = order.phrase.replace("{it}", name);
             let law = crate::print::fill(&order.law, &[("{l}", &atom(&once)), ("{r}", name)]);
-            form.state(
-                Change::new("against input", format!("it {phrase}"), 76 + order.bonus).doubt(0.7),
+            builder.state(
+                Change::new("against input", format!("it {phrase}"), 76 + order.bonus).suspect_weight(0.7),
                 order.key,
                 law,
             );
         }
     }
     // An optional argument that stands in for a value the target would otherwise work out, or for equal weights.
-    for option in (0..form.names.len())
-        .filter(|option| form.names[*option].is_none() && form.profile.domain.types[*option].is_some())
+    for option in (0..builder.names.len())
+        .filter(|option| builder.names[*option].is_none() && builder.profile.domain.types[*option].is_some())
     {
-        let option_name = &form.target.params[option].name;
-        if matches!(form.views(param).first(), Some(Type::Seq(..))) {
+        let option_name = &builder.target.params[option].name;
+        if matches!(builder.views(param).first(), Some(Type::Seq(..))) {
             for (text, what) in [
                 (format!("[1] * $len({name})"), "equal".to_owned()),
                 (format!("$mean({name})"), format!("the mean of {name} as")),
@@ -200,19 +204,22 @@ fn with_itself(form: &Form) {
                     68,
                 )
                 .edit(option, text);
-                form.cross(form.narrow(change, param, &form.views(param)[0]).doubt(0.4), &|_| vec![same()]);
+                builder.cross(
+                    builder.narrow(change, param, &builder.views(param)[0]).suspect_weight(0.4),
+                    &|_| vec![same()],
+                );
             }
         }
     }
-    if let (Kind::Operator(Op::Hash), Some(class)) = (form.target.kind, &form.target.class) {
-        let other = form.fresh("other");
+    if let (Kind::Operator(Op::Hash), Some(class)) = (builder.target.kind, &builder.target.class) {
+        let other = builder.fresh("other");
         let equal = Change::new("hash", "equal objects have equal hashes", 84)
-            .given(&other, form.ty(0))
+            .given(&other, builder.ty(0))
             .when(format!("{other} == {name}"))
-            .doubt(1.0)
+            .suspect_weight(1.0)
             .backed(true);
-        if form.world.catalog.operator(Op::Eq, Some(class), None).is_some() {
-            form.state(equal, "same", format!("{} == {once}", form.result(&[(0, other)])));
+        if builder.world.catalog.operator(Op::Eq, Some(class), None).is_some() {
+            builder.state(equal, "same", format!("{} == {once}", builder.result(&[(0, other)])));
         }
     }
 }
@@ -234,33 +241,33 @@ impl Sibling<'_> {
 
     /// A call on `first` and the arguments after it. Other parameters take the form's variables of their name,
     /// or required ones those in the same place.
-    fn call(&self, form: &Form, first: &[String]) -> Option<String> {
-        let in_play: Vec<usize> = form.params().collect();
-        let by_name = |name: &str| in_play.iter().skip(1).find(|param| form.name(**param) == name);
+    fn call(&self, builder: &LawBuilder, first: &[String]) -> Option<String> {
+        let in_play: Vec<usize> = builder.params().collect();
+        let by_name = |name: &str| in_play.iter().skip(1).find(|param| builder.name(**param) == name);
         let mut input = Vec::new();
         for (place, param) in self.target.params.iter().enumerate() {
             let shared = by_name(&param.name).or(in_play.get(place).filter(|_| !param.optional && place > 0));
-            let text = first.get(place).cloned().or(shared.map(|param| form.name(*param).to_owned()));
+            let text = first.get(place).cloned().or(shared.map(|param| builder.name(*param).to_owned()));
             if text.is_none() && !param.optional {
                 return None;
             }
             input.push(text);
         }
-        (first.len() <= input.len()).then(|| self.target.spell(input, &|path| form.path(path)))
+        (first.len() <= input.len()).then(|| self.target.spell(input, &|path| builder.path(path)))
     }
 }
 
-fn siblings<'a>(form: &'a Form) -> Vec<Sibling<'a>> {
-    let catalog = form.world.catalog;
-    let classes: Vec<&str> = form
+fn siblings<'a>(builder: &'a LawBuilder) -> Vec<Sibling<'a>> {
+    let catalog = builder.world.catalog;
+    let classes: Vec<&str> = builder
         .params()
-        .filter_map(|param| form.ty(param).class())
-        .chain(form.profile.returns.class())
+        .filter_map(|param| builder.ty(param).class())
+        .chain(builder.profile.returns.class())
         .collect();
-    let module = catalog.modules.get(&form.target.module);
+    let module = catalog.modules.get(&builder.target.module);
     let imported =
         module.into_iter().flat_map(|module| module.imports.keys()).filter_map(|name| {
-            match catalog.resolve(&form.target.module, name)? {
+            match catalog.resolve(&builder.target.module, name)? {
                 crate::catalog::Symbol::Class(class) => Some(catalog.members(&class)),
                 crate::catalog::Symbol::Target(id) => Some(vec![id]),
                 crate::catalog::Symbol::Constant(_) => None,
@@ -275,15 +282,15 @@ fn siblings<'a>(form: &'a Form) -> Vec<Sibling<'a>> {
     ids.sort_by_key(|id| {
         let other = &catalog.targets[*id];
         (
-            !(are_inverse(form.target, other) || calls(form.target, other)),
-            other.file != form.target.file,
-            other.line.abs_diff(form.target.line),
+            !(are_inverse(builder.target, other) || calls(builder.target, other)),
+            other.file != builder.target.file,
+            other.line.abs_diff(builder.target.line),
             *id,
         )
     });
     ids.dedup();
     let describe = |id: TargetId| {
-        let (target, profile) = (&catalog.targets[id], form.profiles.get(&id)?);
+        let (target, profile) = (&catalog.targets[id], builder.profiles.get(&id)?);
         let required = (0..target.params.len()).filter(|param| !target.params[*param].optional).collect();
         let label = match target.kind {
             Kind::Operator(op) | Kind::Reflected(op) => {
@@ -291,7 +298,7 @@ fn siblings<'a>(form: &'a Form) -> Vec<Sibling<'a>> {
             }
             _ => format!("{}()", target.name()),
         };
-        let usable = id != form.id
+        let usable = id != builder.id
             && (target.public || target.kind == Kind::Constructor)
             && profile.repeatable
             && !profile.changes_first
@@ -302,73 +309,73 @@ fn siblings<'a>(form: &'a Form) -> Vec<Sibling<'a>> {
     ids.into_iter().filter_map(describe).take(MAX_SIBLINGS).collect()
 }
 
-fn round_trips(form: &Form, other: &Sibling) {
-    let Some((param, name)) = subject(form) else { return };
-    let (once, label) = (form.result(&[]), &other.label);
-    let inverse = are_inverse(form.target, other.target);
+fn round_trips(builder: &LawBuilder, other: &Sibling) {
+    let Some((param, name)) = subject(builder) else { return };
+    let (once, label) = (builder.result(&[]), &other.label);
+    let inverse = are_inverse(builder.target, other.target);
     let promise = |name: String, worth: i32| {
         Change::new("round trip", name, worth + if inverse { 4 } else { 0 })
             .backed(inverse)
-            .doubt(if inverse { 0.85 } else { 0.2 })
+            .suspect_weight(if inverse { 0.85 } else { 0.2 })
             .keeps_content()
             .implied_by("against input", "same")
     };
-    let required: Vec<&str> = form
+    let required: Vec<&str> = builder
         .params()
-        .filter(|param| !form.target.params[*param].optional)
-        .map(|param| form.name(param))
+        .filter(|param| !builder.target.params[*param].optional)
+        .map(|param| builder.name(param))
         .collect();
     let is_text = |ty: &Type| ty.alternatives().iter().any(|ty| matches!(ty, Type::Str(..) | Type::Bytes(_)));
-    let returned_by_other = |ty: &Type| gives(form, other.profile, ty);
+    let returned_by_other = |ty: &Type| gives(builder, other.profile, ty);
 
     // The other target takes this one's result, whole or spread over its parameters.
-    let spread = matches!(form.returns(), Type::Tuple(parts) if parts.len() > 1 && (other.required.len()..=other.target.params.len()).contains(&parts.len()));
+    let spread = matches!(builder.returns(), Type::Tuple(parts) if parts.len() > 1 && (other.required.len()..=other.target.params.len()).contains(&parts.len()));
     let back = match other.target.kind {
         Kind::Function | Kind::Constructor if spread && other.required.len() > 1 => {
-            Some(format!("{}(*{})", form.path(&other.target.path), atom(&once)))
+            Some(format!("{}(*{})", builder.path(&other.target.path), atom(&once)))
         }
-        _ if gives(form, form.profile, other.ty(0)) => other.call(form, std::slice::from_ref(&once)),
+        _ if gives(builder, builder.profile, other.ty(0)) => other.call(builder, std::slice::from_ref(&once)),
         _ => None,
     };
     if let Some(back) = back.as_deref().map(atom) {
         let together = matches!(&other.profile.returns, Type::Tuple(parts) if parts.len() == required.len() && parts.len() > 1);
         if together {
-            form.state(
+            builder.state(
                 promise(format!("{label} undoes it"), 90),
                 "undone",
                 format!("{back} == ({})", required.join(", ")),
             );
         }
-        for view in form.views(param).into_iter().filter(returned_by_other).take(1) {
-            form.state(
-                form.narrow(
-                    promise(format!("{label} undoes it"), 90).promised(decodes(form.target, other.target)),
+        for view in builder.views(param).into_iter().filter(returned_by_other).take(1) {
+            builder.state(
+                builder.narrow(
+                    promise(format!("{label} undoes it"), 90).promised(decodes(builder.target, other.target)),
                     param,
                     &view,
                 ),
                 "undone",
                 format!("{back} == {name}"),
             );
-            if !together && (inverse || is_text(&view) != is_text(&form.returns())) {
-                let again = atom(&form.result(&[(param, back.clone())]));
-                form.state(
+            if !together && (inverse || is_text(&view) != is_text(&builder.returns())) {
+                let again = atom(&builder.result(&[(param, back.clone())]));
+                builder.state(
                     promise(
                         format!("going back with {label} and forward again gives the same result"),
                         if inverse { 70 } else { 58 },
                     )
-                    .doubt(if inverse { 0.6 } else { 0.1 }),
+                    .suspect_weight(if inverse { 0.6 } else { 0.1 }),
                     "stable",
                     format!("{again} == {}", atom(&once)),
                 );
             }
         }
-        if form.returns() == Type::STR
+        if builder.returns() == Type::STR
             && other.profile.returns == Type::Bool
-            && form.target.has_receiver()
-            && other.target.class == form.target.class
+            && builder.target.has_receiver()
+            && other.target.class == builder.target.class
         {
-            form.state(
-                Change::new("valid", format!("{label} accepts the result"), 66).doubt(0.6),
+            builder.state(
+                Change::new("valid", format!("{label} accepts the result"), 66).suspect_weight(0.6),
                 "valid",
                 format!("{back} == True"),
             );
@@ -376,25 +383,26 @@ fn round_trips(form: &Form, other: &Sibling) {
     }
 
     // The other target prepares this one's input.
-    let related = inverse || calls(form.target, other.target) || calls(other.target, form.target);
+    let related = inverse || calls(builder.target, other.target) || calls(other.target, builder.target);
     if related
         && other.required.len() == 1
         && !other.target.has_receiver()
-        && returned_by_other(form.ty(param))
-        && let Some(prepared) = other.call(form, &[name.to_owned()])
+        && returned_by_other(builder.ty(param))
+        && let Some(prepared) = other.call(builder, &[name.to_owned()])
     {
         let change = Change::new(format!("absorb {}", other.id), format!("applying {label} first"), 66)
             .edit(param, prepared);
-        form.cross(change.doubt(if inverse { 0.45 } else { 0.25 }), &|_| vec![same()]);
+        builder.cross(change.suspect_weight(if inverse { 0.45 } else { 0.25 }), &|_| vec![same()]);
     }
     // A predicate agrees with the operation that it guards.
-    if form.returns() == Type::Bool
+    if builder.returns() == Type::Bool
         && required.len() == 1
-        && calls(form.target, other.target)
-        && let Some(attempt) = other.call(form, &[name.to_owned()])
+        && calls(builder.target, other.target)
+        && let Some(attempt) = other.call(builder, &[name.to_owned()])
     {
-        form.state(
-            Change::new("guards", format!("it is true just when {label} accepts {name}"), 80).doubt(0.9),
+        builder.state(
+            Change::new("guards", format!("it is true just when {label} accepts {name}"), 80)
+                .suspect_weight(0.9),
             "guards",
             format!("$accepts({attempt}) == {}", atom(&once)),
         );
@@ -402,8 +410,8 @@ fn round_trips(form: &Form, other: &Sibling) {
 }
 
 /// Another target of the same arguments gives the same, or a bound, or the dual.
-fn variants(form: &Form, other: &Sibling) {
-    let own: Vec<usize> = form.params().filter(|param| !form.target.params[*param].optional).collect();
+fn variants(builder: &LawBuilder, other: &Sibling) {
+    let own: Vec<usize> = builder.params().filter(|param| !builder.target.params[*param].optional).collect();
     let overlaps = |a: &Type, b: &Type| {
         a.alternatives().iter().any(|x| {
             b.alternatives().iter().any(|y| {
@@ -412,36 +420,37 @@ fn variants(form: &Form, other: &Sibling) {
         })
     };
     let same_inputs = own.len() == other.required.len()
-        && own.iter().zip(&other.required).all(|(a, b)| overlaps(form.ty(*a), other.ty(*b)));
-    let comparisons = [form.target.kind, other.target.kind]
+        && own.iter().zip(&other.required).all(|(a, b)| overlaps(builder.ty(*a), other.ty(*b)));
+    let comparisons = [builder.target.kind, other.target.kind]
         .map(|kind| matches!(kind, Kind::Operator(op) if op.is_comparison()));
     let ranks = comparisons[0] && other.profile.returns == Type::INT;
     if own.is_empty()
         || !same_inputs
-        || !(are_variants(form.target, other.target) || comparisons == [true, true] || ranks)
-        || form.target.kind == Kind::Constructor
+        || !(are_variants(builder.target, other.target) || comparisons == [true, true] || ranks)
+        || builder.target.kind == Kind::Constructor
     {
         return;
     }
-    let names: Vec<String> = own.iter().map(|param| form.name(*param).to_owned()).collect();
+    let names: Vec<String> = own.iter().map(|param| builder.name(*param).to_owned()).collect();
     let (Some(theirs), ours, label) =
-        (other.call(form, &names).as_deref().map(atom), atom(&form.result(&[])), &other.label)
+        (other.call(builder, &names).as_deref().map(atom), atom(&builder.result(&[])), &other.label)
     else {
         return;
     };
-    let (returns, opposite) = (form.returns(), are_opposite(form.target, other.target));
-    let state = |name: String, worth: i32, doubt: f64, effect: &'static str, law: String| {
-        let change =
-            Change::new(format!("variant {}", other.id), name, worth).doubt(doubt).backed(doubt > 0.75);
+    let (returns, opposite) = (builder.returns(), are_opposite(builder.target, other.target));
+    let state = |name: String, worth: i32, suspect_weight: f64, effect: &'static str, law: String| {
+        let change = Change::new(format!("variant {}", other.id), name, worth)
+            .suspect_weight(suspect_weight)
+            .backed(suspect_weight > 0.75);
         let first_view = |change: Change, param: &usize| {
-            let view = common_view(form, own[0], *param)
+            let view = common_view(builder, own[0], *param)
                 .filter(|_| comparisons[0])
-                .or(form.views(*param).into_iter().next());
-            view.map_or(change.clone(), |view| form.narrow(change, *param, &view))
+                .or(builder.views(*param).into_iter().next());
+            view.map_or(change.clone(), |view| builder.narrow(change, *param, &view))
         };
-        form.state(own.iter().fold(change, first_view), effect, law);
+        builder.state(own.iter().fold(change, first_view), effect, law);
     };
-    if ranks && let Kind::Operator(op) = form.target.kind {
+    if ranks && let Kind::Operator(op) = builder.target.kind {
         return state(
             format!("it agrees with {label}"),
             72,
@@ -451,7 +460,7 @@ fn variants(form: &Form, other: &Sibling) {
         );
     }
     if let (Kind::Operator(own_op), Kind::Operator(op), [a, b]) =
-        (form.target.kind, other.target.kind, &names[..])
+        (builder.target.kind, other.target.kind, &names[..])
         && comparisons == [true, true]
     {
         let paired = |pairs: &[(Op, Op)]| pairs.contains(&(own_op, op)) || pairs.contains(&(op, own_op));
@@ -480,7 +489,7 @@ fn variants(form: &Form, other: &Sibling) {
     state(
         format!("it agrees with {label}"),
         74,
-        if calls(form.target, other.target) || calls(other.target, form.target) { 0.0 } else { 0.25 },
+        if calls(builder.target, other.target) || calls(other.target, builder.target) { 0.0 } else { 0.25 },
         "same",
         format!("{theirs} == {ours}"),
     );
@@ -492,53 +501,55 @@ fn variants(form: &Form, other: &Sibling) {
             "opposite",
             format!("{theirs} == (not {ours})"),
         );
-    } else if form.is_quantity(&returns) {
+    } else if builder.is_quantity(&returns) {
         state(format!("its square is {label}"), 76, 0.3, "squared", format!("{theirs} == {ours} ** 2"));
         state(format!("it is the square of {label}"), 76, 0.3, "squared", format!("{theirs} ** 2 == {ours}"));
-        if form.target.kind != Kind::Property {
+        if builder.target.kind != Kind::Property {
             state(format!("it is never above {label}"), 60, 0.2, "up", format!("{theirs} >= {ours}"));
             state(format!("it is never below {label}"), 60, 0.2, "down", format!("{theirs} <= {ours}"));
         }
         let negated: Option<Vec<String>> = own
             .iter()
-            .map(|param| form.moved(Motion::Negate, form.views(*param).first()?, form.name(*param)))
+            .map(|param| builder.moved(Motion::Negate, builder.views(*param).first()?, builder.name(*param)))
             .collect();
-        if let Some(dual) = negated.and_then(|args| other.call(form, &args)).filter(|_| opposite) {
+        if let Some(dual) = negated.and_then(|args| other.call(builder, &args)).filter(|_| opposite) {
             state(format!("it mirrors {label}"), 78, 0.7, "dual", format!("{} == -{ours}", atom(&dual)));
         }
     }
 }
 
 /// A function of text or data, and the method that does the same on an object made from it.
-fn counterparts(form: &Form, method: &Sibling) {
+fn counterparts(builder: &LawBuilder, method: &Sibling) {
     let Some((_, name)) =
-        subject(form).filter(|_| form.target.kind == Kind::Function && method.target.has_receiver())
+        subject(builder).filter(|_| builder.target.kind == Kind::Function && method.target.has_receiver())
     else {
         return;
     };
-    if method.target.name() != form.target.name() && !calls(form.target, method.target) {
+    if method.target.name() != builder.target.name() && !calls(builder.target, method.target) {
         return;
     }
-    for maker in siblings(form).iter().filter(|maker| {
+    for maker in siblings(builder).iter().filter(|maker| {
         !maker.target.has_receiver()
             && maker.profile.returns.class() == method.target.class.as_deref()
             && maker.required.len() == 1
     }) {
-        let Some(call) = maker.call(form, &[name.to_owned()]).and_then(|object| method.call(form, &[object]))
+        let Some(call) =
+            maker.call(builder, &[name.to_owned()]).and_then(|object| method.call(builder, &[object]))
         else {
             continue;
         };
-        let shown = if method.profile.returns.class().is_some() && form.returns() == Type::STR {
+        let shown = if method.profile.returns.class().is_some() && builder.returns() == Type::STR {
             format!("$str({call})")
         } else {
             atom(&call)
         };
         let class = crate::names::last_part(method.target.class.as_deref().unwrap_or_default());
         let worth = 72 + i32::from(maker.target.class.is_some());
-        form.state(
-            Change::new("counterpart", format!("it agrees with {class}.{}", method.label), worth).doubt(0.6),
+        builder.state(
+            Change::new("counterpart", format!("it agrees with {class}.{}", method.label), worth)
+                .suspect_weight(0.6),
             "same",
-            format!("{shown} == {}", atom(&form.result(&[]))),
+            format!("{shown} == {}", atom(&builder.result(&[]))),
         );
     }
 }

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::form::{Form, Options, Proposal};
+use super::law_builder::{LawBuilder, Options, Proposal};
 use super::{collections, geometry, numbers, objects, pairs, space, text};
 use crate::domain::World;
+use crate::profiling::Profile;
 use crate::space::mentions_figure;
-use crate::study::Profile;
 use crate::target::{Kind, TargetId};
 
 /// A law that passes more options than this is too long to read.
@@ -17,8 +17,8 @@ pub type Profiles = BTreeMap<TargetId, Profile>;
 /// Proposals for the target with every parameter in play, and again with its options left at their defaults.
 pub fn propose(world: &World, profiles: &Profiles, id: TargetId) -> Vec<Proposal> {
     let Some(profile) = profiles.get(&id) else { return vec![] };
-    let form = |options| Form::new(world, profiles, id, profile, options);
-    let (full, minimal) = (form(Options::All), form(Options::None));
+    let builder = |options| LawBuilder::new(world, profiles, id, profile, options);
+    let (full, minimal) = (builder(Options::All), builder(Options::None));
     if full.target.is_spatial() || (full.target.single && mentions_figure(&profile.returns)) {
         return spatial(full);
     }
@@ -37,11 +37,11 @@ pub fn propose(world: &World, profiles: &Profiles, id: TargetId) -> Vec<Proposal
         1..=MAX_OPTIONS => vec![full, minimal],
         _ => [minimal]
             .into_iter()
-            .chain(options.into_iter().take(3 * MAX_OPTIONS).map(|option| form(Options::Only(option))))
+            .chain(options.into_iter().take(3 * MAX_OPTIONS).map(|option| builder(Options::Only(option))))
             .collect(),
     };
     let mut all: Vec<Proposal> = Vec::new();
-    for form in forms {
+    for builder in forms {
         for family in [
             numbers::propose,
             collections::propose,
@@ -50,33 +50,33 @@ pub fn propose(world: &World, profiles: &Profiles, id: TargetId) -> Vec<Proposal
             objects::propose,
             pairs::propose,
         ] {
-            family(&form);
+            family(&builder);
         }
-        all.extend(form.finish());
+        all.extend(builder.finish());
     }
     all
 }
 
 /// The usual families apply only to what such a target returns for its plain arguments.
-fn spatial(form: Form) -> Vec<Proposal> {
-    let is_accessor = form.target.kind == Kind::Property || form.target.name().starts_with("set_");
-    if is_accessor && !form.target.computes {
+fn spatial(builder: LawBuilder) -> Vec<Proposal> {
+    let is_accessor = builder.target.kind == Kind::Property || builder.target.name().starts_with("set_");
+    if is_accessor && !builder.target.computes {
         return vec![];
     }
-    space::propose(&form);
-    if form.target.scene.is_none() {
-        pairs::propose(&form);
+    space::propose(&builder);
+    if builder.target.scene.is_none() {
+        pairs::propose(&builder);
     }
-    let has_plain_arguments = form
+    let has_plain_arguments = builder
         .params()
-        .skip(usize::from(form.target.has_receiver()))
-        .all(|param| !mentions_figure(form.ty(param)));
+        .skip(usize::from(builder.target.has_receiver()))
+        .all(|param| !mentions_figure(builder.ty(param)));
     if has_plain_arguments
-        && !form.profile.in_place
-        && form.returns() != crate::ty::Type::Unknown
-        && !mentions_figure(&form.returns())
+        && !builder.profile.in_place
+        && builder.returns() != crate::ty::Type::Unknown
+        && !mentions_figure(&builder.returns())
     {
-        [numbers::propose, collections::propose, text::propose].iter().for_each(|family| family(&form));
+        [numbers::propose, collections::propose, text::propose].iter().for_each(|family| family(&builder));
     }
-    form.finish()
+    builder.finish()
 }

@@ -34,7 +34,7 @@ pub struct Spec {
 
 /// Which text of a [`Spec`] an error is in.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub enum Part {
+pub enum SpecField {
     #[default]
     Law,
     When,
@@ -46,21 +46,21 @@ pub enum Part {
 pub struct LawError {
     pub message: String,
     pub help: Option<String>,
-    pub part: Part,
+    pub part: SpecField,
     /// Bytes of that part's text.
     pub span: Span,
 }
 
 impl LawError {
     pub fn new(message: impl Into<String>, span: Span) -> Self {
-        Self { message: message.into(), help: None, part: Part::Law, span }
+        Self { message: message.into(), help: None, part: SpecField::Law, span }
     }
 
     pub fn help(self, help: Option<String>) -> Self {
         Self { help, ..self }
     }
 
-    pub fn within(self, part: Part) -> Self {
+    pub fn within(self, part: SpecField) -> Self {
         Self { part, ..self }
     }
 }
@@ -180,10 +180,10 @@ impl Law {
         let when = spec
             .when
             .as_deref()
-            .map(|text| parse(text).map_err(|error| error.within(Part::When)))
+            .map(|text| parse(text).map_err(|error| error.within(SpecField::When)))
             .transpose()?;
         let lets = spec.lets.iter().map(|(name, text)| {
-            Ok((name.clone(), parse(text).map_err(|error| error.within(Part::Let(name.clone())))?))
+            Ok((name.clone(), parse(text).map_err(|error| error.within(SpecField::Let(name.clone())))?))
         });
         let lets = lets.collect::<Result<Vec<_>, LawError>>()?;
 
@@ -194,7 +194,7 @@ impl Law {
             .chain(lets.iter().map(|(_, body)| body))
             .for_each(|tree| resolver.declare_parameters(tree));
         let tree = resolver.resolve(&tree)?;
-        resolver.part = Part::When;
+        resolver.part = SpecField::When;
         let when = when.map(|when| resolver.resolve(&when)).transpose()?;
 
         let variables = resolver.variables.iter().map(|mention| {
@@ -231,7 +231,7 @@ impl Law {
         {
             let help = did_you_mean(name, typer.variables.iter().map(|variable| variable.name.as_str()));
             return Err(LawError::new(format!("the law has no variable `{name}`"), 0..0)
-                .within(Part::Given(name.clone()))
+                .within(SpecField::Given(name.clone()))
                 .help(help));
         }
 

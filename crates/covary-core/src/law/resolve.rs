@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::builtins;
-use super::compile::{LawError, Part};
+use super::compile::{LawError, SpecField};
 use super::expr::{Arguments, Clause, Comprehension, Expr, Span};
 use crate::call::Callee;
 use crate::catalog::{Catalog, Symbol};
@@ -21,7 +21,7 @@ type Resolved<T> = Result<T, LawError>;
 /// A variable, and where it first appears.
 pub struct Mention {
     pub name: String,
-    pub part: Part,
+    pub part: SpecField,
     pub span: Span,
 }
 
@@ -34,7 +34,7 @@ pub struct Resolver<'a> {
     expanding: Vec<String>,
     locals: Vec<(String, usize)>,
     nodes: usize,
-    pub part: Part,
+    pub part: SpecField,
     pub variables: Vec<Mention>,
     pub local_count: usize,
 }
@@ -50,7 +50,7 @@ impl<'a> Resolver<'a> {
             expanding,
             locals,
             nodes: 0,
-            part: Part::Law,
+            part: SpecField::Law,
             variables,
             local_count: 0,
         }
@@ -179,8 +179,10 @@ impl<'a> Resolver<'a> {
                 .error(format!("`let` names nest deeper than the limit of {MAX_LET_DEPTH}"), span.clone()));
         }
         self.expanding.push(name.into());
-        let outer =
-            (std::mem::take(&mut self.locals), std::mem::replace(&mut self.part, Part::Let(name.into())));
+        let outer = (
+            std::mem::take(&mut self.locals),
+            std::mem::replace(&mut self.part, SpecField::Let(name.into())),
+        );
         let resolved = self.resolve(body);
         (self.locals, self.part) = outer;
         self.expanding.pop();

@@ -5,16 +5,16 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use serde_json::Map;
 
-use super::recording::{Recording, alike};
-use super::{Diagnosis, DistinguishingInput, Inventory, Mutant, Switchboard};
+use super::original_calls::{OriginalCalls, alike};
+use super::{Diagnosis, DistinguishingInput, Inventory, Mutant, MutantRunner};
 use crate::call::{Call, Callee, Outcome, Want};
 use crate::domain::World;
 use crate::evidence::to_json;
 use crate::generate::{Pool, Rng, Stream};
 use crate::print::Printer;
+use crate::profiling::Profile;
 use crate::shrink::{complexity, simpler_inputs};
 use crate::space::scene;
-use crate::study::Profile;
 use crate::target::{Input, Passing, Target, TargetId};
 use crate::ty::{Fit, Type};
 use crate::value::Value;
@@ -97,7 +97,7 @@ pub struct Seeker<'a> {
     seed: u64,
     /// Whether most calls are too slow or their results too large for more than a few.
     is_costly: bool,
-    recording: Recording,
+    originals: OriginalCalls,
 }
 
 impl<'a> Seeker<'a> {
@@ -106,7 +106,7 @@ impl<'a> Seeker<'a> {
         id: TargetId,
         profile: &'a Profile,
         seed: u64,
-        board: &mut dyn Switchboard,
+        mutant_runner: &mut dyn MutantRunner,
     ) -> Self {
         let mut seeker = Self {
             world,
@@ -115,7 +115,7 @@ impl<'a> Seeker<'a> {
             profile,
             seed,
             is_costly: false,
-            recording: Recording::default(),
+            originals: OriginalCalls::default(),
         };
         let pools = [Stream::Check, Stream::Attack(0)]
             .map(|stream| Pool::new(world, id, &profile.domain, seed, stream));
@@ -127,21 +127,21 @@ impl<'a> Seeker<'a> {
             .chain(profile.recorded.iter().cloned())
             .flat_map(|input| seeker.calls(&input))
             .collect();
-        if board.choose(None, 0).is_ok() {
+        if mutant_runner.choose(None, 0).is_ok() {
             let (first, rest) = calls.split_at(calls.len().min(CHUNKS[0]));
             let is_bulky = |result: &Value| {
                 result.content().size() > MAX_RESULT_SIZE
                     || result.contains(|part| matches!(part, Value::Object(object) if object.state.as_ref().is_some_and(|state| state.too_large)))
             };
-            let results = seeker.recording.add(first, board);
+            let results = seeker.originals.add(first, mutant_runner);
             seeker.is_costly = results
                 .iter()
                 .filter(|outcome| outcome.is_costly() || outcome.value().is_some_and(is_bulky))
                 .count()
                 * 2
                 > first.len();
-            seeker.recording.add(if seeker.is_costly { &[] } else { rest }, board);
-            seeker.recording.close(board);
+            seeker.originals.add(if seeker.is_costly { &[] } else { rest }, mutant_runner);
+            seeker.originals.close(mutant_runner);
         }
         seeker
     }
@@ -161,10 +161,10 @@ impl<'a> Seeker<'a> {
     /// The recorded calls that the mutant may change, with what they came to.
     fn affected(&self, inventory: &Inventory, mutant: usize) -> Vec<&(Arc<Call>, Outcome)> {
         let calls = self
-            .recording
+            .originals
             .affected(inventory, mutant)
             .into_iter()
-            .map(|number| &self.recording.calls[number]);
+            .map(|number| &self.originals.calls[number]);
         calls.filter(|(_, outcome)| matches!(outcome, Outcome::Returned(_) | Outcome::Raised(_))).collect()
     }
 
@@ -231,7 +231,7 @@ impl<'a> Seeker<'a> {
         let values: Vec<Value> =
             texts.chain(near.numbers.iter().flat_map(crate::generate::around)).take(VARIATIONS).collect();
         // Code that runs at start-up works on constants from elsewhere, which the target's own include.
-        let known = self.target.literals.texts.iter().filter(|_| self.recording.is_loaded(mutant.site));
+        let known = self.target.literals.texts.iter().filter(|_| self.originals.is_loaded(mutant.site));
         let capital = |text: &str| {
             text.chars().take(1).flat_map(char::to_uppercase).chain(text.chars().skip(1)).collect::<String>()
         };
@@ -263,7 +263,7 @@ impl<'a> Seeker<'a> {
 
     /// Code that refuses an argument is reached only from outside the domain.
     fn misfits(&self) -> Vec<Input> {
-        let base = self.recording.calls.iter().find(|(_, outcome)| outcome.value().is_some());
+        let base = self.originals.calls.iter().find(|(_, outcome)| outcome.value().is_some());
         let Some(base) = base.map(|(call, _)| self.target.input_of(call)) else { return vec![] };
         let odd = [Value::None, Value::int(-1), Value::str(""), Value::str("a"), Value::list([])];
         let params = (usize::from(self.target.has_receiver())..base.len())
@@ -275,29 +275,29 @@ impl<'a> Seeker<'a> {
     }
 
     /// Switches to the mutant, as it was for the search.
-    pub fn choose(&self, inventory: &Inventory, mutant: usize, board: &mut dyn Switchboard) -> bool {
-        self.recording.choose(inventory, mutant, board).is_ok()
+    pub fn choose(&self, inventory: &Inventory, mutant: usize, mutant_runner: &mut dyn MutantRunner) -> bool {
+        self.originals.choose(inventory, mutant, mutant_runner).is_ok()
     }
 
-    /// `original` runs the original code while `board` runs the mutant.
+    /// `original` runs the original code while `mutant_runner` runs the mutant.
     pub fn seek(
         &self,
         inventory: &Inventory,
         mutant: usize,
-        board: &mut dyn Switchboard,
-        original: &mut dyn Switchboard,
+        mutant_runner: &mut dyn MutantRunner,
+        original: &mut dyn MutantRunner,
     ) -> Option<Difference> {
         let (about, affected) = (&inventory.mutants[mutant], self.affected(inventory, mutant));
         let refuses =
             about.gap == Diagnosis::ErrorPath && about.entry.target.as_ref() == Some(&self.target.id);
-        if (affected.is_empty() && !refuses) || !self.choose(inventory, mutant, board) {
+        if (affected.is_empty() && !refuses) || !self.choose(inventory, mutant, mutant_runner) {
             return None;
         }
         let mut rest = &affected[..];
         let recorded = CHUNKS.into_iter().find_map(|size| {
             let (calls, before): (Vec<_>, Vec<_>) =
                 rest.split_off(..size.min(rest.len()))?.iter().copied().cloned().unzip();
-            self.lightest(&calls, before, board.run(&calls))
+            self.lightest(&calls, before, mutant_runner.run(&calls))
         });
         original.choose(None, 0).ok()?;
         let mut compare = |inputs: Vec<Input>| {
@@ -307,7 +307,7 @@ impl<'a> Seeker<'a> {
                 .flat_map(|input| self.calls(input))
                 .filter(|call| seen.insert(call.clone()))
                 .collect();
-            self.lightest(&calls, original.run(&calls), board.run(&calls))
+            self.lightest(&calls, original.run(&calls), mutant_runner.run(&calls))
         };
         let mut best = recorded
             .or_else(|| compare(self.variations(about, &affected)))

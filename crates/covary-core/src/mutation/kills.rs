@@ -1,7 +1,7 @@
 //! Which groups kill which mutants: each trial is judged for itself, and none ends the search.
 
 use super::Inventory;
-use super::recording::{Recording, Switchboard, alike};
+use super::original_calls::{MutantRunner, OriginalCalls, alike};
 use super::replay::{Recorder, Replayer};
 use crate::call::Outcome;
 use crate::law::{Judged, Law, Owner};
@@ -15,7 +15,7 @@ pub struct Groups<'a> {
     trials: Vec<(&'a Law, &'a [Value])>,
     /// A trial that fails on the original kills nothing.
     is_sound: Vec<bool>,
-    recording: Recording,
+    originals: OriginalCalls,
     scale: f64,
 }
 
@@ -27,17 +27,18 @@ impl<'a> Groups<'a> {
     pub fn record(
         trials: Vec<(&'a Law, &'a [Value])>,
         owner: Owner<'a>,
-        board: &mut dyn Switchboard,
+        mutant_runner: &mut dyn MutantRunner,
     ) -> Option<Self> {
-        board.choose(None, 0).ok()?;
-        let (mut recording, mut memo) = (Recording::default(), Memo::default());
-        let judged = judge_all(&trials, owner, &mut memo, &mut Recorder(&mut recording, board, vec![]));
-        recording.close(board);
+        mutant_runner.choose(None, 0).ok()?;
+        let (mut originals, mut memo) = (OriginalCalls::default(), Memo::default());
+        let judged =
+            judge_all(&trials, owner, &mut memo, &mut Recorder(&mut originals, mutant_runner, vec![]));
+        originals.close(mutant_runner);
         Some(Self {
             owner,
             trials,
             is_sound: judged.iter().map(|judged| !fails(judged)).collect(),
-            recording,
+            originals,
             scale: memo.scale(),
         })
     }
@@ -47,18 +48,18 @@ impl<'a> Groups<'a> {
         &self,
         inventory: &Inventory,
         mutant: usize,
-        board: &mut dyn Switchboard,
+        mutant_runner: &mut dyn MutantRunner,
     ) -> Option<Vec<usize>> {
-        let affected = self.recording.affected(inventory, mutant);
+        let affected = self.originals.affected(inventory, mutant);
         if affected.is_empty() {
             return Some(vec![]);
         }
         let sound = || (0..self.trials.len()).filter(|place| self.is_sound[*place]);
-        if let Err(outcome) = self.recording.choose(inventory, mutant, board) {
+        if let Err(outcome) = self.originals.choose(inventory, mutant, mutant_runner) {
             return matches!(outcome, Outcome::Raised(_)).then(|| sound().collect());
         }
-        let mut replayer = Replayer::new(&self.recording, &affected, board);
-        let again: Vec<_> = affected.iter().map(|number| &self.recording.calls[*number]).collect();
+        let mut replayer = Replayer::new(&self.originals, &affected, mutant_runner);
+        let again: Vec<_> = affected.iter().map(|number| &self.originals.calls[*number]).collect();
         let outcomes = replayer.run(&again.iter().map(|(call, _)| call.clone()).collect::<Vec<_>>());
         let is_alike = again.iter().zip(&outcomes).all(|((_, old), new)| alike(old, new));
         let judged = if is_alike {

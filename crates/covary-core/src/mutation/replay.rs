@@ -6,14 +6,14 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::recording::{Recording, Switchboard, alike};
+use super::original_calls::{MutantRunner, OriginalCalls, alike};
 use super::{Fate, Inventory, Status};
 use crate::call::{Call, Outcome};
 use crate::check::DRAWS_PER_TRIAL;
 use crate::generate::Pool;
 use crate::law::{Judged, Law, Owner, Trial, Verdict};
 use crate::runner::{Memo, Runner};
-use crate::trial::{BATCH, MIN_EVIDENCE, Subject, bind_inputs, judge_all};
+use crate::trial::{BATCH, LawUnderTest, MIN_EVIDENCE, bind_inputs, judge_all};
 use crate::value::Value;
 
 /// Most mutants fall to the first few inputs.
@@ -24,7 +24,7 @@ const GLANCE: usize = 120;
 /// A target is close to a mutant in its own code, or in code that it is one of so few to use.
 const FEW_READERS: usize = 6;
 
-pub(super) struct Recorder<'a>(pub &'a mut Recording, pub &'a mut dyn Switchboard, pub Vec<usize>);
+pub(super) struct Recorder<'a>(pub &'a mut OriginalCalls, pub &'a mut dyn MutantRunner, pub Vec<usize>);
 
 impl Runner for Recorder<'_> {
     fn run(&mut self, calls: &[Arc<Call>]) -> Vec<Outcome> {
@@ -36,10 +36,10 @@ impl Runner for Recorder<'_> {
 
 /// Answers from the recording wherever the mutant cannot matter.
 pub(super) struct Replayer<'a> {
-    recording: &'a Recording,
+    originals: &'a OriginalCalls,
     affected: Vec<bool>,
     changed: FxHashMap<Arc<Call>, Outcome>,
-    board: &'a mut dyn Switchboard,
+    mutant_runner: &'a mut dyn MutantRunner,
     /// The first call that hung or died, after which the mutant is not worth more time.
     stuck: Option<(Arc<Call>, Outcome)>,
     /// Whether calls went unmade.
@@ -47,14 +47,18 @@ pub(super) struct Replayer<'a> {
 }
 
 impl<'a> Replayer<'a> {
-    pub fn new(recording: &'a Recording, affected: &[usize], board: &'a mut dyn Switchboard) -> Self {
-        let mut flags = vec![false; recording.calls.len()];
+    pub fn new(
+        originals: &'a OriginalCalls,
+        affected: &[usize],
+        mutant_runner: &'a mut dyn MutantRunner,
+    ) -> Self {
+        let mut flags = vec![false; originals.calls.len()];
         affected.iter().for_each(|number| flags[*number] = true);
         Self {
-            recording,
+            originals,
             affected: flags,
             changed: FxHashMap::default(),
-            board,
+            mutant_runner,
             stuck: None,
             is_cut_short: false,
         }
@@ -68,8 +72,8 @@ impl<'a> Replayer<'a> {
 
 impl Runner for Replayer<'_> {
     fn run(&mut self, calls: &[Arc<Call>]) -> Vec<Outcome> {
-        let known = |this: &Self, call: &Arc<Call>| match this.recording.numbers.get(call) {
-            Some(number) if !this.affected[*number] => Some(this.recording.calls[*number].1.clone()),
+        let known = |this: &Self, call: &Arc<Call>| match this.originals.numbers.get(call) {
+            Some(number) if !this.affected[*number] => Some(this.originals.calls[*number].1.clone()),
             _ => this.changed.get(call).cloned(),
         };
         let answers: Vec<Option<Outcome>> = calls.iter().map(|call| known(self, call)).collect();
@@ -79,7 +83,8 @@ impl Runner for Replayer<'_> {
             .filter(|(_, known)| known.is_none())
             .map(|(call, _)| call.clone())
             .collect();
-        let outcomes = if open.is_empty() || self.stuck.is_some() { vec![] } else { self.board.run(&open) };
+        let outcomes =
+            if open.is_empty() || self.stuck.is_some() { vec![] } else { self.mutant_runner.run(&open) };
         let stuck = open
             .iter()
             .zip(&outcomes)
@@ -121,7 +126,7 @@ pub struct Replay<'a> {
     /// Whether each law held on the original. Only those can detect anything.
     pub held: Vec<bool>,
     batches: Vec<Batch>,
-    recording: Recording,
+    originals: OriginalCalls,
     units: BTreeSet<usize>,
     /// For each call, the first law that made it.
     makers: FxHashMap<Arc<Call>, usize>,
@@ -133,15 +138,16 @@ impl<'a> Replay<'a> {
         pool: &Pool,
         trials: usize,
         owner: Owner<'a>,
-        board: &mut dyn Switchboard,
+        mutant_runner: &mut dyn MutantRunner,
     ) -> Self {
-        let mut subjects: Vec<Subject> = laws.iter().map(|law| Subject::new(law.clone(), pool)).collect();
-        let (mut recording, mut batches, mut memo, mut drawn) =
-            (Recording::default(), vec![], Memo::default(), 0);
-        let is_loaded = board.choose(None, 0).is_ok();
-        let (loading, mut makers) = (board.entered(), FxHashMap::default());
-        while is_loaded && drawn < trials * DRAWS_PER_TRIAL && !board.out_of_time() {
-            let wants_more = |subject: &Subject| {
+        let mut subjects: Vec<LawUnderTest> =
+            laws.iter().map(|law| LawUnderTest::new(law.clone(), pool)).collect();
+        let (mut originals, mut batches, mut memo, mut drawn) =
+            (OriginalCalls::default(), vec![], Memo::default(), 0);
+        let is_loaded = mutant_runner.choose(None, 0).is_ok();
+        let (loading, mut makers) = (mutant_runner.entered(), FxHashMap::default());
+        while is_loaded && drawn < trials * DRAWS_PER_TRIAL && !mutant_runner.out_of_time() {
+            let wants_more = |subject: &LawUnderTest| {
                 subject.tally.trials() < trials
                     && subject.tally.violations() == 0
                     && !subject.exhausted(drawn)
@@ -164,7 +170,7 @@ impl<'a> Replay<'a> {
                 .flat_map(|(place, row)| row.into_iter().flatten().map(|values| (*place, values)));
             let rows: Vec<(usize, Vec<Value>)> = rows.collect();
             memo.clear();
-            let mut recorder = Recorder(&mut recording, board, vec![]);
+            let mut recorder = Recorder(&mut originals, mutant_runner, vec![]);
             let jobs: Vec<_> = rows.iter().map(|(place, values)| (&laws[*place], &values[..])).collect();
             let judged = judge_all(&jobs, owner, &mut memo, &mut recorder);
             let mut batch = Batch {
@@ -186,14 +192,14 @@ impl<'a> Replay<'a> {
             batches.push(batch);
             drawn += size;
         }
-        recording.close(board);
+        originals.close(mutant_runner);
         let held: Vec<bool> = subjects
             .iter()
             .map(|subject| subject.tally.violations() == 0 && subject.has_evidence(drawn))
             .collect();
         batches.iter_mut().for_each(|batch| batch.trials.retain(|(place, _)| held[*place]));
-        let units = recording.units.iter().copied().chain(loading).collect();
-        Self { owner, laws, held, batches, recording, units, makers }
+        let units = originals.units.iter().copied().chain(loading).collect();
+        Self { owner, laws, held, batches, originals, units, makers }
     }
 
     /// The inputs that a law which holds was tried on.
@@ -208,16 +214,17 @@ impl<'a> Replay<'a> {
     }
 
     pub fn reaches(&self, inventory: &Inventory, mutant: usize) -> bool {
-        self.held.contains(&true) && !self.recording.affected(inventory, mutant).is_empty()
+        self.held.contains(&true) && !self.originals.affected(inventory, mutant).is_empty()
     }
 
     pub fn loads(&self, inventory: &Inventory, mutant: usize) -> bool {
-        self.held.contains(&true) && self.recording.is_loaded(inventory.mutants[mutant].site)
+        self.held.contains(&true) && self.originals.is_loaded(inventory.mutants[mutant].site)
     }
 
     /// What the laws together make of the mutant.
-    pub fn judge(&self, inventory: &Inventory, mutant: usize, board: &mut dyn Switchboard) -> Fate {
-        let fates = self.judge_each(inventory, mutant, false, board).into_iter().map(|(fate, _)| fate);
+    pub fn judge(&self, inventory: &Inventory, mutant: usize, mutant_runner: &mut dyn MutantRunner) -> Fate {
+        let fates =
+            self.judge_each(inventory, mutant, false, mutant_runner).into_iter().map(|(fate, _)| fate);
         fates.min_by_key(|fate| (fate.status, fate.lost_evidence)).unwrap_or(Fate::new(Status::NoCoverage))
     }
 
@@ -228,20 +235,20 @@ impl<'a> Replay<'a> {
         inventory: &Inventory,
         mutant: usize,
         all: bool,
-        board: &mut dyn Switchboard,
+        mutant_runner: &mut dyn MutantRunner,
     ) -> Vec<(Fate, Option<Trial>)> {
-        let affected = self.recording.affected(inventory, mutant);
+        let affected = self.originals.affected(inventory, mutant);
         let quiet = if affected.is_empty() { Status::NoCoverage } else { Status::Survived };
         let quiet = |held: &bool| (Fate::new(if *held { quiet } else { Status::NoCoverage }), None);
         let mut fates: Vec<(Fate, Option<Trial>)> = self.held.iter().map(quiet).collect();
         let by = |place: usize, fate: Fate| Fate { by: Some(self.laws[place].id()), ..fate };
-        if let Err(outcome) = self.recording.choose(inventory, mutant, board) {
+        if let Err(outcome) = self.originals.choose(inventory, mutant, mutant_runner) {
             for place in (0..fates.len()).filter(|place| self.held[*place]) {
                 fates[place].0 = by(place, stopped(&outcome, "loading the code"));
             }
             return fates;
         }
-        let mut replayer = Replayer::new(&self.recording, &affected, board);
+        let mut replayer = Replayer::new(&self.originals, &affected, mutant_runner);
         let (mut before, mut after) =
             (vec![Evidence::default(); fates.len()], vec![Evidence::default(); fates.len()]);
         let (about, own) = (&inventory.mutants[mutant], &self.owner.catalog.targets[self.owner.id].id);
@@ -253,7 +260,7 @@ impl<'a> Replay<'a> {
                 .calls
                 .iter()
                 .filter(|number| replayer.affected[**number])
-                .map(|number| &self.recording.calls[*number])
+                .map(|number| &self.originals.calls[*number])
                 .collect();
             let outcomes = replayer.run(&again.iter().map(|(call, _)| call.clone()).collect::<Vec<_>>());
             let mut evidence = batch.evidence.clone();

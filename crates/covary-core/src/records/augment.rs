@@ -23,10 +23,10 @@ pub struct Instance {
     pub duplicates: usize,
     /// Whether an earlier law made these inputs of the same parent. They are duplicates, unless this law fails on them.
     pub is_shared: bool,
-    pub fate: Fate,
+    pub fate: Admission,
 }
 
-pub enum Fate {
+pub enum Admission {
     Duplicate,
     Discarded(Discard),
     /// The transformation has no value, for this reason.
@@ -115,7 +115,7 @@ impl<'a> Augmenter<'a> {
                         inputs: vec![],
                         is_shared: false,
                         duplicates,
-                        fate: Fate::Duplicate,
+                        fate: Admission::Duplicate,
                     });
                 }
             }
@@ -133,8 +133,8 @@ impl<'a> Augmenter<'a> {
             let (instances, added) = &mut results[*at];
             let instance = &mut instances[*place];
             match std::mem::replace(derived, Derived::Pending) {
-                Derived::Discarded(why) => instance.fate = Fate::Discarded(why),
-                Derived::Failed(why) => instance.fate = Fate::Failed(why),
+                Derived::Discarded(why) => instance.fate = Admission::Discarded(why),
+                Derived::Failed(why) => instance.fate = Admission::Failed(why),
                 Derived::Inputs(inputs) => {
                     let digests: Vec<u64> = inputs.iter().map(digest).collect();
                     instance.is_shared = digests.iter().all(|own| added.contains(own));
@@ -161,9 +161,9 @@ impl<'a> Augmenter<'a> {
         }
         for (at, place, family, ..) in jobs.into_iter().rev() {
             results[at].0[place].fate = match rows[family].pop() {
-                Some(Judged::Trial(trial)) => Fate::Judged(trial),
-                Some(Judged::Discarded(why)) => Fate::Discarded(why),
-                _ => Fate::Discarded(Discard::Capped),
+                Some(Judged::Trial(trial)) => Admission::Judged(trial),
+                Some(Judged::Discarded(why)) => Admission::Discarded(why),
+                _ => Admission::Discarded(Discard::Capped),
             };
         }
         results

@@ -1,8 +1,8 @@
 //! One law about a black box, with its evidence so far.
 
-use super::changes::{Change, Part, Way};
+use super::changes::{AnswerPart, Change, Way};
 use crate::law::{Judged, Observed, Trial, Verdict};
-use crate::trial::{MIN_EVIDENCE, Subject};
+use crate::trial::{LawUnderTest, MIN_EVIDENCE};
 
 /// The share of failures up to which a law is a near miss: usually, and where something else speaks for it.
 pub(super) const RARE: f64 = 0.1;
@@ -14,9 +14,9 @@ const REPEATED: usize = 2;
 
 pub(super) struct Candidate<'a> {
     pub change: &'a Change,
-    pub part: &'a Part,
+    pub part: &'a AnswerPart,
     pub way: Way,
-    pub subject: Subject,
+    pub subject: LawUnderTest,
     /// Consistent trials in which the part moved.
     pub moves: usize,
     /// Trials in which only one of the two answers had the part, and those in which a follow-up crashed.
@@ -26,7 +26,7 @@ pub(super) struct Candidate<'a> {
 }
 
 impl<'a> Candidate<'a> {
-    pub fn new(change: &'a Change, part: &'a Part, way: Way, subject: Subject) -> Self {
+    pub fn new(change: &'a Change, part: &'a AnswerPart, way: Way, subject: LawUnderTest) -> Self {
         Self { change, part, way, subject, moves: 0, gaps: 0, crashes: 0, drawn: 0 }
     }
 

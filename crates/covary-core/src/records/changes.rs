@@ -51,7 +51,7 @@ pub(super) enum Kind {
     Form,
 }
 
-pub(super) struct Part {
+pub(super) struct AnswerPart {
     pub place: Place,
     /// For a label, the value that it is compared with.
     class: Option<String>,
@@ -158,8 +158,8 @@ pub(super) fn parts(
     answers: &[Value],
     is_copy: impl Fn(&Place) -> bool,
     is_steady: impl Fn(&Place) -> bool,
-) -> Vec<Part> {
-    let mut all = vec![Part { place: Place::default(), class: None, order: Order::None }];
+) -> Vec<AnswerPart> {
+    let mut all = vec![AnswerPart { place: Place::default(), class: None, order: Order::None }];
     all.retain(|whole| is_steady(&whole.place));
     for place in
         places(answers).into_iter().filter(|place| is_steady(place) && !is_copy(place)).take(MAX_PARTS)
@@ -175,14 +175,14 @@ pub(super) fn parts(
         labels.sort_by_key(|label| label.as_str());
         labels.truncate([0, 0, 1].get(labels.len()).copied().unwrap_or(MAX_LABELS));
         all.retain(|whole| whole.place != place);
-        all.push(Part { place: place.clone(), class: None, order });
-        let class = |label| Part { place: place.clone(), class: Some(expr(label)), order: Order::Size };
+        all.push(AnswerPart { place: place.clone(), class: None, order });
+        let class = |label| AnswerPart { place: place.clone(), class: Some(expr(label)), order: Order::Size };
         all.extend(labels.into_iter().map(class));
     }
     all
 }
 
-impl Part {
+impl AnswerPart {
     /// `None` for the whole answer.
     pub fn name(&self) -> Option<String> {
         let path = Some(self.place.path()).filter(|path| !path.is_empty());
@@ -203,7 +203,7 @@ impl Part {
 }
 
 /// The law that `change` moves `part` in this way only, if that is a claim worth trying.
-pub(super) fn spec(target: &str, change: &Change, part: &Part, way: Way) -> Option<Spec> {
+pub(super) fn spec(target: &str, change: &Change, part: &AnswerPart, way: Way) -> Option<Spec> {
     let side = |input: &str| {
         let value = part.place.read(&format!("{target}({input})"));
         part.class.as_ref().map_or(value.clone(), |class| format!("({value} == {class})"))

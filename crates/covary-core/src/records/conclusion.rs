@@ -1,7 +1,7 @@
 //! What the trials say of one field of a black box's input: its relations, its effects and its suspects.
 
 use super::candidate::{Candidate, RARE};
-use super::changes::{Kind, Part, Way};
+use super::changes::{AnswerPart, Kind, Way};
 use super::{Discovery, Effect, FieldEntry};
 use crate::document::{CandidateEntry, CandidateStatus, Origin};
 use crate::evidence::{Paste, claim, counterexample};
@@ -26,7 +26,8 @@ impl<'a> Field<'a> {
     pub fn conclude(&self, found: &mut Discovery, runner: &mut dyn Runner) {
         let of_swap =
             || self.own.iter().copied().filter(|own| own.change.kind == Kind::Swap && own.way == Way::Same);
-        let mut moved: Vec<&Part> = of_swap().filter(|own| own.has_moved()).map(|own| own.part).collect();
+        let mut moved: Vec<&AnswerPart> =
+            of_swap().filter(|own| own.has_moved()).map(|own| own.part).collect();
         // The whole answer also moves with a copy of the field in it.
         let has_parts = self.own.iter().any(|own| !own.part.place.0.is_empty());
         moved.retain(|part| !has_parts || !part.place.0.is_empty());

@@ -2,7 +2,7 @@
 
 use super::FieldEntry;
 use super::candidate::Candidate;
-use super::changes::{Part, Way, changes, fields, spec};
+use super::changes::{AnswerPart, Way, changes, fields, spec};
 use super::conclusion::Field;
 use super::watch::{watch, waver};
 use crate::check::{Budget, DRAWS_PER_TRIAL, batch_within};
@@ -13,7 +13,7 @@ use crate::generate::{Pool, Stream};
 use crate::law::{Discard, Law, Owner, Verdict};
 use crate::runner::{Memo, Runner};
 use crate::target::TargetId;
-use crate::trial::{BATCH, Subject, judge_inputs};
+use crate::trial::{BATCH, LawUnderTest, judge_inputs};
 
 /// So many failures end a law that is no near miss, and so many crashes end any.
 const HOPELESS: usize = 25;
@@ -55,7 +55,7 @@ pub fn discover(
             let Some(Ok(law)) = spec.map(|spec| Law::compile(spec, &target.module, world.catalog)) else {
                 continue;
             };
-            all.push(Candidate::new(change, part, way, Subject::new(law, &pool)));
+            all.push(Candidate::new(change, part, way, LawUnderTest::new(law, &pool)));
         }
     }
     found.by_clock = try_all(&mut all, &pool, budget.trials, owner, runner);
@@ -71,7 +71,7 @@ pub fn discover(
         found.obstacle = Some(super::watch::NOISY);
     }
     // A part that nothing has moved would make any law true.
-    let is_live = |part: &Part| {
+    let is_live = |part: &AnswerPart| {
         all.iter().any(|own| own.part.place == part.place && (own.has_moved() || own.moves > 0))
             || (found.obstacle.is_none() && part.place.0.is_empty())
     };
@@ -104,7 +104,7 @@ fn try_all(all: &mut [Candidate], pool: &Pool, trials: usize, owner: Owner, runn
         }
         let changes = open.chunk_by(|a, b| std::ptr::eq(a.change, b.change)).count();
         let size = batch_within((drawn + 10).min(BATCH).min(trials), changes, runner);
-        let subjects: Vec<&Subject> = open.iter().map(|own| &own.subject).collect();
+        let subjects: Vec<&LawUnderTest> = open.iter().map(|own| &own.subject).collect();
         let rows =
             judge_inputs(&subjects, pool, drawn..drawn + size, owner, &mut Memo::at_scale(1.0), runner);
         drawn += size;

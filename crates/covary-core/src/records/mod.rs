@@ -13,7 +13,7 @@ mod steadiness;
 mod watch;
 
 pub use audit::{Expectation, classify};
-pub use augment::{Augmenter, Fate, Instance};
+pub use augment::{Admission, Augmenter, Instance};
 pub use discovery::{Discovery, discover};
 pub use drift::{Drift, drift};
 pub use entry::{Augmentation, Effect, FamilyEntry, FieldEntry, Harvest};

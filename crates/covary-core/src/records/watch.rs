@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::changes::{Part, parts};
+use super::changes::{AnswerPart, parts};
 use super::{Discovery, Place, places};
 use crate::call::Outcome;
 use crate::law::{Observed, Owner, Tolerance, agree};
@@ -50,7 +50,7 @@ pub(super) fn is_clock(column: &[&Value]) -> bool {
 /// The parts that come out otherwise when these calls are made again. Rare noise shows where it looked like an effect.
 pub(super) fn waver(
     evidence: &[&Observed],
-    parts: &[Part],
+    parts: &[AnswerPart],
     owner: Owner,
     runner: &mut dyn Runner,
 ) -> Vec<Place> {
@@ -74,7 +74,7 @@ pub(super) fn watch(
     owner: Owner,
     runner: &mut dyn Runner,
     found: &mut Discovery,
-) -> Vec<Part> {
+) -> Vec<AnswerPart> {
     let target = &owner.catalog.targets[owner.id];
     let share = runner.allowance().map_or(PROBED, |left| (left as usize / 5).clamp(1, PROBED));
     let calls: Vec<_> =
@@ -98,8 +98,9 @@ pub(super) fn watch(
     };
     found.unsteady = places(&answers).iter().filter(|place| !is_steady(place)).map(Place::path).collect();
     let parts = if answers.is_empty() { vec![] } else { parts(&answers, is_copy, is_steady) };
-    let varies =
-        |part: &Part| answers.iter().any(|answer| part.place.get(answer) != part.place.get(&answers[0]));
+    let varies = |part: &AnswerPart| {
+        answers.iter().any(|answer| part.place.get(answer) != part.place.get(&answers[0]))
+    };
     found.obstacle = match () {
         () if answers.is_empty() => Some("it answered no record"),
         () if parts.is_empty() => Some(NOISY),

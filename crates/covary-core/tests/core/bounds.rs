@@ -4,7 +4,7 @@ use covary_core::call::{Call, Outcome};
 use covary_core::catalog::Class;
 use covary_core::domain::{Domain, World};
 use covary_core::generate::{Pool, Stream};
-use covary_core::study::{Knowledge, Obstacle, Profile, study};
+use covary_core::profiling::{Knowledge, Obstacle, Profile, profile_target};
 use covary_core::target::{Kind, Param, Target};
 use covary_core::ty::Type;
 use covary_core::value::Value;
@@ -48,7 +48,7 @@ fn study_of(outcome: impl Fn(&[Value]) -> Outcome) -> (Result<Profile, Obstacle>
         calls += 1;
         outcome(&call.args)
     };
-    (study(&World::new(&catalog), 0, &Knowledge::default(), 0, &mut runner), calls)
+    (profile_target(&World::new(&catalog), 0, &Knowledge::default(), 0, &mut runner), calls)
 }
 
 #[test]

@@ -8,9 +8,9 @@ use covary_core::document::{CandidateEntry, CandidateStatus};
 use covary_core::domain::World;
 use covary_core::gate::{Findings, Gate, Steering, rank_suspects};
 use covary_core::infer::{Profiles, propose};
-use covary_core::mutation::Switchboard;
+use covary_core::mutation::MutantRunner;
+use covary_core::profiling::{Knowledge, profile_target};
 use covary_core::runner::{Runner, Trace};
-use covary_core::study::{Knowledge, study};
 use covary_core::value::Value;
 
 use crate::mutation::one_mutant;
@@ -18,7 +18,8 @@ use crate::support::{catalog, check_law, on_ints, raise, runner};
 
 fn findings(catalog: &Catalog, runner: &mut dyn Runner, steering: Option<Steering>) -> Findings {
     let world = World::new(catalog);
-    let profiles = Profiles::from([(0, study(&world, 0, &Knowledge::default(), 0, runner).unwrap())]);
+    let profiles =
+        Profiles::from([(0, profile_target(&world, 0, &Knowledge::default(), 0, runner).unwrap())]);
     let gate = Gate {
         world: &world,
         id: 0,
@@ -108,7 +109,7 @@ fn a_rejected_candidate_keeps_what_was_expected_and_observed() {
 #[test]
 fn a_target_that_disagrees_with_itself_is_noticed() {
     let (catalog, calls) = (catalog(&["f(x: int)"]), Cell::new(0));
-    let profile = study(
+    let profile = profile_target(
         &World::new(&catalog),
         0,
         &Knowledge::default(),
@@ -131,13 +132,13 @@ impl Runner for Summing {
     }
 }
 
-impl Switchboard for Summing {
+impl MutantRunner for Summing {
     fn choose(&mut self, mutant: Option<(usize, usize)>, _steps: u64) -> Result<(), Outcome> {
         self.is_on = mutant.is_some();
         Ok(())
     }
 
-    fn survey(&mut self, calls: &[Arc<Call>]) -> Vec<(Outcome, Trace)> {
+    fn run_noting_reach(&mut self, calls: &[Arc<Call>]) -> Vec<(Outcome, Trace)> {
         self.run(calls)
             .into_iter()
             .map(|outcome| (outcome, Trace { sites: vec![0], ..Trace::default() }))

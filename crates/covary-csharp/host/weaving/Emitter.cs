@@ -61,29 +61,29 @@ internal sealed class Emitter(BuiltAssembly assembly, IReadOnlyList<Sheet> sheet
 
     private static string Message(Diagnostic error) => $"{error.Id}: {error.GetMessage(CultureInfo.InvariantCulture)}";
 
-    private (CSharpCompilation, Dictionary<SyntaxTree, (Sheet, Fabric)>) Weave()
+    private (CSharpCompilation, Dictionary<SyntaxTree, (Sheet, MappedText)>) Weave()
     {
         var trees = new Dictionary<SyntaxTree, SyntaxTree>();
-        var woven = new Dictionary<SyntaxTree, (Sheet, Fabric)>();
+        var woven = new Dictionary<SyntaxTree, (Sheet, MappedText)>();
         foreach (var sheet in sheets.Where(sheet => sheet.Pieces.Count > 0))
         {
-            var fabric = sheet.Weave();
-            var tree = trees[sheet.Root.SyntaxTree] = sheet.Parse(fabric.Text);
-            woven[tree] = (sheet, fabric);
+            var mapped = sheet.Weave();
+            var tree = trees[sheet.Root.SyntaxTree] = sheet.Parse(mapped.Text);
+            woven[tree] = (sheet, mapped);
         }
         var all = assembly.Compilation.SyntaxTrees.Select(tree => trees.GetValueOrDefault(tree, tree));
         return (assembly.Compilation.RemoveAllSyntaxTrees().AddSyntaxTrees(all), woven);
     }
 
-    private static List<Fault> Locate(List<Diagnostic> errors, Dictionary<SyntaxTree, (Sheet, Fabric)> woven)
+    private static List<Fault> Locate(List<Diagnostic> errors, Dictionary<SyntaxTree, (Sheet, MappedText)> woven)
     {
         var faults = new List<Fault>();
         foreach (var error in errors.OrderBy(error => (error.Location.SourceSpan.Start, error.Id)))
         {
             if (error.Location.SourceTree is { } tree && woven.TryGetValue(tree, out var found))
             {
-                var (sheet, fabric) = found;
-                var (place, owner) = fabric.Origin(error.Location.SourceSpan.Start);
+                var (sheet, mapped) = found;
+                var (place, owner) = mapped.Origin(error.Location.SourceSpan.Start);
                 faults.Add(new Fault(sheet, place, owner, error));
             }
         }

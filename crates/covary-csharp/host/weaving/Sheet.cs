@@ -62,12 +62,12 @@ internal sealed class Sheet(Document document, IEnumerable<Gap> gaps)
     };
 
     /// <summary>The text with every piece that has not been rolled back.</summary>
-    public Fabric Weave()
+    public MappedText Weave()
     {
         var wraps = Pieces
             .Where(piece => piece.Parts.Any(part => part.Failure == null))
             .SelectMany(piece => piece.Wraps().Select(wrap => wrap with { Owner = wrap.Owner ?? piece }));
-        return new Fabric(Text, new TextSpan(0, Text.Length), wraps);
+        return new MappedText(Text, new TextSpan(0, Text.Length), wraps);
     }
 
     public SyntaxTree Parse(string text) =>

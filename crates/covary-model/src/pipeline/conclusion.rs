@@ -13,7 +13,7 @@ use covary_core::trial::Tally;
 use serde_json::json;
 
 use super::case::Case;
-use super::idea::{Fate, Idea, MAX_LAW, name_of};
+use super::idea::{Idea, MAX_LAW, Standing, name_of};
 use crate::context::Repository;
 use crate::measures::{self, Row};
 
@@ -112,12 +112,12 @@ impl Clerk<'_> {
         let (written, clipped) =
             (&idea.written, |text: &String| text.chars().take(MAX_LAW).collect::<String>());
         let (mut claim, status) = match &idea.fate {
-            Fate::Examined(_, examined) => (examined.claim.clone(), examined.status),
-            Fate::Unrun(law, why) => (
+            Standing::Examined(_, examined) => (examined.claim.clone(), examined.status),
+            Standing::Unrun(law, why) => (
                 Claim { reason: why.clone(), ..claim(law, &Tally::default(), self.repository.catalog) },
                 CandidateStatus::Undetermined,
             ),
-            Fate::Untranslated(why) => {
+            Standing::Untranslated(why) => {
                 let claim = Claim {
                     id: short_id(&[
                         asked,

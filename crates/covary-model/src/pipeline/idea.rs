@@ -2,7 +2,7 @@
 
 use covary_core::document::{CandidateStatus, Origin};
 use covary_core::gate::Examined;
-use covary_core::law::{Law, LawError, Part, Spec, parse_type};
+use covary_core::law::{Law, LawError, Spec, SpecField, parse_type};
 use covary_core::model::{Rubric, SentBack};
 use covary_core::target::TargetId;
 use serde_json::{Value as Json, json};
@@ -17,7 +17,7 @@ const MAX_NAME: usize = 160;
 const MAX_QUOTED: usize = 240;
 
 #[derive(Clone)]
-pub enum Fate {
+pub enum Standing {
     /// It has no law that compiles, for this reason.
     Untranslated(String),
     /// Its law has not been run: for this reason, or not yet.
@@ -30,7 +30,7 @@ pub struct Idea {
     pub label: String,
     pub origin: Origin,
     pub written: Written,
-    pub fate: Fate,
+    pub fate: Standing,
     /// Places in the same case: of what it repairs or merges, and of its own repair.
     pub parents: Vec<usize>,
     pub repair: Option<usize>,
@@ -47,21 +47,21 @@ impl Idea {
         target: TargetId,
     ) -> Self {
         let fate = match translate(&written, repository, target) {
-            Ok(law) => Fate::Unrun(law, None),
-            Err(why) => Fate::Untranslated(why),
+            Ok(law) => Standing::Unrun(law, None),
+            Err(why) => Standing::Untranslated(why),
         };
         Self { label, origin, written, fate, parents: vec![], repair: None, sent_back: None, rubric: None }
     }
 
     pub fn law(&self) -> Option<&Law> {
         match &self.fate {
-            Fate::Untranslated(_) => None,
-            Fate::Unrun(law, _) | Fate::Examined(law, _) => Some(law),
+            Standing::Untranslated(_) => None,
+            Standing::Unrun(law, _) | Standing::Examined(law, _) => Some(law),
         }
     }
 
     pub fn examined(&self) -> Option<&Examined> {
-        if let Fate::Examined(_, examined) = &self.fate { Some(examined) } else { None }
+        if let Standing::Examined(_, examined) = &self.fate { Some(examined) } else { None }
     }
 
     pub fn is(&self, status: CandidateStatus) -> bool {
@@ -83,9 +83,9 @@ impl Idea {
     /// Whether its author could do better, knowing [`Idea::finding`].
     pub fn can_be_repaired(&self) -> bool {
         match &self.fate {
-            Fate::Untranslated(_) => true,
-            Fate::Unrun(..) => false,
-            Fate::Examined(_, examined) => {
+            Standing::Untranslated(_) => true,
+            Standing::Unrun(..) => false,
+            Standing::Examined(_, examined) => {
                 examined.status != CandidateStatus::Admitted
                     && (!examined.claim.by_clock || examined.refutation.is_some())
             }
@@ -95,9 +95,9 @@ impl Idea {
     /// What execution found. It holds no exact count, so that a small edit to the project changes few prompts.
     pub fn finding(&self) -> String {
         let examined = match &self.fate {
-            Fate::Untranslated(why) => return format!("NOT RUN: {why}"),
-            Fate::Unrun(_, why) => return format!("NOT RUN: {}", why.as_deref().unwrap_or_default()),
-            Fate::Examined(_, examined) => examined,
+            Standing::Untranslated(why) => return format!("NOT RUN: {why}"),
+            Standing::Unrun(_, why) => return format!("NOT RUN: {}", why.as_deref().unwrap_or_default()),
+            Standing::Examined(_, examined) => examined,
         };
         let (claim, reason) = (&examined.claim, quoted(examined.claim.reason.as_deref().unwrap_or_default()));
         match (examined.status, examined.refutation.as_ref().zip(claim.counterexample.as_ref())) {
@@ -208,13 +208,16 @@ fn translate(written: &Written, repository: &Repository, id: TargetId) -> Result
         match Law::compile(spec.clone(), &target.module, catalog) {
             Ok(law) => break law,
             // It types a name that is no variable, such as that of a comprehension.
-            Err(LawError { part: Part::Given(name), .. })
+            Err(LawError { part: SpecField::Given(name), .. })
                 if spec.given.iter().any(|(other, _)| *other == name) =>
             {
                 spec.given.retain(|(other, _)| *other != name)
             }
             Err(error) => {
-                return Err(explained(if error.part == Part::When { "`when`" } else { "the law" }, error));
+                return Err(explained(
+                    if error.part == SpecField::When { "`when`" } else { "the law" },
+                    error,
+                ));
             }
         }
     };

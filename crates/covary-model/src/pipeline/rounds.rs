@@ -12,7 +12,7 @@ use serde_json::{Value as Json, json};
 
 use super::case::Case;
 use super::conclusion::{Conclusion, Known, conclude};
-use super::idea::{Fate, Idea};
+use super::idea::{Idea, Standing};
 use crate::client::{Exchange, Request};
 use crate::context::{Contexts, Repository, UnitId, tokens};
 use crate::reply;
@@ -253,7 +253,7 @@ fn examine(cases: &mut [Case], examiner: &mut dyn Examiner) {
     let mut groups: BTreeMap<(usize, TargetId), Vec<Law>> = BTreeMap::new();
     for (place, case) in cases.iter_mut().enumerate().filter(|(_, case)| !case.waits) {
         for idea in &mut case.ideas {
-            let Fate::Unrun(law, why @ None) = &mut idea.fate else { continue };
+            let Standing::Unrun(law, why @ None) = &mut idea.fate else { continue };
             *why = examiner.obstacle(case.target).or_else(|| examiner.obstacle(law.owner));
             if why.is_none() {
                 let group = groups.entry((place, law.owner)).or_default();
@@ -266,9 +266,9 @@ fn examine(cases: &mut [Case], examiner: &mut dyn Examiner) {
     let (keys, groups): (Vec<_>, Vec<_>) = groups.into_iter().unzip();
     for ((place, _), results) in keys.into_iter().zip(examiner.examine(&groups)) {
         for idea in &mut cases[place].ideas {
-            let Fate::Unrun(law, None) = &idea.fate else { continue };
+            let Standing::Unrun(law, None) = &idea.fate else { continue };
             if let Some(examined) = results.iter().find(|examined| examined.claim.id == law.id()) {
-                idea.fate = Fate::Examined(law.clone(), examined.clone().into());
+                idea.fate = Standing::Examined(law.clone(), examined.clone().into());
             }
         }
     }

@@ -11,9 +11,9 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .board import ENDLESS, NO_MUTANT, PATIENCE, POSITION, UNLIMITED, marked
 from .children import has_threads
 from .encode import Json
+from .flags import ENDLESS, NO_MUTANT, PATIENCE, POSITION, UNLIMITED, marked
 from .framework import Doubtful, Test
 from .job import Job
 
@@ -41,8 +41,8 @@ class _Known(NamedTuple):
 
 class Attempt(Job):
     def begin(self) -> None:
-        self.board.switch(self.request["mutant"], self.request["site"])
-        self.board.on_endless = self._endless
+        self.flags.switch(self.request["mutant"], self.request["site"])
+        self.flags.on_endless = self._endless
         if self.request["patch"]:
             self._patch(*self.request["patch"])
         self.watch.started = self.watch.wrote = self.watch.connected = False
@@ -50,7 +50,7 @@ class Attempt(Job):
         self.limit(*self.config["start_limits"])
 
     def _patch(self, file: str, start: int, end: int, replacement: str) -> None:
-        """The lane is in a copy of the project, and puts the file right afterwards."""
+        """The test worker is in a copy of the project, and puts the file right afterwards."""
         with open(self.project.prefix + file, "rb") as original:
             source = original.read()
         os.remove(self.project.prefix + file)
@@ -58,7 +58,7 @@ class Attempt(Job):
             patched.write(source[:start] + replacement.encode() + source[end:])
 
     def _endless(self) -> None:
-        self.board.header[ENDLESS] = 1
+        self.flags.header[ENDLESS] = 1
         self.exit(1)
 
     def work(self, tests: list[Test], groups: dict[str, list[Test]]) -> None:
@@ -68,14 +68,14 @@ class Attempt(Job):
             is_clean = not (self.watch.started or self.watch.wrote or has_threads())
             if not (is_as_before and is_clean and self.request["may_share"]) or stays + 1 == _MAX_STAYS:
                 return
-            self.board.header[PATIENCE] = _ENDLESS_PATIENCE
-            self.channel.send({"ended": 0, "stays": True, "units": marked(self.board.seen)})
+            self.flags.header[PATIENCE] = _ENDLESS_PATIENCE
+            self.channel.send({"ended": 0, "stays": True, "units": marked(self.flags.seen)})
             self.request = self.channel.receive()
             if not self.request.get("may_share"):
                 return
             del self.request["tests"][_SHARED_TESTS:]
-            self.board.clear()
-            self.board.switch(self.request["mutant"], self.request["site"])
+            self.flags.clear()
+            self.flags.switch(self.request["mutant"], self.request["site"])
 
     def _cases(self, groups: dict[str, list[Test]]) -> Iterator[tuple[int, _Known, Test]]:
         """A mutant that runs at import can change how many cases a test has. The last known case stands for more."""
@@ -96,7 +96,7 @@ class Attempt(Job):
             case = next(cases, None)
             # A test that is repeated meets other random numbers each time.
             turn = turn + 1 if test is previous else request["turn"]
-            previous, self.board.header[POSITION] = test, position
+            previous, self.flags.header[POSITION] = test, position
             limits = known.shared_limits if is_shared else known.limits
             self.limit(*limits)
             error = self.run(test, case[2] if case else None, request["careful"], turn)
@@ -131,14 +131,14 @@ class Attempt(Job):
 
     def _on_original(self, test: Test, known: _Known, limits: Json) -> tuple[int, bool]:
         """How often the test has passed in this process, or 0 if it fails, and whether it took its usual path."""
-        board, start = self.board, self.clock()
-        board.record()
-        board.clear_hits()
+        flags, start = self.flags, self.clock()
+        flags.record()
+        flags.clear_hits()
         self.limit(*limits)
         if self.run(test, test, False, 0):
             return 0, False
         is_as_before, passes = self.path() == known.path, self._passes.get(test.name, 0) + 1
-        board.switch(NO_MUTANT, 0)
+        flags.switch(NO_MUTANT, 0)
         while passes < _REPEATS and self.clock() - start < _REPEATING_SECONDS:
             self.limit(*limits)
             if self.run(test, test, False, passes):

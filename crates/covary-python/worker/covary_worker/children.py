@@ -7,7 +7,7 @@ import os
 import select
 import signal
 
-from .board import BEAT, PATIENCE, Board
+from .flags import BEAT, PATIENCE, MutantFlags
 
 _POLL_SECONDS = 0.1
 
@@ -38,8 +38,8 @@ def end_children(spared: set[int]) -> None:
         spared = spared | (strays & own_children())
 
 
-def wait_for(child: int, board: Board) -> int | None:
-    """The child's status, or None if it was ended for outlasting the patience that it put on the board."""
+def wait_for(child: int, flags: MutantFlags) -> int | None:
+    """The child's status, or None if it was ended for outlasting the patience that it put on the flags."""
     try:
         handles, step = [os.pidfd_open(child)], _POLL_SECONDS
     except (AttributeError, OSError):
@@ -48,8 +48,8 @@ def wait_for(child: int, board: Board) -> int | None:
     try:
         while not (ended := os.waitpid(child, os.WNOHANG))[0]:
             select.select(handles, [], [], step)
-            beat, waited = board.header[BEAT], waited + step if board.header[BEAT] == beat else 0.0
-            if waited > board.header[PATIENCE]:
+            beat, waited = flags.header[BEAT], waited + step if flags.header[BEAT] == beat else 0.0
+            if waited > flags.header[PATIENCE]:
                 os.kill(child, signal.SIGKILL)
                 os.waitpid(child, 0)
                 return None

@@ -1,4 +1,4 @@
-"""What a lane needs of a test framework."""
+"""What a test worker needs of a test framework."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ class Test(NamedTuple):
 
 
 class Host(Protocol):
-    """The lane, as a framework sees it."""
+    """The test worker, as a framework sees it."""
 
     #: The groups that need collecting, if not all do.
     wanted: set[str] | None

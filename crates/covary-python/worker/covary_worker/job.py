@@ -1,4 +1,4 @@
-"""What a fork of a lane does."""
+"""What a fork of a test worker does."""
 
 from __future__ import annotations
 
@@ -13,9 +13,9 @@ from collections.abc import Iterator
 from typing import NoReturn
 
 from . import failure
-from .board import BEAT, PATIENCE, Board
 from .channel import Channel
 from .encode import Json
+from .flags import BEAT, PATIENCE, MutantFlags
 from .framework import Framework, Test
 from .project import Project
 from .state import State
@@ -27,10 +27,10 @@ _WAITING_SECONDS = 4
 
 class Job(abc.ABC):
     def __init__(
-        self, request: Json, config: Json, channel: Channel, board: Board, watch: Watch, project: Project
+        self, request: Json, config: Json, channel: Channel, flags: MutantFlags, watch: Watch, project: Project
     ) -> None:
         self.request, self.config, self.channel = request, config, channel
-        self.board, self.watch, self.project = board, watch, project
+        self.flags, self.watch, self.project = flags, watch, project
         # Tests may replace any of these in their modules.
         self.exit, self.clock, self._timer, self._seed = os._exit, time.perf_counter, signal.setitimer, random.seed
         self._getpid, self._pid = os.getpid, os.getpid()
@@ -38,7 +38,7 @@ class Job(abc.ABC):
 
     @abc.abstractmethod
     def begin(self) -> None:
-        """Sets the board. The tests may not have been collected yet."""
+        """Sets the flags. The tests may not have been collected yet."""
 
     @abc.abstractmethod
     def work(self, tests: list[Test], groups: dict[str, list[Test]]) -> None: ...
@@ -63,16 +63,16 @@ class Job(abc.ABC):
             self.exit(0)
 
     def limit(self, seconds: float, steps: int) -> None:
-        board = self.board
-        board.steps, board.limit = 0, steps
-        board.header[PATIENCE] = int(seconds) + _WAITING_SECONDS
-        board.header[BEAT] += 1
+        flags = self.flags
+        flags.steps, flags.limit = 0, steps
+        flags.header[PATIENCE] = int(seconds) + _WAITING_SECONDS
+        flags.header[BEAT] += 1
         self._timer(signal.ITIMER_PROF, seconds)
 
     @contextlib.contextmanager
     def clock_stopped(self, seconds: int) -> Iterator[None]:
         """For work of Covary's own in the middle of a test, which may take this long."""
-        header = self.board.header
+        header = self.flags.header
         left, patience = self._timer(signal.ITIMER_PROF, seconds)[0], header[PATIENCE]
         header[PATIENCE] = seconds
         yield
@@ -93,7 +93,7 @@ class Job(abc.ABC):
 
     def path(self) -> int:
         """A checksum of how often each site was reached."""
-        return zlib.crc32(self.board.hits)
+        return zlib.crc32(self.flags.hits)
 
 
 def seed_of(test: Test, turn: int) -> int:

@@ -11,8 +11,8 @@ import sysconfig
 from collections.abc import Callable
 from importlib.machinery import EXTENSION_SUFFIXES
 
-from .board import POSITION, UNLIMITED, marked
 from .encode import Json
+from .flags import POSITION, UNLIMITED, marked
 from .framework import Test, in_order
 from .job import Job, seed_of
 
@@ -22,7 +22,7 @@ _MAX_PATTERNS = 400
 
 class Observation(Job):
     def begin(self) -> None:
-        self.board.record()
+        self.flags.record()
         self.watch.noting = True
         self._listening: Callable[[], contextlib.AbstractContextManager[None]] = contextlib.nullcontext
         if self.request["record"]:
@@ -32,14 +32,14 @@ class Observation(Job):
             self._listening = Recorder(self.project, files, lambda call: self.channel.send({"call": call})).listening
 
     def work(self, tests: list[Test], groups: dict[str, list[Test]]) -> None:
-        board, watch, turn, careful = self.board, self.watch, self.request["turn"], self.request["careful"]
+        flags, watch, turn, careful = self.flags, self.watch, self.request["turn"], self.request["careful"]
         tests = in_order(tests, self.request["order"])
         tests = [tests[number] for number in self.request["observe"]]
         prefix, sources = self.project.prefix, {path for path, _ in self.config["compiled"]}
         chance, untouched = random.random, random.Random()
         for position, test in enumerate(tests):
-            board.clear()
-            board.header[POSITION] = position
+            flags.clear()
+            flags.header[POSITION] = position
             self.limit(_TEST_SECONDS, UNLIMITED)
             watch.started = False
             watch.read_source.clear()
@@ -50,10 +50,10 @@ class Observation(Job):
             seen = {
                 "seconds": self.clock() - start,
                 "failure": self.explain(error)["message"] if error else None,
-                "steps": board.steps,
-                "hits": [(site, board.hits[site]) for site in marked(board.hits)],
+                "steps": flags.steps,
+                "hits": [(site, flags.hits[site]) for site in marked(flags.hits)],
                 "path": self.path(),
-                "units": marked(board.seen),
+                "units": marked(flags.seen),
                 "reads": [file for path in watch.read_source if (file := path.removeprefix(prefix)) in sources],
                 "uses_chance": chance() != untouched.random(),
                 "starts_programs": watch.started,

@@ -1,4 +1,4 @@
-"""Compiles each source file once, with all its mutants in it as branches that a board switches on."""
+"""Compiles each source file once, with all its mutants in it as branches that a flags switches on."""
 
 from __future__ import annotations
 

@@ -9,12 +9,12 @@ import sys
 import time
 import warnings
 
-from .board import marked
 from .calls import Caller
 from .channel import Channel
 from .children import has_threads
 from .clock import Stopped, Tracer
 from .encode import Json
+from .flags import marked
 from .guard import Guard
 from .project import Project, UnavailableError, load
 from .switch import Switch
@@ -108,7 +108,7 @@ class Server:
 
                     record_doctests(self.caller, request["doctests"], self.send)
                 elif "entered" in request:
-                    self.send({"units": marked(self.switch.board.seen) if self.switch else []})
+                    self.send({"units": marked(self.switch.flags.seen) if self.switch else []})
                 elif "assertion" in request:
                     self.check(request["assertion"], request["seconds"])
                 else:

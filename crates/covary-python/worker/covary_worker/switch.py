@@ -5,9 +5,9 @@ from __future__ import annotations
 import importlib
 import sys
 
-from .board import NO_MUTANT, UNLIMITED, Board, Instrumented, marked
 from .clock import Stopped
 from .encode import Json
+from .flags import NO_MUTANT, UNLIMITED, Instrumented, MutantFlags, marked
 from .project import Project, describe
 
 #: The turns of loops that importing a mutant may take, beyond a multiple of the original's.
@@ -17,12 +17,12 @@ _IMPORT_STEPS = 1_000_000
 class Switch:
     def __init__(self, project: Project, config: Json) -> None:
         self.project = project
-        self.board = Board(config["sites"], config["units"])
-        self.board.on_endless = self._stop
+        self.flags = MutantFlags(config["sites"], config["units"])
+        self.flags.on_endless = self._stop
         self.instrumented = Instrumented({project.prefix + path: code for path, code in config["compiled"]})
         self.endless = False
         self._limit = UNLIMITED
-        self.board.record()
+        self.flags.record()
 
     def _stop(self) -> None:
         self.endless = True
@@ -30,19 +30,19 @@ class Switch:
 
     def imported(self) -> list[int]:
         """The sites that loading has reached."""
-        return marked(self.board.hits)
+        return marked(self.flags.hits)
 
     def choose(self, choice: Json, modules: list[str]) -> Json:
         """Switches a fork to a mutant, or to the original. It gives the fault that importing the mutant ends in."""
-        board = self.board
+        flags = self.flags
         if choice is None:
-            board.switch(NO_MUTANT, 0)
+            flags.switch(NO_MUTANT, 0)
             return None
         mutant, site, self._limit = choice
-        board.switch(mutant, site)
-        if not board.hits[site]:
+        flags.switch(mutant, site)
+        if not flags.hits[site]:
             return None
-        board.limit = 100 * board.steps + _IMPORT_STEPS
+        flags.limit = 100 * flags.steps + _IMPORT_STEPS
         for name, module in list(sys.modules.items()):
             if self.project.own_file(getattr(module, "__dict__", {}).get("__file__") or "<"):
                 del sys.modules[name]
@@ -54,15 +54,15 @@ class Switch:
         return None
 
     def begin_call(self, surveying: bool) -> None:
-        self.board.steps, self.board.limit, self.endless = 0, self._limit, False
+        self.flags.steps, self.flags.limit, self.endless = 0, self._limit, False
         if surveying:
-            self.board.record()
-            self.board.clear()
+            self.flags.record()
+            self.flags.clear()
 
     def end_call(self, answer: Json, surveying: bool) -> Json:
         if self.endless:
             return {"fault": "budget"}
         if not surveying:
             return answer
-        board = self.board
-        return {"traced": answer, "sites": marked(board.hits), "units": marked(board.seen), "steps": board.steps}
+        flags = self.flags
+        return {"traced": answer, "sites": marked(flags.hits), "units": marked(flags.seen), "steps": flags.steps}

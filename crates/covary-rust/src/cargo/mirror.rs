@@ -76,7 +76,7 @@ impl Mirror {
             .env("COVARY_RUNTIME", &setup.runtime);
         // A caching wrapper would write elsewhere, or have a server compile outside the guard.
         command.env("RUSTC_WRAPPER", "").env("TMPDIR", setup.cache.join("tmp"));
-        command.env_remove("CARGO_BUILD_TARGET").env_remove("COVARY_BOARD").env("CARGO_INCREMENTAL", "0");
+        command.env_remove("CARGO_BUILD_TARGET").env_remove("COVARY_FLAGS").env("CARGO_INCREMENTAL", "0");
         command.envs([
             ("CARGO_PROFILE_DEV_PANIC", "unwind"),
             ("CARGO_PROFILE_TEST_DEBUG", "false"),

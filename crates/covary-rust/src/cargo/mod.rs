@@ -2,12 +2,12 @@
 
 mod config;
 mod dep_info;
+mod listing;
 pub(crate) mod messages;
 pub(crate) mod metadata;
 mod mirror;
 mod open;
 mod runtime;
-mod survey;
 pub(crate) mod tool;
 pub(crate) mod tree;
 

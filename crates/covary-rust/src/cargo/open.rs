@@ -9,10 +9,10 @@ use covary_core::names::short_id;
 use covary_guard::Permissions;
 
 use super::config::Config;
+use super::listing::FileListing;
 use super::metadata::{Metadata, Node, Package, Target};
 use super::mirror::{Setup, WRAPPER};
 use super::runtime::Rustc;
-use super::survey::Survey;
 use super::tool::{self, at, tidy};
 use super::tree::Layout;
 use super::{Choice, Crate, Failed, Mirror, Texts, Workspace};
@@ -57,8 +57,9 @@ impl Workspace {
             .map(|dependency| &dependency.path);
         let others: Vec<PathBuf> =
             nodes.iter().map(|node| &node.folder).chain(declared).flatten().cloned().collect();
-        let survey = Survey::of(&setup.layout, setup.packages.iter().map(Package::folder).collect(), &others);
-        let (surroundings, rust_files) = (survey.fingerprint(), survey.rust_files);
+        let listing =
+            FileListing::of(&setup.layout, setup.packages.iter().map(Package::folder).collect(), &others);
+        let (surroundings, rust_files) = (listing.fingerprint(), listing.rust_files);
         setup.rust_files.clone_from(&rust_files);
         let mut workspace =
             Self { crates, toolchain: setup.key.clone(), surroundings, rust_files, setup: Arc::new(setup) };

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use covary_core::export::{Statement, Written};
 use covary_guard::{Permissions, Policy, Role};
-use covary_worker::{Allowance, Trial};
+use covary_worker::{Allowance, TestRun};
 
 use super::file::{CargoTests, file};
 use crate::cargo::{Failed, Mirror, Texts};
@@ -42,7 +42,7 @@ impl CargoTests<'_> {
             let mut command = Command::new(&program);
             command.arg(first.to_string()).arg(&log).current_dir(folder.path());
             let _ = std::fs::remove_file(&log);
-            Trial::run(command, Policy::new(Role::Test, permissions, folder.path()), ALLOWANCE)
+            TestRun::run(command, Policy::new(Role::Test, permissions, folder.path()), ALLOWANCE)
                 .map_err(|error| error.to_string())?;
             for line in std::fs::read_to_string(&log).map_err(|_| "the tests did not start")?.lines() {
                 faults.extend(

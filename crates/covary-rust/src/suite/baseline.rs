@@ -7,10 +7,10 @@ use covary_guard::{Footprint, explain};
 use covary_worker::{Allowance, parallel};
 use serde::{Deserialize, Serialize};
 
-use super::Track;
-use super::bench::{Bench, Outcome, add_to_footprint, fault};
-use super::board::Switches;
+use super::SuiteContext;
+use super::flags::Switches;
 use super::programs::Case;
+use super::sandbox::{CaseResult, TestSandbox, add_to_footprint, fault};
 
 const ALLOWANCE: Allowance = Allowance { cpu_seconds: 3600.0, seconds: 300.0 };
 /// A test that is slower than this is repeated only once it kills.
@@ -27,46 +27,46 @@ pub struct Baseline {
 
 impl Baseline {
     /// What the tests use is added to `footprint`.
-    pub fn establish(track: &Track, jobs: usize, footprint: &mut Footprint) -> Result<Self, String> {
-        let most_jobs = track.permissions.shares_anything().then_some(1).or(track.programs.threads);
+    pub fn establish(context: &SuiteContext, jobs: usize, footprint: &mut Footprint) -> Result<Self, String> {
+        let most_jobs = context.permissions.shares_anything().then_some(1).or(context.programs.threads);
         let observed = parallel(
-            &track.programs.cases,
+            &context.programs.cases,
             most_jobs.unwrap_or(jobs).clamp(1, jobs),
-            || Bench::new(*track),
-            |bench, case| {
-                let bench = bench.as_ref()?;
-                observe(track, bench, case).map(|test| (test, bench.take_activity()))
+            || TestSandbox::new(*context),
+            |sandbox, case| {
+                let sandbox = sandbox.as_ref()?;
+                observe(context, sandbox, case).map(|test| (test, sandbox.take_activity()))
             },
         );
         let (tests, activities): (Vec<_>, Vec<_>) = observed.into_iter().collect::<Result<_, _>>()?;
-        activities.iter().for_each(|activity| add_to_footprint(activity, track, footprint));
+        activities.iter().for_each(|activity| add_to_footprint(activity, context, footprint));
         let suite = Suite { tests, cheapest_first: true, ..Suite::default() };
-        Ok(Self { suite, broken: track.programs.broken.clone(), most_jobs })
+        Ok(Self { suite, broken: context.programs.broken.clone(), most_jobs })
     }
 }
 
-fn observe(track: &Track, bench: &Bench, case: &Case) -> Result<Test, String> {
+fn observe(context: &SuiteContext, sandbox: &TestSandbox, case: &Case) -> Result<Test, String> {
     let group = case.name.split_once(": ").map_or(&*case.name, |(_, title)| title).into();
     let mut test = Test { name: case.name.clone(), group, digest: case.digest.clone(), ..Test::default() };
-    let run = |test: &mut Test, has_room| -> Result<Outcome, String> {
-        let outcome = bench.run(case, Switches::default(), ALLOWANCE, has_room)?;
+    let run = |test: &mut Test, may_write| -> Result<CaseResult, String> {
+        let outcome = sandbox.run(case, Switches::default(), ALLOWANCE, may_write)?;
         test.seconds = test.seconds.max(outcome.seconds);
         test.least_seconds =
             Some(test.least_seconds.map_or(outcome.seconds, |least| least.min(outcome.seconds)));
-        test.steps = test.steps.max(bench.board.steps().map_err(fault)?);
-        merge(&mut test.sites, bench.board.sites(track.inventory.sites).map_err(fault)?);
-        merge(&mut test.units, bench.board.units(track.inventory.units.len()).map_err(fault)?);
+        test.steps = test.steps.max(sandbox.flags.steps().map_err(fault)?);
+        merge(&mut test.sites, sandbox.flags.sites(context.inventory.sites).map_err(fault)?);
+        merge(&mut test.units, sandbox.flags.units(context.inventory.units.len()).map_err(fault)?);
         Ok(outcome)
     };
     let first = run(&mut test, false)?;
     let has_timed_out = first.failure.as_ref().is_some_and(|failure| failure.kind == FailureKind::Timeout);
-    let needs_room = first.is_cramped() || (first.failure.is_some() && !has_timed_out);
-    let second = needs_room.then(|| run(&mut test, true)).transpose()?;
+    let needs_to_write = first.was_hindered() || (first.failure.is_some() && !has_timed_out);
+    let second = needs_to_write.then(|| run(&mut test, true)).transpose()?;
     let last = second.as_ref().unwrap_or(&first);
     test.hindrance = explain(&last.refusals);
     match (&first.failure, &last.failure) {
         (_, Some(failure)) => test.set_aside("it fails", &failure.message),
-        (Some(failure), None) if !first.is_cramped() && run(&mut test, false)?.failure.is_none() => {
+        (Some(failure), None) if !first.was_hindered() && run(&mut test, false)?.failure.is_none() => {
             test.set_aside("it is flaky", &failure.message)
         }
         _ => {
@@ -75,8 +75,8 @@ fn observe(track: &Track, bench: &Bench, case: &Case) -> Result<Test, String> {
         }
     }
     if test.unusable.is_none() && test.seconds < QUICK_SECONDS {
-        let has_room = test.exclusive;
-        run(&mut test, has_room)?.failure.inspect(|failure| test.set_aside("it is flaky", &failure.message));
+        let may_write = test.exclusive;
+        run(&mut test, may_write)?.failure.inspect(|failure| test.set_aside("it is flaky", &failure.message));
     }
     Ok(test)
 }

@@ -2,14 +2,14 @@
 
 mod arguments;
 mod baseline;
-mod bench;
-mod board;
 mod doctests;
 mod environment;
-mod lane;
+mod flags;
 mod outline;
 mod programs;
+mod sandbox;
 mod sources;
+mod test_worker;
 mod verdict;
 
 use std::path::Path;
@@ -18,12 +18,12 @@ use covary_core::mutation::Inventory;
 use covary_guard::Permissions;
 
 pub use baseline::Baseline;
-pub use lane::Lane;
 pub use programs::Programs;
+pub use test_worker::TestWorker;
 
 /// What it takes to run tests.
 #[derive(Clone, Copy)]
-pub struct Track<'a> {
+pub struct SuiteContext<'a> {
     pub programs: &'a Programs,
     pub inventory: &'a Inventory,
     /// For each of the inventory's mutants, the number that switches it on.

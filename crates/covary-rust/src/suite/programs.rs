@@ -167,7 +167,7 @@ impl Programs {
 
     fn start(&self, program: &Path, package: usize) -> Command {
         let (mut command, environment) = (Command::new(program), &self.environments[package]);
-        command.current_dir(&environment.folder).env_remove("COVARY_BOARD").env_remove("RUST_TEST_NOCAPTURE");
+        command.current_dir(&environment.folder).env_remove("COVARY_FLAGS").env_remove("RUST_TEST_NOCAPTURE");
         command.envs(environment.variables.iter().map(|(name, value)| (name, value)));
         command
     }

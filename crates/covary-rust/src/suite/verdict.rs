@@ -1,7 +1,7 @@
 //! Reads from a test's ending whether it failed, and how.
 
 use covary_core::mutation::{Failure, FailureKind};
-use covary_worker::{Trial, describe_ending};
+use covary_worker::{TestRun, describe_ending};
 
 use super::programs::Kind;
 use super::sources::Sources;
@@ -14,15 +14,15 @@ const WRONG_PANIC: [&str; 2] = ["test did not panic as expected", "panic did not
 const CHECKING_WORDS: [&str; 2] = ["assert", "snapshot"];
 
 /// `is_over` says whether it went past its limit on steps.
-pub fn failure(trial: &Trial, kind: &Kind, is_over: bool, sources: &Sources) -> Option<Failure> {
+pub fn failure(test_run: &TestRun, kind: &Kind, is_over: bool, sources: &Sources) -> Option<Failure> {
     let should_panic = matches!(kind, Kind::Doctest { should_panic: true, .. });
-    let (kind, message) = match trial.status {
+    let (kind, message) = match test_run.status {
         Some(0) if should_panic => (FailureKind::Assertion, WRONG_PANIC[0].into()),
         Some(0) => return None,
         _ if is_over => (FailureKind::Endless, "it went on for 100 times its usual steps".into()),
         None => (FailureKind::Timeout, "it did not finish in time".into()),
         Some(_) if should_panic => return None,
-        Some(status) => explain(&trial.output, status, kind, sources),
+        Some(status) => explain(&test_run.output, status, kind, sources),
     };
     let message = covary_guard::secrets::hide(&message).chars().take(MESSAGE_CHARACTERS).collect();
     Some(Failure { kind, message, position: None, place: None, brittle: None, repeats: false, passes: 0 })

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use covary_core::adequacy::{AdequacyEntry, Criterion, Evidence, Sheet};
+use covary_core::adequacy::{AdequacyEntry, Criterion, CriterionCoverage, Evidence};
 use covary_core::document::{Problem, RelationEntry};
 use covary_core::target::TargetId;
 
@@ -50,14 +50,14 @@ impl<'a> Assessment<'a> {
         Self { project, probes, scope, relations: relations.concat(), warnings, evidence }
     }
 
-    pub fn sheets(&self) -> Vec<Sheet<'_>> {
+    pub fn coverages(&self) -> Vec<CriterionCoverage<'_>> {
         let asked = &self.project.options.adequacy.criterion;
         let criteria =
             Criterion::ALL.into_iter().filter(|criterion| asked.is_empty() || asked.contains(criterion));
         criteria
             .filter(|criterion| self.probes.is_some() || !criterion.needs_source())
             .map(|criterion| {
-                Sheet::new(
+                CriterionCoverage::new(
                     criterion,
                     &self.evidence,
                     self.probes.map_or(&[], |own| &own.probes),
@@ -68,13 +68,13 @@ impl<'a> Assessment<'a> {
             .collect()
     }
 
-    pub fn entries(&self, sheets: &[Sheet]) -> Vec<AdequacyEntry> {
+    pub fn entries(&self, coverages: &[CriterionCoverage]) -> Vec<AdequacyEntry> {
         let options = &self.project.options.adequacy;
-        sheets
+        coverages
             .iter()
-            .map(|sheet| {
-                options.stamp(sheet.entry(
-                    options.k_for(sheet.criterion),
+            .map(|coverage| {
+                options.stamp(coverage.entry(
+                    options.k_for(coverage.criterion),
                     options.reach,
                     self.project.catalog(),
                 ))

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use covary_core::adequacy::{Evidence, Kills, Matrix, Sheet, Study, conduct, study_pool, tried};
+use covary_core::adequacy::{CriterionCoverage, Evidence, Kills, Matrix, Study, conduct, study_pool, tried};
 use covary_core::law::Owner;
 use covary_core::mutation::Groups;
 use covary_core::target::TargetId;
@@ -23,7 +23,7 @@ pub fn study(
     session: &Session,
     saved: &Saved,
     evidence: &[Evidence],
-    sheets: &[Sheet],
+    coverages: &[CriterionCoverage],
 ) -> Result<Study, Failure> {
     let (project, seed) = (session.project, session.project.settings.seed);
     let subject = Subject::selected(session, &Selection::new(project, None)?);
@@ -39,17 +39,17 @@ pub fn study(
     mutants.sort_by_key(|mutant| &entry(mutant).id);
     mutants.truncate(MAX_MUTANTS);
 
-    let (pool, sampled) = study_pool(sheets, seed);
+    let (pool, sampled) = study_pool(coverages, seed);
     let (by_group, judged) = timed("kill matrix", || kill_matrix(&subject, evidence, &pool, &mutants))?;
     if judged.is_empty() {
         return Err(Failure::inconclusive("there is no mutant to study the suites by", None));
     }
     let kills = Kills { by_group, mutants: judged.len(), sampled };
-    let pooled = |sheet: &Sheet| Matrix {
-        requirements: sheet.matrix.requirements,
-        rows: pool.iter().map(|row| sheet.matrix.rows[*row].clone()).collect(),
+    let pooled = |coverage: &CriterionCoverage| Matrix {
+        requirements: coverage.matrix.requirements,
+        rows: pool.iter().map(|row| coverage.matrix.rows[*row].clone()).collect(),
     };
-    let matrices: Vec<_> = sheets.iter().map(|sheet| (sheet.criterion, pooled(sheet))).collect();
+    let matrices: Vec<_> = coverages.iter().map(|coverage| (coverage.criterion, pooled(coverage))).collect();
     let plans: Vec<_> =
         matrices.iter().flat_map(|(criterion, matrix)| KS.map(|k| (*criterion, matrix, k))).collect();
     let progress = Progress::new("building suites", plans.len());
@@ -97,22 +97,27 @@ fn kill_matrix(
         by_target.entry(own.id).or_default().extend((0..source.groups.len()).map(|group| (place, group)));
     }
     let ids: Vec<TargetId> = by_target.keys().copied().collect();
-    let results =
-        session.each_pair("trying groups on mutants", Purpose::Check, [launch; 2], &ids, |id, board, _| {
+    let results = session.each_pair(
+        "trying groups on mutants",
+        Purpose::Check,
+        [launch; 2],
+        &ids,
+        |id, mutant_runner, _| {
             let (groups, own) = (&by_target[&id], rows[pool[by_target[&id][0].0]].0);
             let trials = groups
                 .iter()
                 .map(|(place, group)| &rows[pool[*place]].1.groups[*group])
                 .map(|group| (&own.laws[group.law], &group.values[..]));
             let owner = Owner { catalog: session.project.catalog(), id, domain: &own.domain, gating: false };
-            let groups = Groups::record(trials.collect(), owner, board)?;
+            let groups = Groups::record(trials.collect(), owner, mutant_runner)?;
             Some(
                 mutants
                     .iter()
-                    .map(|mutant| groups.killing(subject.inventory(), *mutant, board))
+                    .map(|mutant| groups.killing(subject.inventory(), *mutant, mutant_runner))
                     .collect::<Vec<_>>(),
             )
-        });
+        },
+    );
     let results: Vec<Vec<Option<Vec<usize>>>> = results
         .into_iter()
         .collect::<Option<_>>()

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use covary_core::adequacy::{Evidence, GroupEntry, Sheet, SuiteEntry, smallest_suite, spread, tried};
+use covary_core::adequacy::{
+    CriterionCoverage, Evidence, GroupEntry, SuiteEntry, smallest_suite, spread, tried,
+};
 use covary_core::evidence::to_json;
 use covary_core::print::{Printer, expr};
 
@@ -15,20 +17,24 @@ pub const SUITE: &str = "suite.json";
 pub type SavedSuite = BTreeMap<String, Vec<BTreeMap<String, String>>>;
 
 /// Each group is a row of [`tried`], and a place among that row's groups.
-pub fn smallest(project: &Project, evidence: &[Evidence], sheets: &[Sheet]) -> Vec<(usize, usize)> {
+pub fn smallest(
+    project: &Project,
+    evidence: &[Evidence],
+    coverages: &[CriterionCoverage],
+) -> Vec<(usize, usize)> {
     let (options, rows) = (&project.options.adequacy, tried(evidence));
     // The criteria with most requirements go first, since their groups serve the others too.
-    let mut sheets: Vec<&Sheet> = sheets.iter().collect();
-    sheets.sort_by_key(|sheet| std::cmp::Reverse(sheet.matrix.requirements));
-    let suite = sheets.iter().fold(vec![], |suite, sheet| {
-        smallest_suite(&sheet.matrix, options.k_for(sheet.criterion), options.reach, &suite)
+    let mut coverages: Vec<&CriterionCoverage> = coverages.iter().collect();
+    coverages.sort_by_key(|coverage| std::cmp::Reverse(coverage.matrix.requirements));
+    let suite = coverages.iter().fold(vec![], |suite, coverage| {
+        smallest_suite(&coverage.matrix, options.k_for(coverage.criterion), options.reach, &suite)
     });
     spread(&suite, |row| rows[row].1.groups.iter().map(|group| (rows[row].0.id, group.law)).collect())
 }
 
-pub fn build_suite(project: &Project, evidence: &[Evidence], sheets: &[Sheet]) -> SuiteEntry {
+pub fn build_suite(project: &Project, evidence: &[Evidence], coverages: &[CriterionCoverage]) -> SuiteEntry {
     let (options, rows, chosen) =
-        (&project.options.adequacy, tried(evidence), smallest(project, evidence, sheets));
+        (&project.options.adequacy, tried(evidence), smallest(project, evidence, coverages));
     let _turn = project.store.lock();
     let mut saved: SavedSuite =
         project.store.load(SUITE).filter(|_| project.is_narrowed() || !project.is_alone).unwrap_or_default();

@@ -296,7 +296,7 @@ pub fn run(project: &Project, boxes: &Boxes, outcome: &mut Outcome) -> Result<()
         let relations = document.relations.as_deref().unwrap_or_default();
         if relations.iter().any(|relation| relation.status == RelationStatus::Held) {
             let assessment = job.assess(connection);
-            document.adequacy = Some(assessment.entries(&assessment.sheets()));
+            document.adequacy = Some(assessment.entries(&assessment.coverages()));
             document.problems.extend(assessment.warnings);
         } else if relations.is_empty()
             && document.candidates.iter().flatten().all(|entry| entry.rank.is_none())
@@ -320,11 +320,11 @@ pub fn adequacy(project: &Project, boxes: &Boxes, outcome: &mut Outcome) -> Resu
     }
     job.connected(outcome, |job, connection, outcome| {
         let (assessment, document) = (job.assess(connection), &mut outcome.document);
-        let sheets = assessment.sheets();
+        let coverages = assessment.coverages();
         document.problems.extend(assessment.warnings.iter().cloned());
         document.relations = Some(assessment.relations.clone());
-        document.adequacy = Some(assessment.entries(&sheets));
-        document.suite = Some(build_suite(project, &assessment.evidence, &sheets));
+        document.adequacy = Some(assessment.entries(&coverages));
+        document.suite = Some(build_suite(project, &assessment.evidence, &coverages));
         Ok(())
     })
 }

@@ -12,12 +12,12 @@ use crate::session::Session;
 
 pub fn adequacy(session: &Session, saved: &Saved, outcome: &mut Outcome) -> Result<(), Failure> {
     let assessment = timed("adequacy", || assess(session, saved))?;
-    let (sheets, Assessment { evidence, relations, warnings, .. }) = (assessment.sheets(), &assessment);
+    let (coverages, Assessment { evidence, relations, warnings, .. }) = (assessment.coverages(), &assessment);
     let document = &mut outcome.document;
     document.problems.extend(warnings.iter().cloned());
     document.relations = Some(relations.clone());
-    document.adequacy = Some(assessment.entries(&sheets));
-    document.suite = Some(build_suite(session.project, evidence, &sheets));
+    document.adequacy = Some(assessment.entries(&coverages));
+    document.suite = Some(build_suite(session.project, evidence, &coverages));
     if evidence.iter().all(|own| own.laws.is_empty()) {
         return Err(Failure::inconclusive(
             "no saved relation bears on the targets asked for",
@@ -25,7 +25,7 @@ pub fn adequacy(session: &Session, saved: &Saved, outcome: &mut Outcome) -> Resu
         ));
     }
     if session.project.options.adequacy.study && evidence.iter().any(|own| !own.sources.is_empty()) {
-        document.study = Some(study(session, saved, evidence, &sheets)?);
+        document.study = Some(study(session, saved, evidence, &coverages)?);
     }
     Ok(())
 }
@@ -38,7 +38,7 @@ pub fn add_scores(session: &Session, saved: &Saved, measurements: Measurements, 
     }
     match timed("adequacy", || measurements.conclude(session, saved)) {
         Ok(assessment) => {
-            document.adequacy = Some(assessment.entries(&assessment.sheets()));
+            document.adequacy = Some(assessment.entries(&assessment.coverages()));
             document.problems.extend(assessment.warnings);
             note_violations(document, assessment.relations);
         }

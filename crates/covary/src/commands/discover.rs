@@ -62,17 +62,22 @@ pub fn discover<'a>(
     // Where the mutants cannot be compiled, laws are chosen without them.
     let launch = mutants.schemata().map(|schemata| &schemata.launch).ok();
     let launches = [session.runtime.launch(), launch.unwrap_or(session.runtime.launch())];
-    let found =
-        session.each_pair("discovering", Purpose::Explore, launches, &subjects, |id, worker, board| {
+    let found = session.each_pair(
+        "discovering",
+        Purpose::Explore,
+        launches,
+        &subjects,
+        |id, worker, mutant_runner| {
             infer(
                 session,
                 &survey,
                 saved,
                 id,
                 worker,
-                launch.map(|_| Steering::new(mutants.inventory(), board)),
+                launch.map(|_| Steering::new(mutants.inventory(), mutant_runner)),
             )
-        });
+        },
+    );
     let mut found: BTreeMap<TargetId, Discovered> = subjects.into_iter().zip(found).collect();
 
     let mut domains = survey.world.domains.clone();

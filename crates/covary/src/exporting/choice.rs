@@ -8,7 +8,7 @@ use covary_core::adequacy::{Evidence, Group, tried};
 use covary_core::document::RelationStatus;
 use covary_core::export::{Statement, Written};
 use covary_core::generate::{Pool, Stream};
-use covary_core::law::{Owner, residue};
+use covary_core::law::{Owner, partially_evaluate};
 use covary_core::mutation::{Groups, Replay, Status};
 use covary_core::runner::Memo;
 use covary_core::target::TargetId;
@@ -105,13 +105,13 @@ impl<'a> Chooser<'a> {
 
     fn draft(&self, target: TargetId, group: Group, plain: &mut Worker) -> Draft {
         let law = &self.evidence[&target].laws[group.law];
-        let case = residue(law, &group.values, self.owner(target), &mut Memo::default(), plain);
+        let case = partially_evaluate(law, &group.values, self.owner(target), &mut Memo::default(), plain);
         Draft { target, group, is_spare: false, ways: case.and_then(|case| self.writer.spell(&case)) }
     }
 
     fn suite(&self, assessment: &Assessment) -> Vec<Draft> {
         let (rows, ids) = (tried(&assessment.evidence), Vec::from_iter(self.held.keys().copied()));
-        let chosen = smallest(self.session.project, &assessment.evidence, &assessment.sheets());
+        let chosen = smallest(self.session.project, &assessment.evidence, &assessment.coverages());
         let drafts = self.session.each_target("writing tests", Purpose::Check, &ids, |id, plain| {
             let own = chosen
                 .iter()
@@ -244,10 +244,12 @@ impl<'a> Chooser<'a> {
             Purpose::Check,
             launches,
             ids,
-            |id, board, plain| {
-                let (Some(recorded), mut found) = (record(id, board), Vec::new()) else { return vec![] };
+            |id, mutant_runner, plain| {
+                let (Some(recorded), mut found) = (record(id, mutant_runner), Vec::new()) else {
+                    return vec![];
+                };
                 for (mutant, first) in firsts.iter().filter(|(_, first)| first.load(Ordering::Relaxed) > id) {
-                    for own in judge(id, &recorded, *mutant, board, plain) {
+                    for own in judge(id, &recorded, *mutant, mutant_runner, plain) {
                         first.fetch_min(id, Ordering::Relaxed);
                         found.push((id, *mutant, own));
                     }
@@ -274,17 +276,17 @@ impl<'a> Chooser<'a> {
             .iter()
             .enumerate()
             .for_each(|(place, draft)| places.entry(draft.target).or_default().push(place));
-        let record = |id, board: &mut Worker| {
+        let record = |id, mutant_runner: &mut Worker| {
             let groups = places[&id].iter().map(|place| &drafts[*place].group);
             Groups::record(
                 groups.map(|own| (&self.evidence[&id].laws[own.law], &own.values[..])).collect(),
                 self.owner(id),
-                board,
+                mutant_runner,
             )
         };
-        let judge = |id, groups: &Groups, mutant, board: &mut Worker, _: &mut Worker| {
+        let judge = |id, groups: &Groups, mutant, mutant_runner: &mut Worker, _: &mut Worker| {
             groups
-                .killing(subject.inventory(), mutant, board)
+                .killing(subject.inventory(), mutant, mutant_runner)
                 .into_iter()
                 .flatten()
                 .map(|own| places[&id][own])
@@ -309,18 +311,26 @@ impl<'a> Chooser<'a> {
             .iter()
             .map(|(id, laws)| (*id, laws.iter().copied().filter(|law| is_written(*id, law)).collect()))
             .collect();
-        let record = |id, board: &mut Worker| {
+        let record = |id, mutant_runner: &mut Worker| {
             let own: Vec<_> = laws[&id].iter().map(|law| self.evidence[&id].laws[*law].clone()).collect();
             (!own.is_empty()).then(|| {
-                Replay::record(own, &self.pool(id), self.checking.budget.trials, self.owner(id), board)
+                Replay::record(
+                    own,
+                    &self.pool(id),
+                    self.checking.budget.trials,
+                    self.owner(id),
+                    mutant_runner,
+                )
             })
         };
-        let judge = |id, replay: &Replay, mutant, board: &mut Worker, plain: &mut Worker| {
+        let judge = |id, replay: &Replay, mutant, mutant_runner: &mut Worker, plain: &mut Worker| {
             if !replay.reaches(subject.inventory(), mutant) {
                 return vec![];
             }
-            let failed =
-                replay.judge_each(subject.inventory(), mutant, false, board).into_iter().zip(&laws[&id]);
+            let failed = replay
+                .judge_each(subject.inventory(), mutant, false, mutant_runner)
+                .into_iter()
+                .zip(&laws[&id]);
             let failed = failed.filter(|((fate, _), _)| fate.status != Status::Timeout);
             let groups =
                 failed.filter_map(|((_, trial), law)| Some(Group { law: *law, values: trial?.inputs }));

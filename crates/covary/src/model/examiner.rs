@@ -6,7 +6,7 @@ use covary_core::domain::{Domain, World};
 use covary_core::gate::{Examination, Examined, Gate};
 use covary_core::law::Law;
 use covary_core::names::short_id;
-use covary_core::study::Profile;
+use covary_core::profiling::Profile;
 use covary_core::target::TargetId;
 use covary_model::Examiner;
 use covary_worker::{Task, Worker, parallel};

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use covary_core::mutation::{Difference, Seeker, Switchboard};
+use covary_core::mutation::{Difference, MutantRunner, Seeker};
 use covary_core::target::Target;
 use covary_worker::Worker;
 use serde_json::{Value as Json, json};
@@ -18,14 +18,14 @@ pub struct Search<'a, 'w, 'o> {
     pub target: &'a Target,
     pub seeker: Seeker<'a>,
     /// One worker that runs the mutants, and one that runs the original.
-    pub board: &'a mut Worker<'w>,
+    pub mutant_runner: &'a mut Worker<'w>,
     pub original: &'a mut Worker<'o>,
 }
 
 impl Search<'_, '_, '_> {
     /// The difference, its assertion, and the units that those rest on.
     pub fn assertion(&mut self, mutant: usize) -> Option<(Difference, String, Vec<usize>)> {
-        let different = self.seeker.seek(self.subject.inventory(), mutant, self.board, self.original);
+        let different = self.seeker.seek(self.subject.inventory(), mutant, self.mutant_runner, self.original);
         match &self.subject.session.runtime {
             Toolchain::Python(_, files) => self.in_python(files, mutant, different),
             Toolchain::Rust(project, ..) => self.in_rust(project, mutant, different?),
@@ -47,10 +47,10 @@ impl Search<'_, '_, '_> {
             let answer = ask(worker, &request);
             [0, 1].map(|place| answer["texts"][place].as_str().map(str::to_owned))
         };
-        self.seeker.choose(self.subject.inventory(), mutant, self.board).then_some(())?;
-        let (changed, mut units) = (texts(self.board), self.board.entered());
+        self.seeker.choose(self.subject.inventory(), mutant, self.mutant_runner).then_some(())?;
+        let (changed, mut units) = (texts(self.mutant_runner), self.mutant_runner.entered());
         let unchanged = |worker: &mut Worker| worker.choose(None, 0).ok().map(|()| texts(worker));
-        let (usual, again) = (unchanged(self.board), unchanged(self.original));
+        let (usual, again) = (unchanged(self.mutant_runner), unchanged(self.original));
         units.extend(self.original.entered());
         // What differs between two processes rests on the clock, on chance or on hashes.
         let assertion =
@@ -64,7 +64,7 @@ impl Search<'_, '_, '_> {
         mutant: usize,
         different: Option<Difference>,
     ) -> Option<(Difference, String, Vec<usize>)> {
-        let Self { subject, target, seeker, board, original } = self;
+        let Self { subject, target, seeker, mutant_runner, original } = self;
         let (inventory, catalog, about_results) =
             (subject.inventory(), subject.session.project.catalog(), different.is_some());
         let difference = different.or_else(|| {
@@ -75,19 +75,20 @@ impl Search<'_, '_, '_> {
             let requests =
                 calls.iter().map(|call| covary_python::assertion_request(&call.call, false, catalog));
             let request = json!({"listen": requests.collect::<Json>()});
-            let heard = assertions(original, request.clone()).into_iter().zip(assertions(board, request));
+            let heard =
+                assertions(original, request.clone()).into_iter().zip(assertions(mutant_runner, request));
             calls.into_iter().zip(heard).find_map(|(call, (before, after))| (before != after).then_some(call))
         })?;
-        let mut units = board.entered();
+        let mut units = mutant_runner.entered();
         original.choose(None, 0).ok()?;
         let claims =
             assertions(original, covary_python::assertion_request(&difference.call, about_results, catalog));
         units.extend(original.entered());
         // What holds in only one of two processes rests on the clock, on chance or on hashes.
-        (!claims.is_empty() && board.choose(None, 0).is_ok()).then_some(())?;
-        let claims = assertions(board, json!({"confirm": claims}));
-        seeker.choose(inventory, mutant, *board).then_some(())?;
-        Some((difference, assertions(board, json!({"refute": claims})).pop()?, units))
+        (!claims.is_empty() && mutant_runner.choose(None, 0).is_ok()).then_some(())?;
+        let claims = assertions(mutant_runner, json!({"confirm": claims}));
+        seeker.choose(inventory, mutant, *mutant_runner).then_some(())?;
+        Some((difference, assertions(mutant_runner, json!({"refute": claims})).pop()?, units))
     }
 }
 

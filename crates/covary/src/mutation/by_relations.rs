@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use covary_core::generate::{Pool, Stream};
 use covary_core::law::Owner;
-use covary_core::mutation::{Fate, Replay, Status, Switchboard};
+use covary_core::mutation::{Fate, MutantRunner, Replay, Status};
 use covary_core::names::short_id;
 use covary_core::target::TargetId;
 use serde::{Deserialize, Serialize};
@@ -81,7 +81,7 @@ pub fn by_relations(subject: &Subject, saved: &Saved, mutants: &[usize]) -> Resu
             Purpose::Check,
             launches,
             &open,
-            |id, board, plain| {
+            |id, mutant_runner, plain| {
                 let (target, relations) = (&catalog.targets[id], &by_target[&id]);
                 let domain = checking.domain(id, relations, plain);
                 let pool = Pool::new(checking.world(), id, &domain, checking.budget.seed, Stream::Check);
@@ -91,7 +91,7 @@ pub fn by_relations(subject: &Subject, saved: &Saved, mutants: &[usize]) -> Resu
                     &pool,
                     checking.budget.trials,
                     Owner { catalog, id, domain: &domain, gating: false },
-                    board,
+                    mutant_runner,
                 );
                 let mut verdicts = Verdicts {
                     held: replay.held.iter().filter(|held| **held).count(),
@@ -114,8 +114,8 @@ pub fn by_relations(subject: &Subject, saved: &Saved, mutants: &[usize]) -> Resu
                     let stored = earlier.get(&id).and_then(|(stored, _)| stored.fates.get(name)?.clone());
                     let fate = stored.or_else(|| {
                         (!is_settled(id, mutant)).then(|| {
-                            let fate = replay.judge(inventory, mutant, board);
-                            units.extend(board.entered());
+                            let fate = replay.judge(inventory, mutant, mutant_runner);
+                            units.extend(mutant_runner.entered());
                             fate
                         })
                     });

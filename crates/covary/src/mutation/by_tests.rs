@@ -31,8 +31,8 @@ pub fn by_tests(subject: &Subject, mutants: &[usize]) -> Result<TestResults, Str
         return Err(NO_CSHARP_TESTS.into());
     }
     let footprint = SavedFootprint::open(project, "tests");
-    let manner = format!("{} {:?} {:?}", footprint.epoch, project.folder, project.settings.test_args);
-    let key = short_id(&[session.fingerprint(), &subject.ids(), &manner]);
+    let options = format!("{} {:?} {:?}", footprint.epoch, project.folder, project.settings.test_args);
+    let key = short_id(&[session.fingerprint(), &subject.ids(), &options]);
     let cached = project.store.load::<(String, String, Baseline)>(BASELINE);
     let cached = cached.filter(|(other, surroundings, baseline)| {
         *other == key && *surroundings == baseline.surroundings(&session.runtime)
@@ -50,7 +50,7 @@ pub fn by_tests(subject: &Subject, mutants: &[usize]) -> Result<TestResults, Str
     };
     let inventory = subject.inventory();
     let start = inventory.digest(baseline.suite().start_units.iter().copied());
-    let context = short_id(&[&session.toolchain(), &manner, &surroundings, &inventory.skeleton, &start]);
+    let context = short_id(&[&session.toolchain(), &options, &surroundings, &inventory.skeleton, &start]);
     let ledger = Ledger::open(&project.store, "tests", inventory);
     let (mut known, mut is_changed) = (Known::default(), is_new);
     loop {
@@ -203,17 +203,17 @@ impl<'a> Round<'a> {
         let canary = hot.first().filter(|_| try_canary && is_first);
         let queue = [&cold[..], &hot[..]].concat();
         let judged = self.baseline.with_lanes(self.subject, |new_lane| {
-            parallel(&queue, self.baseline.jobs(self.subject.session.project), new_lane, |lane, mutant| {
-                if Some(mutant) == canary && self.judge.is_deaf(&mut **lane) {
+            parallel(&queue, self.baseline.jobs(self.subject.session.project), new_lane, |worker, mutant| {
+                if Some(mutant) == canary && self.judge.is_deaf(&mut **worker) {
                     warn("the tests pass even when the code that they reach is made to raise an error");
                 }
-                let before = lane.cpu_seconds();
+                let before = worker.cpu_seconds();
                 let judgement = progress.during(&inventory.mutants[*mutant].entry.file, || {
-                    self.judge.judge(*mutant, &mut **lane)
+                    self.judge.judge(*mutant, &mut **worker)
                 });
-                self.footprint.extend(|footprint| lane.report_usage(footprint));
+                self.footprint.extend(|footprint| worker.report_usage(footprint));
                 self.keep(*mutant, &judgement);
-                (judgement, lane.cpu_seconds() - before)
+                (judgement, worker.cpu_seconds() - before)
             })
         })?;
         timing("import-time mutants", || judged[..cold.len()].iter().map(|(_, seconds)| seconds).sum());

@@ -82,11 +82,17 @@ pub fn distinguish(
         let ids: Vec<TargetId> = by_target.keys().copied().collect();
         let reseeded = schemata.python.as_ref().map(covary_python::Schemata::reseeded);
         let launches = [&schemata.launch, reseeded.as_ref().unwrap_or(&schemata.launch)];
-        let results =
-            session.each_pair("seeking inputs", Purpose::Explore, launches, &ids, |id, board, original| {
+        let results = session.each_pair(
+            "seeking inputs",
+            Purpose::Explore,
+            launches,
+            &ids,
+            |id, mutant_runner, original| {
                 let start = Instant::now();
-                let seeker = Seeker::new(&survey.world, id, &survey.profiles[&id], settings.seed, board);
-                let mut search = Search { subject, target: &catalog.targets[id], seeker, board, original };
+                let seeker =
+                    Seeker::new(&survey.world, id, &survey.profiles[&id], settings.seed, mutant_runner);
+                let mut search =
+                    Search { subject, target: &catalog.targets[id], seeker, mutant_runner, original };
                 let mut seek = |&mutant: &usize| {
                     let (difference, assertion, units) = search.assertion(mutant)?;
                     let input = search.seeker.entry(&difference, assertion);
@@ -101,7 +107,8 @@ pub fn distinguish(
                     found.extend(seek(mutant));
                 }
                 (found, start.elapsed() >= TARGET_TIME)
-            });
+            },
+        );
         for (id, (inputs, is_cut_short)) in ids.iter().zip(results) {
             found.extend(inputs);
             if is_cut_short {

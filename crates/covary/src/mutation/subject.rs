@@ -14,7 +14,7 @@ use crate::language::{Code, Mutants, Schemata};
 use crate::progress::Progress;
 use crate::project::Project;
 use crate::session::Session;
-use crate::sharding::Part;
+use crate::sharding::ShardNumber;
 
 const ABSENT: &str = "cache/mutants/absent.json";
 
@@ -75,7 +75,7 @@ impl<'a> Subject<'a> {
             mutants = project.code.mutants(&in_sample);
         }
         let mut all_ids = Vec::new();
-        if let Some(Part { index, count }) = project.options.shard {
+        if let Some(ShardNumber { index, count }) = project.options.shard {
             all_ids.extend(mutants.inventory().mutants.iter().map(|mutant| mutant.entry.id.clone()));
             let items: Vec<_> = all_ids.iter().map(|id| (id.as_str(), 1)).collect();
             let own: BTreeSet<&str> =

@@ -18,13 +18,13 @@ pub enum Baseline {
     Rust(covary_rust::suite::Baseline),
 }
 
-enum Track<'a> {
-    Python(covary_python::Track<'a>),
-    Rust(covary_rust::suite::Track<'a>),
+enum SuiteContext<'a> {
+    Python(covary_python::SuiteContext<'a>),
+    Rust(covary_rust::suite::SuiteContext<'a>),
 }
 
 /// A way to run tests, for one thread.
-pub trait Lane: TestRunner {
+pub trait TestWorker: TestRunner {
     /// Of the runs so far, where the language counts them.
     fn cpu_seconds(&self) -> f64 {
         0.0
@@ -34,7 +34,7 @@ pub trait Lane: TestRunner {
     fn report_usage(&mut self, footprint: &mut Footprint);
 }
 
-impl Lane for covary_python::Lane<'_> {
+impl TestWorker for covary_python::TestWorker<'_> {
     fn cpu_seconds(&self) -> f64 {
         self.cpu_seconds
     }
@@ -44,20 +44,20 @@ impl Lane for covary_python::Lane<'_> {
     }
 }
 
-impl Lane for covary_rust::suite::Lane<'_> {
+impl TestWorker for covary_rust::suite::TestWorker<'_> {
     fn report_usage(&mut self, footprint: &mut Footprint) {
         self.add_usage_to(footprint);
     }
 }
 
-pub type NewLane<'a> = &'a (dyn Fn() -> Box<dyn Lane + 'a> + Sync);
+pub type NewLane<'a> = &'a (dyn Fn() -> Box<dyn TestWorker + 'a> + Sync);
 
-fn track<'a>(subject: &'a Subject) -> Result<Track<'a>, String> {
+fn context<'a>(subject: &'a Subject) -> Result<SuiteContext<'a>, String> {
     let (session, schemata, inventory) = (subject.session, subject.schemata()?, subject.inventory());
     let (scratch, permissions) = (session.test_scratch()?, &*session.project.permissions);
     let arguments = &session.project.settings.test_args[..];
     match (session.runtime.python().zip(schemata.python.as_ref()), &schemata.rust, &subject.mutants) {
-        (Some(((runtime, files), schemata)), ..) => Ok(Track::Python(covary_python::Track {
+        (Some(((runtime, files), schemata)), ..) => Ok(SuiteContext::Python(covary_python::SuiteContext {
             runtime,
             files,
             inventory,
@@ -68,7 +68,13 @@ fn track<'a>(subject: &'a Subject) -> Result<Track<'a>, String> {
         })),
         (_, Some(built), Mutants::Rust(mutants)) => {
             let (programs, numbers) = (built.tests(arguments)?, &mutants.numbers[..]);
-            Ok(Track::Rust(covary_rust::suite::Track { programs, inventory, numbers, scratch, permissions }))
+            Ok(SuiteContext::Rust(covary_rust::suite::SuiteContext {
+                programs,
+                inventory,
+                numbers,
+                scratch,
+                permissions,
+            }))
         }
         _ => Err(NO_CSHARP_TESTS.into()),
     }
@@ -76,11 +82,13 @@ fn track<'a>(subject: &'a Subject) -> Result<Track<'a>, String> {
 
 impl Baseline {
     pub fn establish(subject: &Subject, footprint: &mut Footprint) -> Result<Self, String> {
-        match track(subject)? {
-            Track::Python(track) => covary_python::Baseline::establish(track, footprint).map(Self::Python),
-            Track::Rust(track) => {
+        match context(subject)? {
+            SuiteContext::Python(context) => {
+                covary_python::Baseline::establish(context, footprint).map(Self::Python)
+            }
+            SuiteContext::Rust(context) => {
                 let jobs = subject.session.project.settings.jobs;
-                covary_rust::suite::Baseline::establish(&track, jobs, footprint).map(Self::Rust)
+                covary_rust::suite::Baseline::establish(&context, jobs, footprint).map(Self::Rust)
             }
         }
     }
@@ -103,7 +111,7 @@ impl Baseline {
     pub fn surroundings(&self, toolchain: &Toolchain) -> String {
         match (self, toolchain) {
             (Self::Python(own), Toolchain::Python(_, files)) => {
-                format!("{} {}", covary_python::Baseline::surroundings(files), own.manner.copy)
+                format!("{} {}", covary_python::Baseline::surroundings(files), own.options.copy)
             }
             (_, Toolchain::Rust(project, ..)) => project.surroundings(),
             _ => String::new(),
@@ -113,7 +121,7 @@ impl Baseline {
     /// How many runs of the tests there may be at once.
     pub fn jobs(&self, project: &Project) -> usize {
         match self {
-            Self::Python(own) if own.manner.is_exclusive || project.permissions.shares_anything() => 1,
+            Self::Python(own) if own.options.is_exclusive || project.permissions.shares_anything() => 1,
             Self::Python(_) => project.settings.jobs,
             Self::Rust(own) => own.most_jobs.unwrap_or(usize::MAX).min(project.settings.jobs),
         }
@@ -123,7 +131,7 @@ impl Baseline {
     pub fn broken(&self) -> Vec<(String, String)> {
         match self {
             Self::Python(own) => {
-                let files = own.manner.broken.iter();
+                let files = own.options.broken.iter();
                 files.map(|(file, why)| (file.clone(), format!("it cannot be collected: {why}"))).collect()
             }
             Self::Rust(own) => own.broken.clone().into_iter().collect(),
@@ -143,13 +151,13 @@ impl Baseline {
     }
 
     pub fn with_lanes<T>(&self, subject: &Subject, work: impl FnOnce(NewLane) -> T) -> Result<T, String> {
-        match (self, track(subject)?) {
-            (Self::Python(own), Track::Python(track)) => {
-                let lanes = covary_python::Lanes::new(track, &own.manner, &own.suite);
-                Ok(work(&|| Box::new(lanes.lane())))
+        match (self, context(subject)?) {
+            (Self::Python(own), SuiteContext::Python(context)) => {
+                let workers = covary_python::TestWorkers::new(context, &own.options, &own.suite);
+                Ok(work(&|| Box::new(workers.worker())))
             }
-            (_, Track::Rust(track)) => {
-                Ok(work(&|| Box::new(covary_rust::suite::Lane::new(&track, self.suite()))))
+            (_, SuiteContext::Rust(context)) => {
+                Ok(work(&|| Box::new(covary_rust::suite::TestWorker::new(&context, self.suite()))))
             }
             _ => Err(NO_CSHARP_TESTS.into()),
         }

@@ -8,7 +8,7 @@ use covary_core::adequacy::Declared;
 use covary_core::catalog::{Catalog, Symbol};
 use covary_core::document::Problem;
 use covary_core::domain::Domain;
-use covary_core::law::{Law, LawError, Part, Spec, Tolerance, parse_call};
+use covary_core::law::{Law, LawError, Spec, SpecField, Tolerance, parse_call};
 use covary_core::names::did_you_mean;
 use covary_core::target::{Input, TargetId};
 use covary_core::ty::{Fit, Type};
@@ -340,7 +340,7 @@ impl Saved {
             .enumerate()
             .filter(|(_, ty)| ty.as_ref().is_some_and(|ty| !ty.is_concrete()))
         {
-            *ty = Some(covary_core::study::type_of(
+            *ty = Some(covary_core::profiling::type_of(
                 domain.examples.iter().filter_map(|example| example[param].as_ref()),
             ))
             .filter(Type::is_concrete)
@@ -404,13 +404,13 @@ impl Saved {
         }
         let compiled = Law::compile(spec, scope.module, scope.catalog).map_err(|error| {
             let field = match &error.part {
-                Part::Law => None,
-                Part::When => find("when"),
-                Part::Let(name) => lets.iter().find(|field| field.key == name),
-                Part::Given(name) => given.iter().find(|field| field.key == name),
+                SpecField::Law => None,
+                SpecField::When => find("when"),
+                SpecField::Let(name) => lets.iter().find(|field| field.key == name),
+                SpecField::Given(name) => given.iter().find(|field| field.key == name),
             };
             let field = field.unwrap_or(law);
-            if matches!(error.part, Part::Given(_)) {
+            if matches!(error.part, SpecField::Given(_)) {
                 field.key_error(error.message, error.help)
             } else {
                 field.law_error(field.text().unwrap_or_default(), error)

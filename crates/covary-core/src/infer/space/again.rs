@@ -1,33 +1,33 @@
 //! Two calls in one scene: frames that add up, moves that compose, and moves that undo.
 
-use super::cast::{Cast, Kind, Output, TURN, spoken};
-use crate::infer::form::{Change, Effect, effect};
-use crate::infer::kinship::{are_inverse, are_opposite};
+use super::scene_variables::{Kind, Output, SceneVariables, TURN, spoken};
+use crate::infer::law_builder::{Change, Effect, effect};
+use crate::infer::name_hints::{are_inverse, are_opposite};
 use crate::space::Figure;
 use crate::target::Target;
 
 const FRAME_TIME: &str = "time.deltaTime";
 const CALLED_ONCE: [&str; 2] = ["Awake", "Start"];
 
-pub fn propose(cast: &Cast) {
-    let form = cast.form;
-    if !cast.has_scene()
-        || form.target.kind != crate::target::Kind::Method
-        || CALLED_ONCE.contains(&form.target.name())
+pub fn propose(variables: &SceneVariables) {
+    let builder = variables.builder;
+    if !variables.has_scene()
+        || builder.target.kind != crate::target::Kind::Method
+        || CALLED_ONCE.contains(&builder.target.name())
     {
         return;
     }
-    let once = form.call(&[]);
-    let then = |edits: &[(usize, String)]| form.call(&[&[(0, format!("after({once})"))], edits].concat());
+    let once = builder.call(&[]);
+    let then = |edits: &[(usize, String)]| builder.call(&[&[(0, format!("after({once})"))], edits].concat());
     let twice = then(&[]);
     let settles = Change::new("again", "a second call", 52);
-    cast.cross_calls(&settles, &twice, &once, &|output| {
-        let varies = cast.slots.iter().any(|slot| cast.bears_on(slot, output));
+    variables.cross_calls(&settles, &twice, &once, &|output| {
+        let varies = variables.slots.iter().any(|slot| variables.bears_on(slot, output));
         equal(output, "same", "does not change {it}").into_iter().filter(|_| varies).collect()
     });
     let steady = Change::new("again", "a second call", 66).implied_by("frames", "");
-    cast.cross_calls(&steady, &twice, &once, &|output| {
-        let law = match cast.figure("Quaternion").filter(|_| output.kind == TURN) {
+    variables.cross_calls(&steady, &twice, &once, &|output| {
+        let law = match variables.figure("Quaternion").filter(|_| output.kind == TURN) {
             Some((_, class)) => Some(format!("{{l}} == {{r}} * {class}.Inverse({{b}}) * {{r}}")),
             // That a counter counts says little.
             None => (output.is_linear() && output.kind != Kind::Count)
@@ -36,59 +36,59 @@ pub fn propose(cast: &Cast) {
         let law = law.filter(|_| output.before.is_some());
         Vec::from_iter(law.map(|law| effect("steady", law, "changes {it} as much as the first", 0)))
     });
-    frames(cast, &twice);
+    frames(variables, &twice);
 
-    for slot in cast.each_slot().filter(|slot| slot.is_one && !slot.moves_with_scene()) {
+    for slot in variables.each_slot().filter(|slot| slot.is_one && !slot.moves_with_scene()) {
         let (name, text) = (spoken(&slot.name), &slot.text);
         let is_linear = matches!(slot.kind, Kind::Number | Kind::Count | Kind::Figure(Figure::Vector(_)));
-        let reverse = match (slot.kind, cast.figure("Quaternion")) {
+        let reverse = match (slot.kind, variables.figure("Quaternion")) {
             (TURN, Some((_, class))) => format!("{class}.Inverse({text})"),
             _ if is_linear && !slot.name.starts_with("time.") => format!("-{text}"),
             _ => continue,
         };
-        let back = form.call(&cast.set(vec![(0, format!("after({once})"))], slot, &reverse));
+        let back = builder.call(&variables.set(vec![(0, format!("after({once})"))], slot, &reverse));
         let worth = if slot.param.is_some() { 84 } else { 48 };
-        cast.cross_calls(
+        variables.cross_calls(
             &Change::new(format!("undo:{}", slot.name), format!("a call with {name} reversed"), worth),
             &back,
             &once,
-            &|output| restores(output).into_iter().filter(|_| cast.bears_on(slot, output)).collect(),
+            &|output| restores(output).into_iter().filter(|_| variables.bears_on(slot, output)).collect(),
         );
         if let Some(param) = slot.param {
-            let more = form.fresh("more");
+            let more = builder.fresh("more");
             let sum = if is_linear { format!("{text} + {more}") } else { format!("{more} * {text}") };
             let change = Change::new(format!("compose:{name}"), format!("two steps of {name}"), 83)
                 .given(&more, &slot.ty);
-            cast.cross_calls(
+            variables.cross_calls(
                 &change,
                 &then(&[(param, more.clone())]),
-                &form.call(&[(param, sum)]),
+                &builder.call(&[(param, sum)]),
                 &|output| {
                     equal(output, "same", "leave {it} as one step of both does")
                         .into_iter()
-                        .filter(|_| cast.bears_on(slot, output))
+                        .filter(|_| variables.bears_on(slot, output))
                         .collect()
                 },
             );
         }
     }
 
-    let catalog = form.world.catalog;
+    let catalog = builder.world.catalog;
     let is_reverse = |other: &&Target| {
         other.scene.is_some()
             && other.params.len() == 1
-            && (are_inverse(form.target, other) || are_opposite(form.target, other))
+            && (are_inverse(builder.target, other) || are_opposite(builder.target, other))
     };
-    let members = form.ty(0).class().map(|class| catalog.members(class)).unwrap_or_default();
+    let members = builder.ty(0).class().map(|class| catalog.members(class)).unwrap_or_default();
     for other in members
         .iter()
-        .filter(|id| form.profiles.contains_key(id))
+        .filter(|id| builder.profiles.contains_key(id))
         .map(|id| &catalog.targets[*id])
         .filter(is_reverse)
     {
         let change =
             Change::new(format!("undo:{}", other.name()), format!("{} afterwards", other.name()), 82);
-        cast.cross_calls(&change, &format!("after({once}).{}()", other.name()), &once, &restores);
+        variables.cross_calls(&change, &format!("after({once}).{}()", other.name()), &once, &restores);
     }
 }
 
@@ -103,20 +103,20 @@ fn restores(output: &Output) -> Vec<Effect> {
 }
 
 /// An update that moves by a fixed amount in each frame runs faster on a faster device, which is seldom meant.
-fn frames(cast: &Cast, twice: &str) {
-    let (form, s) = (cast.form, cast.form.name(0));
-    let clock = cast.slots.iter().find(|slot| slot.name == FRAME_TIME);
+fn frames(variables: &SceneVariables, twice: &str) {
+    let (builder, s) = (variables.builder, variables.builder.name(0));
+    let clock = variables.slots.iter().find(|slot| slot.name == FRAME_TIME);
     let uses_time = clock.is_some();
-    if !uses_time && !["Update", "LateUpdate"].contains(&form.target.name()) {
+    if !uses_time && !["Update", "LateUpdate"].contains(&builder.target.name()) {
         return;
     }
-    let long = form.call(&[(0, format!("$put({s}, '{FRAME_TIME}', 2 * {s}.{FRAME_TIME})"))]);
+    let long = builder.call(&[(0, format!("$put({s}, '{FRAME_TIME}', 2 * {s}.{FRAME_TIME})"))]);
     let change = Change::new("frames", "two frames", 90).implied_by("again", "same");
     let change = if uses_time { change } else { change.promised(true).needs("again", "steady") };
-    cast.cross_calls(&change, twice, &long, &|output| {
+    variables.cross_calls(&change, twice, &long, &|output| {
         let moves = clock
             .map_or((output.is_vector() || output.kind == TURN) && output.before.is_some(), |clock| {
-                cast.bears_on(clock, output)
+                variables.bears_on(clock, output)
             });
         equal(output, "same", "leave {it} as one of twice the length does")
             .into_iter()

@@ -1,50 +1,54 @@
 //! Changing one thing and leaving the rest: a position, one axis of it, a rotation, a number, or two that swap.
 
-use super::cast::{Cast, Kind, Output, POINT, Slot, TURN, spoken, times};
+use super::scene_variables::{Kind, Output, POINT, SceneVariables, Slot, TURN, spoken, times};
 use crate::generate::Role;
-use crate::infer::form::{Change, Effect, effect, same};
+use crate::infer::law_builder::{Change, Effect, effect, same};
 use crate::print::fill;
 use crate::space::Figure;
 
 const AXES: [&str; 3] = ["x", "y", "z"];
 const DIRECTIONS: [&str; 3] = ["right", "up", "forward"];
 
-pub fn propose(cast: &Cast) {
-    for slot in cast.each_slot() {
+pub fn propose(variables: &SceneVariables) {
+    for slot in variables.each_slot() {
         match slot.kind {
             Kind::Figure(Figure::Vector(_)) if slot.is_one => {
-                shift(cast, slot);
-                multiply(cast, slot);
+                shift(variables, slot);
+                multiply(variables, slot);
             }
-            Kind::Figure(Figure::Touch) => shift_touches(cast, slot),
-            TURN if slot.is_one => turn(cast, slot),
+            Kind::Figure(Figure::Touch) => shift_touches(variables, slot),
+            TURN if slot.is_one => turn(variables, slot),
             Kind::Number if slot.role() != Role::Lens => {
                 if slot.role() != Role::FrameTime {
-                    raise(cast, slot);
+                    raise(variables, slot);
                 }
-                multiply(cast, slot);
+                multiply(variables, slot);
             }
             _ => {}
         }
     }
-    swaps(cast);
+    swaps(variables);
 }
 
 /// Whether its object is all that has a place, so that to move it is to move the scene.
-fn is_whole_scene(cast: &Cast, slot: &Slot) -> bool {
+fn is_whole_scene(variables: &SceneVariables, slot: &Slot) -> bool {
     let body = |slot: &Slot| slot.name.rsplit_once('.').map(|(body, _)| body.to_owned());
     slot.moves_with_scene()
-        && cast.slots.iter().filter(|other| other.moves_with_scene()).all(|other| body(other) == body(slot))
+        && variables
+            .slots
+            .iter()
+            .filter(|other| other.moves_with_scene())
+            .all(|other| body(other) == body(slot))
 }
 
 /// That a point moves to the right of the camera or of the object itself, or up, or forward, or against one of those.
-fn headings(cast: &Cast, output: &Output, directions: &[&str]) -> Vec<Effect> {
+fn headings(variables: &SceneVariables, output: &Output, directions: &[&str]) -> Vec<Effect> {
     let bodies = [("camera", "the camera's"), ("this", "its own")].into_iter().filter(|(body, _)| {
         let is_frame = |slot: &Slot| slot.is_read && slot.name == format!("{body}.transform.rotation");
-        output.kind == POINT && output.is_one && cast.slots.iter().any(is_frame)
+        output.kind == POINT && output.is_one && variables.slots.iter().any(is_frame)
     });
     let along = |(body, whose): (&str, &str), direction: &str| {
-        let axis = format!("{}.{body}.transform.{direction}", cast.form.name(0));
+        let axis = format!("{}.{body}.transform.{direction}", variables.builder.name(0));
         [("up", '>', "along"), ("down", '<', "against")].map(|(key, sign, way)| {
             let law = format!("$dot({{l}}, {axis}) {sign} $dot({{r}}, {axis})");
             effect(key, law, format!("moves {{it}} {way} {whose} {direction}"), 0)
@@ -54,17 +58,22 @@ fn headings(cast: &Cast, output: &Output, directions: &[&str]) -> Vec<Effect> {
 }
 
 /// Adding `d` to a number adds it to the output, or to some of its axes, or turns it by as many degrees.
-fn raise(cast: &Cast, slot: &Slot) {
-    let (d, amount) =
-        if slot.role() == Role::Angle { cast.amount("d", 1.0, 20.0) } else { cast.amount("d", 0.1, 1.0) };
+fn raise(variables: &SceneVariables, slot: &Slot) {
+    let (d, amount) = if slot.role() == Role::Angle {
+        variables.amount("d", 1.0, 20.0)
+    } else {
+        variables.amount("d", 0.1, 1.0)
+    };
     let (name, topic) = (spoken(&slot.name), format!("shift:{}", slot.name));
     let change = Change::new(&topic, format!("raising {name}"), 75).given(&d, &amount);
-    let once = cast.set(vec![], slot, &format!("{} + {d}", slot.text));
+    let once = variables.set(vec![], slot, &format!("{} + {d}", slot.text));
     let along =
         |axis: usize| (0..3).map(|other| if other == axis { &d } else { "0" }).collect::<Vec<_>>().join(", ");
-    let classes =
-        cast.figure("Vector3").zip(cast.figure("Quaternion")).map(|(vector, turn)| (vector.1, turn.1));
-    cast.cross_where_changed(&change, &once, &[slot], &|output| {
+    let classes = variables
+        .figure("Vector3")
+        .zip(variables.figure("Quaternion"))
+        .map(|(vector, turn)| (vector.1, turn.1));
+    variables.cross_where_changed(&change, &once, &[slot], &|output| {
         let mut laws: Vec<(String, String)> = Vec::new();
         match (output.kind, classes.as_ref().filter(|_| output.is_one)) {
             (Kind::Number, _) => laws.extend(
@@ -95,7 +104,7 @@ fn raise(cast: &Cast, slot: &Slot) {
     });
     let order =
         change.retold(format!("order:{}", slot.name), format!("raising {name}"), 66).implied_by(&topic, "");
-    cast.cross_where_changed(&order, &once, &[slot], &|output| {
+    variables.cross_where_changed(&order, &once, &[slot], &|output| {
         let orders = [
             effect("up", "{l} >= {r}", "never lowers {it}", -8),
             effect("down", "{l} <= {r}", "never raises {it}", -8),
@@ -103,15 +112,15 @@ fn raise(cast: &Cast, slot: &Slot) {
         orders
             .into_iter()
             .filter(|_| output.kind == Kind::Number)
-            .chain(headings(cast, output, &DIRECTIONS))
+            .chain(headings(variables, output, &DIRECTIONS))
             .collect()
     });
-    steps(cast, slot, &change, &|times| format!("{} + {times}{d}", slot.text));
+    steps(variables, slot, &change, &|times| format!("{} + {times}{d}", slot.text));
 }
 
-fn shift(cast: &Cast, slot: &Slot) {
+fn shift(variables: &SceneVariables, slot: &Slot) {
     let (v, name, topic) = (
-        cast.form.fresh(if slot.role() == Role::OnScreen { "screen_shift" } else { "v" }),
+        variables.builder.fresh(if slot.role() == Role::OnScreen { "screen_shift" } else { "v" }),
         slot.subject(),
         format!("shift:{}", slot.name),
     );
@@ -123,23 +132,26 @@ fn shift(cast: &Cast, slot: &Slot) {
         effects.into_iter().filter(move |_| is_alike)
     };
     let mut change = Change::new(&topic, format!("moving {name}"), 78).given(&v, &slot.ty);
-    if is_whole_scene(cast, slot) {
+    if is_whole_scene(variables, slot) {
         change = change.implied_by("translate:Vector3", "");
     }
-    cast.cross_where_changed(
+    variables.cross_where_changed(
         &change,
-        &cast.set(vec![], slot, &format!("{} + {v}", slot.text)),
+        &variables.set(vec![], slot, &format!("{} + {v}", slot.text)),
         &[slot],
         &|output| moves(output, &v).collect(),
     );
-    steps(cast, slot, &change, &|times| format!("{} + {times}{v}", slot.text));
+    steps(variables, slot, &change, &|times| format!("{} + {times}{v}", slot.text));
     let (Kind::Figure(Figure::Vector(size)), Some(class)) = (slot.kind, slot.ty.class()) else { return };
-    let (d, amount) =
-        if slot.role() == Role::OnScreen { cast.amount("d", 5.0, 40.0) } else { cast.amount("d", 0.1, 1.0) };
+    let (d, amount) = if slot.role() == Role::OnScreen {
+        variables.amount("d", 5.0, 40.0)
+    } else {
+        variables.amount("d", 0.1, 1.0)
+    };
     for (place, axis) in AXES.into_iter().enumerate().take(size) {
         let step =
             (0..size).map(|other| if other == place { &d } else { "0" }).collect::<Vec<_>>().join(", ");
-        let step = format!("{}({step})", cast.form.path(class));
+        let step = format!("{}({step})", variables.builder.path(class));
         let is_height = axis == "y" && size == 3 && slot.name.to_lowercase().contains("pos");
         let (phrase, worth) = if is_height {
             (format!("raising {name}"), 78)
@@ -149,16 +161,16 @@ fn shift(cast: &Cast, slot: &Slot) {
         let change = Change::new(format!("axis {axis}:{}", slot.name), phrase, worth)
             .given(&d, &amount)
             .implied_by(&topic, "");
-        let edits = cast.set(vec![], slot, &format!("{} + {step}", slot.text));
+        let edits = variables.set(vec![], slot, &format!("{} + {step}", slot.text));
         if !slot.moves_with_scene() {
             let heading = change
                 .retold(format!("heading {axis}:{}", slot.name), format!("moving {name} along {axis}"), 72)
                 .implied_by(&topic, "");
-            cast.cross_where_changed(&heading, &edits, &[slot], &|output| {
-                headings(cast, output, &DIRECTIONS[place..=place])
+            variables.cross_where_changed(&heading, &edits, &[slot], &|output| {
+                headings(variables, output, &DIRECTIONS[place..=place])
             });
         }
-        cast.cross_where_changed(&change, &edits, &[slot], &|output| {
+        variables.cross_where_changed(&change, &edits, &[slot], &|output| {
             let law = format!("$put({{l}}, '{axis}', 0) == $put({{r}}, '{axis}', 0)");
             let alone = output
                 .is_vector()
@@ -168,8 +180,11 @@ fn shift(cast: &Cast, slot: &Slot) {
     }
 }
 
-fn shift_touches(cast: &Cast, slot: &Slot) {
-    let (Some((ty, _)), shift) = (cast.figure("Vector2"), cast.form.fresh("screen_shift")) else { return };
+fn shift_touches(variables: &SceneVariables, slot: &Slot) {
+    let (Some((ty, _)), shift) = (variables.figure("Vector2"), variables.builder.fresh("screen_shift"))
+    else {
+        return;
+    };
     let moved = |times: &str| format!("$translate({}, {times}{shift})", slot.text);
     let change = Change::new(
         format!("shift:{}", slot.name),
@@ -177,39 +192,39 @@ fn shift_touches(cast: &Cast, slot: &Slot) {
         72,
     )
     .given(&shift, &ty);
-    cast.cross_where_changed(&change, &cast.set(vec![], slot, &moved("")), &[slot], &|output| {
+    variables.cross_where_changed(&change, &variables.set(vec![], slot, &moved("")), &[slot], &|output| {
         Vec::from_iter((output.kind != Kind::Other).then(same))
     });
-    steps(cast, slot, &change, &moved);
+    steps(variables, slot, &change, &moved);
 }
 
 /// `base` brings the variables that `stepped` uses, which writes the slot after some multiple of a step.
-fn steps(cast: &Cast, slot: &Slot, base: &Change, stepped: &dyn Fn(&str) -> String) {
-    let [once, twice] = ["", "2 * "].map(|times| cast.set(vec![], slot, &stepped(times)));
-    let (name, call) = (spoken(&slot.name), cast.form.call(&once));
+fn steps(variables: &SceneVariables, slot: &Slot, base: &Change, stepped: &dyn Fn(&str) -> String) {
+    let [once, twice] = ["", "2 * "].map(|times| variables.set(vec![], slot, &stepped(times)));
+    let (name, call) = (spoken(&slot.name), variables.builder.call(&once));
     let change = base
         .retold(format!("steps:{}", slot.name), format!("equal steps in {name}"), 74)
         .implied_by(format!("shift:{}", slot.name), "");
-    cast.cross_where_changed(&change, &twice, &[slot], &|output| {
+    variables.cross_where_changed(&change, &twice, &[slot], &|output| {
         let law = fill("{l} - {m} == {m} - {r}", &[("{m}", &output.of(&call))]);
         Vec::from_iter(output.is_linear().then(|| effect("even", law, "give equal steps in {it}", 0)))
     });
 }
 
 /// A position that the scene holds has no meaningful multiple.
-fn multiply(cast: &Cast, slot: &Slot) {
+fn multiply(variables: &SceneVariables, slot: &Slot) {
     if slot.moves_with_scene() {
         return;
     }
-    let ((k, factor), name) = (cast.amount("k", 0.5, 2.0), spoken(&slot.name));
+    let ((k, factor), name) = (variables.amount("k", 0.5, 2.0), spoken(&slot.name));
     let change = |phrase: &str, worth| {
         Change::new(format!("scale:{}", slot.name), format!("{phrase} {name}"), worth)
             .implied_by(if slot.role() == Role::FrameTime { "frames" } else { "" }, "")
     };
-    let origin = cast.slots.iter().find(|other| other.name == "camera.transform.position");
-    cast.cross_where_changed(
+    let origin = variables.slots.iter().find(|other| other.name == "camera.transform.position");
+    variables.cross_where_changed(
         &change("scaling", 79).given(&k, &factor),
-        &cast.set(vec![], slot, &times(&k, &slot.text)),
+        &variables.set(vec![], slot, &times(&k, &slot.text)),
         &[slot],
         &|output| {
             let is_other = output.before.as_ref().is_some_and(|before| *before != slot.text);
@@ -232,10 +247,10 @@ fn multiply(cast: &Cast, slot: &Slot) {
             laws.into_iter().flatten().filter(|_| output.is_linear()).collect()
         },
     );
-    let Some((_, quaternion)) = cast.figure("Quaternion") else { return };
-    cast.cross_where_changed(
+    let Some((_, quaternion)) = variables.figure("Quaternion") else { return };
+    variables.cross_where_changed(
         &change("doubling", 78),
-        &cast.set(vec![], slot, &times("2", &slot.text)),
+        &variables.set(vec![], slot, &times("2", &slot.text)),
         &[slot],
         &|output| {
             let law = format!("{{l}} == {{r}} * {quaternion}.Inverse({{b}}) * {{r}}");
@@ -247,16 +262,16 @@ fn multiply(cast: &Cast, slot: &Slot) {
     );
 }
 
-fn turn(cast: &Cast, slot: &Slot) {
-    let (Some((_, class)), name, old) = (cast.figure("Quaternion"), slot.subject(), &slot.text) else {
+fn turn(variables: &SceneVariables, slot: &Slot) {
+    let (Some((_, class)), name, old) = (variables.figure("Quaternion"), slot.subject(), &slot.text) else {
         return;
     };
-    let (q, topic) = (cast.form.fresh("q"), format!("turn:{}", slot.name));
+    let (q, topic) = (variables.builder.fresh("q"), format!("turn:{}", slot.name));
     // What is placed relative to the camera or to the object itself turns about that one's position.
     let pivot = slot
         .name
         .strip_suffix("rotation")
-        .and_then(|body| cast.slots.iter().find(|other| other.name == format!("{body}position")));
+        .and_then(|body| variables.slots.iter().find(|other| other.name == format!("{body}position")));
     let follows = |output: &Output, by: &str| {
         let about = |centre: &str| {
             effect("follows", format!("{{l}} - {centre} == {by} * ({{r}} - {centre})"), "turns {it} alike", 0)
@@ -274,53 +289,56 @@ fn turn(cast: &Cast, slot: &Slot) {
             _ => vec![],
         }
     };
-    let as_scene = |topic: &'static str| if is_whole_scene(cast, slot) { topic } else { "" };
+    let as_scene = |topic: &'static str| if is_whole_scene(variables, slot) { topic } else { "" };
     let change = Change::new(&topic, format!("turning {name}"), 80)
         .given(&q, &slot.ty)
         .implied_by(as_scene("rotate"), "");
-    cast.cross_where_changed(&change, &cast.set(vec![], slot, &format!("{q} * {old}")), &[slot], &|output| {
-        follows(output, &q)
-    });
+    variables.cross_where_changed(
+        &change,
+        &variables.set(vec![], slot, &format!("{q} * {old}")),
+        &[slot],
+        &|output| follows(output, &q),
+    );
     let [(angle, degrees), (pitch, slope), (roll, lean)] = [
-        cast.amount("angle", -180.0, 180.0),
-        cast.amount("pitch", -60.0, 60.0),
-        cast.amount("roll", -90.0, 90.0),
+        variables.amount("angle", -180.0, 180.0),
+        variables.amount("pitch", -60.0, 60.0),
+        variables.amount("roll", -90.0, 90.0),
     ];
     let (yaw, heading) = (format!("{class}.Euler(0, {angle}, 0)"), format!("{old}.eulerAngles.y"));
     let change = |way: &str, phrase: String, worth| {
         Change::new(format!("{way}:{}", slot.name), phrase, worth).implied_by(&topic, "")
     };
     let stays = |output: &Output| Vec::from_iter((output.kind != Kind::Scene).then(same));
-    cast.cross_where_changed(
+    variables.cross_where_changed(
         &change("yaw", format!("turning {name} about the vertical"), 78)
             .given(&angle, &degrees)
             .implied_by(as_scene("rotate level"), "follows"),
-        &cast.set(vec![], slot, &format!("{yaw} * {old}")),
+        &variables.set(vec![], slot, &format!("{yaw} * {old}")),
         &[slot],
         &|output| [follows(output, &yaw), stays(output)].concat(),
     );
-    cast.cross_where_changed(
+    variables.cross_where_changed(
         &change("tilt", format!("tilting {name}"), 83).given(&pitch, &slope).given(&roll, &lean),
-        &cast.set(vec![], slot, &format!("{class}.Euler({pitch}, {heading}, {roll})")),
+        &variables.set(vec![], slot, &format!("{class}.Euler({pitch}, {heading}, {roll})")),
         &[slot],
         &stays,
     );
-    cast.cross_where_changed(
+    variables.cross_where_changed(
         &change("roll", format!("rolling {name}"), 68)
             .given(&roll, &lean)
             .implied_by(format!("tilt:{}", slot.name), ""),
-        &cast.set(vec![], slot, &format!("{old} * {class}.Euler(0, 0, {roll})")),
+        &variables.set(vec![], slot, &format!("{old} * {class}.Euler(0, 0, {roll})")),
         &[slot],
         &stays,
     );
 }
 
 /// Two of a kind swap, or of four, two pairs do.
-fn swaps(cast: &Cast) {
+fn swaps(variables: &SceneVariables) {
     for kind in [POINT, Kind::Figure(Figure::Vector(2)), Kind::Figure(Figure::Pose), TURN] {
         let is_peer =
             |slot: &&Slot| slot.kind == kind && slot.is_one && slot.is_read && slot.role() != Role::Stretch;
-        let slots: Vec<&Slot> = cast.slots.iter().filter(is_peer).take(4).collect();
+        let slots: Vec<&Slot> = variables.slots.iter().filter(is_peer).take(4).collect();
         let pairs = (0..slots.len()).flat_map(|second| (0..second).map(move |first| vec![(first, second)]));
         let fours = [vec![(0, 1), (2, 3)], vec![(0, 2), (1, 3)]].into_iter().filter(|_| slots.len() == 4);
         let are_peers = |swap: &Vec<(usize, usize)>| {
@@ -328,7 +346,7 @@ fn swaps(cast: &Cast) {
         };
         for swap in pairs.chain(fours).filter(are_peers) {
             let moves = swap.iter().flat_map(|(a, b)| [(slots[*a], slots[*b]), (slots[*b], slots[*a])]);
-            let edits = moves.fold(vec![], |edits, (to, from)| cast.set(edits, to, &from.text));
+            let edits = moves.fold(vec![], |edits, (to, from)| variables.set(edits, to, &from.text));
             let names: Vec<_> = swap
                 .iter()
                 .map(|(a, b)| format!("{} with {}", slots[*a].subject(), slots[*b].subject()))
@@ -339,7 +357,7 @@ fn swaps(cast: &Cast) {
                 format!("swapping {}", names.join(" and ")),
                 81,
             );
-            cast.cross_where_changed(&change, &edits, &swapped, &|output| {
+            variables.cross_where_changed(&change, &edits, &swapped, &|output| {
                 let negated = output.is_linear().then(|| effect("negated", "{l} == -{r}", "negates {it}", 2));
                 negated.into_iter().chain((output.kind != Kind::Scene).then(same)).collect()
             });

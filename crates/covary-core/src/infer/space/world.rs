@@ -1,8 +1,8 @@
 //! Moving, turning and scaling everything at once.
 
-use super::cast::{Cast, Edits, Kind, Output, POINT, Slot, TURN, listed, spoken, times};
+use super::scene_variables::{Edits, Kind, Output, POINT, SceneVariables, Slot, TURN, listed, spoken, times};
 use crate::generate::Role;
-use crate::infer::form::{Change, Effect, effect, same};
+use crate::infer::law_builder::{Change, Effect, effect, same};
 use crate::print::fill;
 use crate::space::Figure;
 use crate::ty::Type;
@@ -16,27 +16,27 @@ const NO_PLACES: [&str; 9] =
 const LENGTHS: [&str; 10] =
     ["distance", "dist", "radius", "offset", "length", "height", "range", "speed", "depth", "width"];
 
-pub fn propose(cast: &Cast) {
-    translate(cast, POINT, "Vector3");
-    translate(cast, Kind::Figure(Figure::Vector(2)), "Vector2");
-    rotate(cast);
-    scale(cast);
+pub fn propose(variables: &SceneVariables) {
+    translate(variables, POINT, "Vector3");
+    translate(variables, Kind::Figure(Figure::Vector(2)), "Vector2");
+    rotate(variables);
+    scale(variables);
 }
 
 /// What a motion of the scene moves, if any of that is read.
-fn placed<'a>(cast: &'a Cast) -> Vec<&'a Slot> {
-    let all: Vec<&Slot> = cast.slots.iter().filter(|slot| slot.moves_with_scene()).collect();
+fn placed<'a>(variables: &'a SceneVariables) -> Vec<&'a Slot> {
+    let all: Vec<&Slot> = variables.slots.iter().filter(|slot| slot.moves_with_scene()).collect();
     if all.iter().any(|slot| slot.is_read) { all } else { vec![] }
 }
 
 /// What may move with the world though no scene says so: parameters, and vectors in fields. Which of those vectors
 /// are places is not known, so there are several guesses, the most modest first.
-fn guesses<'a>(cast: &'a Cast, vector: Kind, turns: bool) -> Vec<Vec<&'a Slot>> {
+fn guesses<'a>(variables: &'a SceneVariables, vector: Kind, turns: bool) -> Vec<Vec<&'a Slot>> {
     let is_loose = |slot: &&Slot| {
         let may_stay = |output: &Output| output.is_occasional && output.before.as_ref() == Some(&slot.text);
         !slot.moves_with_scene()
             && !slot.name.starts_with("input.")
-            && (slot.is_read || cast.outputs.iter().any(may_stay))
+            && (slot.is_read || variables.outputs.iter().any(may_stay))
     };
     let is_placed =
         |slot: &Slot| vector == POINT && matches!(slot.kind, Kind::Figure(Figure::Pose | Figure::Ray));
@@ -47,11 +47,11 @@ fn guesses<'a>(cast: &'a Cast, vector: Kind, turns: bool) -> Vec<Vec<&'a Slot>> 
         &|slot| is_vector(slot) && !slot.says(&NO_PLACES),
         &|slot| is_vector(slot) || (turns && slot.kind == TURN),
     ];
-    let has_places = vector == POINT && !placed(cast).is_empty();
+    let has_places = vector == POINT && !placed(variables).is_empty();
     let mut all: Vec<Vec<&Slot>> = Vec::new();
     for test in tests {
         let slots: Vec<&Slot> =
-            cast.slots.iter().filter(is_loose).filter(|slot| is_placed(slot) || test(slot)).collect();
+            variables.slots.iter().filter(is_loose).filter(|slot| is_placed(slot) || test(slot)).collect();
         if (has_places || slots.len() > usize::from(!turns))
             && all.last().is_none_or(|last| last.len() != slots.len())
         {
@@ -63,16 +63,16 @@ fn guesses<'a>(cast: &'a Cast, vector: Kind, turns: bool) -> Vec<Vec<&'a Slot>> 
 
 /// What is moved, in words and as slots, and the edits that apply `motion` to it.
 fn moved<'a>(
-    cast: &'a Cast,
+    variables: &'a SceneVariables,
     slots: &[&'a Slot],
     with_scene: bool,
     motion: &dyn Fn(&str, Option<&Slot>) -> String,
 ) -> (String, Vec<&'a Slot>, Edits) {
-    let placed = if with_scene { placed(cast) } else { vec![] };
+    let placed = if with_scene { placed(variables) } else { vec![] };
     let with_scene = !placed.is_empty();
-    let scene = Vec::from_iter(with_scene.then(|| (0, motion(cast.form.name(0), None))));
+    let scene = Vec::from_iter(with_scene.then(|| (0, motion(variables.builder.name(0), None))));
     let edits =
-        slots.iter().fold(scene, |edits, slot| cast.set(edits, slot, &motion(&slot.text, Some(slot))));
+        slots.iter().fold(scene, |edits, slot| variables.set(edits, slot, &motion(&slot.text, Some(slot))));
     let names = with_scene
         .then(|| "the scene".to_owned())
         .into_iter()
@@ -91,12 +91,14 @@ fn stays(output: &Output, bonus: i32) -> Option<Effect> {
     (output.kind != Kind::Scene).then(|| Effect { bonus, ..same() })
 }
 
-fn translate(cast: &Cast, vector: Kind, class: &str) {
-    let own = cast.slots.iter().find(|slot| slot.kind == vector && slot.is_one && slot.param.is_some());
-    let Some(ty) = own.map(|slot| slot.ty.clone()).or(cast.figure(class).map(|(ty, _)| ty)) else { return };
-    let v = cast.form.fresh("v");
+fn translate(variables: &SceneVariables, vector: Kind, class: &str) {
+    let own = variables.slots.iter().find(|slot| slot.kind == vector && slot.is_one && slot.param.is_some());
+    let Some(ty) = own.map(|slot| slot.ty.clone()).or(variables.figure(class).map(|(ty, _)| ty)) else {
+        return;
+    };
+    let v = variables.builder.fresh("v");
     let level = format!("$put({v}, 'y', 0)");
-    for (guess, slots) in guesses(cast, vector, false).iter().enumerate() {
+    for (guess, slots) in guesses(variables, vector, false).iter().enumerate() {
         let ways = [("translate", "moving", &v, 86), ("translate level", "a level move of", &level, 80)];
         for (topic, doing, offset, worth) in ways.into_iter().take(if vector == POINT { 2 } else { 1 }) {
             let shift = |text: &str, is_vector: bool| match is_vector {
@@ -106,13 +108,13 @@ fn translate(cast: &Cast, vector: Kind, class: &str) {
             let motion = |text: &str, slot: Option<&Slot>| {
                 shift(text, slot.is_some_and(|slot| slot.is_one && slot.kind == vector))
             };
-            let (what, moved, edits) = self::moved(cast, slots, vector == POINT, &motion);
+            let (what, moved, edits) = self::moved(variables, slots, vector == POINT, &motion);
             let change =
                 Change::new(format!("{topic}:{class}"), format!("{doing} {what}"), worth - guess as i32)
                     .given(&v, &ty)
                     .implied_by(format!("translate:{class}"), "");
             let moved: Vec<_> = moved.into_iter().filter(|slot| slot.kind != TURN).collect();
-            cast.cross(&change, &edits, &moved, &|output| {
+            variables.cross(&change, &edits, &moved, &|output| {
                 let follows = is_movable(output, vector).then(|| {
                     effect(
                         "follows",
@@ -127,24 +129,24 @@ fn translate(cast: &Cast, vector: Kind, class: &str) {
     }
 }
 
-fn rotate(cast: &Cast) {
-    let Some((quaternion, name)) = cast.figure("Quaternion") else { return };
-    let (q, (angle, degrees)) = (cast.form.fresh("q"), cast.amount("angle", -180.0, 180.0));
+fn rotate(variables: &SceneVariables) {
+    let Some((quaternion, name)) = variables.figure("Quaternion") else { return };
+    let (q, (angle, degrees)) = (variables.builder.fresh("q"), variables.amount("angle", -180.0, 180.0));
     let yaw = format!("{name}.Euler(0, {angle}, 0)");
     let ways = [
         ("rotate", "rotating", &q, (&q, &quaternion), 85),
         ("rotate level", "turning about the vertical", &yaw, (&angle, &degrees), 82),
     ];
-    for (guess, slots) in guesses(cast, POINT, true).iter().enumerate() {
+    for (guess, slots) in guesses(variables, POINT, true).iter().enumerate() {
         for (topic, doing, turn, (variable, ty), worth) in ways {
             let (what, moved, edits) =
-                self::moved(cast, slots, true, &|text, _| format!("$rotate({text}, {turn})"));
+                self::moved(variables, slots, true, &|text, _| format!("$rotate({text}, {turn})"));
             let phrase = doing
                 .split_once(' ')
                 .map_or(format!("{doing} {what}"), |(verb, how)| format!("{verb} {what} {how}"));
             let change =
                 Change::new(topic, phrase, worth - guess as i32).given(variable, ty).implied_by("rotate", "");
-            cast.cross(&change, &edits, &moved, &|output| {
+            variables.cross(&change, &edits, &moved, &|output| {
                 let follows = (is_movable(output, POINT) || output.kind == TURN).then(|| {
                     effect("follows", format!("{{l}} == $rotate({{r}}, {turn})"), "turns {it} alike", 0)
                 });
@@ -152,14 +154,14 @@ fn rotate(cast: &Cast) {
             });
         }
     }
-    let (plane, (angle, radians)) = (Kind::Figure(Figure::Vector(2)), cast.amount("angle", -3.1, 3.1));
+    let (plane, (angle, radians)) = (Kind::Figure(Figure::Vector(2)), variables.amount("angle", -3.1, 3.1));
     for slots in
-        guesses(cast, plane, false).iter().filter(|slots| slots.iter().all(|slot| slot.param.is_some()))
+        guesses(variables, plane, false).iter().filter(|slots| slots.iter().all(|slot| slot.param.is_some()))
     {
         let (what, moved, edits) =
-            self::moved(cast, slots, false, &|text, _| format!("$rotate({text}, {angle})"));
+            self::moved(variables, slots, false, &|text, _| format!("$rotate({text}, {angle})"));
         let change = Change::new("rotate flat", format!("rotating {what}"), 82).given(&angle, &radians);
-        cast.cross(&change, &edits, &moved, &|output| {
+        variables.cross(&change, &edits, &moved, &|output| {
             let follows = (output.kind == plane).then(|| {
                 effect("follows", format!("{{l}} == $rotate({{r}}, {angle})"), "turns {it} alike", 0)
             });
@@ -168,27 +170,27 @@ fn rotate(cast: &Cast) {
     }
 }
 
-fn scale(cast: &Cast) {
-    let (k, factor) = cast.amount("k", 0.5, 2.0);
+fn scale(variables: &SceneVariables) {
+    let (k, factor) = variables.amount("k", 0.5, 2.0);
     let numbers = |test: &dyn Fn(&Slot) -> bool| {
         let is_setting = |slot: &&Slot| {
             slot.kind == Kind::Number
                 && slot.is_read
                 && (slot.param.is_some() || slot.name.starts_with("this."))
         };
-        cast.slots.iter().filter(is_setting).filter(|slot| test(slot)).collect::<Vec<_>>()
+        variables.slots.iter().filter(is_setting).filter(|slot| test(slot)).collect::<Vec<_>>()
     };
     let mut lengths = vec![vec![], numbers(&|slot| slot.says(&LENGTHS))];
     lengths.dedup_by_key(|slots| slots.len());
     for vector in [POINT, Kind::Figure(Figure::Vector(2))] {
-        let Some(vectors) = guesses(cast, vector, false).pop() else { continue };
+        let Some(vectors) = guesses(variables, vector, false).pop() else { continue };
         for lengths in &lengths {
             let slots = [&vectors[..], lengths].concat();
             let motion = |text: &str, slot: Option<&Slot>| match slot.map(|slot| &slot.ty) {
                 Some(Type::Float(_)) => times(&k, text),
                 _ => format!("$scale({text}, {k})"),
             };
-            let (what, moved, edits) = self::moved(cast, &slots, vector == POINT, &motion);
+            let (what, moved, edits) = self::moved(variables, &slots, vector == POINT, &motion);
             let change = Change::new(
                 format!("enlarge {vector:?}"),
                 format!("scaling {what}"),
@@ -196,7 +198,7 @@ fn scale(cast: &Cast) {
             )
             .given(&k, &factor);
             let moved: Vec<_> = moved.into_iter().filter(|slot| slot.kind != TURN).collect();
-            cast.cross(&change, &edits, &moved, &|output| {
+            variables.cross(&change, &edits, &moved, &|output| {
                 let laws: &[_] = match output.kind {
                     Kind::Number => &[
                         ("scaled", "{k} * {r}", "scales {it} alike"),

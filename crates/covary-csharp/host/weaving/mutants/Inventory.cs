@@ -53,7 +53,7 @@ internal sealed class Inventory
         {
             return null;
         }
-        string replacement = new Fabric(sheet.Text, pruned, edit.Changes).Text;
+        string replacement = new MappedText(sheet.Text, pruned, edit.Changes).Text;
         string diff = Side('-', sheet, span, original) + Side('+', sheet, span, replacement);
         int line = sheet.LineAt(span.Start), endLine = sheet.LineAt(span.End);
         if (file.Encoding.CodePage != System.Text.Encoding.UTF8.CodePage && !System.Text.Ascii.IsValid(replacement))

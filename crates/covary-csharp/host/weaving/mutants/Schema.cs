@@ -66,7 +66,7 @@ internal sealed class Schema(Sheet sheet, Func<int> nextSite)
     {
         bool hasLambda = node.DescendantNodes().Any(inner => inner is AnonymousFunctionExpressionSyntax);
         var inside = hasLambda ? guards.Where(guard => node.Span.Contains(guard.Span) && guard.Span != node.Span) : [];
-        return new Fabric(sheet.Text, node.Span, [.. edit.Changes, .. inside, .. Undeclared(node)]).Text;
+        return new MappedText(sheet.Text, node.Span, [.. edit.Changes, .. inside, .. Undeclared(node)]).Text;
     }
 
     /// <summary>A copy assigns the original's <c>out</c> variables, and has pattern variables of its own.</summary>

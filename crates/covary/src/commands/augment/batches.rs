@@ -7,7 +7,7 @@ use covary_blackbox::data::Record;
 use covary_blackbox::oracle::Oracle;
 use covary_core::catalog::Catalog;
 use covary_core::law::{Discard, Law, Observed, Trial, Verdict};
-use covary_core::records::{Augmenter, FamilyEntry, Fate, Instance};
+use covary_core::records::{Admission, Augmenter, FamilyEntry, Instance};
 use covary_core::runner::Runner;
 use covary_core::value::Value;
 
@@ -29,7 +29,7 @@ struct Judged {
 impl Judged {
     fn calls(&self) -> impl Iterator<Item = &Observed> {
         let trials = self.instances.iter().filter_map(|instance| match &instance.fate {
-            Fate::Judged(trial) => Some(trial),
+            Admission::Judged(trial) => Some(trial),
             _ => None,
         });
         trials.flat_map(|trial| trial.calls())
@@ -40,12 +40,12 @@ impl Judged {
     }
 
     fn has_failure(&self) -> bool {
-        self.instances.iter().any(|instance| matches!(instance.fate, Fate::Failed(_)))
+        self.instances.iter().any(|instance| matches!(instance.fate, Admission::Failed(_)))
             || self.calls().any(|seen| seen.outcome.value().is_none())
     }
 
     fn is_capped(&self) -> bool {
-        self.instances.iter().any(|instance| matches!(instance.fate, Fate::Discarded(Discard::Capped)))
+        self.instances.iter().any(|instance| matches!(instance.fate, Admission::Discarded(Discard::Capped)))
     }
 }
 
@@ -120,7 +120,8 @@ impl<'a> Batches<'a> {
 
     fn file_instances(&mut self, parent: &Record, instances: &[Instance]) -> io::Result<()> {
         let mut outcomes: Vec<(usize, Option<&Value>)> = Vec::new();
-        let violates = |own: &Instance| matches!(&own.fate, Fate::Judged(trial) if trial.verdict.violates());
+        let violates =
+            |own: &Instance| matches!(&own.fate, Admission::Judged(trial) if trial.verdict.violates());
         let refuted: Vec<&Value> =
             instances.iter().filter(|own| violates(own)).flat_map(|own| &own.inputs).collect();
         for instance in instances {
@@ -135,14 +136,14 @@ impl<'a> Batches<'a> {
             harvest.duplicates += instance.duplicates;
             match &instance.fate {
                 _ if is_covered => harvest.duplicates += instance.inputs.len(),
-                Fate::Duplicate => {}
-                Fate::Discarded(_) => harvest.discarded += 1,
-                Fate::Failed(why) => {
+                Admission::Duplicate => {}
+                Admission::Discarded(_) => harvest.discarded += 1,
+                Admission::Failed(why) => {
                     trials.add(Verdict::Undetermined);
                     harvest.rejected += 1;
                     self.write(parent, instance.family, &Value::None, Err(why))?;
                 }
-                Fate::Judged(trial) => {
+                Admission::Judged(trial) => {
                     trials.add(trial.verdict);
                     let seen = (instance.family, trial.follow_up.as_ref());
                     if trial.verdict != Verdict::Consistent {

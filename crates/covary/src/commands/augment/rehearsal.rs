@@ -7,7 +7,7 @@ use std::path::Path;
 use covary_blackbox::data::Record;
 use covary_core::call::{Call, Outcome};
 use covary_core::law::{Discard, Law};
-use covary_core::records::{Augmenter, Fate};
+use covary_core::records::{Admission, Augmenter};
 
 use super::family;
 use super::line::Line;
@@ -27,7 +27,7 @@ pub fn write_draft(
         for instance in results.iter().flat_map(|(instances, _)| instances) {
             // What a transformation of the user's will make is not known yet, so the record stands in for it.
             let is_unknown =
-                instance.inputs.is_empty() && matches!(instance.fate, Fate::Discarded(Discard::Capped));
+                instance.inputs.is_empty() && matches!(instance.fate, Admission::Discarded(Discard::Capped));
             let inputs = if is_unknown { std::slice::from_ref(&parent.value) } else { &instance.inputs };
             let family = &families[instance.family];
             let law = &laws[instance.family].spec.law;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::probe::{Probe, Sample};
+use super::prober::{Prober, Sample};
 use super::type_of;
 use crate::call::{Call, Want};
 use crate::space::scene;
@@ -39,14 +39,14 @@ fn fields(scene: &Value) -> &[(Text, Value)] {
 }
 
 /// For each input, what the call returns under "", and the parts that it changes.
-fn observe(probe: &mut Probe, inputs: &[Input], returns: bool) -> Vec<Option<Vec<(Text, Value)>>> {
+fn observe(prober: &mut Prober, inputs: &[Input], returns: bool) -> Vec<Option<Vec<(Text, Value)>>> {
     let wants =
-        [returns.then_some(Want::Result), probe.target.scene.as_ref().map(|_| Want::Argument(0, None))];
+        [returns.then_some(Want::Result), prober.target.scene.as_ref().map(|_| Want::Argument(0, None))];
     let mut seen = vec![Some(vec![]); inputs.len()];
     for want in wants.into_iter().flatten() {
         let calls: Vec<Arc<Call>> =
-            inputs.iter().map(|input| probe.target.call(input).wanting(want.clone()).into()).collect();
-        for (parts, outcome) in seen.iter_mut().zip(probe.runner.run(&calls)) {
+            inputs.iter().map(|input| prober.target.call(input).wanting(want.clone()).into()).collect();
+        for (parts, outcome) in seen.iter_mut().zip(prober.runner.run(&calls)) {
             *parts = parts.take().zip(outcome.value()).map(|(parts, value)| match want {
                 Want::Result => vec![("".into(), value.content())],
                 _ => [&parts[..], fields(value)].concat(),
@@ -56,12 +56,12 @@ fn observe(probe: &mut Probe, inputs: &[Input], returns: bool) -> Vec<Option<Vec
     seen
 }
 
-pub fn influence(probe: &mut Probe, accepted: &[Sample]) -> Influence {
+pub fn influence(prober: &mut Prober, accepted: &[Sample]) -> Influence {
     let returns = accepted.iter().any(|sample| sample.outcome.value() != Some(&Value::None));
     let inputs: Vec<Input> = accepted.iter().map(|sample| sample.input.clone()).collect();
     let mut bases: Vec<_> = inputs
         .iter()
-        .zip(observe(probe, &inputs, returns))
+        .zip(observe(prober, &inputs, returns))
         .filter_map(|(input, seen)| Some((input, seen?)))
         .collect();
     let changes = changes(&bases.iter().map(|(_, seen)| &seen[..]).collect::<Vec<_>>());
@@ -80,13 +80,13 @@ pub fn influence(probe: &mut Probe, accepted: &[Sample]) -> Influence {
 
     let (mut varied, mut about) = (Vec::new(), Vec::new());
     for (turn, (base, before)) in chosen.into_iter().enumerate() {
-        for (name, input) in exchanges(probe, base, &inputs[(7 * turn + 3) % inputs.len()]) {
+        for (name, input) in exchanges(prober, base, &inputs[(7 * turn + 3) % inputs.len()]) {
             varied.push(input);
             about.push((name, before));
         }
     }
     let mut links = BTreeSet::new();
-    for ((name, before), after) in about.into_iter().zip(observe(probe, &varied, returns)) {
+    for ((name, before), after) in about.into_iter().zip(observe(prober, &varied, returns)) {
         let Some(after) = after else { continue };
         let differing = before
             .iter()
@@ -98,10 +98,10 @@ pub fn influence(probe: &mut Probe, accepted: &[Sample]) -> Influence {
 }
 
 /// `base` with one parameter or part at a time as `donor` has it.
-fn exchanges(probe: &Probe, base: &Input, donor: &Input) -> Vec<(Text, Input)> {
+fn exchanges(prober: &Prober, base: &Input, donor: &Input) -> Vec<(Text, Input)> {
     let with = |place: usize, value| [&base[..place], &[value], &base[place + 1..]].concat();
     let mut all = Vec::new();
-    for (place, param) in probe.target.params.iter().enumerate() {
+    for (place, param) in prober.target.params.iter().enumerate() {
         match base[place].as_ref().zip(donor[place].as_ref().and_then(scene::description)) {
             Some((own, parts)) if place == 0 => all.extend(parts.iter().filter_map(|(path, part)| {
                 Some((

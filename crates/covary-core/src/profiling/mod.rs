@@ -5,12 +5,12 @@ mod examples;
 mod influence;
 mod observe;
 mod patience;
-mod probe;
+mod prober;
 mod profile;
 mod refine;
 mod search;
 
 pub use influence::{Changed, Influence};
 pub use observe::type_of;
-pub use probe::STEP_BUDGET;
-pub use profile::{Knowledge, Obstacle, Profile, complete, study};
+pub use prober::STEP_BUDGET;
+pub use profile::{Knowledge, Obstacle, Profile, complete, profile_target};

@@ -26,13 +26,13 @@ pub enum Goal {
 }
 
 /// The categories of a target, with the frame of every input that has been run.
-pub struct Survey<'a> {
+pub struct CategorySampler<'a> {
     pub partition: Partition<'a>,
     pub frames: Vec<Frame>,
     pub requirements: [Requirements; 3],
 }
 
-impl Survey<'_> {
+impl CategorySampler<'_> {
     pub fn search(&mut self, explorer: &mut Explorer, assessor: &Assessor) {
         explorer.draw(FIRST_DRAWS);
         explorer.evolve(assessor.probes);

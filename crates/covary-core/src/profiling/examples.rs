@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::probe::{Probe, Sample};
+use super::prober::{Prober, Sample};
 use crate::law::parse_call;
 use crate::print::Printer;
 use crate::target::Input;
@@ -14,8 +14,8 @@ const MAX_TEXT: usize = 240;
 
 /// Recorded calls come before generated ones. A generated one is kept if it alone reaches some line, or if
 /// `scarce` says that accepted inputs are hard to come by.
-pub fn choose(probe: &Probe, recorded: &[Sample], generated: &[Sample], scarce: bool) -> Vec<Input> {
-    let (target, catalog) = (probe.target, probe.world.catalog);
+pub fn choose(prober: &Prober, recorded: &[Sample], generated: &[Sample], scarce: bool) -> Vec<Input> {
+    let (target, catalog) = (prober.target, prober.world.catalog);
     let name = |path: &str| catalog.name_in(&target.module, path);
     // What is kept is what the file will say, so that `check` sees the very same domain.
     let as_saved = |sample: &Sample| {

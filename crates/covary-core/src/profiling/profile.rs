@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::influence::{Influence, influence};
-use super::probe::{Probe, Sample, share};
+use super::prober::{Prober, Sample, share};
 use super::search::{choose_types, fitting};
 use super::{examples, refine, type_of};
 use crate::call::{Call, Callee, Outcome, Want};
@@ -82,7 +82,7 @@ pub struct Obstacle {
     pub by_clock: bool,
 }
 
-pub fn study(
+pub fn profile_target(
     world: &World,
     id: TargetId,
     known: &Knowledge,
@@ -94,18 +94,18 @@ pub fn study(
         return Err(Obstacle { reason: reason.clone(), lacks_inputs: false, by_clock: false });
     }
     runner.refresh();
-    let mut probe = Probe::new(world, id, seed, runner);
-    let result = investigate(&mut probe, known);
-    let reason = match (probe.fatal.take(), result) {
+    let mut prober = Prober::new(world, id, seed, runner);
+    let result = investigate(&mut prober, known);
+    let reason = match (prober.fatal.take(), result) {
         (Some(Outcome::Effect(what)), _) => (format!("{HAS_EFFECTS}: it tried to {what}"), false),
         (Some(Outcome::Unavailable(why)), _) => (why.to_string(), false),
         (Some(outcome), _) if outcome != Outcome::Skipped => {
             (format!("no call returned; typically it {}", outcome.describe()), !outcome.is_costly())
         }
         (_, Ok(profile)) => return Ok(profile),
-        (_, Err(reason)) => (reason, !probe.by_clock),
+        (_, Err(reason)) => (reason, !prober.by_clock),
     };
-    Err(Obstacle { reason: reason.0, lacks_inputs: reason.1, by_clock: probe.by_clock })
+    Err(Obstacle { reason: reason.0, lacks_inputs: reason.1, by_clock: prober.by_clock })
 }
 
 /// The domain for checking a law that came without one: unknown types are probed for, and numbers that plainly
@@ -117,52 +117,55 @@ pub fn complete(
     seed: u64,
     runner: &mut dyn Runner,
 ) -> Domain {
-    let mut probe = Probe::new(world, id, seed, runner);
+    let mut prober = Prober::new(world, id, seed, runner);
     if !domain.is_concrete() {
         let mut guessed = Domain {
             stated: domain.types.iter().map(|ty| ty.as_ref().is_some_and(Type::is_concrete)).collect(),
             ..domain.clone()
         };
-        if choose_types(&mut probe, &mut guessed, &[], &[]).is_ok() {
+        if choose_types(&mut prober, &mut guessed, &[], &[]).is_ok() {
             domain.types = guessed.types;
         }
     }
-    refine::bound_sizes(&mut probe, &mut domain);
+    refine::bound_sizes(&mut prober, &mut domain);
     domain
 }
 
-fn investigate(probe: &mut Probe, known: &Knowledge) -> Result<Profile, String> {
-    let (target, catalog) = (probe.target, probe.world.catalog);
+fn investigate(prober: &mut Prober, known: &Knowledge) -> Result<Profile, String> {
+    let (target, catalog) = (prober.target, prober.world.catalog);
     let is_finite = |input: &&Input| {
         !input
             .iter()
             .flatten()
             .any(|value| value.contains(|part| matches!(part, Value::Float(x) if !x.is_finite())))
     };
-    let mut recorded =
-        probe.run(known.recorded.iter().filter(is_finite).map(|input| target.with_defaults(input)).collect());
+    let mut recorded = prober
+        .run(known.recorded.iter().filter(is_finite).map(|input| target.with_defaults(input)).collect());
     recorded.retain(Sample::returned);
 
     let mut domain = known.saved.clone().unwrap_or_else(|| Domain::declared(target, catalog));
     if known.saved.is_none() {
-        domain.examples =
-            recorded.iter().map(|sample| sample.input.clone()).chain(borrowed_inputs(probe, known)).collect();
+        domain.examples = recorded
+            .iter()
+            .map(|sample| sample.input.clone())
+            .chain(borrowed_inputs(prober, known))
+            .collect();
     }
     if known.saved.is_none() || !domain.is_concrete() {
-        choose_types(probe, &mut domain, &recorded, &known.borrowed)?;
+        choose_types(prober, &mut domain, &recorded, &known.borrowed)?;
     }
     if known.saved.is_none() {
-        domain.examples = fitting(probe, &domain, &domain.types);
+        domain.examples = fitting(prober, &domain, &domain.types);
     }
-    let mut samples = if known.at_a_glance { glance(probe, &domain) } else { vec![] };
+    let mut samples = if known.at_a_glance { glance(prober, &domain) } else { vec![] };
     let is_thorough = !samples.iter().any(Sample::returned);
     if is_thorough {
         if known.saved.is_none() && !target.is_spatial() {
-            refine::refine(probe, &mut domain);
+            refine::refine(prober, &mut domain);
         } else if known.saved.is_none() {
             refine::keep_plausible(target, &mut domain);
         }
-        samples = probe.sample(&domain, Stream::Probe, 120);
+        samples = prober.sample(&domain, Stream::Probe, 120);
     }
     if is_thorough && known.saved.is_none() {
         let has_floats = |sample: &Sample| {
@@ -175,28 +178,28 @@ fn investigate(probe: &mut Probe, known: &Knowledge) -> Result<Profile, String> 
             let only_ints = |ty: &&mut Type| !ty.mentions(&|ty| matches!(ty, Type::Float(_)));
             domain.types.iter_mut().flatten().filter(only_ints).for_each(|ty| *ty = ty.bounded(MODERATE));
         }
-        samples.extend(probe.sample(
+        samples.extend(prober.sample(
             &domain,
             Stream::Attack(u8::MAX),
             if target.is_spatial() { 40 } else { 160 },
         ));
-        settle(probe, &mut domain, &mut recorded, &samples);
+        settle(prober, &mut domain, &mut recorded, &samples);
     }
     let examples =
         domain.examples.iter().filter(|_| is_thorough).map(|example| target.with_defaults(example));
-    let mut accepted = probe.run(examples.collect());
+    let mut accepted = prober.run(examples.collect());
     accepted.extend(samples.iter().cloned());
     accepted.retain(Sample::returned);
     if accepted.is_empty() {
-        return Err(why_nothing_returned(&samples, probe.by_clock));
+        return Err(why_nothing_returned(&samples, prober.by_clock));
     }
 
     accepted.truncate(60);
     let influence =
-        if target.single && is_thorough { influence(probe, &accepted) } else { Influence::default() };
+        if target.single && is_thorough { influence(prober, &accepted) } else { Influence::default() };
     let (changed, copies) = match target.scene {
         Some(_) => ((!influence.changes.is_empty()).then(Vec::new), false),
-        None => first_arguments(probe, &accepted),
+        None => first_arguments(prober, &accepted),
     };
     let results: Vec<Value> = accepted.iter().filter_map(|sample| sample.outcome.value().cloned()).collect();
     let in_place = changed.is_some() && results.iter().all(|value| *value == Value::None);
@@ -218,41 +221,41 @@ fn investigate(probe: &mut Probe, known: &Knowledge) -> Result<Profile, String> 
             .collect(),
         outputs: outputs.into_iter().filter(|value| value.size() < 200).take(KEPT_OUTPUTS).collect(),
         recorded: fitting(
-            probe,
+            prober,
             &Domain { examples: recorded.into_iter().map(|sample| sample.input).collect(), ..domain.clone() },
             &domain.types,
         ),
         searched: vec![],
-        repeatable: is_repeatable(probe, &accepted),
+        repeatable: is_repeatable(prober, &accepted),
         steps: accepted.iter().map(|sample| sample.trace.steps).sum::<u64>() / accepted.len() as u64,
         saved: known.saved.is_some(),
-        by_clock: probe.by_clock,
+        by_clock: prober.by_clock,
         domain,
     })
 }
 
-fn glance(probe: &mut Probe, domain: &Domain) -> Vec<Sample> {
+fn glance(prober: &mut Prober, domain: &Domain) -> Vec<Sample> {
     let small =
         domain.types.iter().map(|ty| ty.as_ref().map(|ty| ty.bounded(Bounds::new(-20.0, 20.0)))).collect();
-    let mut samples = probe.run(domain.examples.iter().take(8).cloned().collect());
-    samples.extend(probe.sample(&Domain { types: small, ..domain.clone() }, Stream::Probe, 24));
+    let mut samples = prober.run(domain.examples.iter().take(8).cloned().collect());
+    samples.extend(prober.sample(&Domain { types: small, ..domain.clone() }, Stream::Probe, 24));
     samples
 }
 
 /// Inputs put together from borrowed values. They steer generation, and are kept only if the target accepts them.
-fn borrowed_inputs(probe: &Probe, known: &Knowledge) -> Vec<Input> {
+fn borrowed_inputs(prober: &Prober, known: &Knowledge) -> Vec<Input> {
     let count = known.borrowed.iter().map(Vec::len).max().unwrap_or(0);
     let value = |param: usize, turn: usize| {
         known.borrowed.get(param).and_then(|values| values.get((turn + param) % values.len().max(1)).cloned())
     };
-    (0..count).map(|turn| (0..probe.target.params.len()).map(|param| value(param, turn)).collect()).collect()
+    (0..count).map(|turn| (0..prober.target.params.len()).map(|param| value(param, turn)).collect()).collect()
 }
 
 /// Fixes the examples and the refusals, and marks the types as the ones that will be saved.
-fn settle(probe: &mut Probe, domain: &mut Domain, recorded: &mut Vec<Sample>, samples: &[Sample]) {
-    let catalog = probe.world.catalog;
+fn settle(prober: &mut Prober, domain: &mut Domain, recorded: &mut Vec<Sample>, samples: &[Sample]) {
+    let catalog = prober.world.catalog;
     let fits = |sample: &Sample| {
-        let mut arguments = sample.input.iter().zip(&domain.types).zip(&probe.target.params);
+        let mut arguments = sample.input.iter().zip(&domain.types).zip(&prober.target.params);
         arguments.all(|((value, ty), param)| {
             value.as_ref().is_none_or(|value| {
                 ty.as_ref().map_or(param.default.as_ref() == Some(value), |ty| {
@@ -263,13 +266,13 @@ fn settle(probe: &mut Probe, domain: &mut Domain, recorded: &mut Vec<Sample>, sa
     };
     recorded.retain(fits);
     let generated: Vec<Sample> = samples.iter().filter(|sample| fits(sample)).cloned().collect();
-    let unaided = probe.sample(&Domain { examples: vec![], ..domain.clone() }, Stream::Probe, 30);
-    let is_scarce = share(&unaided, Sample::returned) < 0.4 && !probe.target.is_spatial();
-    domain.examples = examples::choose(probe, recorded, &generated, is_scarce);
+    let unaided = prober.sample(&Domain { examples: vec![], ..domain.clone() }, Stream::Probe, 30);
+    let is_scarce = share(&unaided, Sample::returned) < 0.4 && !prober.target.is_spatial();
+    domain.examples = examples::choose(prober, recorded, &generated, is_scarce);
     // The first error to be listed may put an end to the defaults, which earlier samples relied on.
     for sample in samples.iter().chain(samples) {
         if let Outcome::Raised(error) = &sample.outcome {
-            domain.learn_refusal(error, probe.target, catalog);
+            domain.learn_refusal(error, prober.target, catalog);
         }
     }
     domain.stated.fill(true);
@@ -293,9 +296,9 @@ fn why_nothing_returned(samples: &[Sample], by_clock: bool) -> String {
 }
 
 /// The first argument after each call, if some call changed it; and whether each result was a copy of it.
-fn first_arguments(probe: &mut Probe, accepted: &[Sample]) -> (Option<Vec<Value>>, bool) {
+fn first_arguments(prober: &mut Prober, accepted: &[Sample]) -> (Option<Vec<Value>>, bool) {
     let mutable = |value: &Value| matches!(value, Value::Seq(..) | Value::Dict(_) | Value::Object(_));
-    let calls = accepted.iter().take(30).map(|sample| (sample, probe.target.call(&sample.input)));
+    let calls = accepted.iter().take(30).map(|sample| (sample, prober.target.call(&sample.input)));
     let calls: Vec<_> = calls.filter(|(_, call)| call.args.first().is_some_and(mutable)).collect();
     let afterwards: Vec<_> =
         calls.iter().map(|(_, call)| Arc::new(call.wanting(Want::Argument(0, None)))).collect();
@@ -303,7 +306,7 @@ fn first_arguments(probe: &mut Probe, accepted: &[Sample]) -> (Option<Vec<Value>
         calls.iter().map(|(_, call)| Arc::new(Call::new(Callee::Echo, vec![call.args[0].clone()]))).collect();
     let (mut states, mut changed, mut copies) = (Vec::new(), false, !calls.is_empty());
     for (((sample, _), before), after) in
-        calls.iter().zip(probe.runner.run(&beforehand)).zip(probe.runner.run(&afterwards))
+        calls.iter().zip(prober.runner.run(&beforehand)).zip(prober.runner.run(&afterwards))
     {
         let (Some(before), Some(after)) = (before.value().map(Value::content), after.value()) else {
             continue;
@@ -314,18 +317,18 @@ fn first_arguments(probe: &mut Probe, accepted: &[Sample]) -> (Option<Vec<Value>
     }
     (
         changed.then_some(states),
-        (copies || ["copy", "clone"].contains(&probe.target.name())) && probe.target.has_receiver(),
+        (copies || ["copy", "clone"].contains(&prober.target.name())) && prober.target.has_receiver(),
     )
 }
 
 /// Whether the same calls give the same results in another order, and in another worker.
-fn is_repeatable(probe: &mut Probe, accepted: &[Sample]) -> bool {
+fn is_repeatable(prober: &mut Prober, accepted: &[Sample]) -> bool {
     let twice = accepted.iter().take(24).rev().flat_map(|sample| [sample, sample]);
-    let calls: Vec<_> = twice.clone().map(|sample| Arc::new(probe.target.call(&sample.input))).collect();
-    if probe.target.scene.is_some() {
+    let calls: Vec<_> = twice.clone().map(|sample| Arc::new(prober.target.call(&sample.input))).collect();
+    if prober.target.scene.is_some() {
         let afterwards: Vec<_> =
             calls.iter().map(|call| Arc::new(call.wanting(Want::Argument(0, None)))).collect();
-        let scenes = probe.runner.run(&afterwards);
+        let scenes = prober.runner.run(&afterwards);
         if scenes
             .chunks(2)
             .any(|pair| pair[0].value().map(Value::content) != pair[1].value().map(Value::content))
@@ -333,8 +336,8 @@ fn is_repeatable(probe: &mut Probe, accepted: &[Sample]) -> bool {
             return false;
         }
     }
-    probe.runner.refresh();
-    let again = probe.runner.run(&calls);
+    prober.runner.refresh();
+    let again = prober.runner.run(&calls);
     twice.zip(again).all(|(sample, outcome)| {
         sample.outcome.value().map(Value::content) == outcome.value().map(Value::content)
     })

@@ -1,12 +1,12 @@
 //! What a spatial law can change, what it can look at, and how both are written.
 
 use crate::generate::Role;
-use crate::infer::form::{Change, Effect, Form};
+use crate::infer::law_builder::{Change, Effect, LawBuilder};
 use crate::law::Tolerance;
 use crate::names::words;
 use crate::print::{atom, fill, quote};
+use crate::profiling::Changed;
 use crate::space::Figure;
-use crate::study::Changed;
 use crate::ty::{Bounds, Type};
 
 const MAX_SLOTS: usize = 10;
@@ -61,8 +61,8 @@ pub struct Output {
     pub is_occasional: bool,
 }
 
-pub struct Cast<'a> {
-    pub form: &'a Form<'a>,
+pub struct SceneVariables<'a> {
+    pub builder: &'a LawBuilder<'a>,
     pub slots: Vec<Slot>,
     pub outputs: Vec<Output>,
 }
@@ -154,34 +154,35 @@ impl Output {
     }
 }
 
-impl<'a> Cast<'a> {
-    pub fn new(form: &'a Form<'a>) -> Self {
+impl<'a> SceneVariables<'a> {
+    pub fn new(builder: &'a LawBuilder<'a>) -> Self {
         let slot = |name: &str, text: String, param, ty: &Type, is_read| {
             let (kind, is_one) = kind_of(ty);
             Slot { name: name.into(), text, param, ty: ty.clone(), kind, is_one, is_read }
         };
-        let params = form.params().filter(|param| !form.target.params[*param].unused);
-        let params = params
-            .map(|param| slot(form.name(param), form.name(param).into(), Some(param), form.ty(param), true));
-        let parts = form.target.scene.iter().flatten().filter_map(|part| {
+        let params = builder.params().filter(|param| !builder.target.params[*param].unused);
+        let params = params.map(|param| {
+            slot(builder.name(param), builder.name(param).into(), Some(param), builder.ty(param), true)
+        });
+        let parts = builder.target.scene.iter().flatten().filter_map(|part| {
             Some(slot(
                 &part.path,
-                format!("{}.{}", form.name(0), part.path),
+                format!("{}.{}", builder.name(0), part.path),
                 None,
                 part.ty.as_ref()?,
                 part.read,
             ))
         });
         let slots: Vec<Slot> = params.chain(parts).filter(|slot| slot.kind != Kind::Other).collect();
-        let mut cast = Self { form, slots, outputs: vec![] };
-        cast.outputs = cast.outputs();
-        let matter: Vec<bool> = cast.slots.iter().map(|slot| cast.matters(slot)).collect();
-        cast.slots.iter_mut().zip(matter).for_each(|(slot, matters)| slot.is_read &= matters);
-        cast
+        let mut variables = Self { builder, slots, outputs: vec![] };
+        variables.outputs = variables.outputs();
+        let matter: Vec<bool> = variables.slots.iter().map(|slot| variables.matters(slot)).collect();
+        variables.slots.iter_mut().zip(matter).for_each(|(slot, matters)| slot.is_read &= matters);
+        variables
     }
 
     fn outputs(&self) -> Vec<Output> {
-        let (form, changes) = (self.form, &self.form.profile.influence.changes);
+        let (builder, changes) = (self.builder, &self.builder.profile.influence.changes);
         let output = |name: String, access: String, ty: &Type, path: Option<&str>| {
             let (kind, is_one) = kind_of(ty);
             let before = self
@@ -199,12 +200,12 @@ impl<'a> Cast<'a> {
                 is_occasional: false,
             }
         };
-        let returns = if form.profile.in_place && form.target.scene.is_some() {
+        let returns = if builder.profile.in_place && builder.target.scene.is_some() {
             &Type::None
         } else {
-            &form.profile.returns
+            &builder.profile.returns
         };
-        let result = if form.profile.in_place { "after({})" } else { "{}" };
+        let result = if builder.profile.in_place { "after({})" } else { "{}" };
         let mut all = match returns {
             Type::None => vec![],
             Type::Tuple(parts) => {
@@ -239,7 +240,7 @@ impl<'a> Cast<'a> {
 
     /// Whether changing the slot was seen to change the output.
     pub fn bears_on(&self, slot: &Slot, output: &Output) -> bool {
-        let mut links = self.form.profile.influence.links.iter().filter(|(input, _)| **input == slot.name);
+        let mut links = self.builder.profile.influence.links.iter().filter(|(input, _)| **input == slot.name);
         links.any(
             |(_, part)| if output.kind == Kind::Scene { !part.is_empty() } else { **part == output.path },
         )
@@ -256,7 +257,7 @@ impl<'a> Cast<'a> {
     }
 
     pub fn has_scene(&self) -> bool {
-        self.form.target.scene.is_some()
+        self.builder.target.scene.is_some()
     }
 
     /// `edits`, and `slot` given this value.
@@ -264,8 +265,10 @@ impl<'a> Cast<'a> {
         let edit = match slot.param {
             Some(param) => (param, value.to_owned()),
             None => {
-                let scene =
-                    edits.iter().rfind(|(param, _)| *param == 0).map_or(self.form.name(0), |(_, text)| text);
+                let scene = edits
+                    .iter()
+                    .rfind(|(param, _)| *param == 0)
+                    .map_or(self.builder.name(0), |(_, text)| text);
                 (0, format!("$put({scene}, {}, {value})", quote(&slot.name)))
             }
         };
@@ -275,12 +278,12 @@ impl<'a> Cast<'a> {
 
     /// The type and the name of one of the language's figures.
     pub fn figure(&self, name: &str) -> Option<(Type, String)> {
-        let path = self.form.world.catalog.prelude.get(name)?;
-        Some((Type::Object(path.clone()), self.form.path(path)))
+        let path = self.builder.world.catalog.prelude.get(name)?;
+        Some((Type::Object(path.clone()), self.builder.path(path)))
     }
 
     pub fn amount(&self, name: &str, min: f64, max: f64) -> (String, Type) {
-        (self.form.fresh(name), Type::Float(Bounds::new(min, max)))
+        (self.builder.fresh(name), Type::Float(Bounds::new(min, max)))
     }
 
     /// States each effect that the edits may have on each output that one of the `moved` slots bears on.
@@ -294,7 +297,7 @@ impl<'a> Cast<'a> {
         let telling = |output: &Output| {
             if moved.iter().any(|slot| self.bears_on(slot, output)) { effects(output) } else { vec![] }
         };
-        self.cross_calls(change, &self.form.call(edits), &self.form.call(&[]), &telling);
+        self.cross_calls(change, &self.builder.call(edits), &self.builder.call(&[]), &telling);
     }
 
     /// The same where all of them do, on the inputs where the source call changes that output. A part that is left alone follows any
@@ -309,7 +312,7 @@ impl<'a> Cast<'a> {
         let telling = |output: &Output| {
             if moved.iter().all(|slot| self.bears_on(slot, output)) { effects(output) } else { vec![] }
         };
-        self.state(change, &self.form.call(edits), &self.form.call(&[]), true, &telling);
+        self.state(change, &self.builder.call(edits), &self.builder.call(&[]), true, &telling);
     }
 
     pub fn cross_calls(
@@ -332,7 +335,7 @@ impl<'a> Cast<'a> {
     ) {
         for output in &self.outputs {
             let names =
-                format!("{} {}", output.name, if output.is_part { "" } else { self.form.target.name() });
+                format!("{} {}", output.name, if output.is_part { "" } else { self.builder.target.name() });
             let is_angle =
                 output.kind == Kind::Number && words(&names).iter().any(|word| Role::of(word) == Role::Angle);
             // A law about the whole scene covers its parts, and says nothing of what the call returns.
@@ -351,7 +354,7 @@ impl<'a> Cast<'a> {
                 {
                     change = change.when(format!("{} != {before}", output.of(right)));
                 }
-                self.form.emit(&change, &effect, &output.of(left), &output.of(right), &output.name, part);
+                self.builder.emit(&change, &effect, &output.of(left), &output.of(right), &output.name, part);
             }
         }
     }

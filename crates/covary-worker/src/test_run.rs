@@ -19,7 +19,7 @@ pub struct Allowance {
     pub seconds: f64,
 }
 
-pub struct Trial {
+pub struct TestRun {
     /// From `wait`. It is `None` if the time ran out.
     pub status: Option<i32>,
     /// The end of what it printed, on either stream.
@@ -29,7 +29,7 @@ pub struct Trial {
     pub activity: Activity,
 }
 
-impl Trial {
+impl TestRun {
     pub fn run(mut command: Command, mut policy: Policy, allowance: Allowance) -> io::Result<Self> {
         let (mut reader, writer) = io::pipe()?;
         command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);

@@ -13,13 +13,13 @@ use crate::runner::{Runner, Trace};
 const STEP_LIMIT: (u64, u64) = (100, 100_000);
 
 /// A runner whose code holds every mutant.
-pub trait Switchboard: Runner {
+pub trait MutantRunner: Runner {
     /// Starts afresh on a mutant and its site, or on the original. A call that takes more than `steps` turns of
     /// loops is stopped. The error is how loading the mutant failed.
     fn choose(&mut self, mutant: Option<(usize, usize)>, steps: u64) -> Result<(), Outcome>;
 
     /// Like `run` on the original, and says what each call reached.
-    fn survey(&mut self, calls: &[Arc<Call>]) -> Vec<(Outcome, Trace)>;
+    fn run_noting_reach(&mut self, calls: &[Arc<Call>]) -> Vec<(Outcome, Trace)>;
 
     /// The sites that loading the code has reached, in order of number.
     fn loaded(&mut self) -> Vec<usize>;
@@ -30,7 +30,7 @@ pub trait Switchboard: Runner {
 
 /// Calls on the original code, and which mutants each could meet.
 #[derive(Default)]
-pub(super) struct Recording {
+pub(super) struct OriginalCalls {
     pub calls: Vec<(Arc<Call>, Outcome)>,
     pub numbers: FxHashMap<Arc<Call>, usize>,
     by_site: BTreeMap<usize, Vec<usize>>,
@@ -41,8 +41,8 @@ pub(super) struct Recording {
     steps: u64,
 }
 
-impl Recording {
-    pub fn add(&mut self, calls: &[Arc<Call>], board: &mut dyn Switchboard) -> Vec<Outcome> {
+impl OriginalCalls {
+    pub fn add(&mut self, calls: &[Arc<Call>], mutant_runner: &mut dyn MutantRunner) -> Vec<Outcome> {
         let mut fresh = Vec::new();
         for call in calls {
             let next = self.numbers.len();
@@ -50,7 +50,7 @@ impl Recording {
                 fresh.push(call.clone());
             }
         }
-        for (call, (outcome, reach)) in fresh.iter().zip(board.survey(&fresh)) {
+        for (call, (outcome, reach)) in fresh.iter().zip(mutant_runner.run_noting_reach(&fresh)) {
             reach.sites.iter().for_each(|site| self.by_site.entry(*site).or_default().push(self.calls.len()));
             self.units.extend(reach.units);
             self.steps = self.steps.max(reach.steps);
@@ -60,15 +60,15 @@ impl Recording {
     }
 
     /// A site that a call reaches once and not again has had its result kept for later calls.
-    pub fn close(&mut self, board: &mut dyn Switchboard) {
+    pub fn close(&mut self, mutant_runner: &mut dyn MutantRunner) {
         let firsts: BTreeSet<usize> = self.by_site.values().map(|calls| calls[0]).collect();
-        let again =
-            board.survey(&firsts.iter().map(|number| self.calls[*number].0.clone()).collect::<Vec<_>>());
+        let again = mutant_runner
+            .run_noting_reach(&firsts.iter().map(|number| self.calls[*number].0.clone()).collect::<Vec<_>>());
         let again: BTreeMap<usize, Trace> =
             firsts.into_iter().zip(again.into_iter().map(|(_, reach)| reach)).collect();
         let kept = self.by_site.iter().filter(|(site, calls)| !again[&calls[0]].sites.contains(site));
         self.lasting = kept.map(|(site, _)| *site).collect();
-        self.loaded = board.loaded();
+        self.loaded = mutant_runner.loaded();
     }
 
     pub fn is_loaded(&self, site: usize) -> bool {
@@ -90,9 +90,10 @@ impl Recording {
         &self,
         inventory: &Inventory,
         mutant: usize,
-        board: &mut dyn Switchboard,
+        mutant_runner: &mut dyn MutantRunner,
     ) -> Result<(), Outcome> {
-        board.choose(Some((mutant, inventory.mutants[mutant].site)), self.steps * STEP_LIMIT.0 + STEP_LIMIT.1)
+        mutant_runner
+            .choose(Some((mutant, inventory.mutants[mutant].site)), self.steps * STEP_LIMIT.0 + STEP_LIMIT.1)
     }
 }
 

@@ -18,11 +18,11 @@ from collections.abc import Callable
 from importlib.util import find_spec
 from typing import NoReturn
 
-from . import children, failure, offspring
+from . import children, failure, subprocess_hook
 from .attempt import Attempt
-from .board import BEAT, ENDLESS, NO_MUTANT, PATIENCE, POSITION, Board, Instrumented, marked
 from .channel import Channel
 from .encode import Json
+from .flags import BEAT, ENDLESS, NO_MUTANT, PATIENCE, POSITION, Instrumented, MutantFlags, marked
 from .framework import Framework, Test, in_order
 from .job import Job
 from .mirror import Mirror
@@ -32,7 +32,7 @@ from .state import State
 from .watch import Watch
 
 
-class Lane:
+class TestWorker:
     def __init__(self, config: Json) -> None:
         self.config, home = config, os.getcwd()
         original = folder = config["folder"]
@@ -44,10 +44,10 @@ class Lane:
         self.project = Project(folder, [_moved(root, original, folder) for root in config["roots"]])
         files = {os.path.join(top, path): code for top in (original, folder) for path, code in config["compiled"]}
         self.instrumented = Instrumented(files)
-        layout = (config["sites"], config["units"], os.path.join(home, "board"))
-        self.board = Board(*layout)
+        layout = (config["sites"], config["units"], os.path.join(home, "flags"))
+        self.flags = MutantFlags(*layout)
         self.watch = Watch(self.channel.send)
-        offspring.invite(os.path.join(home, "hook"), layout, self.instrumented, self.project.roots)
+        subprocess_hook.invite(os.path.join(home, "hook"), layout, self.instrumented, self.project.roots)
         os.chdir(folder)
         self.request: Json = None
         #: In a fork, what it is to do.
@@ -71,8 +71,8 @@ class Lane:
 
         self.watch.noting = "collect" in self.request
         self.watch.install()
-        self.board.record()
-        self.board.on_first_hit = self._reached
+        self.flags.record()
+        self.flags.on_first_hit = self._reached
         self.project.activate()
         self.instrumented.install()
         # As `python -m pytest` would, so that tests can import their own helpers.
@@ -108,10 +108,10 @@ class Lane:
     def _reached(self, site: int) -> None:
         self.passed.append(site)
         if self.request.get("fork_at") == site:
-            hits = self.board.hits.tobytes()
+            hits = self.flags.hits.tobytes()
             if not self._serve(lambda request: request.get("fork_at") == site):
-                self.board.record()
-                self.board.hits[:] = hits
+                self.flags.record()
+                self.flags.hits[:] = hits
                 if self.request.get("fork_at") in self.passed:
                     self._give_up("passed")
 
@@ -126,7 +126,7 @@ class Lane:
         return bool(self.project.own_file(filename))
 
     def collected(self, tests: list[Test]) -> NoReturn:
-        self.board.on_first_hit = None
+        self.flags.on_first_hit = None
         self.framework.prepare()
         if self.job is None:
             failure.prepare({test.file for test in tests})
@@ -151,8 +151,8 @@ class Lane:
                 "tests": [[t.name, t.group, self.project.own_file(t.file or "<")[inside:], t.function] for t in tests],
                 "broken": self.broken,
                 "sites": self.passed,
-                "steps": self.board.steps,
-                "units": marked(self.board.seen),
+                "steps": self.flags.steps,
+                "units": marked(self.flags.seen),
             }
         )
 
@@ -161,38 +161,38 @@ class Lane:
         os._exit(0)
 
     def _serve(self, is_for_here: Callable[[Json], bool]) -> bool:
-        """Forks for each request that is for this moment. It returns true in a fork, and false in the lane."""
+        """Forks for each request that is for this moment. It returns true in a fork, and false in the test worker."""
         if not is_for_here(self.request):
             return False
         if children.has_threads():
             self._give_up("threads")
-        spared, header, folder = children.own_children(), self.board.header, os.getcwd()
+        spared, header, folder = children.own_children(), self.flags.header, os.getcwd()
         for mirror in self.mirrors:
             mirror.mark()
         gc.freeze()
         while is_for_here(self.request):
-            self.board.clear()
+            self.flags.clear()
             header[POSITION], header[ENDLESS], header[PATIENCE] = -1, 0, self.config["start_patience"]
             header[BEAT] += 1
             child = os.fork()
             if child == 0:
-                self.board.on_first_hit = None
+                self.flags.on_first_hit = None
                 kind = Observation if "observe" in self.request else Attempt
-                self.job = kind(self.request, self.config, self.channel, self.board, self.watch, self.project)
+                self.job = kind(self.request, self.config, self.channel, self.flags, self.watch, self.project)
                 self.wanted = self.job.groups()
                 return True
-            status = children.wait_for(child, self.board)
+            status = children.wait_for(child, self.flags)
             children.end_children(spared)
             for mirror in self.mirrors:
                 mirror.restore()
             # The folder may have been removed and made again.
             os.chdir(folder)
-            entered = marked(self.board.seen)
+            entered = marked(self.flags.seen)
             before, self.cpu_seconds = self.cpu_seconds, sum(os.times()[:4])
             ending = {"ended": status, "at": header[POSITION], "endless": header[ENDLESS], "units": entered}
             self.channel.send({**ending, "cpu": self.cpu_seconds - before})
             self.request = self.channel.receive()
-        self.board.switch(NO_MUTANT, 0)
+        self.flags.switch(NO_MUTANT, 0)
         return False
 
 

@@ -7,51 +7,53 @@ use covary_core::mutation::{Failure, FailureKind, Job, Ran, Suite, Test, TestRun
 use covary_guard::{Footprint, explain};
 use covary_worker::Allowance;
 
-use super::Track;
+use super::SuiteContext;
 use super::baseline::{QUICK_SECONDS, merge};
-use super::bench::{Bench, Outcome, add_to_footprint, fault};
-use super::board::Switches;
+use super::flags::Switches;
 use super::programs::Case;
+use super::sandbox::{CaseResult, TestSandbox, add_to_footprint, fault};
 
-pub struct Lane<'a> {
-    track: Track<'a>,
+pub struct TestWorker<'a> {
+    context: SuiteContext<'a>,
     suite: &'a Suite,
     cases: HashMap<&'a str, &'a Case>,
     slowest: f64,
-    bench: Result<Bench<'a>, String>,
+    sandbox: Result<TestSandbox<'a>, String>,
 }
 
-impl<'a> Lane<'a> {
-    pub fn new(track: &Track<'a>, suite: &'a Suite) -> Self {
+impl<'a> TestWorker<'a> {
+    pub fn new(context: &SuiteContext<'a>, suite: &'a Suite) -> Self {
         Self {
-            track: *track,
+            context: *context,
             suite,
-            cases: track.programs.cases.iter().map(|case| (case.name.as_str(), case)).collect(),
+            cases: context.programs.cases.iter().map(|case| (case.name.as_str(), case)).collect(),
             slowest: suite.usable().map(|test| suite.tests[test].seconds).fold(0.0, f64::max),
-            bench: Bench::new(*track),
+            sandbox: TestSandbox::new(*context),
         }
     }
 
     /// Adds what its runs have used since this was last asked.
     pub fn add_usage_to(&self, footprint: &mut Footprint) {
-        self.bench.iter().for_each(|bench| add_to_footprint(&bench.take_activity(), &self.track, footprint));
+        self.sandbox
+            .iter()
+            .for_each(|sandbox| add_to_footprint(&sandbox.take_activity(), &self.context, footprint));
     }
 
-    fn once(&self, test: &Test, case: &Case, switches: Switches) -> Result<Outcome, String> {
+    fn once(&self, test: &Test, case: &Case, switches: Switches) -> Result<CaseResult, String> {
         let switches =
             Switches { limit: Some(test.steps.saturating_mul(100).saturating_add(200_000)), ..switches };
         let cpu_seconds = 0.5 + 10.0 * test.seconds + 2.0 * self.slowest;
-        let (bench, allowance) =
-            (self.bench.as_ref()?, Allowance { cpu_seconds, seconds: cpu_seconds + 4.0 });
-        let outcome = bench.run(case, switches, allowance, test.exclusive)?;
-        if outcome.is_cramped() && outcome.failure.is_some() && !test.exclusive {
-            bench.run(case, switches, allowance, true)
+        let (sandbox, allowance) =
+            (self.sandbox.as_ref()?, Allowance { cpu_seconds, seconds: cpu_seconds + 4.0 });
+        let outcome = sandbox.run(case, switches, allowance, test.exclusive)?;
+        if outcome.was_hindered() && outcome.failure.is_some() && !test.exclusive {
+            sandbox.run(case, switches, allowance, true)
         } else {
             Ok(outcome)
         }
     }
 
-    /// How the test fails on the original, if it ever does. All lanes share the answer.
+    /// How the test fails on the original, if it ever does. All workers share the answer.
     fn unsteadiness(&self, test: &Test, case: &Case) -> Result<Option<Failure>, String> {
         let mut record = case.record.lock().unwrap_or_else(PoisonError::into_inner);
         // The baseline saw it pass once.
@@ -71,10 +73,10 @@ impl<'a> Lane<'a> {
         if job.mutant.is_none() && job.canary.is_none() {
             return self.unsteadiness(test, case);
         }
-        let mutant = job.mutant.map(|mutant| self.track.numbers[mutant]);
+        let mutant = job.mutant.map(|mutant| self.context.numbers[mutant]);
         let switches = Switches { mutant, canary: job.canary.map(|site| site as u32), limit: None };
         let outcome = self.once(test, case, switches)?;
-        merge(units, self.bench.as_ref()?.board.units(self.track.inventory.units.len()).map_err(fault)?);
+        merge(units, self.sandbox.as_ref()?.flags.units(self.context.inventory.units.len()).map_err(fault)?);
         let Some(mut failure) = outcome.failure else { return Ok(None) };
         let refusals = outcome.refusals.iter().filter(|refusal| !refusal.is_minor()).cloned().collect();
         if let Some(cause) = explain(&refusals).filter(|cause| test.hindrance.as_ref() != Some(cause)) {
@@ -91,7 +93,7 @@ impl<'a> Lane<'a> {
     }
 }
 
-impl TestRunner for Lane<'_> {
+impl TestRunner for TestWorker<'_> {
     fn run(&mut self, job: &Job) -> Result<Ran, String> {
         let mut ran = Ran::default();
         for (position, test) in job.tests.iter().enumerate() {

@@ -1,6 +1,6 @@
 //! Narrows a domain just enough that the target accepts a fair share of it, and none of it is ruinous.
 
-use super::probe::{Probe, Sample, share};
+use super::prober::{Prober, Sample, share};
 use super::search::fitting;
 use crate::domain::Domain;
 use crate::generate::Role;
@@ -17,33 +17,33 @@ const MAX_CHOICES: usize = 40;
 /// With more words than this, a required parameter is taken to be open text with a vocabulary.
 const FEW_WORDS: usize = 8;
 
-pub fn refine(probe: &mut Probe, domain: &mut Domain) {
+pub fn refine(prober: &mut Prober, domain: &mut Domain) {
     let open: Vec<usize> = (0..domain.types.len())
         .filter(|param| !domain.stated[*param] && domain.types[*param].is_some())
         .collect();
-    if probe.target.builds().is_some() {
-        open.iter().for_each(|param| tame_option(probe.target, domain, *param));
+    if prober.target.builds().is_some() {
+        open.iter().for_each(|param| tame_option(prober.target, domain, *param));
     }
-    let bases = bases(probe, domain);
+    let bases = bases(prober, domain);
     if let Some(base) = bases.first() {
         for &param in &open {
-            cap_numbers(probe, domain, param, &bases, false);
-            prune_alternatives(probe, domain, param, &bases);
-            find_choices(probe, domain, param, base);
+            cap_numbers(prober, domain, param, &bases, false);
+            prune_alternatives(prober, domain, param, &bases);
+            find_choices(prober, domain, param, base);
         }
     }
-    domain.examples = fitting(probe, domain, &domain.types);
+    domain.examples = fitting(prober, domain, &domain.types);
     for _ in 0..open.len() + 1 {
-        let current = quality(probe, domain, None);
+        let current = quality(prober, domain, None);
         if current >= FAIR_SHARE {
             break;
         }
         let mut best: Option<(Domain, f64)> = None;
-        for types in narrowings(probe, domain, &open, &bases) {
-            let narrowed = Domain { examples: fitting(probe, domain, &types), types, ..domain.clone() };
+        for types in narrowings(prober, domain, &open, &bases) {
+            let narrowed = Domain { examples: fitting(prober, domain, &types), types, ..domain.clone() };
             let gain = if current < 0.0 { 0.0 } else { current * 1.4 + 0.03 };
             let bar = best.as_ref().map_or(gain, |(_, best)| best * 1.25);
-            let found = quality(probe, &narrowed, Some(bar));
+            let found = quality(prober, &narrowed, Some(bar));
             if found > bar {
                 best = Some((narrowed, found));
             }
@@ -95,23 +95,23 @@ pub fn keep_plausible(target: &Target, domain: &mut Domain) {
 }
 
 /// Bounds only the numbers with which the work is seen to grow.
-pub fn bound_sizes(probe: &mut Probe, domain: &mut Domain) {
+pub fn bound_sizes(prober: &mut Prober, domain: &mut Domain) {
     let is_open = |param: &usize| {
         !domain.stated[*param]
             && domain.types[*param].as_ref().is_some_and(|ty| ty.mentions(&Type::is_number))
     };
     let open: Vec<usize> = (0..domain.types.len()).filter(is_open).collect();
-    let bases = if open.is_empty() { vec![] } else { bases(probe, domain) };
-    open.into_iter().for_each(|param| cap_numbers(probe, domain, param, &bases, true));
+    let bases = if open.is_empty() { vec![] } else { bases(prober, domain) };
+    open.into_iter().for_each(|param| cap_numbers(prober, domain, param, &bases, true));
 }
 
 /// A few inputs on which the target returns, those that run the most code first.
-fn bases(probe: &mut Probe, domain: &Domain) -> Vec<Input> {
+fn bases(prober: &mut Prober, domain: &Domain) -> Vec<Input> {
     let gentle = |bounds| domain.types.iter().map(|ty| ty.as_ref().map(|ty| ty.bounded(bounds))).collect();
-    let mut samples = probe.run(domain.examples.iter().take(12).cloned().collect());
+    let mut samples = prober.run(domain.examples.iter().take(12).cloned().collect());
     for bounds in [Bounds::new(0.1, 6.0), Bounds::new(-100.0, 100.0)] {
         if samples.iter().filter(|sample| sample.returned()).count() < 6 {
-            samples.extend(probe.sample(
+            samples.extend(prober.sample(
                 &Domain { types: gentle(bounds), ..domain.clone() },
                 Stream::Probe,
                 24,
@@ -126,11 +126,11 @@ fn bases(probe: &mut Probe, domain: &Domain) -> Vec<Input> {
 
 /// The share of inputs accepted, or a negative number if any is ruinous. Ruin is not searched for where the
 /// share does not pass `bar`.
-fn quality(probe: &mut Probe, domain: &Domain, bar: Option<f64>) -> f64 {
-    let mut samples = probe.sample(domain, Stream::Probe, 64);
+fn quality(prober: &mut Prober, domain: &Domain, bar: Option<f64>) -> f64 {
+    let mut samples = prober.sample(domain, Stream::Probe, 64);
     let accepted = share(&samples, Sample::returned);
     if bar.is_none_or(|bar| accepted > bar) && !samples.iter().any(|sample| sample.outcome.is_costly()) {
-        samples.extend(probe.sample(domain, Stream::Attack(u8::MAX), 40));
+        samples.extend(prober.sample(domain, Stream::Attack(u8::MAX), 40));
     }
     let heavy = share(&samples, Sample::is_heavy);
     let ruinous = samples.iter().any(|sample| sample.is_heavy() && !sample.returned());
@@ -138,11 +138,11 @@ fn quality(probe: &mut Probe, domain: &Domain, bar: Option<f64>) -> f64 {
 }
 
 /// With `only_growth`, a call that is suddenly ruinous sets no bound: it may be a fault that a law should meet.
-fn cap_numbers(probe: &mut Probe, domain: &mut Domain, param: usize, bases: &[Input], only_growth: bool) {
+fn cap_numbers(prober: &mut Prober, domain: &mut Domain, param: usize, bases: &[Input], only_growth: bool) {
     let Some(ty) = domain.types[param].clone().filter(|ty| ty.mentions(&Type::is_number)) else { return };
-    let pool = probe.pool(domain, Stream::Probe);
+    let pool = prober.pool(domain, Stream::Probe);
     let has_large_threshold =
-        probe.target.literals.numbers.iter().any(|number| number.as_f64().is_some_and(|x| x.abs() >= 1e5));
+        prober.target.literals.numbers.iter().any(|number| number.as_f64().is_some_and(|x| x.abs() >= 1e5));
     let mut limits = [None, None];
     for (limit, sign) in limits.iter_mut().zip([1.0, -1.0]) {
         let mut costs: Vec<u64> = Vec::new();
@@ -157,7 +157,7 @@ fn cap_numbers(probe: &mut Probe, domain: &mut Domain, param: usize, bases: &[In
                 .collect();
             let mut cost = 0;
             let stopped = bases.iter().find_map(|base| {
-                probe
+                prober
                     .substitute(base, param, values.clone())
                     .into_iter()
                     .inspect(|sample| cost = cost.max(sample.trace.steps))
@@ -183,9 +183,9 @@ fn cap_numbers(probe: &mut Probe, domain: &mut Domain, param: usize, bases: &[In
 }
 
 /// Drops the members of a union that the target never accepts.
-fn prune_alternatives(probe: &mut Probe, domain: &mut Domain, param: usize, bases: &[Input]) {
+fn prune_alternatives(prober: &mut Prober, domain: &mut Domain, param: usize, bases: &[Input]) {
     let Some(Type::Union(members)) = domain.types[param].clone() else { return };
-    let (pool, catalog) = (probe.pool(domain, Stream::Probe), probe.world.catalog);
+    let (pool, catalog) = (prober.pool(domain, Stream::Probe), prober.world.catalog);
     let accepted = members.iter().filter(|member| {
         let in_examples = domain
             .examples
@@ -194,7 +194,7 @@ fn prune_alternatives(probe: &mut Probe, domain: &mut Domain, param: usize, base
             .any(|value| member.admits(value, Fit::Drawn, catalog));
         in_examples
             || bases.iter().any(|base| {
-                probe
+                prober
                     .substitute(base, param, (0..10).filter_map(|number| pool.value(member, None, number)))
                     .iter()
                     .any(Sample::returned)
@@ -207,7 +207,7 @@ fn prune_alternatives(probe: &mut Probe, domain: &mut Domain, param: usize, base
 }
 
 /// Where text must be one of a few words, finds them among the examples and the source's own strings.
-fn find_choices(probe: &mut Probe, domain: &mut Domain, param: usize, base: &Input) {
+fn find_choices(prober: &mut Prober, domain: &mut Domain, param: usize, base: &Input) {
     let Some(ty) = domain.types[param].clone() else { return };
     let wrap = |text: Value| match ty
         .alternatives()
@@ -217,15 +217,15 @@ fn find_choices(probe: &mut Probe, domain: &mut Domain, param: usize, base: &Inp
         Some(Type::Seq(container, ..)) => Some(container.holding([text])),
         found => found.filter(|member| **member == Type::STR).map(|_| text),
     };
-    let accepted = |probe: &mut Probe, texts: Vec<Value>| -> Vec<Value> {
-        let samples = probe.substitute(base, param, texts.iter().cloned().filter_map(wrap));
+    let accepted = |prober: &mut Prober, texts: Vec<Value>| -> Vec<Value> {
+        let samples = prober.substitute(base, param, texts.iter().cloned().filter_map(wrap));
         texts.into_iter().zip(samples).filter(|(_, sample)| sample.returned()).map(|(text, _)| text).collect()
     };
     let arbitrary = ["a", "word", "Two words", "7", "x_1", "qz"].map(Value::str).to_vec();
-    if wrap(Value::None).is_none() || accepted(probe, arbitrary).len() > 1 {
+    if wrap(Value::None).is_none() || accepted(prober, arbitrary).len() > 1 {
         return;
     }
-    let spec = &probe.target.params[param];
+    let spec = &prober.target.params[param];
     let mut known: Vec<Value> = Vec::new();
     let mut note = |value: &Value| {
         known.extend(Some(value.clone()).filter(|value| value.as_str().is_some() && !known.contains(value)))
@@ -234,9 +234,9 @@ fn find_choices(probe: &mut Probe, domain: &mut Domain, param: usize, base: &Inp
         .iter()
         .chain(domain.examples.iter().filter_map(|example| example[param].as_ref()))
         .for_each(|value| value.walk(&mut note));
-    probe.target.literals.texts.iter().take(120).for_each(|text| note(&Value::Str(text.clone())));
-    let words = accepted(probe, known);
-    let pool = probe.pool(domain, Stream::Probe);
+    prober.target.literals.texts.iter().take(120).for_each(|text| note(&Value::Str(text.clone())));
+    let words = accepted(prober, known);
+    let pool = prober.pool(domain, Stream::Probe);
     let varied = words
         .iter()
         .cycle()
@@ -249,7 +249,7 @@ fn find_choices(probe: &mut Probe, domain: &mut Domain, param: usize, base: &Inp
         })
     };
     let sampled = (100..160).filter_map(|number| pool.value(&Type::STR, None, number));
-    let has_structure = accepted(probe, varied.chain(sampled).filter(is_new).collect()).len() > 3;
+    let has_structure = accepted(prober, varied.chain(sampled).filter(is_new).collect()).len() > 3;
     if has_structure && !spec.optional {
         let found = words
             .into_iter()
@@ -275,7 +275,7 @@ fn find_choices(probe: &mut Probe, domain: &mut Domain, param: usize, base: &Inp
 type Narrowing<'a> = Box<dyn Fn(usize, &Type) -> Option<Type> + 'a>;
 
 /// Narrower sets of types, mildest first.
-fn narrowings(probe: &Probe, domain: &Domain, open: &[usize], bases: &[Input]) -> Vec<Vec<Option<Type>>> {
+fn narrowings(prober: &Prober, domain: &Domain, open: &[usize], bases: &[Input]) -> Vec<Vec<Option<Type>>> {
     let ranges = [
         Bounds::from(0.0),
         Bounds::from(0.001),
@@ -312,7 +312,7 @@ fn narrowings(probe: &Probe, domain: &Domain, open: &[usize], bases: &[Input]) -
     changes.push(Box::new(|_, ty| ty.alternatives().first().cloned()));
     changes.push(Box::new(|param, ty| {
         Some(ty.clone()).filter(|_| {
-            !probe.target.params[param].optional || probe.target.params[param].passing == Passing::Variadic
+            !prober.target.params[param].optional || prober.target.params[param].passing == Passing::Variadic
         })
     }));
 
@@ -331,7 +331,7 @@ fn narrowings(probe: &Probe, domain: &Domain, open: &[usize], bases: &[Input]) -
             .take(FEW_WORDS)
             .cloned()
             .collect::<Vec<_>>();
-        Some(if known.is_empty() || param > 0 || !probe.target.has_receiver() {
+        Some(if known.is_empty() || param > 0 || !prober.target.has_receiver() {
             ty.clone()
         } else {
             Type::Choice(known)

@@ -22,7 +22,7 @@ use crate::usage::Usage;
 
 const NO_MUTANT: i64 = -1;
 const CANARY: i64 = -2;
-/// The lane times each test itself. This is for a lane that hangs while it loads them.
+/// The test worker times each test itself. This is for a test worker that hangs while it loads them.
 const PATIENCE: Duration = Duration::from_secs(3600);
 const LOAD_PATIENCE: Duration = Duration::from_secs(600);
 /// A test may take this many times its CPU seconds and its turns of loops on the original, and this much more.
@@ -38,7 +38,7 @@ pub struct Habits {
 
 /// How a suite is run.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Manner {
+pub struct SuiteOptions {
     pub unittest: bool,
     /// Whether it runs in a scratch copy of the project, since it writes there.
     pub copy: bool,
@@ -53,30 +53,30 @@ pub struct Manner {
     pub start_steps: u64,
 }
 
-/// What every lane of a run shares.
+/// What every test worker of a run shares.
 #[derive(Clone, Copy)]
-pub struct Track<'a> {
+pub struct SuiteContext<'a> {
     pub runtime: &'a Runtime,
     pub files: &'a Files,
     pub inventory: &'a Inventory,
     pub schemata: &'a Schemata,
-    /// Each lane gets a folder in here. It lies outside the project, as a test's temporary files would.
+    /// Each test worker gets a folder in here. It lies outside the project, as a test's temporary files would.
     pub scratch: &'a Path,
     pub permissions: &'a Permissions,
     /// The user's own, for pytest.
     pub arguments: &'a [String],
 }
 
-pub struct Lanes<'a> {
-    track: Track<'a>,
-    manner: &'a Manner,
+pub struct TestWorkers<'a> {
+    context: SuiteContext<'a>,
+    options: &'a SuiteOptions,
     config: Json,
     /// Set once the suite is known to start threads as it loads, which a fork would lose.
     from_start: AtomicBool,
 }
 
-impl<'a> Lanes<'a> {
-    pub fn new(track: Track<'a>, manner: &'a Manner, suite: &Suite) -> Self {
+impl<'a> TestWorkers<'a> {
+    pub fn new(context: SuiteContext<'a>, options: &'a SuiteOptions, suite: &Suite) -> Self {
         // Whatever the tests share is set up by the first to run, which may be any of them.
         let slowest = suite.tests.iter().map(|test| test.seconds).fold(0.0, f64::max);
         let longest = suite.tests.iter().map(|test| test.steps).max().unwrap_or(0);
@@ -105,32 +105,32 @@ impl<'a> Lanes<'a> {
         });
         let mut config = json!({
             "tests": tests.collect::<Json>(),
-            "test_files": track.files.tests.iter().chain(track.files.unittest_files()).collect::<BTreeSet<_>>(),
-            "pytest": !manner.unittest,
-            "needs_pytest": needs_pytest(track),
-            "arguments": track.arguments,
+            "test_files": context.files.tests.iter().chain(context.files.unittest_files()).collect::<BTreeSet<_>>(),
+            "pytest": !options.unittest,
+            "needs_pytest": needs_pytest(context),
+            "arguments": context.arguments,
             "order": Vec::from_iter(suite.tests.iter().map(|test| &test.name)),
-            "shared": Vec::from_iter(track.permissions.write.iter().map(|folder| folder.to_string_lossy())),
-            "broken": manner.broken,
-            "modules": manner.habits.modules,
-            "patterns": manner.habits.patterns,
-            "start_limits": limits(manner.start_seconds, manner.start_steps),
+            "shared": Vec::from_iter(context.permissions.write.iter().map(|folder| folder.to_string_lossy())),
+            "broken": options.broken,
+            "modules": options.habits.modules,
+            "patterns": options.habits.patterns,
+            "start_limits": limits(options.start_seconds, options.start_steps),
             "start_patience": LOAD_PATIENCE.as_secs(),
         });
-        track
+        context
             .schemata
             .config
             .as_object()
             .into_iter()
             .flatten()
             .for_each(|(key, value)| config[key] = value.clone());
-        Self { track, manner, config, from_start: AtomicBool::new(false) }
+        Self { context, options, config, from_start: AtomicBool::new(false) }
     }
 
-    pub fn lane(&self) -> Lane<'_> {
-        Lane {
-            lanes: self,
-            copy: self.manner.copy,
+    pub fn worker(&self) -> TestWorker<'_> {
+        TestWorker {
+            workers: self,
+            copy: self.options.copy,
             in_copy: None,
             process: None,
             is_shared: false,
@@ -144,12 +144,12 @@ impl<'a> Lanes<'a> {
     }
 
     fn start(&self, copy: bool) -> std::io::Result<SuiteProcess> {
-        let (runtime, mut config) = (self.track.runtime, self.config.clone());
+        let (runtime, mut config) = (self.context.runtime, self.config.clone());
         config["copy"] = copy.into();
         config["from_start"] = self.from_start.load(Ordering::Relaxed).into();
         let mut command = Command::new(&runtime.interpreter.executable);
-        command.args(runtime.arguments("lane", config)?);
-        SuiteProcess::start(command, self.track.scratch, self.track.permissions, |command, policy| {
+        command.args(runtime.arguments("tests", config)?);
+        SuiteProcess::start(command, self.context.scratch, self.context.permissions, |command, policy| {
             let folder = &policy.own[0];
             let mut env: Vec<(&str, OsString)> = vec![
                 ("PYTHONDONTWRITEBYTECODE", "1".into()),
@@ -170,19 +170,20 @@ impl<'a> Lanes<'a> {
             let scratch_copy = folder.join("copy").join(runtime.folder.file_name().unwrap_or_default());
             policy.copy = copy.then(|| (scratch_copy, runtime.folder.clone()));
             // A run without mutants has no verdict to keep.
-            policy.notes_lookups = self.track.inventory.sites > 0;
+            policy.notes_lookups = self.context.inventory.sites > 0;
         })
     }
 }
 
 /// Why the tests must not be run without pytest, if they must not.
-fn needs_pytest(track: Track) -> Option<String> {
-    let selecting = if track.arguments.is_empty() { track.files.selecting_file()? } else { "the command" };
-    let python = track.runtime.interpreter.executable.display();
+fn needs_pytest(context: SuiteContext) -> Option<String> {
+    let selecting =
+        if context.arguments.is_empty() { context.files.selecting_file()? } else { "the command" };
+    let python = context.runtime.interpreter.executable.display();
     Some(format!("{selecting} tells pytest which tests to run, and {python} has no pytest"))
 }
 
-/// What a lane needs while it runs the tests on the original code.
+/// What a test worker needs while it runs the tests on the original code.
 #[derive(Default)]
 pub(crate) struct FirstRun {
     /// The tests' names, once they are known.
@@ -193,11 +194,11 @@ pub(crate) struct FirstRun {
     pub deadline: Option<Instant>,
 }
 
-pub struct Lane<'a> {
-    lanes: &'a Lanes<'a>,
+pub struct TestWorker<'a> {
+    workers: &'a TestWorkers<'a>,
     copy: bool,
     /// For a mutant that writes where the original does not, or that has to be written into its file.
-    in_copy: Option<Box<Lane<'a>>>,
+    in_copy: Option<Box<TestWorker<'a>>>,
     process: Option<SuiteProcess>,
     /// Whether the last job's fork is waiting for the next. It either confirms a kill and goes on waiting, or ends.
     is_shared: bool,
@@ -212,17 +213,18 @@ pub struct Lane<'a> {
     pub cpu_seconds: f64,
 }
 
-impl Lane<'_> {
+impl TestWorker<'_> {
     /// Adds what its runs have used since this was last asked.
     pub fn add_usage_to(&mut self, footprint: &mut Footprint) {
-        std::mem::take(&mut self.usage).add_to(footprint, &self.lanes.track);
+        std::mem::take(&mut self.usage).add_to(footprint, &self.workers.context);
     }
 
     fn run_in_copy(&mut self, job: &Job) -> Result<Ran, String> {
-        let lanes = self.lanes;
-        let lane = self.in_copy.get_or_insert_with(|| Box::new(Lane { copy: true, ..lanes.lane() }));
-        let ran = lane.run(job);
-        self.usage.add(std::mem::take(&mut lane.usage));
+        let workers = self.workers;
+        let worker =
+            self.in_copy.get_or_insert_with(|| Box::new(TestWorker { copy: true, ..workers.worker() }));
+        let ran = worker.run(job);
+        self.usage.add(std::mem::take(&mut worker.usage));
         ran
     }
 
@@ -237,17 +239,17 @@ impl Lane<'_> {
     /// Whether the tests have tried to write in the project, which they could in a copy of it.
     pub(crate) fn wants_copy(&self) -> bool {
         let mut refusals = self.activity.refusals.iter().chain(&self.usage.activity.refusals);
-        !self.copy && refusals.any(|refusal| refusal.writes_in(&self.lanes.track.files.folder))
+        !self.copy && refusals.any(|refusal| refusal.writes_in(&self.workers.context.files.folder))
     }
 
-    /// The answers to a request, up to the one that has the key `last`. That one is missing if the lane died.
+    /// The answers to a request, up to the one that has the key `last`. That one is missing if the test worker died.
     pub(crate) fn ask(&mut self, request: &Json, last: &str) -> Result<Vec<Json>, String> {
         for _ in 0..3 {
             let is_new = self.process.is_none();
             if is_new {
                 self.original_states.clear();
             }
-            let started = self.process.take().map_or_else(|| self.lanes.start(self.copy), Ok);
+            let started = self.process.take().map_or_else(|| self.workers.start(self.copy), Ok);
             let mut process = started.map_err(|error| format!("the tests did not start: {error}"))?;
             self.is_shared = false;
             let answers = if process.send(request) { self.listen(&mut process, last)? } else { vec![] };
@@ -257,7 +259,7 @@ impl Lane<'_> {
             }
             match answers.last().map(|answer| (answer["restart"].as_str(), answer["trouble"].as_str())) {
                 Some((Some(why), _)) => {
-                    _ = self.lanes.from_start.fetch_or(why == "threads", Ordering::Relaxed)
+                    _ = self.workers.from_start.fetch_or(why == "threads", Ordering::Relaxed)
                 }
                 Some((_, Some(trouble))) => return Err(self.with_cause(trouble)),
                 None if !is_new => {}
@@ -287,7 +289,7 @@ impl Lane<'_> {
                 continue;
             }
             if let Some(used) = answer.get("uses") {
-                self.usage.note(used, &self.lanes.track);
+                self.usage.note(used, &self.workers.context);
                 continue;
             }
             if let Some(seen) = answer.get_mut("seen") {
@@ -312,7 +314,7 @@ impl Lane<'_> {
 
     /// Adds what the guard saw to what the worker says of a test.
     fn complete(&mut self, seen: &mut Json) {
-        let files = self.lanes.track.files;
+        let files = self.workers.context.files;
         if let Some(reads) = seen["reads"].as_array_mut().filter(|_| self.activity.started_program) {
             let inside =
                 self.activity.read.iter().filter_map(|path| path.strip_prefix(&files.folder).ok()?.to_str());
@@ -356,7 +358,7 @@ fn field<T: serde::de::DeserializeOwned>(answers: &[Json], key: &str) -> Option<
     answers.iter().find_map(|answer| T::deserialize(answer.get(key)?).ok())
 }
 
-impl TestRunner for Lane<'_> {
+impl TestRunner for TestWorker<'_> {
     fn run(&mut self, job: &Job) -> Result<Ran, String> {
         if job.patched && !self.copy {
             return self.run_in_copy(job);
@@ -364,10 +366,10 @@ impl TestRunner for Lane<'_> {
         let entry = job
             .mutant
             .filter(|_| job.patched)
-            .map(|mutant| &self.lanes.track.inventory.mutants[mutant].entry);
+            .map(|mutant| &self.workers.context.inventory.mutants[mutant].entry);
         let patch = entry.map(|entry| (&entry.file, entry.start, entry.end, &entry.replacement));
         let (mutant, site) = match (job.mutant, job.canary) {
-            (Some(mutant), _) => (mutant as i64, self.lanes.track.inventory.mutants[mutant].site),
+            (Some(mutant), _) => (mutant as i64, self.workers.context.inventory.mutants[mutant].site),
             (None, Some(site)) => (CANARY, site),
             (None, None) => (NO_MUTANT, 0),
         };
@@ -385,9 +387,10 @@ impl TestRunner for Lane<'_> {
             field::<Option<Failure>>(&answers, "failure").unwrap_or_else(|| Some(sudden_end(&answers)));
         let (repeats, passes) =
             (field(&answers, "repeats").unwrap_or(false), field(&answers, "passes").unwrap_or(0));
-        let mut refusals = &self.take_refusals() - &self.lanes.manner.refusals;
+        let mut refusals = &self.take_refusals() - &self.workers.options.refusals;
         refusals.retain(|refusal| job.mutant.is_some() && !refusal.is_minor());
-        if !self.copy && refusals.iter().any(|refusal| refusal.writes_in(&self.lanes.track.files.folder)) {
+        if !self.copy && refusals.iter().any(|refusal| refusal.writes_in(&self.workers.context.files.folder))
+        {
             return self.run_in_copy(job);
         }
         if let Some(cause) = explain(&refusals).filter(|_| failure.is_some()) {
@@ -410,7 +413,7 @@ impl TestRunner for Lane<'_> {
     }
 }
 
-impl Observer for Lane<'_> {
+impl Observer for TestWorker<'_> {
     fn observe(&mut self, tests: &[usize], turn: u32, careful: bool) -> Result<Vec<Observation>, String> {
         let mut all = Vec::new();
         while all.len() < tests.len() {

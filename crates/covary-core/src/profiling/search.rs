@@ -1,7 +1,7 @@
 //! Chooses a type for each parameter: from its hint, from recorded calls, from its default, or by trying some.
 
 use super::observe::type_of;
-use super::probe::{Probe, Sample, share};
+use super::prober::{Prober, Sample, share};
 use crate::domain::Domain;
 use crate::generate::Stream;
 use crate::law::write_type;
@@ -40,12 +40,12 @@ fn menu() -> Vec<Type> {
 
 /// The types that one parameter might have, likeliest first. `None` leaves it out.
 fn options(
-    probe: &Probe,
+    prober: &Prober,
     param: usize,
     recorded: &[Sample],
     borrowed: &[Value],
 ) -> Result<Vec<Option<Type>>, String> {
-    let (world, spec) = (probe.world, &probe.target.params[param]);
+    let (world, spec) = (prober.world, &prober.target.params[param]);
     let usable = |ty: &Type| {
         Type::union(ty.alternatives().iter().filter(|ty| ty.is_concrete() && world.can_generate(ty)).cloned())
     };
@@ -110,11 +110,11 @@ fn options(
         let why = format!("`{}` takes {}, which {verb}", spec.name, write_type(&spec.ty, &name));
         return if spec.optional || spec.passing == Passing::Variadic { Ok(vec![None]) } else { Err(why) };
     }
-    let own_class = probe.target.class.clone().map(Type::Object).filter(|_| probe.target.has_receiver());
+    let own_class = prober.target.class.clone().map(Type::Object).filter(|_| prober.target.has_receiver());
     let local_classes = world
         .catalog
         .modules
-        .get(&probe.target.module)
+        .get(&prober.target.module)
         .into_iter()
         .flat_map(|module| &module.targets)
         .map(|id| world.target(*id));
@@ -123,7 +123,7 @@ fn options(
         .take(6)
         .map(|target| Type::Object(target.path.clone()));
     let guessed = [type_of(borrowed)].into_iter().chain(spec.guesses.iter().cloned());
-    let is_operator = !matches!(probe.target.callee(), crate::call::Callee::Method(_));
+    let is_operator = !matches!(prober.target.callee(), crate::call::Callee::Method(_));
     let leading: Vec<Type> = own_class.clone().filter(|_| is_operator).into_iter().chain(guessed).collect();
     let moments = world
         .catalog
@@ -169,14 +169,14 @@ fn fill(shape: &Type, guess: &Type) -> Type {
 
 /// Fills in the types that `domain` does not state.
 pub fn choose_types(
-    probe: &mut Probe,
+    prober: &mut Prober,
     domain: &mut Domain,
     recorded: &[Sample],
     borrowed: &[Vec<Value>],
 ) -> Result<(), String> {
     let mut all = Vec::new();
     for param in 0..domain.types.len() {
-        let open = || options(probe, param, recorded, borrowed.get(param).map_or(&[], |values| values));
+        let open = || options(prober, param, recorded, borrowed.get(param).map_or(&[], |values| values));
         all.push(if domain.stated[param] { vec![domain.types[param].clone()] } else { open()? });
     }
     let mut best = vec![0; all.len()];
@@ -189,16 +189,16 @@ pub fn choose_types(
     };
     if all.iter().any(|options| options.len() > 1) {
         let mut tried: Vec<(Vec<usize>, f64)> = Vec::new();
-        let mut score = |picks: &[usize], probe: &mut Probe| {
+        let mut score = |picks: &[usize], prober: &mut Prober| {
             if let Some((_, known)) = tried.iter().find(|(other, _)| other == picks) {
                 return *known;
             }
             let found =
-                if tried.len() < MAX_COMBINATIONS { try_types(probe, domain, types(picks)) } else { 0.0 };
+                if tried.len() < MAX_COMBINATIONS { try_types(prober, domain, types(picks)) } else { 0.0 };
             tried.push((picks.to_vec(), found));
             found
         };
-        let mut best_score = score(&best, probe);
+        let mut best_score = score(&best, prober);
         // First the same type for every parameter, then one parameter at a time, then pairs.
         let alike = |ty: &Option<Type>| {
             all.iter()
@@ -206,14 +206,14 @@ pub fn choose_types(
                 .collect::<Vec<_>>()
         };
         let mut consider =
-            |picks: Vec<usize>, best: &mut Vec<usize>, best_score: &mut f64, probe: &mut Probe| {
-                let found = if *best_score >= GOOD_ENOUGH { 0.0 } else { score(&picks, probe) };
+            |picks: Vec<usize>, best: &mut Vec<usize>, best_score: &mut f64, prober: &mut Prober| {
+                let found = if *best_score >= GOOD_ENOUGH { 0.0 } else { score(&picks, prober) };
                 if found > *best_score * 1.15 + 0.02 {
                     (*best, *best_score) = (picks, found);
                 }
             };
         for ty in all.iter().max_by_key(|options| options.len()).into_iter().flatten() {
-            consider(alike(ty), &mut best, &mut best_score, probe);
+            consider(alike(ty), &mut best, &mut best_score, prober);
         }
         let singles = || {
             all.iter()
@@ -223,7 +223,7 @@ pub fn choose_types(
         for (param, pick) in singles() {
             let mut picks = best.clone();
             picks[param] = pick;
-            consider(picks, &mut best, &mut best_score, probe);
+            consider(picks, &mut best, &mut best_score, prober);
         }
         let mut pairs: Vec<_> =
             singles().flat_map(|a| singles().map(move |b| (a, b))).filter(|(a, b)| a.0 < b.0).collect();
@@ -232,19 +232,19 @@ pub fn choose_types(
             if best_score < POOR {
                 let mut picks = best.clone();
                 (picks[a.0], picks[b.0]) = (a.1, b.1);
-                consider(picks, &mut best, &mut best_score, probe);
+                consider(picks, &mut best, &mut best_score, prober);
             }
         }
     }
     domain.types = types(&best);
     // An operator without hints often takes both its own class and plain numbers.
-    let is_binary = matches!(probe.target.callee(), crate::call::Callee::Operator(op) if op.arity() == 2 && !op.is_comparison() && op != crate::op::Op::Index);
-    if is_binary && !domain.stated[1] && probe.target.params[1].ty == Type::Unknown {
+    let is_binary = matches!(prober.target.callee(), crate::call::Callee::Operator(op) if op.arity() == 2 && !op.is_comparison() && op != crate::op::Op::Index);
+    if is_binary && !domain.stated[1] && prober.target.params[1].ty == Type::Unknown {
         let receiver = domain.types[0].clone();
         let accepted = [Some(number()), receiver.clone()]
             .into_iter()
             .flatten()
-            .filter(|ty| try_types(probe, domain, vec![receiver.clone(), Some(ty.clone())]) > POOR);
+            .filter(|ty| try_types(prober, domain, vec![receiver.clone(), Some(ty.clone())]) > POOR);
         let all: Vec<Type> = accepted.collect();
         domain.types[1] = Some(Type::union(domain.types[1].clone().into_iter().chain(all)));
     }
@@ -255,11 +255,11 @@ const GOOD_ENOUGH: f64 = 0.85;
 const POOR: f64 = 0.3;
 
 /// From 0 to 1: how well these types suit the target, by the calls that return and the statements they reach.
-fn try_types(probe: &mut Probe, domain: &Domain, types: Vec<Option<Type>>) -> f64 {
+fn try_types(prober: &mut Prober, domain: &Domain, types: Vec<Option<Type>>) -> f64 {
     // Small positive numbers, since the type is in question here and the range is not.
     let gentle = types.iter().map(|ty| ty.as_ref().map(|ty| ty.bounded(Bounds::new(0.1, 9.0)))).collect();
-    let samples = probe.sample(
-        &Domain { types: gentle, examples: fitting(probe, domain, &types), ..domain.clone() },
+    let samples = prober.sample(
+        &Domain { types: gentle, examples: fitting(prober, domain, &types), ..domain.clone() },
         Stream::Probe,
         INPUTS_EACH,
     );
@@ -270,9 +270,9 @@ fn try_types(probe: &mut Probe, domain: &Domain, types: Vec<Option<Type>>) -> f6
                     value.members().is_some_and(<[Value]>::is_empty) || value.as_str() == Some("")
                 })
         };
-    let mistyped = |sample: &Sample| matches!(&sample.outcome, crate::call::Outcome::Raised(error) if error.is_one_of(&probe.world.catalog.errors.wrong_type));
-    let statements = &probe.target.statements;
-    let reached = probe
+    let mistyped = |sample: &Sample| matches!(&sample.outcome, crate::call::Outcome::Raised(error) if error.is_one_of(&prober.world.catalog.errors.wrong_type));
+    let statements = &prober.target.statements;
+    let reached = prober
         .target
         .reached(|line| samples.iter().any(|sample| !mistyped(sample) && sample.trace.lines.contains(&line)));
     let reach = if statements.is_empty() { 1.0 } else { reached as f64 / statements.len() as f64 };
@@ -281,11 +281,11 @@ fn try_types(probe: &mut Probe, domain: &Domain, types: Vec<Option<Type>>) -> f6
 }
 
 /// The examples of `domain` whose arguments fit `types`, without those that the types leave out.
-pub fn fitting(probe: &Probe, domain: &Domain, types: &[Option<Type>]) -> Vec<crate::target::Input> {
+pub fn fitting(prober: &Prober, domain: &Domain, types: &[Option<Type>]) -> Vec<crate::target::Input> {
     let fit = |example: &crate::target::Input| {
         let values = example.iter().zip(types).map(|(value, ty)| match (value, ty) {
             (Some(value), Some(ty)) => {
-                ty.admits(value, crate::ty::Fit::Drawn, probe.world.catalog).then(|| Some(value.clone()))
+                ty.admits(value, crate::ty::Fit::Drawn, prober.world.catalog).then(|| Some(value.clone()))
             }
             _ => Some(None),
         });

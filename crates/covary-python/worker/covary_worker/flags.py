@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from types import CodeType
 
-#: The words at the start of the board. The last four let a watching process follow a test run.
+#: The words at the start of the flags. The last four let a watching process follow a test run.
 MUTANT, SITE, RECORDING, POSITION, BEAT, PATIENCE, ENDLESS = range(7)
 NO_MUTANT = -1
 #: Stands for a mutant that raises, to prove that a failure would be noticed.
@@ -32,8 +32,8 @@ class Canary(BaseException):
     """The forced failure."""
 
 
-class Board:
-    """With a `path`, the board is shared with every process that opens it."""
+class MutantFlags:
+    """With a `path`, the flags is shared with every process that opens it."""
 
     def __init__(self, sites: int, units: int, path: str = "") -> None:
         size = _HEADER_BYTES + sites + units
@@ -94,7 +94,7 @@ class Board:
             self.on[site] = 1
 
     def follow(self) -> None:
-        """Does as the process that shares this board does."""
+        """Does as the process that shares this flags does."""
         self._recording, self._mutant = bool(self.header[RECORDING]), self.header[MUTANT]
         vars(builtins)["__covary_now__"] = self._mutant
         if self._recording:

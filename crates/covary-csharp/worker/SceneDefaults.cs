@@ -9,7 +9,7 @@ using Object = UnityEngine.Object;
 namespace Covary;
 
 /// <summary>Supplies whatever a designer would have put in a scene and dragged into a component's fields.</summary>
-internal sealed class Furniture
+internal sealed class SceneDefaults
 {
     /// <summary>References of references are wired this deep.</summary>
     private const int MaxDepth = 3;
@@ -31,7 +31,7 @@ internal sealed class Furniture
     private bool isLive;
     private int depth;
 
-    public Furniture(Project project, Decoder decoder)
+    public SceneDefaults(Project project, Decoder decoder)
     {
         (this.project, this.decoder, Coercion, Losses) = (project, decoder, new(Furnish), new(project));
         Stage.Supplier = (host, type) => Concrete(type) is { } concrete ? Add(host, concrete, true) : null;

@@ -13,7 +13,7 @@ use crate::space::{data_args, scene};
 use crate::value::{SeqKind, Text, Value};
 
 /// The case that a law makes of these inputs, which must be consistent with it.
-pub fn residue(
+pub fn partially_evaluate(
     law: &Law,
     inputs: &[Value],
     owner: Owner,

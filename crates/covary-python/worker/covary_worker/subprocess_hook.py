@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from .board import Board, Instrumented
+from .flags import Instrumented, MutantFlags
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,15 +14,15 @@ if TYPE_CHECKING:
 _HOOK = """\
 import sys
 sys.path.insert(0, {worker!a})
-from covary_worker import offspring
+from covary_worker import subprocess_hook
 del sys.path[0]
-offspring.join({folder!a}, {board!a}, {files!a}, __name__ == "sitecustomize")
+subprocess_hook.join({folder!a}, {flags!a}, {files!a}, __name__ == "sitecustomize")
 """
-_LAUNCH = "__import__('sys').modules['covary_worker.offspring'].launch()"
+_LAUNCH = "__import__('sys').modules['covary_worker.subprocess_hook'].launch()"
 _instrumented = Instrumented({})
 
 
-def invite(folder: str, board: tuple[int, int, str], instrumented: Instrumented, roots: list[str]) -> None:
+def invite(folder: str, flags: tuple[int, int, str], instrumented: Instrumented, roots: list[str]) -> None:
     """Writes a start-up hook into `folder`, and keeps it on the path of every program that is started."""
     import inspect
     import runpy
@@ -32,7 +32,7 @@ def invite(folder: str, board: tuple[int, int, str], instrumented: Instrumented,
     os.mkdir(folder)
     hook_file = os.path.join(folder, "sitecustomize.py")
     with open(hook_file, "w", encoding="ascii") as hook:
-        hook.write(_HOOK.format(worker=worker, folder=folder, board=board, files=instrumented.files))
+        hook.write(_HOOK.format(worker=worker, folder=folder, flags=flags, files=instrumented.files))
 
     def extended(path: str) -> str:
         entries = [entry for entry in path.split(os.pathsep) if entry]
@@ -71,13 +71,13 @@ def _hooked(command: Any, hook_file: str) -> Any:
     return [*words[:place], "-B", "-c", start, *words[place:]]
 
 
-def join(folder: str, board: tuple[int, int, str], files: dict[str, str], is_site_hook: bool) -> None:
+def join(folder: str, flags: tuple[int, int, str], files: dict[str, str], is_site_hook: bool) -> None:
     """Runs as a started Python comes up."""
     global _instrumented
     sys.dont_write_bytecode = True
     _instrumented = Instrumented(files)
     _instrumented.install()
-    Board(*board).follow()
+    MutantFlags(*flags).follow()
     sys.path[:] = [entry for entry in sys.path if entry != folder]
     if not is_site_hook:
         return

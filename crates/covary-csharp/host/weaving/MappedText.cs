@@ -4,7 +4,7 @@ using Microsoft.CodeAnalysis.Text;
 namespace Covary.Host.Weaving;
 
 /// <summary>A text with wraps put in, which remembers where each part came from.</summary>
-internal sealed class Fabric
+internal sealed class MappedText
 {
     private readonly string source;
     private readonly StringBuilder woven = new();
@@ -13,7 +13,7 @@ internal sealed class Fabric
     private readonly Stack<Wrap> open = new();
     private int copied;
 
-    public Fabric(string source, TextSpan span, IEnumerable<Wrap> wraps)
+    public MappedText(string source, TextSpan span, IEnumerable<Wrap> wraps)
     {
         (this.source, copied) = (source, span.Start);
         foreach (var wrap in wraps.OrderBy(wrap => (wrap.Span.Start, -wrap.Span.End, wrap.Layer)))

@@ -6,7 +6,7 @@ use super::propose::Profiles;
 use crate::domain::World;
 use crate::law::{Spec, Tolerance, builtin_names};
 use crate::print::{atom, fill, quote};
-use crate::study::Profile;
+use crate::profiling::Profile;
 use crate::target::{Input, Kind, Passing, Target, TargetId};
 use crate::ty::{Fit, Type};
 
@@ -29,7 +29,7 @@ pub struct Proposal {
     /// From 0 to 100, how much a maintainer is likely to care.
     pub worth: i32,
     /// From 0 to 1, how telling a rare exception to the law would be.
-    pub doubt: f64,
+    pub suspect_weight: f64,
     /// Whether names or docs promise the law, so that even common exceptions are telling.
     pub backed: bool,
     /// Whether the target's name all but states the law, so that any exception is telling.
@@ -89,8 +89,8 @@ impl Change {
         self
     }
 
-    pub fn doubt(mut self, doubt: f64) -> Self {
-        self.base.doubt = doubt;
+    pub fn suspect_weight(mut self, suspect_weight: f64) -> Self {
+        self.base.suspect_weight = suspect_weight;
         self
     }
 
@@ -144,7 +144,7 @@ pub fn same() -> Effect {
 }
 
 /// A part of a result: its name, its text around `{}`, its key for `put`, and its type.
-pub struct Part {
+pub struct ResultPart {
     pub name: String,
     pub access: String,
     pub key: Option<String>,
@@ -160,7 +160,7 @@ pub enum Options {
     Only(usize),
 }
 
-pub struct Form<'a> {
+pub struct LawBuilder<'a> {
     pub world: &'a World<'a>,
     pub profiles: &'a Profiles,
     pub id: TargetId,
@@ -174,7 +174,7 @@ pub struct Form<'a> {
     proposals: RefCell<Vec<Proposal>>,
 }
 
-impl<'a> Form<'a> {
+impl<'a> LawBuilder<'a> {
     pub fn new(
         world: &'a World<'a>,
         profiles: &'a Profiles,
@@ -343,14 +343,14 @@ impl<'a> Form<'a> {
         Some(Type::union(kept.cloned())).filter(|ty| *ty != Type::Unknown)
     }
 
-    pub fn parts(&self, ty: &Type) -> Vec<Part> {
-        let part = |name: String, access: String, key: Option<String>, ty: &Type| Part {
+    pub fn parts(&self, ty: &Type) -> Vec<ResultPart> {
+        let part = |name: String, access: String, key: Option<String>, ty: &Type| ResultPart {
             name,
             access,
             key,
             ty: ty.clone(),
         };
-        let mut parts: Vec<Part> = match ty {
+        let mut parts: Vec<ResultPart> = match ty {
             Type::Tuple(types) => types
                 .iter()
                 .enumerate()
@@ -398,7 +398,7 @@ impl<'a> Form<'a> {
             .filter(|object| &*object.class == class)
             .collect();
         let plain = catalog.lineage(class).into_iter().flat_map(|class| &class.fields).map(|name| {
-            (name.clone(), crate::study::type_of(samples.iter().filter_map(|object| object.field(name))))
+            (name.clone(), crate::profiling::type_of(samples.iter().filter_map(|object| object.field(name))))
         });
         let properties = catalog
             .members(class)
@@ -480,13 +480,13 @@ impl<'a> Form<'a> {
         // An option that rarely matters is no sign of a fault.
         let is_about_option =
             matches!(change.edits[..], [(param, _)] if param > 0 && self.target.params[param].optional);
-        proposal.doubt *=
+        proposal.suspect_weight *=
             if is_about_option && effect.key == "same" && !proposal.keeps_content { 0.3 } else { 1.0 };
-        proposal.doubt *= if effect.key == "reordered" { 0.4 } else { 1.0 };
+        proposal.suspect_weight *= if effect.key == "reordered" { 0.4 } else { 1.0 };
         proposal.promised &= effect.key == "same" && (part.is_empty() || self.target.scene.is_some());
         proposal.worth += effect.bonus;
         proposal.moves = !["same", "members"].contains(&effect.key);
-        proposal.doubt *=
+        proposal.suspect_weight *=
             if part.is_empty() { 1.0 } else { 0.5 } * if effect.bonus < -12 { 0.3 } else { 1.0 };
         self.push(proposal, name, law);
     }

@@ -18,7 +18,7 @@ struct Requirement {
     text: String,
 }
 
-pub struct Sheet<'a> {
+pub struct CriterionCoverage<'a> {
     pub criterion: Criterion,
     /// Its rows are those of [`tried`].
     pub matrix: Matrix,
@@ -73,7 +73,7 @@ impl AdequacyEntry {
     }
 }
 
-impl<'a> Sheet<'a> {
+impl<'a> CriterionCoverage<'a> {
     /// The requirements are those of the `scope`. The inputs of any target can meet one that lies in its code.
     pub fn new(
         criterion: Criterion,

@@ -14,10 +14,10 @@ const UNITS_AT: usize = 32;
 const UNITS: usize = 1 << 17;
 const SITES: usize = 1 << 20;
 
-/// Where a program finds the board open, if it was started without its parent's variables.
+/// Where a program finds the flags open, if it was started without its parent's variables.
 const DESCRIPTOR: i32 = 917;
 
-pub struct Board {
+pub struct MutantFlags {
     file: File,
     path: PathBuf,
 }
@@ -29,7 +29,7 @@ pub struct Switches {
     pub limit: Option<u64>,
 }
 
-impl Board {
+impl MutantFlags {
     pub fn new(path: &Path) -> io::Result<Self> {
         let file = File::options().read(true).write(true).create_new(true).open(path)?;
         Ok(Self { file, path: path.into() })
@@ -45,7 +45,7 @@ impl Board {
             Ok(())
         };
         // SAFETY: the closure only makes a system call, which is allowed between fork and exec.
-        unsafe { command.env("COVARY_BOARD", &self.path).pre_exec(keep_open) };
+        unsafe { command.env("COVARY_FLAGS", &self.path).pre_exec(keep_open) };
     }
 
     /// Clears it too.

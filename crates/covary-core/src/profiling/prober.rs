@@ -17,7 +17,7 @@ pub const STEP_BUDGET: u64 = 60_000;
 const HEAVY_STEPS: u64 = 12_000;
 const HEAVY_SIZE: usize = 3_000;
 
-pub struct Probe<'a> {
+pub struct Prober<'a> {
     pub world: &'a World<'a>,
     pub id: TargetId,
     pub target: &'a Target,
@@ -66,7 +66,7 @@ pub fn share(samples: &[Sample], test: impl Fn(&Sample) -> bool) -> f64 {
     samples.iter().filter(|sample| test(sample)).count() as f64 / samples.len().max(1) as f64
 }
 
-impl<'a> Probe<'a> {
+impl<'a> Prober<'a> {
     pub fn new(world: &'a World<'a>, id: TargetId, seed: u64, runner: &'a mut dyn Runner) -> Self {
         let (target, patience) = (world.target(id), Patience::default());
         Self { world, id, target, seed, runner, fatal: None, by_clock: false, patience }

@@ -9,7 +9,7 @@ use covary_core::names::short_id;
 use super::tool::tidy;
 use super::tree::{LARGE_BYTES, Layout, is_bulky, is_rust, names};
 
-pub struct Survey<'a> {
+pub struct FileListing<'a> {
     layout: &'a Layout,
     packages: Vec<&'a Path>,
     seen: BTreeSet<PathBuf>,
@@ -21,10 +21,10 @@ pub struct Survey<'a> {
     pub rust_files: Vec<PathBuf>,
 }
 
-impl<'a> Survey<'a> {
+impl<'a> FileListing<'a> {
     /// `others` are the folders of path dependencies.
     pub fn of(layout: &'a Layout, packages: Vec<&'a Path>, others: &[PathBuf]) -> Self {
-        let mut survey = Self {
+        let mut listing = Self {
             layout,
             packages,
             seen: BTreeSet::new(),
@@ -33,22 +33,22 @@ impl<'a> Survey<'a> {
             stamps: BTreeMap::new(),
             rust_files: vec![],
         };
-        for folder in survey
+        for folder in listing
             .packages
             .clone()
             .into_iter()
             .chain([&*layout.root])
             .chain(others.iter().map(|path| &**path))
         {
-            survey.visit(folder, None);
+            listing.visit(folder, None);
         }
-        while let Some(path) = survey.named.pop() {
-            if path.is_file() && !survey.rust_files.contains(&path) {
-                survey.visit(&path, None);
+        while let Some(path) = listing.named.pop() {
+            if path.is_file() && !listing.rust_files.contains(&path) {
+                listing.visit(&path, None);
             }
         }
-        survey.rust_files.sort();
-        survey
+        listing.rust_files.sort();
+        listing
     }
 
     pub fn fingerprint(&self) -> String {
