@@ -70,7 +70,8 @@ impl Call {
 
     /// This call with the argument at `place` of [`Call::values`] replaced.
     pub fn replacing(&self, place: usize, value: Value) -> Self {
-        let (mut args, mut keywords) = (self.args.clone(), self.keywords.clone());
+        let mut args = self.args.clone();
+        let mut keywords = self.keywords.clone();
         match args.get_mut(place) {
             Some(arg) => *arg = value,
             None => keywords[place - self.args.len()].1 = value,

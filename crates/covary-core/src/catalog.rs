@@ -270,7 +270,8 @@ impl Catalog {
             return None;
         }
         path.rmatch_indices('.').find_map(|(dot, _)| {
-            let (owner, rest) = (&path[..dot], &path[dot + 1..]);
+            let owner = &path[..dot];
+            let rest = &path[dot + 1..];
             if let Some(class) = self.class(owner) {
                 let is_data = class.variants.iter().chain(&class.fields).any(|name| name == rest);
                 let member = self.member(owner, rest).map(Symbol::Target);

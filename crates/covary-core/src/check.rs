@@ -74,8 +74,10 @@ pub fn check_noting(
 ) -> Vec<Checked> {
     let owner = Owner { catalog: world.catalog, id, domain, gating: false };
     let pool = Pool::new(world, id, domain, budget.seed, Stream::Check);
-    let (mut memo, is_black_box) = (Memo::default(), world.target(id).black_box);
-    let (mut subjects, mut replayed) = (Vec::new(), Vec::new());
+    let mut memo = Memo::default();
+    let is_black_box = world.target(id).black_box;
+    let mut subjects = Vec::new();
+    let mut replayed = Vec::new();
     for (law, remembered) in laws {
         let mut subject = LawUnderTest::new(law, &pool);
         let fits = |inputs: &&Vec<Value>| {
@@ -98,7 +100,8 @@ pub fn check_noting(
         subjects.push(subject);
     }
 
-    let (mut drawn, mut by_clock) = (0, false);
+    let mut drawn = 0;
+    let mut by_clock = false;
     let wants_more = |subject: &LawUnderTest| {
         let tally = &subject.tally;
         let is_capped = tally.discards.contains_key(&Discard::Capped);
@@ -179,7 +182,8 @@ fn conclude(
     by_clock: bool,
     runner: &mut dyn Runner,
 ) -> Checked {
-    let (mut counterexample, mut by_clock) = (None, by_clock);
+    let mut counterexample = None;
+    let mut by_clock = by_clock;
     let (status, reason) = if let Some(first) = subject.tally.failures.first() {
         let (trial, repeats) = smallest(&subject, owner, first, runner);
         by_clock = trial.crash.as_ref().is_some_and(|crash| crash.outcome == crate::call::Outcome::Hung);

@@ -208,7 +208,8 @@ fn short_call(seen: &Observed, catalog: &Catalog) -> Call {
     let is_default = |param: Option<usize>, value: &Value| {
         param.and_then(|param| target.params.get(param)?.default.as_ref()) == Some(value)
     };
-    let (mut args, mut keywords) = (seen.call.args.clone(), seen.call.keywords.clone());
+    let mut args = seen.call.args.clone();
+    let mut keywords = seen.call.keywords.clone();
     keywords.retain(|(name, value)| !is_default(target.param(name), value));
     while args.len() > 1 && is_default(target.param_at(args.len() - 1), &args[args.len() - 1]) {
         args.pop();

@@ -158,7 +158,9 @@ pub fn quote(text: &str) -> String {
 
 /// The characters of `text` that stand outside all brackets and quotes, with their places.
 fn top_level(text: &str) -> impl Iterator<Item = (usize, char)> {
-    let (mut depth, mut open_quote, mut escaped) = (0, None, false);
+    let mut depth = 0;
+    let mut open_quote = None;
+    let mut escaped = false;
     text.char_indices().filter(move |&(_, letter)| {
         match (open_quote, letter) {
             (Some(_), _) if escaped => escaped = false,
@@ -215,7 +217,8 @@ pub fn without_outer_brackets(law: &str) -> String {
 
 /// Replaces the holes in `template`. What is put in is never searched for further holes.
 pub fn fill(template: &str, holes: &[(&str, &str)]) -> String {
-    let (mut out, mut rest) = (String::new(), template);
+    let mut out = String::new();
+    let mut rest = template;
     while let Some(letter) = rest.chars().next() {
         let (used, text) = match holes.iter().find(|(hole, _)| rest.starts_with(hole)) {
             Some((hole, text)) => (hole.len(), *text),

@@ -58,7 +58,8 @@ pub struct Piece {
 pub fn share(items: &[(&str, usize)], index: usize, count: usize) -> Vec<usize> {
     let mut order: Vec<usize> = (0..items.len()).collect();
     order.sort_by_cached_key(|place| short_id(&[items[*place].0]));
-    let (total, mut before) = (items.iter().map(|(_, weight)| weight).sum::<usize>().max(1), 0);
+    let total = items.iter().map(|(_, weight)| weight).sum::<usize>().max(1);
+    let mut before = 0;
     order.retain(|place| {
         let middle = 2 * before + items[*place].1;
         before += items[*place].1;
@@ -74,9 +75,11 @@ fn shard(document: &Document) -> &Shard {
 /// Each part is a shard's result, with the name of its file.
 fn verify(parts: &[(String, Document)]) -> Result<(), String> {
     let (name, first) = &parts[0];
-    let (count, mut seen) = (shard(first).count, BTreeMap::new());
+    let count = shard(first).count;
+    let mut seen = BTreeMap::new();
     for (other, document) in parts {
-        let (own, common) = (shard(document), &shard(first).internal.common);
+        let own = shard(document);
+        let common = &shard(first).internal.common;
         let differing = common.iter().find(|(key, digest)| own.internal.common.get(*key) != Some(digest));
         let differing =
             differing.map(|(key, _)| key.as_str()).or((document.seed != first.seed).then_some("seed"));
@@ -160,7 +163,9 @@ pub fn merge(mut parts: Vec<(String, Document)>) -> Result<(Document, Internal),
 
 /// Orders the pieces as a single run does, and gives the new relations the lines that they then have.
 fn lay_out(all: &mut Internal, relations: &mut [RelationEntry]) {
-    let (mut ends, mut described, mut moves) = (HashMap::new(), BTreeSet::new(), HashMap::new());
+    let mut ends = HashMap::new();
+    let mut described = BTreeSet::new();
+    let mut moves = HashMap::new();
     for piece in &all.pieces {
         let start = ends.entry(piece.module.clone()).or_insert(piece.line);
         *start = piece.line.min(*start);

@@ -23,7 +23,8 @@ pub fn shrink(law: &Law, types: &[Type], owner: Owner, runner: &mut dyn Runner, 
     let crash_class = |trial: &Trial| {
         trial.crash.as_ref().map(|crash| (std::mem::discriminant(&crash.outcome), trial.source_crashed()))
     };
-    let (mut memo, mut best) = (Memo::at_scale(trial.scale), trial);
+    let mut memo = Memo::at_scale(trial.scale);
+    let mut best = trial;
     let mut costly_left = COSTLY_ATTEMPTS;
     for _ in 0..MAX_ROUNDS {
         let candidates = simpler_inputs(&best.inputs, types, owner.catalog);

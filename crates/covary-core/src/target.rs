@@ -220,7 +220,9 @@ impl Target {
 
     /// Sorts arguments into positional and keyword ones. `spread` unpacks the variadic argument.
     fn arrange<T>(&self, input: Vec<Option<T>>, spread: impl Fn(T) -> Vec<T>) -> (Vec<T>, Vec<(&str, T)>) {
-        let (mut args, mut keywords, mut gap) = (Vec::new(), Vec::new(), false);
+        let mut args = Vec::new();
+        let mut keywords = Vec::new();
+        let mut gap = false;
         for (param, value) in self.params.iter().zip(input) {
             match (value, param.passing) {
                 (None, _) => gap = true,

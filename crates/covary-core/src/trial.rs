@@ -163,8 +163,8 @@ impl LawUnderTest {
 
     /// Whether there are enough distinct consistent trials, after `drawn` inputs, to say that the law held.
     pub fn has_evidence(&self, drawn: usize) -> bool {
-        let (consistent, undetermined) =
-            (self.tally.count(Verdict::Consistent), self.tally.count(Verdict::Undetermined));
+        let consistent = self.tally.count(Verdict::Consistent);
+        let undetermined = self.tally.count(Verdict::Undetermined);
         let is_cut_short =
             [Discard::Skipped, Discard::Capped].iter().any(|why| self.tally.discards.contains_key(why));
         let whole_domain = self.exhausted(drawn) && consistent > 0 && !is_cut_short;
@@ -175,7 +175,8 @@ impl LawUnderTest {
     /// Why [`LawUnderTest::has_evidence`] is false.
     pub fn lack_of_evidence(&self) -> String {
         let tally = &self.tally;
-        let (undetermined, discarded) = (tally.count(Verdict::Undetermined), tally.discarded());
+        let undetermined = tally.count(Verdict::Undetermined);
+        let discarded = tally.discarded();
         let commonest = tally.discards.iter().max_by_key(|(_, count)| **count).map(|(why, _)| why.describe());
         let lack = format!(
             "{}, and {MIN_EVIDENCE} are needed",

@@ -184,7 +184,8 @@ impl From<Report> for Scan {
         for probe in report.probes.iter().filter(|probe| probe.outcome.is_none()) {
             probe.target.into_iter().for_each(|id| statements.entry(id).or_default().push(probe.line));
         }
-        let (spans, mut types) = (report.targets.iter().map(|target| target.span).collect(), HashMap::new());
+        let spans = report.targets.iter().map(|target| target.span).collect();
+        let mut types = HashMap::new();
         for (id, entry) in report.targets.into_iter().enumerate() {
             let mut target = entry.read(&catalog, &mut types);
             target.statements = statements.remove(&id).unwrap_or_default();
@@ -228,7 +229,8 @@ impl From<ClassEntry> for Class {
             ..
         } = entry;
         // A law can also read what is private, and any part of a scene.
-        let (plain, open) = (entry.plain || !variants.is_empty(), true);
+        let plain = entry.plain || !variants.is_empty();
+        let open = true;
         Self {
             path,
             module,

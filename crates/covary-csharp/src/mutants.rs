@@ -89,10 +89,11 @@ impl Mutants {
         };
         all.inventory.units = report.units.iter().enumerate().map(unit).collect();
         // Pruning and the making of scenes look at the whole project, so any edit can change any result.
-        (all.inventory.sites, all.inventory.skeleton) = (report.sites, project.fingerprint.clone());
+        all.inventory.sites = report.sites;
+        all.inventory.skeleton = project.fingerprint.clone();
         let live = report.mutants.iter().filter(|found| found.left_out.is_none());
-        let (held_out, mut ids) =
-            (held_out(live.map(|found| ((&found.file, found.unit), &found.anchor))), MutantIds::default());
+        let held_out = held_out(live.map(|found| ((&found.file, found.unit), &found.anchor)));
+        let mut ids = MutantIds::default();
         let mut readers: HashMap<&str, Arc<[usize]>> = HashMap::new();
         for (number, found) in report.mutants.iter().enumerate() {
             let module = in_file(&found.file).next().map_or("", |(target, _)| &target.module);

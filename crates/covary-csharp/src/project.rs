@@ -55,7 +55,8 @@ impl Project {
         .and_then(|folder| report::<Report>(&folder).map(|report| (folder, report)))
         .map_err(|error| format!("the C# could not be scanned: {error}"))?;
         let Scan { catalog, problems, probes, unity, features, spans } = report.into();
-        let (cache, found) = (cache.to_owned(), Default::default());
+        let cache = cache.to_owned();
+        let found = Default::default();
         Ok(Self {
             files,
             catalog,

@@ -31,7 +31,8 @@ pub fn split(cpu_seconds: f64) -> io::Result<()> {
 
 /// Waits for the child or for a hang-up, ends every descendant, and then ends as the child did.
 fn keep(child: libc::pid_t, awaited: &libc::sigset_t) -> ! {
-    let (mut status, mut signal) = (libc::SIGKILL, 0);
+    let mut status = libc::SIGKILL;
+    let mut signal = 0;
     // SAFETY: these are system calls with valid pointers, and nothing here uses the descriptors that are closed.
     unsafe {
         #[cfg(target_os = "linux")]

@@ -96,7 +96,8 @@ fn share<T>(items: &[T], test: impl Fn(&T) -> bool) -> Option<f64> {
 fn percentile(mut values: Vec<f64>, share: f64) -> Option<f64> {
     values.sort_by(f64::total_cmp);
     let place = share * values.len().checked_sub(1)? as f64;
-    let (below, above) = (values[place.floor() as usize], values[place.ceil() as usize]);
+    let below = values[place.floor() as usize];
+    let above = values[place.ceil() as usize];
     Some(below + (above - below) * place.fract())
 }
 

@@ -89,7 +89,8 @@ impl<'a> TestWorkers<'a> {
         // A shared fork gives up early, since a fresh one tries again.
         let limits_to_share =
             |test: &Test| json!([TIME_LIMIT.0 * test.seconds + 0.02, 10 * test.steps + 10_000]);
-        let (mut sizes, mut counted) = (BTreeMap::<&str, usize>::new(), BTreeMap::<&str, usize>::new());
+        let mut sizes = BTreeMap::<&str, usize>::new();
+        let mut counted = BTreeMap::<&str, usize>::new();
         suite.tests.iter().for_each(|test| *sizes.entry(&test.group).or_default() += 1);
         let tests = suite.tests.iter().map(|test| {
             let count = counted.entry(&test.group).or_default();
@@ -144,7 +145,8 @@ impl<'a> TestWorkers<'a> {
     }
 
     fn start(&self, copy: bool) -> std::io::Result<SuiteProcess> {
-        let (runtime, mut config) = (self.context.runtime, self.config.clone());
+        let runtime = self.context.runtime;
+        let mut config = self.config.clone();
         config["copy"] = copy.into();
         config["from_start"] = self.from_start.load(Ordering::Relaxed).into();
         let mut command = Command::new(&runtime.interpreter.executable);
@@ -385,8 +387,8 @@ impl TestRunner for TestWorker<'_> {
         }
         let failure =
             field::<Option<Failure>>(&answers, "failure").unwrap_or_else(|| Some(sudden_end(&answers)));
-        let (repeats, passes) =
-            (field(&answers, "repeats").unwrap_or(false), field(&answers, "passes").unwrap_or(0));
+        let repeats = field(&answers, "repeats").unwrap_or(false);
+        let passes = field(&answers, "passes").unwrap_or(0);
         let mut refusals = &self.take_refusals() - &self.workers.options.refusals;
         refusals.retain(|refusal| job.mutant.is_some() && !refusal.is_minor());
         if !self.copy && refusals.iter().any(|refusal| refusal.writes_in(&self.workers.context.files.folder))

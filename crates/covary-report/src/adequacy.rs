@@ -171,7 +171,8 @@ fn gaps(page: &mut Page, entries: &[AdequacyEntry], most: usize) {
         )
     });
     for group in groups.iter().take(most) {
-        let ((entry, gap), others) = (group[0], group.len() - 1);
+        let (entry, gap) = group[0];
+        let others = group.len() - 1;
         let state = match gap.relations {
             0 => "no source input".into(),
             some => format!("{} of {}", count(some, "relation"), entry.k),

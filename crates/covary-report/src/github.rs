@@ -17,13 +17,15 @@ fn property(text: &str) -> String {
 
 /// `prefix` leads from the repository to the project.
 pub fn annotations(document: &Document, prefix: &str) -> String {
-    let (all, mut text) = (findings(document), String::new());
+    let all = findings(document);
+    let mut text = String::new();
     for (level, command) in [("error", "error"), ("warning", "warning"), ("note", "notice")] {
         for finding in all.iter().filter(|finding| finding.rule.about()[1] == level).take(MOST) {
             let place = |(file, line): &(String, usize)| {
                 format!("file={},line={line},", property(&format!("{prefix}{file}")))
             };
-            let (place, body) = (finding.place.as_ref().map(place).unwrap_or_default(), &finding.body);
+            let place = finding.place.as_ref().map(place).unwrap_or_default();
+            let body = &finding.body;
             let message = data(if body.is_empty() { &finding.title } else { body });
             text += &format!("::{command} {place}title={}::{message}\n", property(&finding.title));
         }

@@ -34,7 +34,8 @@ pub fn junit(document: &Document) -> String {
         all.iter().filter(|own| own.rule != Rule::Suspect).map(|own| (&*own.id, own)).collect();
     let found = |id: &str| by_id.get(id).map(|finding| outcome(finding));
     let relations = document.relations.iter().flatten().map(|entry| {
-        let (claim, is_known) = (&entry.claim, entry.status == RelationStatus::Known);
+        let claim = &entry.claim;
+        let is_known = entry.status == RelationStatus::Known;
         let known =
             is_known.then(|| ["skipped", "a known violation", claim.reason.as_deref().unwrap_or_default()]);
         Case {
@@ -84,7 +85,8 @@ fn suite((name, cases): &(&str, Vec<Case>)) -> String {
         let inner = case.outcome.map(|[kind, message, details]| {
             format!("<{kind} message=\"{}\">{}</{kind}>", escaped(message), escaped(details))
         });
-        let (class, name) = (escaped(case.class), escaped(&case.name));
+        let class = escaped(case.class);
+        let name = escaped(&case.name);
         format!(
             "    <testcase classname=\"{class}\" name=\"{name}\">{}</testcase>\n",
             inner.unwrap_or_default()

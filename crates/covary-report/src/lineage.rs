@@ -38,7 +38,8 @@ pub fn specifications(page: &mut Page, document: &Document) {
 pub fn show(page: &mut Page, origins: &Document, id: &str) {
     let Some(model) = &origins.model else { return };
     for (entry, proposed) in from_models(origins) {
-        let (claim, lineage) = (&entry.claim, &proposed.lineage);
+        let claim = &entry.claim;
+        let lineage = &proposed.lineage;
         let how = match entry.origin {
             Origin::Merged => format!("merged by {}", model.judge),
             context => format!("proposed by {} in context {}", model.generator, context.name()),

@@ -17,7 +17,9 @@ fn fenced(text: &str) -> String {
 pub fn markdown(document: &Document) -> String {
     let mut parts = vec!["## Covary\n".to_owned(), fenced(&crate::summary::overview(document))];
     for group in findings(document).chunk_by(|a, b| a.rule == b.rule) {
-        let ([_, _, heading, meaning], mut text, mut shown) = (group[0].rule.about(), String::new(), 0);
+        let [_, _, heading, meaning] = group[0].rule.about();
+        let mut text = String::new();
+        let mut shown = 0;
         for finding in group.iter().take(SHOWN) {
             let own = format!("{}\n{}\n\n", finding.title, finding.body);
             if shown > 0 && text.len() + own.len() > BLOCK_BYTES {

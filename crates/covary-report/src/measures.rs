@@ -70,7 +70,8 @@ pub fn table(page: &mut Page, model: &ModelReport) {
 }
 
 pub fn totals(page: &mut Page, document: &Document, model: &ModelReport) {
-    let (usage, debates) = (model.usage, &model.debate_measures);
+    let usage = model.usage;
+    let debates = &model.debate_measures;
     let judge =
         if model.judge == model.generator { String::new() } else { format!(", judged by {}", model.judge) };
     page.line(format!(
@@ -123,7 +124,8 @@ pub fn totals(page: &mut Page, document: &Document, model: &ModelReport) {
         let [contradictions, redundancies, neither] =
             [debates.with_contradictions, debates.with_redundancies, debates.with_neither]
                 .map(|share| percent(share.unwrap_or(0.0)));
-        let (decisions, sources) = (debates.decisions, debates.winning_sources);
+        let decisions = debates.decisions;
+        let sources = debates.winning_sources;
         page.line(format!("debates    {}: {contradictions} with contradictions, {redundancies} with redundancies, {neither} with neither.", debates.debates));
         page.line(format!(
             "           KEEP_BEST {}, MERGE {}, DISCARD_ALL {}; won by A0 {}, A1 {}, A2 {}.",

@@ -273,7 +273,8 @@ pub fn alarms(page: &mut Page, entries: &[MutantEntry], mutation: &Mutation) {
         if test.by_guard { page.line(text) } else { page.short(text) }
     });
     for drop in mutation.drops.iter().flatten() {
-        let (before, after) = (percent(drop.before), percent(drop.after));
+        let before = percent(drop.before);
+        let after = percent(drop.after);
         page.gap();
         page.line(format!(
             "drop: the {} of {} scored {before} in the baseline, and {after} now",
@@ -357,7 +358,8 @@ pub fn totals(page: &mut Page, entries: &[MutantEntry], mutation: &Mutation, in_
                 .filter(|entry| entry.held_out && detects(one, entry) && !detects(other, entry))
                 .count()
         };
-        let (relations, tests) = (only(Judge::Relations, Judge::Tests), only(Judge::Tests, Judge::Relations));
+        let relations = only(Judge::Relations, Judge::Tests);
+        let tests = only(Judge::Tests, Judge::Relations);
         page.line(format!(
             "           together {} of those; {relations} only by relations, {tests} only by tests.",
             share(score)
@@ -385,13 +387,15 @@ pub fn totals(page: &mut Page, entries: &[MutantEntry], mutation: &Mutation, in_
             "`covary explain ID` shows one; --json has them all"
         };
         let by = if scores.tests.is_some() { "tests" } else { "relations" };
-        let (missed, all) = (missed().count(), entries.len());
+        let missed = missed().count();
+        let all = entries.len();
         page.line(format!(
             "           {by} miss {missed} of all {all}, with an assertion to paste for {ready}. {next}."
         ));
     }
     if let Some((least, score)) = missed_threshold(entries, mutation) {
-        let (score, least) = (percent(score), percent(least));
+        let score = percent(score);
+        let least = percent(least);
         page.line(format!("           the score of {score} is under the {least} asked for."));
     }
     let undecided = undecided(entries, mutation);

@@ -43,8 +43,9 @@ fn picture(all: &[Series]) -> String {
     )
     .min(100.0);
     let widest = ceiling(all.iter().map(|series| series.complete.groups).fold(0.0, f64::max));
-    let (width, height, name) =
-        (2.0 * (SIZE.0 + MARGIN.0) + 30.0, SIZE.1 + MARGIN.1 + 50.0, all[0].criterion.name());
+    let width = 2.0 * (SIZE.0 + MARGIN.0) + 30.0;
+    let height = SIZE.1 + MARGIN.1 + 50.0;
+    let name = all[0].criterion.name();
     let legend = all.iter().zip(COLOURS).enumerate().map(|(place, (series, colour))| {
         let x = MARGIN.0 + 72.0 * place as f64;
         format!(
@@ -76,10 +77,12 @@ fn ceiling(most: f64) -> f64 {
 }
 
 fn panel(left: f64, label: &str, ends: (f64, f64), curves: &[Curve]) -> String {
-    let (x_of, y_of) = (|x: f64| SIZE.0 * x / ends.0, |percent: f64| SIZE.1 * (1.0 - percent / ends.1));
+    let x_of = |x: f64| SIZE.0 * x / ends.0;
+    let y_of = |percent: f64| SIZE.1 * (1.0 - percent / ends.1);
     let mut parts = vec![format!("<g transform='translate({left} {})'>", MARGIN.1)];
     for share in (0..=TICKS).map(|tick| tick as f64 / TICKS as f64) {
-        let (x, y) = (x_of(share * ends.0), y_of(share * ends.1));
+        let x = x_of(share * ends.0);
+        let y = y_of(share * ends.1);
         parts.push(format!("<path d='M0 {y:.1}H{}M{x:.1} 0V{}' stroke='#e4e4e4'/>", SIZE.0, SIZE.1));
         parts.push(format!("<text x='-6' y='{:.1}' text-anchor='end'>{:.0}</text>", y + 4.0, share * ends.1));
         parts.push(format!(

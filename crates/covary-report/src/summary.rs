@@ -20,8 +20,8 @@ const FAILURES_IN_FULL: usize = 10;
 /// `added` holds the ids of the relations that this command saved.
 pub fn summary(document: &Document, added: &BTreeSet<String>, width: usize) -> String {
     let mut page = Page::cut_at(width);
-    let (targets, relations) =
-        (document.targets.as_deref().unwrap_or_default(), document.relations.as_deref().unwrap_or_default());
+    let targets = document.targets.as_deref().unwrap_or_default();
+    let relations = document.relations.as_deref().unwrap_or_default();
     if document.command == "scan" {
         scan(&mut page, targets, document.simulated);
         return page.finish();
@@ -70,8 +70,8 @@ pub fn overview(document: &Document) -> String {
 }
 
 fn bottom_lines(page: &mut Page, document: &Document, added: usize) {
-    let (targets, relations) =
-        (document.targets.as_deref().unwrap_or_default(), document.relations.as_deref().unwrap_or_default());
+    let targets = document.targets.as_deref().unwrap_or_default();
+    let relations = document.relations.as_deref().unwrap_or_default();
     let mutation = document.mutants.as_deref().zip(document.mutation.as_ref());
     document.model.iter().for_each(|model| measures::totals(page, document, model));
     if document.candidates.is_some() {
@@ -201,10 +201,8 @@ fn new_relations(
 fn coverage(page: &mut Page, document: &Document, targets: &[TargetEntry], relations: &[RelationEntry]) {
     let related: BTreeSet<&str> = relations.iter().map(|entry| entry.claim.target.as_str()).collect();
     let public = || targets.iter().filter(|target| target.public || document.simulated);
-    let (callable, covered) = (
-        public().filter(|target| target.callable).count(),
-        public().filter(|target| related.contains(target.id.as_str())).count(),
-    );
+    let callable = public().filter(|target| target.callable).count();
+    let covered = public().filter(|target| related.contains(target.id.as_str())).count();
     let why_not = if callable < public().count() { " `covary scan` says why the rest cannot." } else { "" };
     page.line(format!(
         "targets    {}, {covered} with a relation; {callable} can be called.{why_not}",

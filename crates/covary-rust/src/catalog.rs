@@ -125,7 +125,8 @@ fn param(name: &str, shape: &Shape, numbers: &[Value]) -> Param {
 }
 
 fn target(source: &Source, own: &Function, callable: &Callable) -> Target {
-    let (module, shapes) = (&source.modules[own.module], callable.get(&own.key(source)));
+    let module = &source.modules[own.module];
+    let shapes = callable.get(&own.key(source));
     let known = shapes.and_then(|shapes| shapes.as_deref().ok()).unwrap_or_default();
     let literals = constants(source, own);
     let param = |(place, name): (usize, &String)| {
@@ -247,7 +248,8 @@ fn literals(source: &Source, own: &TypeItem, callable: &Callable) -> Vec<Target>
 
 /// The functions that return the type: a few that start afresh, the likeliest first, and a few that go on from one.
 fn makers(source: &Source, class: usize, targets: &[Target]) -> Vec<usize> {
-    let (own, functions) = (&source.types[class], &source.functions);
+    let own = &source.types[class];
+    let functions = &source.functions;
     let returns = |id: &usize| {
         functions[*id].returns == Some(class)
             && targets[*id].obstacle.is_none()
@@ -304,7 +306,8 @@ fn times(catalog: &mut Catalog) -> [Target; 2] {
             default: Some(Value::int(0)),
             ..Param::new("nanos", Type::Int(Bounds::new(0.0, NANOS)))
         };
-        let (id, class) = (path.into(), Some(path.into()));
+        let id = path.into();
+        let class = Some(path.into());
         Target {
             id,
             path: path.into(),

@@ -23,7 +23,8 @@ const LITERAL: [&str; 17] = [
 impl Project {
     /// A statement that passes on the original and fails on the mutant, given what each showed.
     pub fn assertion(&self, difference: &Difference, original: &Texts, mutant: &Texts) -> Option<String> {
-        let (call, function) = (self.spell(&difference.call)?, self.function(&difference.call)?);
+        let call = self.spell(&difference.call)?;
+        let function = self.function(&difference.call)?;
         let differing = |place: usize| original[place].as_ref().filter(|_| original[place] != mutant[place]);
         let is_literal = function
             .returned
@@ -91,13 +92,12 @@ impl Project {
     /// `call` has the callee of `like`, and may have holes for arguments.
     pub(crate) fn spell_as(&self, like: &Call, call: &Call) -> Option<String> {
         let Some(function) = self.function(like) else { return self.literal(call) };
-        let (shapes, is_generic) = (
-            self.shapes(&function.key(&self.source))?,
-            function.call.contains(">(") || function.signature.contains("impl "),
-        );
+        let shapes = self.shapes(&function.key(&self.source))?;
+        let is_generic = function.call.contains(">(") || function.signature.contains("impl ");
         let input = self.catalog.targets[self.catalog.target_of(like)?].input_of(call);
         let is_method = function.has_receiver && function.operator.is_none();
-        let (mut args, mut kept) = (Vec::new(), None);
+        let mut args = Vec::new();
+        let mut kept = None;
         for (place, (shape, value)) in shapes.iter().zip(&input).enumerate() {
             let spell =
                 |shape: &Shape| shape.spell(value.as_ref()?, is_generic, &|object| self.object(object));

@@ -88,10 +88,11 @@ impl Project {
         choice: &Choice,
         version: &str,
     ) -> Result<Self, String> {
-        let (folder, workspace) =
-            (permissions.private.project(), Workspace::open(permissions, cache, choice)?);
+        let folder = permissions.private.project();
+        let workspace = Workspace::open(permissions, cache, choice)?;
         let (source, plain) = scan_and_build(folder, &workspace, cache, version)?;
-        let (probes, mut problems) = (weave::probes(&source), source.problems.clone());
+        let probes = weave::probes(&source);
+        let mut problems = source.problems.clone();
         problems.extend(plain.without_probes.iter().filter_map(|place| source.functions.get(*place)).map(
             |own| Problem {
                 line: Some(own.line as usize),
@@ -129,8 +130,8 @@ impl Project {
     }
 
     pub fn about(&self) -> About {
-        let (crates, first) =
-            (&self.workspace.crates, self.workspace.crates.first().cloned().unwrap_or_default());
+        let crates = &self.workspace.crates;
+        let first = self.workspace.crates.first().cloned().unwrap_or_default();
         let packages: BTreeSet<&String> = crates.iter().map(|own| &own.package).collect();
         let mut features: Vec<String> = crates
             .iter()
@@ -208,9 +209,10 @@ impl Project {
             return Ok(built.clone());
         }
         *last = None;
-        let (mut mirror, path) =
-            (self.workspace.mirror(MUTATED)?, self.cache.join(format!("{MUTATED}.json")));
-        let (mut harness, mut refusals) = (Harness::new(&self.source, self.withdrawn.clone()), load(&path));
+        let mut mirror = self.workspace.mirror(MUTATED)?;
+        let path = self.cache.join(format!("{MUTATED}.json"));
+        let mut harness = Harness::new(&self.source, self.withdrawn.clone());
+        let mut refusals = load(&path);
         let absent =
             weave::with_mutants(&self.source, &mutants.files, &mut harness, &mut refusals, &mut |texts| {
                 mirror.build(texts)
@@ -314,13 +316,15 @@ fn build_plain(
     version: &str,
 ) -> Result<Plain, String> {
     let fingerprint = &fingerprint(workspace, source, version);
-    let (path, worker) = (cache.join(format!("{PLAIN}.json")), worker_path(cache, fingerprint));
+    let path = cache.join(format!("{PLAIN}.json"));
+    let worker = worker_path(cache, fingerprint);
     let is_current = |plain: &Plain| plain.built == *fingerprint && worker.exists();
     if let Some(plain) = Some(load(&path)).filter(is_current) {
         return Ok(plain);
     }
     // Another run may have built it while this one waited for the mirror.
-    let (mut mirror, mut plain): (_, Plain) = (workspace.mirror(PLAIN)?, load(&path));
+    let mut mirror = workspace.mirror(PLAIN)?;
+    let mut plain: Plain = load(&path);
     if is_current(&plain) {
         return Ok(plain);
     }
@@ -341,7 +345,8 @@ fn build_plain(
             .map_err(|_| format!("the worker did not start: {}", described.reason()))?;
     let refused = harness.withdrawn.iter().map(|(key, why)| (key.clone(), Err(explained(why))));
     plain.callable = shapes.into_iter().map(|(key, shapes)| (key, Ok(shapes))).chain(refused).collect();
-    (plain.withdrawn, plain.built) = (harness.withdrawn, fingerprint.into());
+    plain.withdrawn = harness.withdrawn;
+    plain.built = fingerprint.into();
     save(&path, &plain);
     let earlier = cache.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
     let is_stale = |other: &PathBuf| {

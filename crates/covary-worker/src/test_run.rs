@@ -37,8 +37,10 @@ impl TestRun {
         policy.cpu_seconds = allowance.cpu_seconds;
         let mut process = policy.spawn(command)?;
         let group = &mut process.group;
-        let (start, limit) = (Instant::now(), Duration::from_secs_f64(allowance.seconds));
-        let (mut output, mut chunk) = (Vec::new(), [0; 16 << 10]);
+        let start = Instant::now();
+        let limit = Duration::from_secs_f64(allowance.seconds);
+        let mut output = Vec::new();
+        let mut chunk = [0; 16 << 10];
         while start.elapsed() < limit {
             let mut wanted = libc::pollfd { fd: reader.as_raw_fd(), events: libc::POLLIN, revents: 0 };
             // SAFETY: it is given one valid entry.

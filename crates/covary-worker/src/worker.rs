@@ -105,7 +105,8 @@ impl<'a> Worker<'a> {
 
     pub fn begin(&mut self, task: Task) {
         self.refresh();
-        (self.task, self.mutant) = (Some((task, Instant::now())), None);
+        self.task = Some((task, Instant::now()));
+        self.mutant = None;
     }
 
     /// Sends a request that only this language's worker knows, and gives the lines that it answers with.
@@ -354,7 +355,8 @@ impl Process {
                     covary_guard::explain(&unread).map_or(why.into(), |cause| format!("{why}; {cause}"))
                 );
             }
-            (self.module, self.loaded) = (Some(task.module.clone()), wire::numbers(&answer["sites"]));
+            self.module = Some(task.module.clone());
+            self.loaded = wire::numbers(&answer["sites"]);
         }
         if !self.forked {
             (self.forked, self.load_failure) = match self.exchange(&json!({"fork": true, "mutant": mutant})) {
@@ -438,7 +440,8 @@ impl Process {
         if reason.is_none() {
             self.guarded.group.exits_within(Duration::from_secs(1));
         }
-        (self.module, self.forked) = (None, false);
+        self.module = None;
+        self.forked = false;
         let status = self.guarded.group.end();
         reason.map_or_else(|| cause(status), |reason| Lost::Died(reason.into()))
     }

@@ -38,7 +38,8 @@ impl<'a> Checking<'a> {
         ids: &[TargetId],
         relations: impl Iterator<Item = &'r Relation>,
     ) -> Self {
-        let (catalog, settings) = (session.project.catalog(), &session.project.settings);
+        let catalog = session.project.catalog();
+        let settings = &session.project.settings;
         let mut survey = Survey::new(session, &saved.domains, Recorded::new());
         let types = relations.flat_map(|relation| &relation.law.variables).filter_map(|variable| {
             variable

@@ -82,8 +82,10 @@ fn key(
     domain: &Domain,
     mut claims: Vec<(String, bool)>,
 ) -> String {
-    let (project, world) = (session.project, &survey.world);
-    let (settings, builders) = (&project.settings, world.builders(domain.types.iter().flatten()));
+    let project = session.project;
+    let world = &survey.world;
+    let settings = &project.settings;
+    let builders = world.builders(domain.types.iter().flatten());
     claims.sort();
     // What a constructor refuses has no bearing on the objects that it makes.
     let of_builders = builders.iter().filter(|other| **other != id).filter_map(|other| {
@@ -132,19 +134,25 @@ pub fn infer(
     runner: &mut dyn Runner,
     steering: Option<Steering>,
 ) -> Discovered {
-    let (project, catalog, world) = (session.project, session.project.catalog(), &survey.world);
-    let (target, profile, settings) = (&catalog.targets[id], &survey.profiles[&id], &project.settings);
-    let (claims, builders) =
-        (claims(saved, target, id), world.builders(profile.domain.types.iter().flatten()));
+    let project = session.project;
+    let catalog = session.project.catalog();
+    let world = &survey.world;
+    let target = &catalog.targets[id];
+    let profile = &survey.profiles[&id];
+    let settings = &project.settings;
+    let claims = claims(saved, target, id);
+    let builders = world.builders(profile.domain.types.iter().flatten());
     let key = |domain: &Domain, claims| key(session, survey, id, domain, claims);
-    let (cache, before) = (cache_name(target), key(&profile.domain, claims.clone()));
+    let cache = cache_name(target);
+    let before = key(&profile.domain, claims.clone());
     if let Some(cached) = project.store.load::<Discovered>(&cache).filter(|cached| {
         cached.keys.contains(&before) && cached.needs.iter().all(|id| *id < catalog.targets.len())
     }) {
         return cached;
     }
 
-    let (mut widened, proposals) = (profile.clone(), propose(world, &survey.profiles, id));
+    let mut widened = profile.clone();
+    let proposals = propose(world, &survey.profiles, id);
     let closers;
     (closers, widened.searched) =
         if proposals.is_empty() { Default::default() } else { search(session, survey, id) };

@@ -125,7 +125,8 @@ impl Code {
         let failed = |why| Failure::inconclusive(why, None);
         match (counts.into_iter().max_by_key(|(_, count)| *count), csharp) {
             (Some((Language::Rust, _)), _) => {
-                let ((cache, temporary), _progress) = (cache("rust")?, Progress::new("compiling", 0));
+                let (cache, temporary) = cache("rust")?;
+                let _progress = Progress::new("compiling", 0);
                 crate::session::clean_up_on_interrupt(None).map_err(crate::session::no_room)?;
                 let project = timed("scan", || {
                     covary_rust::Project::open(
@@ -143,8 +144,8 @@ impl Code {
             (Some((Language::Csharp, _)), Some(files)) => {
                 let sdk = covary_csharp::Sdk::find()
                     .map_err(|why| Failure::inconclusive(why, Some(covary_csharp::WHAT_TO_INSTALL)))?;
-                let ((cache, temporary), _progress) =
-                    (cache("csharp")?, Progress::new("compiling the C#", 0));
+                let (cache, temporary) = cache("csharp")?;
+                let _progress = Progress::new("compiling the C#", 0);
                 let project = timed("scan", || covary_csharp::Project::scan(files, sdk, &cache));
                 Ok(Self::Csharp((project.map_err(failed)?, temporary).into()))
             }

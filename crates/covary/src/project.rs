@@ -78,7 +78,8 @@ impl Project {
         let permissions = Arc::new(settings.permissions(&folder));
         learn_secrets(&permissions.private, &Store::new(&folder));
         let has_boxes = settings.has_black_boxes() && file.is_none() && scope != Scope::Source;
-        let (mut codes, store) = (Vec::new(), || Store::new(&folder));
+        let mut codes = Vec::new();
+        let store = || Store::new(&folder);
         if scope == Scope::Records && !has_boxes {
             let help = "declare a [[target]] with `inputs` in covary.toml, and name its folder".to_owned();
             return Err(Failure::usage("there is no black box whose records could be augmented", Some(help)));
@@ -118,7 +119,8 @@ impl Project {
         check_patterns(&settings, &codes)?;
         let is_alone = codes.len() == 1;
         let project = |code| {
-            let (options, settings) = (options.clone(), settings.clone());
+            let options = options.clone();
+            let settings = settings.clone();
             Self {
                 folder: folder.clone(),
                 file: file.clone(),

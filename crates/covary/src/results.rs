@@ -92,7 +92,8 @@ fn parse(path: &Path) -> Result<Document, String> {
 
 /// One document for each file that is whole, and for each command's shards, with what those said beside it.
 pub fn read_all(paths: &[PathBuf]) -> Result<Vec<(Document, Option<Internal>)>, Failure> {
-    let (mut whole, mut shards) = (Vec::new(), BTreeMap::<String, Vec<_>>::new());
+    let mut whole = Vec::new();
+    let mut shards = BTreeMap::<String, Vec<_>>::new();
     for path in paths {
         let document = read(path, "a result is what --json prints, or a file in .covary/")?;
         match document.shard {

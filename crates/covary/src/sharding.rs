@@ -49,7 +49,8 @@ impl Project {
 
     /// What is the same on every machine that runs a shard of one command.
     pub fn common(&self) -> [(&'static str, String); 4] {
-        let (own, mutation) = (&self.settings, &self.options.mutation);
+        let own = &self.settings;
+        let mutation = &self.options.mutation;
         let scope =
             (&self.file, &own.only, &own.exclude, &own.operators, mutation.by, &own.cargo, own.no_tests);
         let limits =
@@ -75,8 +76,8 @@ impl Project {
             .places
             .extend(places.filter(|(id, _)| ids.contains(id)).map(|(id, place)| (id.clone(), place)));
         let strictness = self.settings.strictness;
-        (internal.fail_on_undetermined, internal.require_both_kinds) =
-            (strictness.fail_on_undetermined, strictness.require_both_kinds);
+        internal.fail_on_undetermined = strictness.fail_on_undetermined;
+        internal.require_both_kinds = strictness.require_both_kinds;
         document.shard = Some(Shard { index, count, internal: Internal { exit: exit.code(), ..internal } });
     }
 }

@@ -149,7 +149,8 @@ impl Store {
             lock.lock().map(|()| Scratch { folder, outside: OnceLock::new(), _lock: lock })
         };
         let here = || {
-            let (parent, _turn) = (self.folder.join("tmp"), self.lock()?);
+            let parent = self.folder.join("tmp");
+            let _turn = self.lock()?;
             std::fs::create_dir_all(&parent)?;
             for old in parent.read_dir()?.flatten().map(|entry| entry.path()) {
                 if File::open(old.join("lock")).map_or(true, |lock| lock.try_lock().is_ok()) {

@@ -152,7 +152,8 @@ impl<'a> Survey<'a> {
     /// Studies targets side by side. Each sees only what earlier waves found, so scheduling cannot matter.
     /// `results` lends them their neighbours' results: those of inverses only, or of any.
     fn wave(&mut self, mut ids: Vec<TargetId>, results: Option<bool>) {
-        let (project, catalog) = (self.session.project, self.world.catalog);
+        let project = self.session.project;
+        let catalog = self.world.catalog;
         ids.retain(|id| {
             !self.profiles.contains_key(id)
                 && !self.obstacles.contains_key(id)
@@ -204,7 +205,8 @@ impl<'a> Survey<'a> {
     }
 
     pub fn entry(&self, id: TargetId) -> TargetEntry {
-        let (catalog, obstacle) = (self.world.catalog, self.obstacles.get(&id));
+        let catalog = self.world.catalog;
+        let obstacle = self.obstacles.get(&id);
         let target = &catalog.targets[id];
         // A method is out of reach for the reason that its class is.
         let maker = target
@@ -239,7 +241,8 @@ impl<'a> Survey<'a> {
 /// The calls that the project's tests and doctests make, from the cache if nothing has changed.
 pub fn record(session: &Session) -> Recorded {
     const CACHE: &str = "cache/recorded.json";
-    let (project, catalog) = (session.project, session.project.catalog());
+    let project = session.project;
+    let catalog = session.project.catalog();
     if let (Code::Rust(code), false) = (&project.code, project.settings.no_tests) {
         return code.0.seeds();
     }

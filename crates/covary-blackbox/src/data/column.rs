@@ -112,7 +112,8 @@ pub fn decimal_mark(
     let choose = "give the decimal mark, `,` or `.`: `decimal = \",\"` for a target, `--decimal ,` for audit";
     match (first(|summary| &summary.point), first(|summary| &summary.comma)) {
         (Some(point), Some(comma)) => {
-            let ((earlier, other), (line, cell)) = (point.min(comma), point.max(comma));
+            let (earlier, other) = point.min(comma);
+            let (line, cell) = point.max(comma);
             Err(Fault::at(*line, format!("{cell} has another decimal mark than {other} on line {earlier}"))
                 .help(format!("write them alike, declare a column as text, or {choose}")))
         }

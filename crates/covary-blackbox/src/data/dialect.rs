@@ -89,7 +89,8 @@ fn announced(path: &Path) -> Result<Option<u8>, Fault> {
 impl Sample {
     fn take(path: &Path, delimiter: Option<u8>, line: usize) -> Result<Self, Fault> {
         let mut reader = Rows::open(path, delimiter, line)?;
-        let (mut sample, mut size) = (Self { delimiter, rows: Vec::new(), fault: None }, 0);
+        let mut sample = Self { delimiter, rows: Vec::new(), fault: None };
+        let mut size = 0;
         while sample.rows.len() < SAMPLE_ROWS && size <= MAX_BYTES {
             let mut row = Row::default();
             match reader.read(&mut row) {
@@ -116,7 +117,8 @@ impl Sample {
 
     /// How many rows below a header have its width, and how many do not.
     fn agreement(&self, place: usize) -> (usize, usize) {
-        let (header, body) = (&self.rows[place], &self.rows[place + 1..]);
+        let header = &self.rows[place];
+        let body = &self.rows[place + 1..];
         let fits =
             |row: &&Row| row.flaw.is_none() && row.len() >= header.extent() && row.extent() <= header.len();
         let fitting = body.iter().filter(fits).count();
@@ -124,7 +126,8 @@ impl Sample {
     }
 
     fn is_table(&self, place: usize) -> bool {
-        let (header, titles) = (&self.rows[place], self.bare_titles(place).count());
+        let header = &self.rows[place];
+        let titles = self.bare_titles(place).count();
         let (fitting, others) = self.agreement(place);
         let split_number = header.cells().all(is_number) || header.len() == 2 && has_number(header);
         titles == 0 || fitting >= others && fitting + 1 >= titles && !split_number

@@ -45,7 +45,8 @@ pub fn read(path: &Path, layout: &Layout, named_lines: bool) -> Result<Records, 
 /// Goes by the content, since files are often named for one shape and hold another.
 fn shape(path: &Path, named_lines: bool) -> Result<Shape, Fault> {
     let mut source = Source::open(path)?;
-    let (mut lines, mut size) = (Vec::new(), 0);
+    let mut lines = Vec::new();
+    let mut size = 0;
     while lines.len() < SAMPLE_LINES && size <= MAX_BYTES && source.skip_blanks()?.is_some() {
         let mut line = Vec::new();
         source.take_line(&mut line)?;
@@ -110,7 +111,10 @@ impl Reader {
 
     fn take_value(&mut self, line: usize) -> Result<(), Fault> {
         let in_list = self.shape == Shape::List;
-        let (mut depth, mut in_string, mut escaped, mut closed) = (0usize, false, false, false);
+        let mut depth = 0usize;
+        let mut in_string = false;
+        let mut escaped = false;
+        let mut closed = false;
         self.source.scan(Some(&mut self.bytes), |byte| {
             if closed && (!in_list || matches!(byte, b'{' | b'[' | b',' | b']')) {
                 return true;

@@ -29,7 +29,8 @@ impl<'a> Number<'a> {
         let valid = (all_digits(whole) || whole.is_empty() && fraction.is_some() || is_grouped(whole))
             && fraction.is_none_or(all_digits)
             && exponent.is_none_or(|exponent| all_digits(sign(exponent).1));
-        let (fraction, exponent) = (fraction.unwrap_or(""), exponent.unwrap_or(""));
+        let fraction = fraction.unwrap_or("");
+        let exponent = exponent.unwrap_or("");
         valid.then_some(Self { negative, whole, fraction, exponent })
     }
 

@@ -94,7 +94,8 @@ pub struct Rows {
 impl Rows {
     /// Leaves out what is above `line`.
     pub fn open(path: &Path, delimiter: Option<u8>, line: usize) -> Result<Self, Fault> {
-        let (mut source, mut bytes) = (Source::open(path)?, Vec::new());
+        let mut source = Source::open(path)?;
+        let mut bytes = Vec::new();
         while source.line < line && !source.take_line(&mut bytes)?.is_empty() {}
         Ok(Self { source, delimiter: delimiter.map(char::from), bytes, ending: "\n" })
     }

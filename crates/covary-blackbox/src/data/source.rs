@@ -45,7 +45,8 @@ impl Source {
     ) -> Result<Option<u8>, Fault> {
         loop {
             let buffer = self.reader.fill_buf().map_err(unreadable)?;
-            let (mut passed, mut found) = (0, None);
+            let mut passed = 0;
+            let mut found = None;
             for &byte in buffer {
                 if stop(byte) {
                     found = Some(byte);

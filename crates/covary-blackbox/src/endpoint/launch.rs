@@ -105,7 +105,9 @@ impl Launch {
     }
 
     pub fn garbage(&self, process: &Process, why: &str, printed: &[u8], advice: &str) -> Verdict {
-        let (printed, advice, stderr) = (excerpt(printed), self.advice(advice), process.stderr());
+        let printed = excerpt(printed);
+        let advice = self.advice(advice);
+        let stderr = process.stderr();
         Verdict::garbage(format!("{why}: `{printed}`{advice}{stderr}"))
     }
 

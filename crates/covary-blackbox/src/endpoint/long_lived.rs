@@ -245,7 +245,8 @@ impl Batch<'_> {
                 return share.done.push((places[0], self.meter.record(verdict)));
             }
         };
-        let (start, is_new) = (Instant::now(), slot.answers == 0);
+        let start = Instant::now();
+        let is_new = slot.answers == 0;
         let limit = if is_new { self.launch.first_timeout() } else { self.launch.timeout };
         process.send(text);
         let answered = places.iter().try_for_each(|&place| {

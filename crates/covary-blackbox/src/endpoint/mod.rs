@@ -75,7 +75,8 @@ impl Endpoint {
     /// It starts and sends nothing. The error says what is wrong with the URL or the headers.
     pub fn new(config: Config) -> Result<Self, String> {
         let Config { route, folder, per_call, timeout, retries, idempotent, rate, jobs, caps } = config;
-        let (timeout, jobs) = (timeout.min(FOREVER), jobs.max(1));
+        let timeout = timeout.min(FOREVER);
+        let jobs = jobs.max(1);
         let run = |launch| {
             if per_call { Way::PerCall(launch) } else { Way::LongLived(Pool::new(launch, idempotent)) }
         };
@@ -90,7 +91,8 @@ impl Endpoint {
 
     /// One outcome for each list of arguments, in order.
     pub fn call(&mut self, requests: &[&[Value]]) -> Vec<Outcome> {
-        let (meter, jobs) = (&self.meter, self.jobs);
+        let meter = &self.meter;
+        let jobs = self.jobs;
         if let Some(refusal) = meter.refusal() {
             return vec![refusal; requests.len()];
         }

@@ -26,7 +26,8 @@ pub fn call(launch: &Launch, args: &[Value], meter: &Meter) -> Outcome {
     launch.write(args, &mut request);
     process.send(&request);
     process.close();
-    let (start, limit) = (Instant::now(), launch.first_timeout());
+    let start = Instant::now();
+    let limit = launch.first_timeout();
     let wait = process.wait(limit, |process| process.is_flooded());
     launch.note_start_up(start.elapsed(), wait == Wait::Late);
     let status = process.end();

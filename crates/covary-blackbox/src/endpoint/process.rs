@@ -46,7 +46,9 @@ pub struct Process {
 
 impl Process {
     pub fn start(mut command: Command) -> io::Result<Self> {
-        let ((unread, stdin), (stdout, out), (stderr, err)) = (io::pipe()?, io::pipe()?, io::pipe()?);
+        let (unread, stdin) = io::pipe()?;
+        let (stdout, out) = io::pipe()?;
+        let (stderr, err) = io::pipe()?;
         for end in [stdin.as_fd(), stdout.as_fd(), stderr.as_fd()] {
             ioctl_fionbio(end, true)?;
         }
@@ -86,7 +88,8 @@ impl Process {
     /// Serves the pipes until `is_done`. What the child has written by the time it exits is read.
     pub fn wait(&mut self, limit: Duration, mut is_done: impl FnMut(&mut Self) -> bool) -> Wait {
         let start = Instant::now();
-        let (mut has_exited, mut is_late) = (false, false);
+        let mut has_exited = false;
+        let mut is_late = false;
         loop {
             match (is_done(self), has_exited, is_late) {
                 (true, ..) => return Wait::Done,
@@ -145,7 +148,8 @@ impl Process {
             if line.len() > MAX_ANSWER_BYTES {
                 return None;
             }
-            (self.taken, self.searched) = (line.end + 1, line.end + 1);
+            self.taken = line.end + 1;
+            self.searched = line.end + 1;
             if !trim(&self.output[line.clone()]).is_empty() {
                 return Some(trim(&self.output[line]));
             }
@@ -161,7 +165,8 @@ impl Process {
 
     pub fn take_rest(&mut self) -> Vec<u8> {
         let rest = self.rest().to_vec();
-        (self.taken, self.searched) = (self.output.len(), self.output.len());
+        self.taken = self.output.len();
+        self.searched = self.output.len();
         rest
     }
 

@@ -58,7 +58,8 @@ impl CategorySampler<'_> {
                 self.partition.aim(frame, base, &mut explorer.rng)
             };
             let inputs: Vec<Input> = aims.take(left).map(aim).collect();
-            let (known, places) = (explorer.found.len(), explorer.run(inputs));
+            let known = explorer.found.len();
+            let places = explorer.run(inputs);
             self.catch_up(explorer, assessor.owner());
             // A choice such as `n == 0` may have a single input, so each try counts, new or not.
             let mut counted = BTreeSet::new();
@@ -134,7 +135,8 @@ impl CategorySampler<'_> {
         places.sort_by_cached_key(|place| {
             (explorer.found[*place].outcome.value().is_none(), explorer.found[*place].weight())
         });
-        let (mut served, mut chosen) = (BTreeSet::new(), Vec::new());
+        let mut served = BTreeSet::new();
+        let mut chosen = Vec::new();
         for place in places {
             let new: Vec<Goal> = self
                 .all_goals(explorer, place)

@@ -46,7 +46,8 @@ impl AdequacyEntry {
         reach: Option<f64>,
         gap: impl Fn(usize, Option<usize>) -> Gap,
     ) -> Self {
-        let (best, levels) = (matrix.best_rows(), matrix.levels());
+        let best = matrix.best_rows();
+        let levels = matrix.levels();
         let unmet = (0..matrix.requirements).filter(|requirement| levels[*requirement] < k);
         Self {
             criterion,
@@ -82,7 +83,8 @@ impl<'a> CriterionCoverage<'a> {
         scope: &BTreeSet<TargetId>,
         catalog: &Catalog,
     ) -> Self {
-        let (mut requirements, mut refused) = (Vec::new(), Vec::new());
+        let mut requirements = Vec::new();
+        let mut refused = Vec::new();
         let mut number = |requirement| {
             requirements.push(requirement);
             requirements.len() as u32 - 1
@@ -137,7 +139,9 @@ impl<'a> CriterionCoverage<'a> {
     }
 
     pub fn entry(&self, k: usize, reach: Option<f64>, catalog: &Catalog) -> AdequacyEntry {
-        let (tried, levels, better) = (tried(self.evidence), self.matrix.levels(), self.found.best_rows());
+        let tried = tried(self.evidence);
+        let levels = self.matrix.levels();
+        let better = self.found.best_rows();
         let found: Vec<(&Evidence, &Source)> =
             self.evidence.iter().flat_map(|own| own.found.iter().map(move |source| (own, source))).collect();
         // Where no relation can use it, the input of the requirement's own target is the most telling.
@@ -156,8 +160,8 @@ impl<'a> CriterionCoverage<'a> {
         let relations: BTreeMap<TargetId, usize> =
             self.evidence.iter().map(|own| (own.id, own.relations)).collect();
         let gap = |number: usize, best: Option<usize>| {
-            let (Requirement { target, line, text }, best) =
-                (&self.requirements[number], best.map(|row| tried[row]));
+            let Requirement { target, line, text } = &self.requirements[number];
+            let best = best.map(|row| tried[row]);
             let closer = better[number]
                 .map(|row| found[row])
                 .filter(|(_, source)| source.groups.len() > levels[number]);

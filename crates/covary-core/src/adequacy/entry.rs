@@ -86,8 +86,9 @@ impl AdequacyEntry {
         blend(&mut self.score, other.score);
         blend(&mut self.coverage, other.coverage);
         blend(&mut self.score_with_found_inputs, other.score_with_found_inputs);
-        (self.requirements, self.groups, self.by_clock) =
-            (all, self.groups + other.groups, self.by_clock || other.by_clock);
+        self.requirements = all;
+        self.groups = self.groups + other.groups;
+        self.by_clock = self.by_clock || other.by_clock;
         self.unmet.extend(other.unmet);
         self.refused.extend(other.refused);
         self.targets.extend(other.targets);

@@ -54,7 +54,9 @@ impl Requirements {
 
     /// The requirements, and the combinations that were refused.
     pub fn settle(&self, partition: &Partition) -> (Vec<Frame>, Vec<Frame>) {
-        let (mut required, mut refused, nothing) = (Vec::new(), Vec::new(), Record::default());
+        let mut required = Vec::new();
+        let mut refused = Vec::new();
+        let nothing = Record::default();
         for frame in partition.possible(self.criterion) {
             let record = self.records.get(&frame).unwrap_or(&nothing);
             // A user who declares a choice wants it tested.

@@ -179,7 +179,8 @@ impl Feature {
 
     /// The choice that `value` falls in, unless this does not apply to it.
     pub fn choice(&self, value: &Value, catalog: &Catalog) -> Option<Text> {
-        let (name, value) = (&self.name, &self.select(value, catalog)?);
+        let name = &self.name;
+        let value = &self.select(value, catalog)?;
         let sequence = || value.members().filter(|_| !matches!(value, Value::Seq(SeqKind::Set, _)));
         let choice = match &self.aspect {
             Aspect::Range { numbers, lengths, exact } => match (value, length(value)) {

@@ -57,7 +57,8 @@ pub fn smallest_suite(matrix: &Matrix, k: usize, goal: Option<f64>, start: &[usi
             .flat_map(|level| points(row, level))
             .for_each(|point| *givers.entry(point).or_default() += 1);
     }
-    let (mut spare, mut used) = (meter.points.saturating_sub(goal), meter.used);
+    let mut spare = meter.points.saturating_sub(goal);
+    let mut used = meter.used;
     for row in order.into_iter().rev() {
         let loss = points(row, used[row]).filter(|point| givers[point] == 1).count();
         if loss <= spare {
@@ -74,7 +75,8 @@ pub fn spread<R: Eq + std::hash::Hash>(
     suite: &[usize],
     relations: impl Fn(usize) -> Vec<R>,
 ) -> Vec<(usize, usize)> {
-    let (mut uses, mut groups) = (FxHashMap::<R, usize>::default(), Vec::new());
+    let mut uses = FxHashMap::<R, usize>::default();
+    let mut groups = Vec::new();
     for (row, wanted) in suite.iter().enumerate().filter(|(_, wanted)| **wanted > 0) {
         let mut own: Vec<(usize, R)> = relations(row).into_iter().enumerate().collect();
         own.sort_by_key(|(_, relation)| uses.get(relation).copied());

@@ -55,7 +55,8 @@ pub struct Counting {
 
 impl Counting {
     pub fn new(held: &BTreeMap<usize, Held>, by_output: bool, owner: Owner, runner: &mut dyn Runner) -> Self {
-        let (mut tamperer, mut counting) = (Tamperer::new(owner, runner), Self::default());
+        let mut tamperer = Tamperer::new(owner, runner);
+        let mut counting = Self::default();
         let telling: BTreeMap<usize, Vec<Telling>> =
             held.iter().map(|(number, law)| (*number, telling(law, &mut tamperer))).collect();
         // An object may hide what is wrong with it behind a method, which no tampering reaches.
@@ -69,7 +70,8 @@ impl Counting {
         (counting.idle, counting.laws) =
             held.keys().partition(|number| telling[number].is_empty() && !is_opaque(&held[number]));
         for (strong, weak) in counting.laws.iter().flat_map(|a| counting.laws.iter().map(move |b| (*a, *b))) {
-            let (one, other) = (held[&strong].law, held[&weak].law);
+            let one = held[&strong].law;
+            let other = held[&weak].law;
             if strong != weak
                 && !counting.overlaps.contains(&(weak, strong))
                 && (one.spec.claim() == other.spec.claim()
@@ -90,8 +92,8 @@ impl Counting {
 
     /// The most of these laws that do not overlap. So no law that is added can lower the count.
     pub fn distinct(&mut self, is_present: impl Fn(usize) -> bool) -> &[usize] {
-        let (present, overlaps) =
-            (self.laws.iter().copied().filter(|law| is_present(*law)).collect(), &self.overlaps);
+        let present = self.laws.iter().copied().filter(|law| is_present(*law)).collect();
+        let overlaps = &self.overlaps;
         let clash = |a: usize, b: usize| overlaps.contains(&(a, b)) || overlaps.contains(&(b, a));
         self.chosen.entry(present).or_insert_with_key(|present| independent(present, &clash))
     }
@@ -126,7 +128,8 @@ fn key(seen: &Observed, owner: Owner) -> Option<Key> {
 fn telling<'a>(held: &Held<'a>, tamperer: &mut Tamperer) -> Vec<Telling<'a>> {
     let owner = tamperer.owner;
     let tell = |trial: &'a Trial| {
-        let (mut noticed, mut done) = (Vec::new(), Vec::new());
+        let mut noticed = Vec::new();
+        let mut done = Vec::new();
         for (seen, key) in trial.calls().filter_map(|seen| Some((seen, key(seen, owner)?))) {
             if done.contains(&key) {
                 continue;

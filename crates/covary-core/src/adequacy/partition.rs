@@ -85,7 +85,8 @@ impl<'a> Partition<'a> {
     /// It depends on the types and the source, and not on any relation. For a black box, it depends on the records
     /// and on `answers`.
     pub fn new(owner: Owner<'a>, pool: &Pool, declared: &'a Declared, answers: &[Value]) -> Self {
-        let (catalog, target) = (owner.catalog, &owner.catalog.targets[owner.id]);
+        let catalog = owner.catalog;
+        let target = &owner.catalog.targets[owner.id];
         let (categories, blocks, banks, framed, faults) = Default::default();
         let by_field = pool.records().is_some();
         let mut this =
@@ -97,10 +98,8 @@ impl<'a> Partition<'a> {
             let ty = owner.domain.types[place].clone().filter(|_| inputs.is_empty());
             let name =
                 if place == 0 && target.has_receiver() { target.receiver_name() } else { param.name.clone() };
-            let (range, known) = (
-                Feature::range(&name, ty.as_ref().unwrap_or(&Type::Unknown), Some(param)),
-                owner.domain.examples.iter(),
-            );
+            let range = Feature::range(&name, ty.as_ref().unwrap_or(&Type::Unknown), Some(param));
+            let known = owner.domain.examples.iter();
             let mut values: Vec<Value> =
                 known.filter_map(|example| example[place].clone()).filter(|_| ty.is_some()).collect();
             let Some(ty) = ty else {
@@ -328,7 +327,8 @@ impl<'a> Partition<'a> {
         owner: Owner,
         runner: &mut dyn Runner,
     ) -> Vec<Frame> {
-        let (mut memo, mut frames) = (Memo::default(), vec![None; calls.len()]);
+        let mut memo = Memo::default();
+        let mut frames = vec![None; calls.len()];
         while frames.contains(&None) {
             for (frame, (input, result)) in frames.iter_mut().zip(calls).filter(|(frame, _)| frame.is_none())
             {
@@ -352,7 +352,8 @@ impl<'a> Partition<'a> {
             crate::print::Printer(&|path| self.catalog.name_in(&target.module, path))
                 .call(&target.call(input))
         };
-        let (mut frame, mut faults) = (Frame::new(), Vec::new());
+        let mut frame = Frame::new();
+        let mut faults = Vec::new();
         for (place, category) in self.categories.iter().enumerate() {
             let choice = match category {
                 Category::OfParam(param, feature) => {

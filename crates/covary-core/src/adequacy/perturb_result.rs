@@ -77,7 +77,8 @@ impl<'a> Tamperer<'a> {
         trial: &Trial,
         change: Option<Change>,
     ) -> Option<Trial> {
-        let (owner, mut memo) = (self.owner, Memo::at_scale(trial.scale));
+        let owner = self.owner;
+        let mut memo = Memo::at_scale(trial.scale);
         match judge_all(&[(law, values)], owner, &mut memo, &mut Scripted { tamperer: self, trial, change })
             .pop()?
         {

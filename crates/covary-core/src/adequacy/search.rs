@@ -102,7 +102,8 @@ impl<'a> Explorer<'a> {
 
     /// Calls the target on those that are new, and gives the place of each in `found`.
     pub fn run(&mut self, inputs: impl IntoIterator<Item = Input>) -> Vec<usize> {
-        let (first, mut fresh) = (self.found.len(), Vec::new());
+        let first = self.found.len();
+        let mut fresh = Vec::new();
         let place = |input: Input| {
             let input = self.target.with_defaults(&input);
             *self.places.entry(input.clone()).or_insert_with(|| {
@@ -113,7 +114,8 @@ impl<'a> Explorer<'a> {
         let places = inputs.into_iter().map(place).collect();
         let calls: Vec<_> = fresh.iter().map(|input| Arc::new(self.target.call(input))).collect();
         for (input, (outcome, trace)) in fresh.into_iter().zip(self.runner.cover(&calls)) {
-            let (place, before) = (self.found.len(), (self.touched.len(), self.reached.len()));
+            let place = self.found.len();
+            let before = (self.touched.len(), self.reached.len());
             self.touched.extend(&trace.sites);
             self.reached.extend(trace.sites.iter().filter(|_| outcome.value().is_some()));
             if before != (self.touched.len(), self.reached.len()) {
@@ -200,7 +202,8 @@ impl<'a> Explorer<'a> {
         else {
             return;
         };
-        let (old, number) = (input[param].clone(), self.rng.bits() as usize);
+        let old = input[param].clone();
+        let number = self.rng.bits() as usize;
         let edited =
             old.as_ref().filter(|_| self.rng.percent(65)).and_then(|old| self.edit(old, input, distance));
         let fitting = edited
@@ -214,7 +217,8 @@ impl<'a> Explorer<'a> {
 
     /// `value` with a constant of the source, another argument, or a step of about `distance` worked into it.
     fn edit(&mut self, value: &Value, input: &Input, distance: Option<f64>) -> Option<Value> {
-        let (rng, literals) = (&mut self.rng, self.literals);
+        let rng = &mut self.rng;
+        let literals = self.literals;
         let other = rng.pick(input)?.clone().filter(|other| other != value && rng.percent(30));
         match value {
             Value::Int(_) | Value::Float(_) => {
@@ -246,7 +250,8 @@ impl<'a> Explorer<'a> {
                     .as_ref()
                     .and_then(Value::as_str)
                     .or(rng.pick_early(&literals.texts).map(|text| &**text))?;
-                let (anywhere, early) = (rng.below(letters.len() + 1), rng.below(letters.len().min(6) + 1));
+                let anywhere = rng.below(letters.len() + 1);
+                let early = rng.below(letters.len().min(6) + 1);
                 let start = rng.one_of([0, letters.len(), anywhere, early, early]);
                 let end = rng.one_of([
                     start,
@@ -258,7 +263,8 @@ impl<'a> Explorer<'a> {
                 Some(Value::str(String::from_iter(letters)))
             }
             _ => {
-                let (container, mut items) = (Container::of(value)?, value.members()?.to_vec());
+                let container = Container::of(value)?;
+                let mut items = value.members()?.to_vec();
                 let at = rng.below(items.len());
                 items[at] = self
                     .edit(&items.get(at)?.clone(), input, distance)
@@ -284,11 +290,13 @@ pub fn gap_closers(
     seed: u64,
     runner: &mut dyn Runner,
 ) -> (Vec<Input>, Vec<Input>) {
-    let (owner, target) = (Owner { catalog: world.catalog, id, domain, gating: false }, world.target(id));
+    let owner = Owner { catalog: world.catalog, id, domain, gating: false };
+    let target = world.target(id);
     let usual = Pool::new(world, id, domain, seed, Stream::Check);
     let mut explorer = Explorer::new(world, owner, &target.literals, seed, runner);
     explorer.run((0..FIRST_DRAWS).filter_map(|number| usual.input(number)));
-    let (mut reached, drawn) = (explorer.reached.clone(), explorer.found.len());
+    let mut reached = explorer.reached.clone();
+    let drawn = explorer.found.len();
     explorer.evolve(probes);
     let is_foreseen = |found: &&Found| match &found.outcome {
         Outcome::Returned(_) => true,

@@ -32,7 +32,8 @@ pub fn effect_size(first: &[f64], second: &[f64]) -> f64 {
 pub fn ranks(values: &[f64]) -> Vec<f64> {
     let mut order: Vec<usize> = (0..values.len()).collect();
     order.sort_unstable_by(|a, b| values[*a].total_cmp(&values[*b]));
-    let (mut ranks, mut before) = (vec![0.0; values.len()], 0);
+    let mut ranks = vec![0.0; values.len()];
+    let mut before = 0;
     for tied in order.chunk_by(|a, b| values[*a] == values[*b]) {
         tied.iter().for_each(|place| ranks[*place] = before as f64 + (tied.len() + 1) as f64 / 2.0);
         before += tied.len();
@@ -42,7 +43,8 @@ pub fn ranks(values: &[f64]) -> Vec<f64> {
 
 /// Pearson's, which on ranks is Spearman's.
 pub fn correlation(x: &[f64], y: &[f64]) -> Option<f64> {
-    let (x_mean, y_mean) = (mean(x.iter().copied()), mean(y.iter().copied()));
+    let x_mean = mean(x.iter().copied());
+    let y_mean = mean(y.iter().copied());
     let sum = |term: &dyn Fn(f64, f64) -> f64| {
         x.iter().zip(y).map(|(x, y)| term(x - x_mean, y - y_mean)).sum::<f64>()
     };
@@ -52,8 +54,9 @@ pub fn correlation(x: &[f64], y: &[f64]) -> Option<f64> {
 
 /// Of `x` with `y`, once what `z` explains of each is taken out.
 pub fn partial_correlation(x: &[f64], y: &[f64], z: &[f64]) -> Option<f64> {
-    let (xy, xz, yz) =
-        (correlation(x, y)?, correlation(x, z).unwrap_or(0.0), correlation(y, z).unwrap_or(0.0));
+    let xy = correlation(x, y)?;
+    let xz = correlation(x, z).unwrap_or(0.0);
+    let yz = correlation(y, z).unwrap_or(0.0);
     let rest = ((1.0 - xz * xz) * (1.0 - yz * yz)).sqrt();
     (rest > 1e-6).then(|| ((xy - xz * yz) / rest).clamp(-1.0, 1.0))
 }
@@ -68,7 +71,9 @@ mod tests {
         // Of the six pairs, the first wins four and ties one.
         assert_eq!(effect_size(&[1.0, 3.0], &[0.0, 1.0, 2.0]), 0.75);
         // 1 - 6 * 4 / (5 * 24), and so on.
-        let (x, y, z) = ([1.0, 2.0, 3.0, 4.0, 5.0], [2.0, 1.0, 4.0, 3.0, 5.0], [1.0, 2.0, 3.0, 5.0, 4.0]);
+        let x = [1.0, 2.0, 3.0, 4.0, 5.0];
+        let y = [2.0, 1.0, 4.0, 3.0, 5.0];
+        let z = [1.0, 2.0, 3.0, 5.0, 4.0];
         assert_eq!(
             [correlation(&x, &y), correlation(&x, &z), correlation(&y, &z)],
             [Some(0.8), Some(0.9), Some(0.6)]
@@ -79,7 +84,9 @@ mod tests {
 
     #[test]
     fn opposite_constant_and_empty_samples_have_their_values() {
-        let (up, down, flat) = ([0.0, 1.0], [1.0, 0.0], [3.0, 3.0]);
+        let up = [0.0, 1.0];
+        let down = [1.0, 0.0];
+        let flat = [3.0, 3.0];
         assert_eq!((mean([]), correlation(&up, &down)), (0.0, Some(-1.0)));
         assert_eq!(partial_correlation(&up, &down, &flat), Some(-1.0));
         assert_eq!(partial_correlation(&[1e-6, 0.0], &[1e-6, 0.0], &[1e-6, 1.0]), None);

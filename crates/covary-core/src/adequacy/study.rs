@@ -31,7 +31,8 @@ pub struct Kills {
 /// The rows that suites are drawn from, and how many of them, at the front, are a fair sample of all. The rest are
 /// rare inputs that the highest scores need. Random suites must not gain from those.
 pub fn study_pool(coverages: &[CriterionCoverage], seed: u64) -> (Vec<usize>, usize) {
-    let (all, mut groups) = (coverages.first().map_or(&[][..], |coverage| &coverage.matrix.rows), 0);
+    let all = coverages.first().map_or(&[][..], |coverage| &coverage.matrix.rows);
+    let mut groups = 0;
     let has_room = |row: &usize| {
         groups += all[*row].relations;
         groups <= SAMPLED
@@ -66,7 +67,9 @@ struct Growth {
 
 impl Growth {
     fn of(groups: impl Iterator<Item = (usize, usize)>, matrix: &Matrix, k: usize, kills: &Kills) -> Self {
-        let (mut meter, mut killed, mut count) = (Meter::new(matrix, k), vec![false; kills.mutants], 0);
+        let mut meter = Meter::new(matrix, k);
+        let mut killed = vec![false; kills.mutants];
+        let mut count = 0;
         let step = |(row, group): (usize, usize)| {
             meter.add(row);
             count += kills.by_group[row][group]
@@ -89,15 +92,17 @@ pub fn conduct(
     seed: u64,
 ) -> Option<Series> {
     let label = k.map_or("all".into(), |k| k.to_string());
-    let (k, mut rng) =
-        (k.unwrap_or(most_relations(matrix)), Rng::new(seed).fork_named(criterion.name()).fork_named(&label));
+    let k = k.unwrap_or(most_relations(matrix));
+    let mut rng = Rng::new(seed).fork_named(criterion.name()).fork_named(&label);
     let groups_of = |rows: std::ops::Range<usize>| -> Vec<(usize, usize)> {
         rows.flat_map(|row| (0..kills.by_group[row].len()).map(move |group| (row, group))).collect()
     };
-    let (sample, rare, mutants) =
-        (groups_of(0..kills.sampled), groups_of(kills.sampled..matrix.rows.len()), kills.mutants);
-    let (mut intervals, mut complete, mut runs): (Vec<Vec<Pair>>, Vec<Pair>, Vec<Vec<Pair>>) =
-        (vec![vec![]; INTERVALS], vec![], vec![]);
+    let sample = groups_of(0..kills.sampled);
+    let rare = groups_of(kills.sampled..matrix.rows.len());
+    let mutants = kills.mutants;
+    let mut intervals: Vec<Vec<Pair>> = vec![vec![]; INTERVALS];
+    let mut complete: Vec<Pair> = vec![];
+    let mut runs: Vec<Vec<Pair>> = vec![];
     let mut detected = [vec![0usize; mutants], vec![0; mutants]];
     for _ in 0..(MAX_ROWS_RUN / matrix.rows.len().max(SUITES)).max(SUITES) {
         if complete.len() == SUITES && intervals.iter().all(|pairs| [0, SUITES].contains(&pairs.len())) {
@@ -124,7 +129,8 @@ pub fn conduct(
             adequacy: both.each_ref().map(|growth| growth.steps[at].0),
             effectiveness: both.each_ref().map(|growth| growth.steps[at].1 as f64 / mutants as f64),
         };
-        let (steps, last) = (&both[0].steps, order.len().checked_sub(1)?);
+        let steps = &both[0].steps;
+        let last = order.len().checked_sub(1)?;
         // A suite ends with a group that raised its adequacy.
         let ends: Vec<usize> = (0..=last)
             .filter(|at| at.checked_sub(1).is_none_or(|before| steps[before].0 < steps[*at].0))

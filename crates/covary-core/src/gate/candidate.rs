@@ -64,7 +64,8 @@ impl Candidate {
 
     /// Whether this law, if it holds, leaves `other` with nothing to add.
     pub fn implies(&self, other: &Candidate) -> bool {
-        let (own, theirs) = (&self.proposal, &other.proposal);
+        let own = &self.proposal;
+        let theirs = &other.proposal;
         let covers_part = own.part == theirs.part || (own.part.is_empty() && !self.is_directional());
         let named = |(topic, effect): &(String, &str)| {
             *topic == own.topic

@@ -60,7 +60,8 @@ impl Gate<'_> {
         run.literals = &literals;
         let pool = run.pool(Stream::Screen);
         for (place, law) in laws.iter().enumerate() {
-            let (spec, topic) = (law.spec.clone(), place.to_string());
+            let spec = law.spec.clone();
+            let topic = place.to_string();
             let proposal = Proposal {
                 spec,
                 topic,
@@ -87,7 +88,8 @@ impl Gate<'_> {
 
 impl GateRun<'_> {
     fn open_with_meaning(&mut self) -> Vec<usize> {
-        let (pool, gate) = (self.pool(Stream::Screen), self.gate);
+        let pool = self.pool(Stream::Screen);
+        let gate = self.gate;
         let owner = Owner { catalog: gate.world.catalog, id: gate.id, domain: &self.domain, gating: false };
         for candidate in self.candidates.iter_mut().filter(|candidate| candidate.state == State::Open) {
             if ignores_results(&candidate.subject, &pool, owner, self.runner) {
@@ -98,7 +100,9 @@ impl GateRun<'_> {
     }
 
     fn result(&mut self, place: usize) -> Examined {
-        let (gate, catalog, first) = (self.gate, self.gate.world.catalog, &self.candidates[place]);
+        let gate = self.gate;
+        let catalog = self.gate.world.catalog;
+        let first = &self.candidates[place];
         let is_decided_form = |other: &&Candidate| {
             other.proposal.topic == first.proposal.topic
                 && matches!(other.state, State::Confirmed | State::Refuted)

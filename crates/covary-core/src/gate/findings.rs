@@ -102,7 +102,8 @@ impl GateRun<'_> {
                     }),
                 ),
             };
-            let (law, catalog) = (&candidate.subject.law, gate.world.catalog);
+            let law = &candidate.subject.law;
+            let catalog = gate.world.catalog;
             let mut entry = CandidateEntry {
                 claim: claim(law, &candidate.subject.tally, catalog),
                 origin: Origin::Inferred,
@@ -113,7 +114,8 @@ impl GateRun<'_> {
             let failure = suspect.map(|(_, _, trial)| trial).or(candidate.subject.tally.failures.first());
             entry.claim.counterexample =
                 failure.map(|trial| counterexample(law, trial, catalog, suspect.map(|_| gate.paste)));
-            (entry.claim.reason, entry.claim.by_clock) = (reason, self.by_clock);
+            entry.claim.reason = reason;
+            entry.claim.by_clock = self.by_clock;
             candidates.push(Finding {
                 entry,
                 suspicion: suspect.map(|(_, score, trial)| (*score, group(target, trial))),
@@ -132,7 +134,8 @@ impl GateRun<'_> {
 
     /// The places of the suspects, each with its score and its smallest counterexample.
     fn suspects(&mut self) -> Vec<(usize, f64, Trial)> {
-        let (gate, catalog) = (self.gate, self.gate.world.catalog);
+        let gate = self.gate;
+        let catalog = self.gate.world.catalog;
         let is_saved = |candidate: &Candidate| {
             gate.saved.iter().any(|(claim, _)| *claim == candidate.proposal.spec.claim())
         };

@@ -136,8 +136,10 @@ impl<'a> GateRun<'a> {
     /// Adds the proposals that compile to laws of this target, and gives their places. `conditions` is set for
     /// weaker forms of an earlier candidate.
     fn enter(&mut self, proposals: Vec<Proposal>, conditions: Option<usize>) -> Vec<usize> {
-        let (gate, first) = (self.gate, self.candidates.len());
-        let (module, pool) = (&gate.world.target(gate.id).module, self.pool(Stream::Screen));
+        let gate = self.gate;
+        let first = self.candidates.len();
+        let module = &gate.world.target(gate.id).module;
+        let pool = self.pool(Stream::Screen);
         for proposal in
             proposals.into_iter().filter(|proposal| proposal.worth >= WORTHLESS || proposal.effect == "same")
         {
@@ -275,7 +277,8 @@ impl<'a> GateRun<'a> {
         if candidate.state != State::Open {
             return;
         }
-        let (subject, tally) = (&candidate.subject, &candidate.subject.tally);
+        let subject = &candidate.subject;
+        let tally = &candidate.subject.tally;
         let consistent = tally.count(Verdict::Consistent);
         let drawn = candidate.drawn - tally.discards.get(&Discard::Skipped).unwrap_or(&0);
 
@@ -425,7 +428,8 @@ impl<'a> GateRun<'a> {
         }
         self.rehearse(&places, &self.pool(Stream::Check), CHECK_TRIALS, CHECK_TRIALS * DRAWS_PER_TRIAL);
         let searched = Domain { examples: self.gate.profile.searched.clone(), ..self.domain.clone() };
-        let (count, seed) = (searched.examples.len(), self.gate.budget.seed);
+        let count = searched.examples.len();
+        let seed = self.gate.budget.seed;
         self.rehearse(
             &places,
             &Pool::new(self.gate.world, self.gate.id, &searched, seed, Stream::Search),

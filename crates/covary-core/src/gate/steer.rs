@@ -97,7 +97,8 @@ impl GateRun<'_> {
         {
             return vec![];
         }
-        let (inventory, target) = (steering.inventory, self.gate.world.target(self.gate.id));
+        let inventory = steering.inventory;
+        let target = self.gate.world.target(self.gate.id);
         let owner =
             Owner { catalog: self.gate.world.catalog, id: self.gate.id, domain: &self.domain, gating: false };
         let laws = places.iter().map(|place| self.candidates[*place].subject.law.clone()).collect();
@@ -114,7 +115,8 @@ impl GateRun<'_> {
             mutants.truncate(MAX_MUTANTS);
             mutants
         });
-        let (mut kills, mut found) = (vec![0; places.len()], Vec::new());
+        let mut kills = vec![0; places.len()];
+        let mut found = Vec::new();
         for (number, &mutant) in mutants
             .iter()
             .enumerate()

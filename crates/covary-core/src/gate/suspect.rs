@@ -18,7 +18,8 @@ const PROMISED: f64 = 0.95;
 /// From 0 to 1: how strongly the evidence says that the law was meant to hold. `falsifiable_share` is the share of its
 /// consistent trials that could have failed; the others are no evidence.
 pub fn plausibility(candidate: &Candidate, falsifiable_share: f64) -> f64 {
-    let (proposal, tally) = (&candidate.proposal, &candidate.subject.tally);
+    let proposal = &candidate.proposal;
+    let tally = &candidate.subject.tally;
     if proposal.promised {
         return PROMISED;
     }
@@ -41,7 +42,8 @@ pub fn plausibility(candidate: &Candidate, falsifiable_share: f64) -> f64 {
 
 /// From 0 to 1: how likely this failure is to be a fault, rather than rounding or the edge of the domain.
 pub fn telling(candidate: &Candidate, trial: &Trial, catalog: &Catalog) -> f64 {
-    let (target, errors) = (&catalog.targets[candidate.subject.law.owner], &catalog.errors);
+    let target = &catalog.targets[candidate.subject.law.owner];
+    let errors = &catalog.errors;
     let has = |test: fn(f64) -> bool| {
         trial.inputs.iter().any(|value| {
             value.contains(|part| !matches!(part, Value::Bool(_)) && part.as_f64().is_some_and(test))

@@ -72,7 +72,8 @@ pub fn falsifiable_share(
     memo: &mut Memo,
     runner: &mut dyn Runner,
 ) -> Result<f64, &'static str> {
-    let (law, samples) = (&candidate.subject.law, &candidate.subject.tally.samples);
+    let law = &candidate.subject.law;
+    let samples = &candidate.subject.tally.samples;
     let result_of = |calls: &[Observed]| {
         calls
             .iter()
@@ -174,7 +175,8 @@ struct Swapper<'a> {
 
 impl Runner for Swapper<'_> {
     fn run(&mut self, calls: &[Arc<Call>]) -> Vec<Outcome> {
-        let (mut outcomes, catalog) = (self.inner.run(calls), self.owner.catalog);
+        let mut outcomes = self.inner.run(calls);
+        let catalog = self.owner.catalog;
         // Other constructors only build the inputs, and other operators may be what compares the sides.
         let is_studied = |id: usize| {
             id == self.owner.id

@@ -33,7 +33,8 @@ pub fn is_rounding(trial: &Trial, tolerance: Tolerance) -> bool {
         });
         leaves
     };
-    let (left, right) = (leaves(&trial.follow_up), leaves(&trial.source));
+    let left = leaves(&trial.follow_up);
+    let right = leaves(&trial.source);
     let near = |(a, b): (&Value, &Value)| match a.as_f64().zip(b.as_f64()) {
         Some((x, y)) if matches!(a, Value::Float(_)) || matches!(b, Value::Float(_)) => {
             tolerance.accepts(x, y)
@@ -60,7 +61,8 @@ pub fn repaired(candidate: &Candidate, owner: Owner, single: bool) -> Option<Pro
     if failures.is_empty() || !failures.iter().all(|trial| rounding(trial) || refused(trial)) {
         return None;
     }
-    let (loosen, discard) = (failures.iter().any(rounding), failures.iter().any(refused));
+    let loosen = failures.iter().any(rounding);
+    let discard = failures.iter().any(refused);
     // Where most follow-ups are refused, the change simply does not suit the target.
     if discard && candidate.failure_rate() > 0.55 {
         return None;
@@ -126,14 +128,10 @@ pub fn conditioned(candidate: &Candidate, catalog: &Catalog) -> Vec<Proposal> {
         }
     };
     let condition = |label, cost, retype| Some(Condition { label, cost, retype, only_ascii: false });
-    let (from_zero, positive) = (
-        |ty: &Type| main_kind(ty).bounded(Bounds::from(0.0)),
-        |ty: &Type| main_kind(ty).bounded(Bounds::from(0.001)),
-    );
-    let (counting, words) = (
-        |ty: &Type| whole(ty).bounded(Bounds::from(1.0)),
-        |ty: &Type| if *ty == Type::STR { plain_words() } else { ty.clone() },
-    );
+    let from_zero = |ty: &Type| main_kind(ty).bounded(Bounds::from(0.0));
+    let positive = |ty: &Type| main_kind(ty).bounded(Bounds::from(0.001));
+    let counting = |ty: &Type| whole(ty).bounded(Bounds::from(1.0));
+    let words = |ty: &Type| if *ty == Type::STR { plain_words() } else { ty.clone() };
     let conditions = [
         // Narrowing one of many inputs tends to find a corner where the others do not matter.
         condition("on its usual kind of input", 3, &main_kind).filter(|_| types.len() <= 2),

@@ -50,7 +50,8 @@ pub struct Drawer<'a> {
 
 impl<'a> Drawer<'a> {
     pub fn new(world: &'a World<'a>, literals: &'a Literals, mut rng: Rng, hostile: bool) -> Self {
-        let (numbers, text) = (NumberMood::pick(&mut rng, literals), TextMood::pick(&mut rng, hostile));
+        let numbers = NumberMood::pick(&mut rng, literals);
+        let text = TextMood::pick(&mut rng, hostile);
         let edginess = if hostile { rng.one_of([10, 40, 70, 95]) } else { rng.one_of([0, 0, 5, 15, 60]) };
         let shared_len = rng.percent(70).then(|| usual_length(&mut rng));
         let halves =
@@ -255,7 +256,8 @@ impl<'a> Drawer<'a> {
                 || world.target(*id).class.as_ref() != Some(class)
         });
         let maker = *self.rng.pick(&makers)?;
-        let (target, domain) = (world.target(maker), world.domains.get(&maker)?);
+        let target = world.target(maker);
+        let domain = world.domains.get(&maker)?;
         let class = target.builds().unwrap_or(&target.path);
         self.objects += 1;
         self.object_depth += 1;

@@ -193,7 +193,8 @@ impl Drawer<'_> {
         let [point, turn, extent] = &classes[..] else { return None };
         let count = self.rng.one_of([0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 2]);
         let surface = |number: usize| {
-            let (yaw, away) = (self.uniform(-180.0, 180.0), self.uniform(2.2, 3.5));
+            let yaw = self.uniform(-180.0, 180.0);
+            let away = self.uniform(2.2, 3.5);
             let (sin, cos) = yaw.to_radians().sin_cos();
             let (position, pitch) = match number {
                 0 => ([self.uniform(-1.0, 1.0), self.uniform(-0.5, 0.3), self.uniform(-1.0, 1.0)], 0.0),
@@ -206,7 +207,8 @@ impl Drawer<'_> {
     }
 
     fn part(&mut self, part: &Part) -> Option<Value> {
-        let (ty, role) = (part.ty.as_ref()?, Role::of(&part.path));
+        let ty = part.ty.as_ref()?;
+        let role = Role::of(&part.path);
         let seed = self.rng.pick(&part.seeds).filter(|seed| self.fits(ty, seed));
         let is_zero = |seed: &Value| {
             Figure::coordinates(seed).unwrap_or(Vec::from_iter(seed.as_f64())).iter().all(|x| *x == 0.0)

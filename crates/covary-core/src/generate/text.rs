@@ -141,7 +141,8 @@ impl Drawer<'_> {
         let letters: Vec<char> = text.chars().collect();
         let at = self.rng.below(letters.len());
         let splice = |from: usize, to: usize, middle: &str| -> String {
-            let (front, back) = (&letters[..from.min(letters.len())], &letters[to.min(letters.len())..]);
+            let front = &letters[..from.min(letters.len())];
+            let back = &letters[to.min(letters.len())..];
             front.iter().copied().chain(middle.chars()).chain(back.iter().copied()).collect()
         };
         let run = |test: fn(&char) -> bool| {
@@ -174,7 +175,8 @@ impl Drawer<'_> {
                     .filter(|place| !letters[*place].is_alphanumeric())
                     .chain([letters.len()])
                     .collect();
-                let (a, b) = (marks[self.rng.below(marks.len())], marks[self.rng.below(marks.len())]);
+                let a = marks[self.rng.below(marks.len())];
+                let b = marks[self.rng.below(marks.len())];
                 splice(a.min(b), a.max(b), "")
             }
             (16.., ..) => {

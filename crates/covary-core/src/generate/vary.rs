@@ -73,7 +73,8 @@ impl Drawer<'_> {
 
     fn vary_sequence(&mut self, container: Container, items: &[Value], item: &Type) -> Option<Value> {
         let mut items = items.to_vec();
-        let (at, other) = (self.rng.below(items.len()), self.rng.below(items.len()));
+        let at = self.rng.below(items.len());
+        let other = self.rng.below(items.len());
         match self.rng.below(10) {
             _ if items.is_empty() => items.push(self.draw(item)?),
             0 => drop(items.remove(at)),
@@ -117,7 +118,8 @@ impl Drawer<'_> {
         let maker = world.catalog.function(&object.class).filter(|_| {
             object.path.is_empty() && object.recipe.callee == Callee::Function(object.class.clone())
         })?;
-        let (target, domain) = (world.target(maker), world.domains.get(&maker)?);
+        let target = world.target(maker);
+        let domain = world.domains.get(&maker)?;
         self.objects += 1;
         let mut input = target.with_defaults(&target.input_of(&object.recipe));
         let at = self.rng.below(input.len());

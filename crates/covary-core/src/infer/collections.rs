@@ -137,7 +137,9 @@ pub fn combinations(builder: &LawBuilder, ty: &Type, other: &str) -> Vec<Effect>
 }
 
 fn growth(builder: &LawBuilder, param: usize, name: &str, view: &Type, container: Container, item: &Type) {
-    let (more, extra, d) = (builder.fresh("more"), builder.fresh("item"), builder.fresh("d"));
+    let more = builder.fresh("more");
+    let extra = builder.fresh("item");
+    let d = builder.fresh("d");
     // One of two parallel lists is not expected to be free in its length.
     let suspect_weight = if list_count(builder) > 1 { 0.1 } else { 0.4 };
     let joiner = if container == Container::Set { "|" } else { "+" };
@@ -242,7 +244,8 @@ fn growth(builder: &LawBuilder, param: usize, name: &str, view: &Type, container
 }
 
 fn members(builder: &LawBuilder, param: usize, name: &str, view: &Type, item: &Type) {
-    let (d, x) = (builder.fresh("d"), builder.fresh("x"));
+    let d = builder.fresh("d");
+    let x = builder.fresh("x");
     if builder.is_quantity(item) && !matches!(view, Type::Seq(Container::Set, ..)) {
         let raise = builder.change(
             "raise",
@@ -322,7 +325,8 @@ fn dictionary(builder: &LawBuilder, param: usize, name: &str, view: &Type, key: 
             )
             .collect()
     });
-    let (k, v) = (builder.fresh("key"), builder.fresh("item"));
+    let k = builder.fresh("key");
+    let v = builder.fresh("item");
     let add = builder.change(
         "add",
         param,

@@ -60,7 +60,8 @@ fn points(builder: &LawBuilder, shapes: &[(usize, Type)], size: usize) {
             && !parts.mentions(&|ty| matches!(ty, Type::Float(_)))
     };
     let whole = shapes.iter().any(|(_, view)| whole_numbers(view));
-    let (offset, angle) = (builder.fresh("offset"), builder.fresh("angle"));
+    let offset = builder.fresh("offset");
+    let angle = builder.fresh("angle");
     let range = Bounds::new(-100.0, 100.0);
     let moves = [
         ("translate", "moving", "moves", format!("$translate({{}}, {offset})"), 84),
@@ -113,7 +114,8 @@ fn coordinates(builder: &LawBuilder) {
     };
     let pairs: Vec<(usize, usize)> = numeric.iter().filter_map(partner).collect();
     let Some(&(first, _)) = pairs.first() else { return };
-    let (dx, dy) = (builder.fresh("dx"), builder.fresh("dy"));
+    let dx = builder.fresh("dx");
+    let dy = builder.fresh("dy");
     let apply = |change: Change, new_x: &str, new_y: &str| {
         pairs.iter().fold(change.suspect_weight(0.5), |change, (x, y)| {
             let text = |template: &str| {

@@ -412,7 +412,8 @@ impl<'a> LawBuilder<'a> {
 
     /// Crosses a change with its possible effects, on the whole result and on each part of it.
     pub fn cross(&self, change: Change, effects: &dyn Fn(&Type) -> Vec<Effect>) {
-        let (left, right) = (self.result(&change.edits), self.result(&[]));
+        let left = self.result(&change.edits);
+        let right = self.result(&[]);
         let it = if self.profile.in_place { "the outcome" } else { "the result" };
         self.focus.replace(self.returns_under(&change));
         let returns = self.returns();
@@ -475,7 +476,8 @@ impl<'a> LawBuilder<'a> {
         let law = fill(&effect.law, &[("{l}", &atom(left)), ("{r}", &atom(right))]);
         let name = format!("{} {}", change.phrase, effect.phrase.replace("{it}", it));
         let mut proposal = change.base.clone();
-        (proposal.part, proposal.effect) = (part.into(), effect.key);
+        proposal.part = part.into();
+        proposal.effect = effect.key;
         proposal.change.clone_from(&change.phrase);
         // An option that rarely matters is no sign of a fault.
         let is_about_option =
@@ -510,8 +512,8 @@ impl<'a> LawBuilder<'a> {
             Options::None | Options::Only(_) => proposal.worth -= 4,
         }
         proposal.spatial = self.target.is_spatial();
-        (proposal.spec.name, proposal.spec.law) =
-            (name, crate::print::without_outer_brackets(&self.with_builtins(&law)));
+        proposal.spec.name = name;
+        proposal.spec.law = crate::print::without_outer_brackets(&self.with_builtins(&law));
         proposal.spec.when = proposal.spec.when.map(|when| self.with_builtins(&when));
         self.proposals.borrow_mut().push(proposal);
     }

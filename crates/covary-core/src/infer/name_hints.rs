@@ -47,7 +47,8 @@ const FILLER: [&str; 12] =
     ["get", "set", "is", "to", "from", "of", "make", "create", "calc", "compute", "calculate", "has"];
 
 fn differ_by(a: &Target, b: &Target, pairs: &[(&str, &str)]) -> bool {
-    let (a, b) = (words(a.name()), words(b.name()));
+    let a = words(a.name());
+    let b = words(b.name());
     let is = |word: &str, stem: &str| {
         word == stem || (stem.len() > 4 && (word.starts_with(stem) || word.ends_with(stem)))
     };
@@ -104,7 +105,8 @@ pub fn are_variants(a: &Target, b: &Target) -> bool {
             .filter(|word| word.len() > 2 && !FILLER.contains(&word.as_str()))
             .collect::<Vec<_>>()
     };
-    let (x, y) = (meaningful(a), meaningful(b));
+    let x = meaningful(a);
+    let y = meaningful(b);
     let shares_word = x.iter().any(|p| {
         y.iter().any(|q| {
             p == q || (p.len().min(q.len()) > 3 && (p.ends_with(q.as_str()) || q.ends_with(p.as_str())))

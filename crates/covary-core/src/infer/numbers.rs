@@ -60,7 +60,8 @@ fn motions(builder: &LawBuilder, group: &[(usize, Type)], label: &str) {
         })
     };
     let ignored = |change: Change| change.implied_by(format!("shift:{label}"), "same");
-    let (k, d) = (builder.fresh("k"), builder.fresh("d"));
+    let k = builder.fresh("k");
+    let d = builder.fresh("d");
 
     if let Some(change) = change("negate", "negating", 64, Motion::Negate) {
         let change =
@@ -83,7 +84,8 @@ fn motions(builder: &LawBuilder, group: &[(usize, Type)], label: &str) {
         let change =
             if group.len() == 1 && builder.is_quantity(&group[0].1) { ignored(change) } else { change };
         builder.cross(change.given(&k, &builder.factor(&whole)).suspect_weight(0.4), &|ty| {
-            let (square, cube) = (format!("{k} ** 2"), format!("{k} ** 3"));
+            let square = format!("{k} ** 2");
+            let cube = format!("{k} ** 3");
             let mut all = vec![same()];
             all.extend(builder.follows("scaled", Motion::Scale(&k), ty, "scales {it} by the same factor", 2));
             all.extend(builder.follows(
@@ -269,9 +271,12 @@ fn scalar(builder: &LawBuilder, param: usize, name: &str, view: &Type) {
     }
     let other = builder.fresh("other");
     let at = |text: &str| print::atom(&builder.result(&[(param, text.to_owned())]));
-    let (sum, product, own, theirs) =
-        (format!("{other} + {name}"), format!("{other} * {name}"), at(name), at(&other));
-    let (next, after_next) = (at(&format!("{name} + 1")), at(&format!("{name} + 2")));
+    let sum = format!("{other} + {name}");
+    let product = format!("{other} * {name}");
+    let own = at(name);
+    let theirs = at(&other);
+    let next = at(&format!("{name} + 1"));
+    let after_next = at(&format!("{name} + 2"));
     let laws = [
         (
             "additive",

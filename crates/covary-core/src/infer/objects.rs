@@ -64,7 +64,9 @@ fn fields(builder: &LawBuilder, param: usize, name: &str, view: &Type) {
         catalog.operator(Op::Eq, Some(class), None).is_some()
             || catalog.function(class).is_some_and(|id| catalog.targets[id].implicit)
     });
-    let (d, k, new) = (builder.fresh("d"), builder.fresh("k"), builder.fresh("new"));
+    let d = builder.fresh("d");
+    let k = builder.fresh("k");
+    let new = builder.fresh("new");
     for (field, read, ty) in all.into_iter().take(MAX_FIELDS) {
         let label = format!("the {field} of {name}");
         let change = |kind: &str, verb: &str, worth: i32, text: String| {
@@ -232,7 +234,8 @@ impl Step {
 /// The other public methods of a class that the study could call, with their required arguments.
 fn methods(builder: &LawBuilder, class: &str) -> Vec<Step> {
     let describe = |id: TargetId| {
-        let (target, profile) = (builder.world.target(id), builder.profiles.get(&id)?);
+        let target = builder.world.target(id);
+        let profile = builder.profiles.get(&id)?;
         let args =
             target.params.iter().zip(&profile.domain.types).skip(1).filter(|(param, _)| !param.optional);
         let args =
@@ -328,10 +331,8 @@ fn after_steps(builder: &LawBuilder, param: usize, name: &str, view: &Type, clas
             && builder.target.has_receiver()
         {
             let own = step.own_args();
-            let (first, second) = (
-                step.on(builder, &builder.call(&[]), &own),
-                builder.call(&[(0, step.on(builder, name, &own))]),
-            );
+            let first = step.on(builder, &builder.call(&[]), &own);
+            let second = builder.call(&[(0, step.on(builder, name, &own))]);
             let change = Change::new(
                 format!("step {}:{name}", step.label),
                 format!("it commutes with {}()", step.label),
@@ -400,7 +401,8 @@ fn construction(builder: &LawBuilder, class: &str) {
 
 /// Laws of a method that changes its receiver.
 fn mutation(builder: &LawBuilder, class: &str) {
-    let (name, once) = (builder.name(0), format!("after({})", builder.call(&[])));
+    let name = builder.name(0);
+    let once = format!("after({})", builder.call(&[]));
     let args: Vec<usize> = builder.params().skip(1).collect();
     let own: Vec<String> = args.iter().map(|param| builder.name(*param).to_owned()).collect();
     let again = |receiver: &str, edits: &[(usize, String)]| {

@@ -41,7 +41,8 @@ fn swaps(builder: &LawBuilder) {
     for (place, &a) in required.iter().enumerate() {
         for &b in &required[place + 1..] {
             let Some(view) = common_view(builder, a, b) else { continue };
-            let (x, y) = (builder.name(a), builder.name(b));
+            let x = builder.name(a);
+            let y = builder.name(b);
             let pair = |change: Change| builder.narrow(builder.narrow(change, a, &view), b, &view);
             let swap = Change::new(
                 format!("swap:{x},{y}"),
@@ -72,7 +73,9 @@ fn swaps(builder: &LawBuilder) {
 }
 
 fn algebra(builder: &LawBuilder, (a, b): (usize, usize), view: &Type, pair: &dyn Fn(Change) -> Change) {
-    let (x, y, z) = (builder.name(a), builder.name(b), builder.fresh("third"));
+    let x = builder.name(a);
+    let y = builder.name(b);
+    let z = builder.fresh("third");
     let of =
         |first: &str, second: &str| atom(&builder.result(&[(a, first.to_owned()), (b, second.to_owned())]));
     let state = |topic: &str, name: &str, worth: i32, suspect_weight: f64, law: String| {
@@ -290,7 +293,8 @@ fn siblings<'a>(builder: &'a LawBuilder) -> Vec<Sibling<'a>> {
     });
     ids.dedup();
     let describe = |id: TargetId| {
-        let (target, profile) = (&catalog.targets[id], builder.profiles.get(&id)?);
+        let target = &catalog.targets[id];
+        let profile = builder.profiles.get(&id)?;
         let required = (0..target.params.len()).filter(|param| !target.params[*param].optional).collect();
         let label = match target.kind {
             Kind::Operator(op) | Kind::Reflected(op) => {
@@ -311,7 +315,8 @@ fn siblings<'a>(builder: &'a LawBuilder) -> Vec<Sibling<'a>> {
 
 fn round_trips(builder: &LawBuilder, other: &Sibling) {
     let Some((param, name)) = subject(builder) else { return };
-    let (once, label) = (builder.result(&[]), &other.label);
+    let once = builder.result(&[]);
+    let label = &other.label;
     let inverse = are_inverse(builder.target, other.target);
     let promise = |name: String, worth: i32| {
         Change::new("round trip", name, worth + if inverse { 4 } else { 0 })
@@ -437,7 +442,8 @@ fn variants(builder: &LawBuilder, other: &Sibling) {
     else {
         return;
     };
-    let (returns, opposite) = (builder.returns(), are_opposite(builder.target, other.target));
+    let returns = builder.returns();
+    let opposite = are_opposite(builder.target, other.target);
     let state = |name: String, worth: i32, suspect_weight: f64, effect: &'static str, law: String| {
         let change = Change::new(format!("variant {}", other.id), name, worth)
             .suspect_weight(suspect_weight)

@@ -18,7 +18,8 @@ pub type Profiles = BTreeMap<TargetId, Profile>;
 pub fn propose(world: &World, profiles: &Profiles, id: TargetId) -> Vec<Proposal> {
     let Some(profile) = profiles.get(&id) else { return vec![] };
     let builder = |options| LawBuilder::new(world, profiles, id, profile, options);
-    let (full, minimal) = (builder(Options::All), builder(Options::None));
+    let full = builder(Options::All);
+    let minimal = builder(Options::None);
     if full.target.is_spatial() || (full.target.single && mentions_figure(&profile.returns)) {
         return spatial(full);
     }

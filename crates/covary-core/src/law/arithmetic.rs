@@ -145,7 +145,8 @@ fn collections(evaluator: &mut Evaluator, op: Op, left: &Value, right: &Value) -
         }
         (Op::BitOr, Value::Dict(a), Value::Dict(b)) => Value::dict(a.iter().chain(b.iter()).cloned()),
         (_, Value::Seq(SeqKind::Set, a), Value::Seq(SeqKind::Set, b)) => {
-            let (only_left, only_right) = (evaluator.missing(a, b)?, evaluator.missing(b, a)?);
+            let only_left = evaluator.missing(a, b)?;
+            let only_right = evaluator.missing(b, a)?;
             let members = match op {
                 Op::BitOr => [a.to_vec(), only_right].concat(),
                 Op::BitAnd => evaluator.missing(a, &only_left)?,
@@ -215,7 +216,8 @@ pub fn slice(evaluator: &mut Evaluator, value: &Value, bounds: &[Value]) -> Eval
             other.as_i64().map_or_else(|| fail("the bounds of a slice must be integers"), |n| Ok(Some(n)))
         }
     };
-    let (len, step) = (items.len() as i64, bound(2)?.unwrap_or(1));
+    let len = items.len() as i64;
+    let step = bound(2)?.unwrap_or(1);
     if step == 0 {
         return fail("the step of a slice cannot be zero");
     }

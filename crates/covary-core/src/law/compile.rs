@@ -138,7 +138,8 @@ impl Spec {
             self.lets.iter().fold(self.law.clone(), |claim, (name, text)| format!("{claim}; {name}: {text}"));
         let mut names: Vec<String> = Vec::new();
         let number = |found: &regex_lite::Captures| {
-            let (text, name) = (&found[0], found.get(1).map_or("", |name| name.as_str()));
+            let text = &found[0];
+            let name = found.get(1).map_or("", |name| name.as_str());
             if name.is_empty()
                 || found.get(2).is_some()
                 || ["and", "or", "not", "in", "is", "if", "else", "for"].contains(&name)
@@ -249,7 +250,8 @@ impl Law {
         let is_after_source =
             |node: &&Expr| matches!(node, Expr::After(call, None) if std::ptr::eq(&**call, source));
         let looks_after = catalog.targets[owner].scene.is_some() && nodes.iter().any(is_after_source);
-        let (variables, local_count) = (typer.variables, resolver.local_count);
+        let variables = typer.variables;
+        let local_count = resolver.local_count;
         Ok(Self {
             spec,
             module: module.into(),

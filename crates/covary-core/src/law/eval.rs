@@ -51,7 +51,8 @@ impl Stop {
 
 /// Collects results without stopping at the first that is missing, so that one round asks for every call.
 pub fn gather<T>(results: impl Iterator<Item = Eval<T>>) -> Eval<Vec<T>> {
-    let (mut values, mut stopped) = (Vec::with_capacity(results.size_hint().0), None::<Stop>);
+    let mut values = Vec::with_capacity(results.size_hint().0);
+    let mut stopped = None::<Stop>;
     for result in results {
         match result {
             Ok(value) => values.push(value),
@@ -404,7 +405,8 @@ impl<'a> Evaluator<'a> {
         match pattern {
             Expr::Local(slot) => self.locals[*slot] = value,
             _ => {
-                let (parts, items) = (pattern.children(), self.items(&value)?);
+                let parts = pattern.children();
+                let items = self.items(&value)?;
                 if parts.len() != items.len() {
                     return fail(format!("cannot unpack {} values into {} names", items.len(), parts.len()));
                 }

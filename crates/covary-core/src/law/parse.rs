@@ -109,7 +109,8 @@ fn lower(node: &ast::Expr, depth: usize) -> Parsed<Expr> {
             (ast::UnaryOp::Not, operand) => Expr::Not(operand.into()),
         },
         ast::Expr::Compare(chain) => {
-            let (mut left, mut links) = (one(&chain.left)?, Vec::new());
+            let mut left = one(&chain.left)?;
+            let mut links = Vec::new();
             for (op, right) in chain.ops.iter().zip(&chain.comparators) {
                 let right = one(right)?;
                 // The middle of a chain is copied, so a chain inside one would double at each level.

@@ -212,7 +212,8 @@ impl Reducer<'_> {
     }
 
     fn attributes(&mut self, node: &Expr) -> Eval<Term> {
-        let (mut names, mut base) = (Vec::<&Text>::new(), node);
+        let mut names = Vec::<&Text>::new();
+        let mut base = node;
         while let Expr::Attribute(owner, name, _) = base {
             names.insert(0, name);
             base = owner;
@@ -247,8 +248,8 @@ impl Reducer<'_> {
 
     fn comprehension(&mut self, node: &Comprehension) -> Eval<Term> {
         let list = self.unroll(&node.clauses, &node.element)?;
-        let (name, items) =
-            (if node.kind.is_some() { "set" } else { "dict" }, list.value.members().unwrap_or_default());
+        let name = if node.kind.is_some() { "set" } else { "dict" };
+        let items = list.value.members().unwrap_or_default();
         let value = match node.kind {
             Some(SeqKind::List | SeqKind::Tuple) => return Ok(list),
             Some(kind) => Value::seq(kind, items.iter().cloned()),
@@ -304,7 +305,8 @@ impl Reducer<'_> {
             element: element.clone(),
             clauses: vec![clause.clone()],
         };
-        let (value, number) = (self.evaluator.eval(&Expr::Comprehension(whole.into()))?, self.depth);
+        let value = self.evaluator.eval(&Expr::Comprehension(whole.into()))?;
+        let number = self.depth;
         self.bind(&clause.pattern, Term { value: first, form: Form::Item(number), parts: vec![] })?;
         self.depth += 1;
         let parts = self.terms([element].into_iter().chain(&clause.tests));

@@ -19,7 +19,8 @@ pub fn is_spatial(value: &Value) -> bool {
 
 /// Sums and multiples of vectors, and products with a rotation.
 pub fn operate(op: Op, operands: &[Value]) -> Option<Value> {
-    let (left, right) = (operands.first()?, operands.last()?);
+    let left = operands.first()?;
+    let right = operands.last()?;
     if let Some(turn) = Figure::rotation(left).filter(|_| op == Op::Mul) {
         return Motion::Rotate(turn).apply(right).filter(|_| data_args(right).is_some());
     }
@@ -74,17 +75,20 @@ impl Evaluator<'_> {
     }
 
     pub fn put_part(&mut self, whole: &Value, path: &str, new: &Value) -> Eval {
-        let (mut path, mut new) = (scene::rooted(path), new.clone());
+        let mut path = scene::rooted(path);
+        let mut new = new.clone();
         let is_inside =
             |outer: &&crate::value::Text| scene::within(outer, &path).is_some_and(|rest| !rest.is_empty());
         if let Some(outer) = scene::known_paths(whole).iter().find(is_inside) {
-            let (old, names) = (self.read_part(whole, outer)?, path[outer.len() + 1..].split('.'));
+            let old = self.read_part(whole, outer)?;
+            let names = path[outer.len() + 1..].split('.');
             let names: Vec<Value> = names.map(Value::str).collect();
             let is_field = |name: &Value| {
                 scene::field(&old, name.as_str().unwrap_or_default(), self.owner.catalog).is_some()
             };
             if old.members().is_some() || is_field(&names[0]) {
-                (path, new) = (outer.to_string(), put(self, &old, &names, &new)?);
+                path = outer.to_string();
+                new = put(self, &old, &names, &new)?;
             }
         }
         scene::with_part(whole, &path, new).map_or_else(|| fail("this is no scene"), Ok)

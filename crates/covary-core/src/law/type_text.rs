@@ -208,7 +208,8 @@ impl Type {
 
     /// The type without its own narrowings, and those narrowings.
     pub fn split_narrowings(&self) -> (Type, Vec<(&'static str, Value)>) {
-        let (mut base, mut found) = (self.clone(), Vec::new());
+        let mut base = self.clone();
+        let mut found = Vec::new();
         let unbounded = self.map_leaves(&|leaf| match leaf {
             Type::Int(_) => Type::INT,
             Type::Float(_) => Type::FLOAT,

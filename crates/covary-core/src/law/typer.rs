@@ -161,7 +161,8 @@ impl Typer<'_> {
                 };
                 let variable = &mut self.variables[place];
                 if variable.param.is_none_or(|known| !typed(known) && typed((id, param))) {
-                    (variable.param, variable.one_of_many) = (Some((id, param)), one_of_many);
+                    variable.param = Some((id, param));
+                    variable.one_of_many = one_of_many;
                 }
             }
         }
@@ -191,8 +192,8 @@ impl Typer<'_> {
             [] => {}
             [id] => self.variables[place].param = Some((id, 0)),
             [id, ..] => {
-                let (name, class) =
-                    (&variable.name, last_part(targets[id].class.as_deref().unwrap_or_default()));
+                let name = &variable.name;
+                let class = last_part(targets[id].class.as_deref().unwrap_or_default());
                 let help = format!("say which, as in given = {{ {name} = \"{class}\" }}");
                 return Err(LawError::new(format!("several classes have a member `{member}`"), span.clone())
                     .help(Some(help)));

@@ -192,7 +192,8 @@ fn decide(law: &Law, evaluator: &mut Evaluator, trial: &mut Trial) -> Eval<Verdi
     trial.source_calls = std::mem::take(&mut evaluator.log);
     let follow_up = evaluator.eval(left);
     trial.follow_up_calls = std::mem::take(&mut evaluator.log);
-    (trial.source, trial.follow_up) = (source.as_ref().ok().cloned(), follow_up.as_ref().ok().cloned());
+    trial.source = source.as_ref().ok().cloned();
+    trial.follow_up = follow_up.as_ref().ok().cloned();
 
     let unanswered =
         trial.calls().any(|seen| matches!(seen.outcome, Outcome::Effect(_) | Outcome::Unavailable(_)));
@@ -244,7 +245,8 @@ fn predicate(whole: &Expr, evaluator: &mut Evaluator, trial: &mut Trial) -> Eval
     if let (Expr::Builtin(..) | Expr::Operator(..) | Expr::Call(..), [left, right]) =
         (whole, &whole.children()[..])
     {
-        (trial.follow_up, trial.source) = (evaluator.eval(left).ok(), evaluator.eval(right).ok());
+        trial.follow_up = evaluator.eval(left).ok();
+        trial.source = evaluator.eval(right).ok();
     }
     match value? {
         _ if calls.len() > 1 && same_calls(&calls[..1], calls) => Err(Stop::Discard(Discard::IdenticalCalls)),

@@ -34,7 +34,8 @@ fn contrast(text: String, original: &Value, mutant: &Value) -> Option<(String, V
     if scene::is_scene(original) {
         let mut paths = [original, mutant].into_iter().flat_map(scene::known_paths);
         return paths.find_map(|path| {
-            let (before, after) = (scene::part(original, &path)?, scene::part(mutant, &path));
+            let before = scene::part(original, &path)?;
+            let after = scene::part(mutant, &path);
             contrast(format!("{text}.{path}"), &before, after.as_ref().unwrap_or(&Value::None))
         });
     }

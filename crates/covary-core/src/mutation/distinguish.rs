@@ -188,7 +188,8 @@ impl<'a> Seeker<'a> {
 
     /// Inputs that differ in one argument from some that reach the mutant, and lean on the constants beside it.
     fn variations(&self, mutant: &Mutant, reaching: &[&(Arc<Call>, Outcome)]) -> Vec<Input> {
-        let (domain, near) = (&self.profile.domain, &*mutant.near);
+        let domain = &self.profile.domain;
+        let near = &*mutant.near;
         let spread = reaching.iter().step_by(reaching.len().div_ceil(BASES).max(1));
         let bases: Vec<Input> =
             spread.map(|(call, _)| self.target.with_defaults(&self.target.input_of(call))).collect();
@@ -204,7 +205,8 @@ impl<'a> Seeker<'a> {
         }
         let pool = Pool::new(self.world, self.id, domain, self.seed, Stream::Attack(1)).around(near);
         let drawn = (0..VARIATIONS).filter_map(|number| {
-            let (base, param) = (number % bases.len(), params[number / bases.len() % params.len()]);
+            let base = number % bases.len();
+            let param = params[number / bases.len() % params.len()];
             let old = bases[base][param].as_ref().filter(|_| number % 3 == 0);
             with(base, param, pool.value(domain.types[param].as_ref()?, old, number))
         });
@@ -287,7 +289,8 @@ impl<'a> Seeker<'a> {
         mutant_runner: &mut dyn MutantRunner,
         original: &mut dyn MutantRunner,
     ) -> Option<Difference> {
-        let (about, affected) = (&inventory.mutants[mutant], self.affected(inventory, mutant));
+        let about = &inventory.mutants[mutant];
+        let affected = self.affected(inventory, mutant);
         let refuses =
             about.gap == Diagnosis::ErrorPath && about.entry.target.as_ref() == Some(&self.target.id);
         if (affected.is_empty() && !refuses) || !self.choose(inventory, mutant, mutant_runner) {

@@ -178,7 +178,8 @@ impl<'a> TestJudge<'a> {
     /// The tests that could notice the mutant, the likeliest first, and how many of them are likely at all.
     /// The order owes nothing to the clock, because it decides which failure comes first.
     pub fn plan(&self, mutant: usize) -> (Vec<usize>, usize) {
-        let (at_start, mutant) = (self.runs_at_start(mutant), &self.inventory.mutants[mutant]);
+        let at_start = self.runs_at_start(mutant);
+        let mutant = &self.inventory.mutants[mutant];
         let covering = &self.covering[mutant.site];
         // Which test meets such a site depends on those before it, so the suite keeps its order.
         if self.suite.memoised.contains(&mutant.site) && (at_start || !covering.is_empty()) {
@@ -260,7 +261,8 @@ impl<'a> TestJudge<'a> {
         runner: &mut dyn TestRunner,
         judgement: &mut Judgement,
     ) -> Result<Fate, String> {
-        let (site, at_start) = (self.inventory.mutants[mutant].site, self.runs_at_start(mutant));
+        let site = self.inventory.mutants[mutant].site;
+        let at_start = self.runs_at_start(mutant);
         let (mut tests, likely) = self.plan(mutant);
         let job = Job { mutant: Some(mutant), before_site: at_start.then_some(site), ..Job::default() };
         let mut needs_whole = at_start || tests == self.whole || self.needing_whole.contains(&site);
@@ -352,7 +354,8 @@ impl<'a> TestJudge<'a> {
             } else if unconfirmed.is_some_and(|(_, careful)| careful) {
                 return Err("the tests fail in another place each time".into());
             } else {
-                (unconfirmed, job.careful) = (Some((test, job.careful)), true);
+                unconfirmed = Some((test, job.careful));
+                job.careful = true;
             }
         }
     }

@@ -30,7 +30,8 @@ impl<'a> Groups<'a> {
         mutant_runner: &mut dyn MutantRunner,
     ) -> Option<Self> {
         mutant_runner.choose(None, 0).ok()?;
-        let (mut originals, mut memo) = (OriginalCalls::default(), Memo::default());
+        let mut originals = OriginalCalls::default();
+        let mut memo = Memo::default();
         let judged =
             judge_all(&trials, owner, &mut memo, &mut Recorder(&mut originals, mutant_runner, vec![]));
         originals.close(mutant_runner);

@@ -46,9 +46,11 @@ struct Open {
 pub fn blocks(text: &str) -> Vec<Block> {
     let mut blocks = vec![Block::default()];
     let mut open: Vec<Open> = Vec::new();
-    let (mut preamble, mut preamble_indent): (Vec<(u32, String)>, _) = (Vec::new(), 0);
+    let mut preamble: Vec<(u32, String)> = Vec::new();
+    let mut preamble_indent = 0;
     for (whole, number) in text.trim_start_matches('\u{feff}').lines().zip(1..) {
-        let (line, indent) = (whole.trim(), whole.len() - whole.trim_start().len());
+        let line = whole.trim();
+        let indent = whole.len() - whole.trim_start().len();
         if line.is_empty() || line.starts_with("# ") || line.starts_with("// ") {
             continue;
         }
@@ -116,7 +118,8 @@ fn starts_with_any(text: &str, starts: &[&str]) -> bool {
 
 fn definition(line: &str, is_at_top: bool) -> Option<(&str, Kind)> {
     let mut words = identifiers(line).skip_while(|word| MODIFIERS.contains(word));
-    let (first, second) = (words.next()?, words.next());
+    let first = words.next()?;
+    let second = words.next();
     if first == "impl" {
         let header = line.split(['{']).next()?.split(" where").next()?;
         let (kind, own) = match header.rsplit_once(" for ") {

@@ -60,7 +60,8 @@ impl Mentions {
 
     /// What code with these words may run.
     pub fn reach<'a>(&'a self, words: impl IntoIterator<Item = &'a str>) -> Reach {
-        let (mut reach, mut pending) = (Reach::default(), Vec::from_iter(words));
+        let mut reach = Reach::default();
+        let mut pending = Vec::from_iter(words);
         while let Some(word) = pending.pop() {
             if !reach.names.insert(word.into()) {
                 continue;

@@ -142,10 +142,13 @@ impl<'a> Replay<'a> {
     ) -> Self {
         let mut subjects: Vec<LawUnderTest> =
             laws.iter().map(|law| LawUnderTest::new(law.clone(), pool)).collect();
-        let (mut originals, mut batches, mut memo, mut drawn) =
-            (OriginalCalls::default(), vec![], Memo::default(), 0);
+        let mut originals = OriginalCalls::default();
+        let mut batches = vec![];
+        let mut memo = Memo::default();
+        let mut drawn = 0;
         let is_loaded = mutant_runner.choose(None, 0).is_ok();
-        let (loading, mut makers) = (mutant_runner.entered(), FxHashMap::default());
+        let loading = mutant_runner.entered();
+        let mut makers = FxHashMap::default();
         while is_loaded && drawn < trials * DRAWS_PER_TRIAL && !mutant_runner.out_of_time() {
             let wants_more = |subject: &LawUnderTest| {
                 subject.tally.trials() < trials
@@ -249,9 +252,10 @@ impl<'a> Replay<'a> {
             return fates;
         }
         let mut replayer = Replayer::new(&self.originals, &affected, mutant_runner);
-        let (mut before, mut after) =
-            (vec![Evidence::default(); fates.len()], vec![Evidence::default(); fates.len()]);
-        let (about, own) = (&inventory.mutants[mutant], &self.owner.catalog.targets[self.owner.id].id);
+        let mut before = vec![Evidence::default(); fates.len()];
+        let mut after = vec![Evidence::default(); fates.len()];
+        let about = &inventory.mutants[mutant];
+        let own = &self.owner.catalog.targets[self.owner.id].id;
         let readers = about.readers.iter().filter(|_| about.readers.len() <= FEW_READERS);
         let is_close = about.unit.iter().chain(readers).any(|unit| inventory.units[*unit].path == *own);
         let mut calls = 0;

@@ -134,7 +134,8 @@ impl Suite {
         self.find_ordered(&backwards, observer)?;
         // A result that is kept is computed by whichever test comes first, so the counts change with the order.
         for (&test, seen) in backwards.iter().zip(&reverse) {
-            let (first, second) = (BTreeSet::from_iter(&forward[test].hits), BTreeSet::from_iter(&seen.hits));
+            let first = BTreeSet::from_iter(&forward[test].hits);
+            let second = BTreeSet::from_iter(&seen.hits);
             if seen.failure.is_none() {
                 self.tests[test].path = (first == second).then_some(seen.path);
                 self.memoised.extend(first.symmetric_difference(&second).map(|(site, _)| site));
@@ -215,7 +216,8 @@ impl Suite {
         if let Some(failure) = &seen.failure {
             test.set_aside(if_failed, failure);
         }
-        (test.seconds, test.steps) = (test.seconds.max(seen.seconds), test.steps.max(seen.steps));
+        test.seconds = test.seconds.max(seen.seconds);
+        test.steps = test.steps.max(seen.steps);
         test.least_seconds = Some(test.least_seconds.map_or(seen.seconds, |least| least.min(seen.seconds)));
         test.reads.extend(seen.reads.iter().cloned());
         test.starts_programs |= seen.starts_programs;

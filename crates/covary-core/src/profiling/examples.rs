@@ -15,7 +15,8 @@ const MAX_TEXT: usize = 240;
 /// Recorded calls come before generated ones. A generated one is kept if it alone reaches some line, or if
 /// `scarce` says that accepted inputs are hard to come by.
 pub fn choose(prober: &Prober, recorded: &[Sample], generated: &[Sample], scarce: bool) -> Vec<Input> {
-    let (target, catalog) = (prober.target, prober.world.catalog);
+    let target = prober.target;
+    let catalog = prober.world.catalog;
     let name = |path: &str| catalog.name_in(&target.module, path);
     // What is kept is what the file will say, so that `check` sees the very same domain.
     let as_saved = |sample: &Sample| {

@@ -78,7 +78,8 @@ pub fn influence(prober: &mut Prober, accepted: &[Sample]) -> Influence {
         chosen.extend((chosen.len() < BASES && !chosen.contains(&base)).then_some(base));
     }
 
-    let (mut varied, mut about) = (Vec::new(), Vec::new());
+    let mut varied = Vec::new();
+    let mut about = Vec::new();
     for (turn, (base, before)) in chosen.into_iter().enumerate() {
         for (name, input) in exchanges(prober, base, &inputs[(7 * turn + 3) % inputs.len()]) {
             varied.push(input);

@@ -20,7 +20,8 @@ pub struct Patience {
 impl Patience {
     /// Counts a batch of calls. If the target is now hopeless, it gives an outcome that shows why.
     pub fn note<'a>(&mut self, outcomes: impl Iterator<Item = &'a Outcome>) -> Option<&'a Outcome> {
-        let (mut casualty, mut excess) = (None, None);
+        let mut casualty = None;
+        let mut excess = None;
         for outcome in outcomes {
             self.calls += 1;
             let is_excess = match outcome {

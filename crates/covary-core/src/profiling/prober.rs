@@ -68,7 +68,8 @@ pub fn share(samples: &[Sample], test: impl Fn(&Sample) -> bool) -> f64 {
 
 impl<'a> Prober<'a> {
     pub fn new(world: &'a World<'a>, id: TargetId, seed: u64, runner: &'a mut dyn Runner) -> Self {
-        let (target, patience) = (world.target(id), Patience::default());
+        let target = world.target(id);
+        let patience = Patience::default();
         Self { world, id, target, seed, runner, fatal: None, by_clock: false, patience }
     }
 

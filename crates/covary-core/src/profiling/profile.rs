@@ -132,7 +132,8 @@ pub fn complete(
 }
 
 fn investigate(prober: &mut Prober, known: &Knowledge) -> Result<Profile, String> {
-    let (target, catalog) = (prober.target, prober.world.catalog);
+    let target = prober.target;
+    let catalog = prober.world.catalog;
     let is_finite = |input: &&Input| {
         !input
             .iter()
@@ -304,7 +305,9 @@ fn first_arguments(prober: &mut Prober, accepted: &[Sample]) -> (Option<Vec<Valu
         calls.iter().map(|(_, call)| Arc::new(call.wanting(Want::Argument(0, None)))).collect();
     let beforehand: Vec<_> =
         calls.iter().map(|(_, call)| Arc::new(Call::new(Callee::Echo, vec![call.args[0].clone()]))).collect();
-    let (mut states, mut changed, mut copies) = (Vec::new(), false, !calls.is_empty());
+    let mut states = Vec::new();
+    let mut changed = false;
+    let mut copies = !calls.is_empty();
     for (((sample, _), before), after) in
         calls.iter().zip(prober.runner.run(&beforehand)).zip(prober.runner.run(&afterwards))
     {

@@ -185,7 +185,8 @@ fn cap_numbers(prober: &mut Prober, domain: &mut Domain, param: usize, bases: &[
 /// Drops the members of a union that the target never accepts.
 fn prune_alternatives(prober: &mut Prober, domain: &mut Domain, param: usize, bases: &[Input]) {
     let Some(Type::Union(members)) = domain.types[param].clone() else { return };
-    let (pool, catalog) = (prober.pool(domain, Stream::Probe), prober.world.catalog);
+    let pool = prober.pool(domain, Stream::Probe);
+    let catalog = prober.world.catalog;
     let accepted = members.iter().filter(|member| {
         let in_examples = domain
             .examples

@@ -45,7 +45,8 @@ fn options(
     recorded: &[Sample],
     borrowed: &[Value],
 ) -> Result<Vec<Option<Type>>, String> {
-    let (world, spec) = (prober.world, &prober.target.params[param]);
+    let world = prober.world;
+    let spec = &prober.target.params[param];
     let usable = |ty: &Type| {
         Type::union(ty.alternatives().iter().filter(|ty| ty.is_concrete() && world.can_generate(ty)).cloned())
     };

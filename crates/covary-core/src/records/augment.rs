@@ -101,7 +101,9 @@ impl<'a> Augmenter<'a> {
 
     /// For each parent, its instances, and what it added to `seen`.
     pub fn run(&mut self, parents: &[&Value], runner: &mut dyn Runner) -> Vec<(Vec<Instance>, Vec<u64>)> {
-        let (mut results, mut jobs, mut memo) = (Vec::new(), Vec::new(), Memo::at_scale(1.0));
+        let mut results = Vec::new();
+        let mut jobs = Vec::new();
+        let mut memo = Memo::at_scale(1.0);
         for (at, parent) in parents.iter().enumerate() {
             let digest = digest(parent);
             let is_new = self.seen.insert(digest ^ VISITED);

@@ -77,7 +77,8 @@ pub(super) fn changes(fields: &[Place], records: &[Value]) -> Vec<Change> {
 fn presence(place: &Place, records: &[Value], record: &str, filled: bool) -> Vec<String> {
     let mut tests = Vec::new();
     for (depth, key) in place.0.iter().enumerate() {
-        let (outer, inner) = (Place(place.0[..depth].into()), Place(place.0[..=depth].into()));
+        let outer = Place(place.0[..depth].into());
+        let inner = Place(place.0[..=depth].into());
         let has = |test: &dyn Fn(&Value, Option<&Value>) -> bool| {
             records.iter().any(|own| outer.get(own).is_some_and(|owner| test(owner, inner.get(own))))
         };
@@ -94,7 +95,8 @@ fn presence(place: &Place, records: &[Value], record: &str, filled: bool) -> Vec
 fn changes_of(field: usize, place: &Place, records: &[Value]) -> Vec<Change> {
     let column = place.column(records);
     let name = if place.0.is_empty() { "the input".into() } else { place.path() };
-    let (own, other) = (place.read("case"), place.read("other"));
+    let own = place.read("case");
+    let other = place.read("other");
     let both = |filled| {
         [presence(place, records, "case", filled), presence(place, records, "other", filled)].concat()
     };
@@ -208,7 +210,8 @@ pub(super) fn spec(target: &str, change: &Change, part: &AnswerPart, way: Way) -
         let value = part.place.read(&format!("{target}({input})"));
         part.class.as_ref().map_or(value.clone(), |class| format!("({value} == {class})"))
     };
-    let (after, before) = (side(&change.follow_up), side("case"));
+    let after = side(&change.follow_up);
+    let before = side("case");
     let path = Some(part.place.path()).filter(|path| !path.is_empty()).unwrap_or("the answer".into());
     let (law, effect) = match (&change.kind, way, part.order, &part.class) {
         (Kind::Swap | Kind::Form, Way::Same, _, None) => {

@@ -126,8 +126,8 @@ impl<'a> Field<'a> {
             _ => None,
         })?;
         let mut finding = self.finding(own, CandidateStatus::Suspect, Some(trial));
-        let (failures, what) =
-            (own.failures(), if own.way == Way::Same { "trials" } else { "trials that moved it" });
+        let failures = own.failures();
+        let what = if own.way == Way::Same { "trials" } else { "trials that moved it" };
         let out_of = (failures as f64 / own.failure_rate()).round();
         finding.entry.claim.reason = Some(format!("it fails in {failures} of {out_of} {what}"));
         let score = if own.change.is_backed { 1.5 } else { 1.0 } - own.failure_rate().min(0.4);
@@ -136,7 +136,8 @@ impl<'a> Field<'a> {
     }
 
     fn finding(&self, own: &Candidate, status: CandidateStatus, failure: Option<&Trial>) -> Finding {
-        let (law, catalog) = (&own.subject.law, self.owner.catalog);
+        let law = &own.subject.law;
+        let catalog = self.owner.catalog;
         let mut claim = claim(law, &own.subject.tally, catalog);
         claim.counterexample = failure.map(|trial| counterexample(law, trial, catalog, Some(self.paste)));
         let entry = CandidateEntry { claim, origin: Origin::Inferred, status, rank: None, proposed: None };

@@ -38,14 +38,16 @@ pub fn discover(
     paste: Paste,
     runner: &mut dyn Runner,
 ) -> Discovery {
-    let (target, owner) = (world.target(id), Owner { catalog: world.catalog, id, domain, gating: false });
+    let target = world.target(id);
+    let owner = Owner { catalog: world.catalog, id, domain, gating: false };
     let pool = Pool::new(world, id, domain, budget.seed, Stream::Check);
     let mut found = Discovery::default();
     let Some(records) = pool.records() else {
         return Discovery { obstacle: Some("it has no `inputs`"), ..found };
     };
     let fields = fields(records);
-    let (changes, parts) = (changes(&fields, records), watch(records, &fields, owner, runner, &mut found));
+    let changes = changes(&fields, records);
+    let parts = watch(records, &fields, owner, runner, &mut found);
     let mut all = Vec::new();
     for (change, part) in changes.iter().flat_map(|change| parts.iter().map(move |part| (change, part))) {
         for way in [Way::Same, Way::Members, Way::Up, Way::Down] {
@@ -89,8 +91,8 @@ fn try_all(all: &mut [Candidate], pool: &Pool, trials: usize, owner: Owner, runn
     let mut drawn = 0;
     while drawn < trials.saturating_mul(DRAWS_PER_TRIAL) && runner.allowance() != Some(0) {
         let is_open = |own: &&mut Candidate| {
-            let (tally, is_lost) =
-                (&own.subject.tally, own.failures() >= HOPELESS && own.failure_rate() > 1.5 * own.leeway());
+            let tally = &own.subject.tally;
+            let is_lost = own.failures() >= HOPELESS && own.failure_rate() > 1.5 * own.leeway();
             let is_idle = drawn >= BATCH && tally.count(Verdict::Consistent) == 0;
             tally.trials() < trials
                 && !own.subject.exhausted(drawn)

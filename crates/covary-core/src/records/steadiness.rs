@@ -81,7 +81,8 @@ impl Steadiness {
                 };
                 let Some(doubt) = doubt else { return true };
                 self.noise.get_or_insert_with(|| doubt.clone());
-                (trial.verdict, trial.reason) = (Verdict::Undetermined, Some(doubt));
+                trial.verdict = Verdict::Undetermined;
+                trial.reason = Some(doubt);
                 false
             });
         }

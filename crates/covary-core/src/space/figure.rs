@@ -154,7 +154,8 @@ impl Motion<'_> {
             _ => data_args(value)?,
         };
         let unless = |skip: bool, arg: &Value| if skip { Some(arg.clone()) } else { self.apply(arg) };
-        let (turns, scales) = (matches!(self, Self::Rotate(_)), matches!(self, Self::Scale(_)));
+        let turns = matches!(self, Self::Rotate(_));
+        let scales = matches!(self, Self::Scale(_));
         let moved = match (Figure::named(class)?, args, self) {
             (Figure::Vector(_), ..) => {
                 return Some(vector_of(class, self.point(Figure::coordinates(value)?)?));

@@ -17,7 +17,8 @@ impl Rotation {
 
     /// The rotation that applies `first` and then this one.
     pub fn after(self, first: Self) -> Self {
-        let ([ax, ay, az, aw], [bx, by, bz, bw]) = (self.0, first.0);
+        let [ax, ay, az, aw] = self.0;
+        let [bx, by, bz, bw] = first.0;
         Self([
             aw * bx + ax * bw + ay * bz - az * by,
             aw * by + ay * bw + az * bx - ax * bz,

@@ -201,8 +201,10 @@ impl<'a> Speller<'a> {
 
     /// `texts` stand for its values.
     fn call(&self, call: &Call, texts: Vec<String>) -> Written {
-        let (catalog, members) = (&self.file.project.catalog, &self.file.manifest.members);
-        let (texts, in_scene) = (self.in_order(call, texts)?, call.args.first().is_some_and(scene::is_scene));
+        let catalog = &self.file.project.catalog;
+        let members = &self.file.manifest.members;
+        let texts = self.in_order(call, texts)?;
+        let in_scene = call.args.first().is_some_and(scene::is_scene);
         let target = catalog.target_of(call).map(|id| &catalog.targets[id]);
         for part in target.iter().flat_map(|own| own.scene.iter().flatten()).filter(|part| part.read) {
             reachable(&part.path)?;
@@ -224,10 +226,8 @@ impl<'a> Speller<'a> {
             Some(own) => own.name.clone(),
             None => plain.into(),
         };
-        let (class, path) = (
-            |path: &str| format!("Class({})", quote(path)),
-            |path: &str| if in_scene { reachable(path) } else { Ok(quote(path)) },
-        );
+        let class = |path: &str| format!("Class({})", quote(path));
+        let path = |path: &str| if in_scene { reachable(path) } else { Ok(quote(path)) };
         let (owner, name, first) = match &call.callee {
             Callee::Method(method) if in_scene && ENGINE_ONLY.contains(&&**method) => {
                 return Err(format!("it calls `{method}`, which Unity's own life cycle would"));
@@ -355,7 +355,8 @@ impl<'a> Speller<'a> {
     }
 
     fn function(&self, name: &str, term: &Term, parts: &[String]) -> Written {
-        let (first, whole) = (wrapped(&parts[0]), &term.parts[0].value);
+        let first = wrapped(&parts[0]);
+        let whole = &term.parts[0].value;
         let rest = parts[1..].join(", ");
         Ok(
             match (

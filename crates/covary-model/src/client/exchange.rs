@@ -128,7 +128,8 @@ impl<'a> Exchange<'a> {
             Err(Failure::Refused(why)) => (why, true),
             Err(Failure::Unanswered(why)) => (why, false),
         };
-        (state.failures_in_a_row, state.has_failed) = (state.failures_in_a_row + 1, true);
+        state.failures_in_a_row = state.failures_in_a_row + 1;
+        state.has_failed = true;
         if state.failures_in_a_row >= MAX_FAILURES || !server.has_answered() {
             let message = format!("requests to `{}` keep failing: {why}", request.model);
             state.stop.get_or_insert(Stop { message, help: Some(RESUME.into()), is_usage: false });

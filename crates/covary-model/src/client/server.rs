@@ -128,7 +128,9 @@ impl Server {
         notify: &dyn Fn(&str),
     ) -> Result<Reply, Failure> {
         let usual = *lock(&self.dialect);
-        let (mut dialect, mut tries, mut first_refusal) = (usual, 0, None);
+        let mut dialect = usual;
+        let mut tries = 0;
+        let mut first_refusal = None;
         loop {
             while let Some(rest) = { lock(&self.quiet_until).checked_duration_since(Instant::now()) } {
                 std::thread::sleep(rest);
@@ -277,7 +279,8 @@ impl Server {
     }
 
     fn stop(&self, cause: Cause, text: &str, model: &str) -> Stop {
-        let (server, [url_flag, model_flag, variable]) = (&self.shown, self.names);
+        let server = &self.shown;
+        let [url_flag, model_flag, variable] = self.names;
         let (message, help) = match cause {
             Cause::Key if self.key.is_some() => {
                 (format!("{server} refused the key ({text})"), format!("check {variable}"))

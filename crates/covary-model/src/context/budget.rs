@@ -44,7 +44,8 @@ pub fn fit(pieces: &[Piece], budget: usize) -> String {
         .collect();
     forms.sort_by(|(_, a), (_, b)| b.0.total_cmp(&a.0));
     let cost = |text: Option<&str>| text.map_or(0, |text| text.len() + 1);
-    let (mut chosen, mut used) = (vec![None; pieces.len()], 0);
+    let mut chosen = vec![None; pieces.len()];
+    let mut used = 0;
     for (place, (relevance, text)) in forms {
         let with = used + cost(Some(text)) - cost(chosen[place]);
         let has_parent = pieces[place].parent.is_none_or(|parent| chosen[parent].is_some());

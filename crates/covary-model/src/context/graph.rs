@@ -29,7 +29,8 @@ pub struct Related {
 
 impl Graph {
     pub fn new(repository: &Repository) -> Self {
-        let (catalog, (uses, calls, callers)) = (repository.catalog, Default::default());
+        let catalog = repository.catalog;
+        let (uses, calls, callers) = Default::default();
         let mut graph = Self { uses, calls, callers, links: vec![BTreeMap::new(); repository.units.len()] };
         for (home, unit) in repository.units.iter().enumerate() {
             for &id in &unit.targets {
@@ -106,8 +107,11 @@ impl Graph {
 }
 
 fn dependencies(repository: &Repository, id: TargetId) -> (BTreeSet<UnitId>, BTreeSet<TargetId>) {
-    let (catalog, target) = (repository.catalog, repository.target(id));
-    let (mut classes, mut calls, mut uses) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
+    let catalog = repository.catalog;
+    let target = repository.target(id);
+    let mut classes = BTreeSet::new();
+    let mut calls = BTreeSet::new();
+    let mut uses = BTreeSet::new();
     let mut types: Vec<&Type> = target.params.iter().map(|param| &param.ty).collect();
     while let Some(ty) = types.pop() {
         types.extend(ty.parts());

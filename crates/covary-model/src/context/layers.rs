@@ -33,7 +33,8 @@ impl<'a> Contexts<'a> {
 
     /// The signature and nothing else. The call says only how a law spells it.
     pub fn a0(&self, id: TargetId) -> String {
-        let (repository, target) = (self.repository, self.repository.target(id));
+        let repository = self.repository;
+        let target = self.repository.target(id);
         format!(
             "Method: {}.{}\nSignature: {}\nCall in a law: {}",
             repository.class_name(id),
@@ -44,8 +45,9 @@ impl<'a> Contexts<'a> {
     }
 
     pub fn a1(&self, id: TargetId, budget: usize) -> String {
-        let (repository, about, home) =
-            (self.repository, &self.repository.about, self.repository.unit_of(id));
+        let repository = self.repository;
+        let about = &self.repository.about;
+        let home = self.repository.unit_of(id);
         let mut pieces = vec![
             Piece::fixed(self.a0(id) + "\n"),
             Piece::fixed(format!("Repository: {}\nProject type: {}", about.name, about.kind)),
@@ -84,8 +86,9 @@ impl<'a> Contexts<'a> {
 
     /// `summaries` are those of the repository and of the method's class.
     pub fn a2(&self, id: TargetId, summaries: [&str; 2], budget: usize) -> String {
-        let (repository, about, target) =
-            (self.repository, &self.repository.about, self.repository.target(id));
+        let repository = self.repository;
+        let about = &self.repository.about;
+        let target = self.repository.target(id);
         let nameless = Unit::default();
         let unit = repository.unit_of(id).map_or(&nameless, |unit| &repository.units[unit]);
         let own: BTreeSet<String> = terms(&repository.signature(id)).collect();
@@ -122,7 +125,8 @@ impl<'a> Contexts<'a> {
         pieces.extend(self.scene(id));
         pieces.push(Piece::fixed(format!("Related classes:{none}")));
         for related in related.into_iter().take(MAX_RELATED) {
-            let (unit, heading) = (&repository.units[related.unit], pieces.len());
+            let unit = &repository.units[related.unit];
+            let heading = pieces.len();
             pieces.push(Piece::new(0.5 + related.weight, format!("- {} ({})", unit.name, related.how)));
             let is_linked = |member: TargetId| self.graph.are_linked(id, member);
             let mut members: Vec<TargetId> = unit
@@ -148,7 +152,8 @@ impl<'a> Contexts<'a> {
     }
 
     pub fn of_repository(&self, budget: usize) -> String {
-        let (repository, about) = (self.repository, &self.repository.about);
+        let repository = self.repository;
+        let about = &self.repository.about;
         let mut pieces = vec![
             Piece::fixed(format!("Repository: {}\nProject type: {}", about.name, about.kind)),
             listing(3.0, "Framework features in use", about.features.iter().take(MAX_FEATURES)),
@@ -178,7 +183,8 @@ impl<'a> Contexts<'a> {
 
     /// It is the same for all the class's methods, so that one summary serves them all.
     pub fn of_class(&self, id: UnitId, budget: usize) -> String {
-        let (repository, unit) = (self.repository, &self.repository.units[id]);
+        let repository = self.repository;
+        let unit = &self.repository.units[id];
         let kind = if unit.is_class { "Class" } else { "Module" };
         let mut pieces = vec![
             Piece::fixed(format!("{kind}: {}\nBase class: {}", unit.name, joined(unit.bases.iter()))),
@@ -186,7 +192,8 @@ impl<'a> Contexts<'a> {
             listing(2.5, "Fields", unit.fields.iter().take(MAX_FIELDS)),
         ];
         for &member in &unit.targets {
-            let (target, signature) = (repository.target(member), repository.signature(member));
+            let target = repository.target(member);
+            let signature = repository.signature(member);
             let weight =
                 if target.public { 1.0 } else { 0.2 } + 0.01 * self.graph.caller_count(member).min(10) as f64;
             // A declaration alone may not show that it is a property, an operator or a function of the class.

@@ -127,7 +127,8 @@ impl Case {
         };
         let source = ruling.source.filter(has_won).or(contributors.first().copied());
         let source = source.filter(|_| ruling.decision != Decision::DiscardAll);
-        let (target, everyone) = (repository.target(self.target), self.places(|idea| idea.repair.is_none()));
+        let target = repository.target(self.target);
+        let everyone = self.places(|idea| idea.repair.is_none());
         for (number, (written, parents)) in merged.into_iter().zip(parents).enumerate() {
             let label = format!("M{}", number + 1);
             let written = Written {
@@ -161,7 +162,8 @@ impl Case {
             kept: labels(&kept),
             intended: labels(&intended),
         });
-        (self.kept, self.intended) = (kept, intended);
+        self.kept = kept;
+        self.intended = intended;
         Ok(())
     }
 

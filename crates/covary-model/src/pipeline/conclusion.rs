@@ -54,7 +54,8 @@ pub fn conclude(cases: &[Case], contexts: &[Origin], repository: &Repository, kn
     finished.iter().for_each(|case| clerk.close(case));
 
     let row = |case: &'_ Case, place: usize| -> Row {
-        let (idea, latest) = (&case.ideas[place], &case.ideas[case.latest(place)]);
+        let idea = &case.ideas[place];
+        let latest = &case.ideas[case.latest(place)];
         Row {
             written: idea.written.clone(),
             class: repository.class_name(case.target).into(),
@@ -108,9 +109,10 @@ impl Clerk<'_> {
     }
 
     fn finding(&mut self, case: &Case, place: usize, is_chosen: bool) -> Finding {
-        let (idea, asked) = (&case.ideas[place], &self.repository.target(case.target).id);
-        let (written, clipped) =
-            (&idea.written, |text: &String| text.chars().take(MAX_LAW).collect::<String>());
+        let idea = &case.ideas[place];
+        let asked = &self.repository.target(case.target).id;
+        let written = &idea.written;
+        let clipped = |text: &String| text.chars().take(MAX_LAW).collect::<String>();
         let (mut claim, status) = match &idea.fate {
             Standing::Examined(_, examined) => (examined.claim.clone(), examined.status),
             Standing::Unrun(law, why) => (
@@ -187,7 +189,8 @@ impl Clerk<'_> {
             _ => None,
         };
         if let Some((status, reason)) = decided {
-            (finding.entry.status, finding.entry.claim.reason) = (status, Some(reason));
+            finding.entry.status = status;
+            finding.entry.claim.reason = Some(reason);
         }
         finding
     }
@@ -207,8 +210,9 @@ impl Clerk<'_> {
         idea: &Idea,
         entry: &mut CandidateEntry,
     ) -> Option<(CandidateStatus, String)> {
-        let (key, examined, lineage) =
-            ((law.owner, law.spec.claim()), idea.examined()?, &mut entry.proposed.as_mut()?.lineage);
+        let key = (law.owner, law.spec.claim());
+        let examined = idea.examined()?;
+        let lineage = &mut entry.proposed.as_mut()?.lineage;
         if let Some((candidate, relation)) = self.admitted.get(&key) {
             lineage.relation = Some(relation.clone());
             return Some((CandidateStatus::Redundant, format!("it held, but says the same as {candidate}")));
@@ -229,8 +233,8 @@ impl Clerk<'_> {
                     ));
                 }
                 let mut law = law.clone();
-                (law.spec.tolerance, law.spec.discard_refused) =
-                    (examined.tolerance, examined.discard_refused);
+                law.spec.tolerance = examined.tolerance;
+                law.spec.discard_refused = examined.discard_refused;
                 let why = Some(&idea.written.rationale)
                     .filter(|why| !why.is_empty())
                     .map_or(".".into(), |why| format!(": {why}"));

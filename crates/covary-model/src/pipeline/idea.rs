@@ -99,7 +99,8 @@ impl Idea {
             Standing::Unrun(_, why) => return format!("NOT RUN: {}", why.as_deref().unwrap_or_default()),
             Standing::Examined(_, examined) => examined,
         };
-        let (claim, reason) = (&examined.claim, quoted(examined.claim.reason.as_deref().unwrap_or_default()));
+        let claim = &examined.claim;
+        let reason = quoted(examined.claim.reason.as_deref().unwrap_or_default());
         match (examined.status, examined.refutation.as_ref().zip(claim.counterexample.as_ref())) {
             (_, Some((refutation, example))) => {
                 let often = match refutation.rate {
@@ -166,8 +167,9 @@ fn quoted(text: &str) -> String {
 
 /// The only way from a reply to anything that runs: the parser that reads relation files.
 fn translate(written: &Written, repository: &Repository, id: TargetId) -> Result<Law, String> {
-    let (Draft { law, given, when }, catalog, target) =
-        (&written.draft, repository.catalog, repository.target(id));
+    let Draft { law, given, when } = &written.draft;
+    let catalog = repository.catalog;
+    let target = repository.target(id);
     if law.is_empty() {
         return Err("it has no law".into());
     }

@@ -83,8 +83,10 @@ impl<'a> Pipeline<'a> {
         }
         let mut conclusion = conclude(&cases, &self.plan.contexts, self.contexts.repository, known);
         let report = &mut conclusion.report;
-        (report.generator, report.judge) = (self.plan.generator.clone(), self.plan.judge.clone());
-        (report.usage, report.bad_replies) = (self.exchange.usage(), std::mem::take(&mut self.bad_replies));
+        report.generator = self.plan.generator.clone();
+        report.judge = self.plan.judge.clone();
+        report.usage = self.exchange.usage();
+        report.bad_replies = std::mem::take(&mut self.bad_replies);
         conclusion
     }
 
@@ -103,7 +105,8 @@ impl<'a> Pipeline<'a> {
 
     /// Of a class, or else of the repository.
     fn summary_request(&self, unit: Option<UnitId>) -> Request {
-        let (repository, budget) = (self.contexts.repository, self.plan.context_tokens + SUMMARY_BONUS);
+        let repository = self.contexts.repository;
+        let budget = self.plan.context_tokens + SUMMARY_BONUS;
         match unit {
             Some(unit) => {
                 self.plan.summary(&repository.units[unit].name, false, &self.contexts.of_class(unit, budget))
@@ -143,7 +146,8 @@ impl<'a> Pipeline<'a> {
     }
 
     fn generate(&mut self, cases: &mut [Case]) {
-        let (repository, is_layered) = (self.contexts.repository, self.plan.contexts.contains(&Origin::A2));
+        let repository = self.contexts.repository;
+        let is_layered = self.plan.contexts.contains(&Origin::A2);
         let units =
             cases.iter().map(|case| repository.unit_of(case.target)).chain([None]).filter(|_| is_layered);
         let summaries: BTreeMap<Option<UnitId>, Request> =
@@ -155,7 +159,8 @@ impl<'a> Pipeline<'a> {
                 let shown = self.flat_context(case.target, context).or_else(|| {
                     let [whole, own] = [None, repository.unit_of(case.target)]
                         .map(|unit| self.read(&summaries[&unit], "summary", reply::summary));
-                    let (whole, own) = (whole?, own?);
+                    let whole = whole?;
+                    let own = own?;
                     let summaries = [&whole, &own].map(|summary| summary.as_deref().unwrap_or(NO_SUMMARY));
                     Some(self.contexts.a2(case.target, summaries, self.plan.context_tokens))
                 });

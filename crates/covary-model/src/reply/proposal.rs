@@ -95,7 +95,8 @@ pub fn proposals(reply: &str) -> Option<Vec<Written>> {
             _ => {}
         }
     }
-    let (values, mut found) = (values(reply), Vec::new());
+    let values = values(reply);
+    let mut found = Vec::new();
     values.iter().for_each(|value| gather(value, &mut found));
     found.truncate(MAX_PROPOSALS);
     let declines = |value: &Json| {

@@ -37,8 +37,11 @@ pub fn values(text: &str) -> Vec<Json> {
 /// The value that `text` starts with, as strict JSON, and how many bytes it took. If it was cut off, it ends with
 /// its last whole member, so that half a law is never taken for a law.
 fn mended(text: &str) -> Option<(String, usize)> {
-    let (mut out, mut closers, mut letters) = (String::new(), String::new(), text.char_indices().peekable());
-    let (mut whole, mut end) = ((0, String::new()), text.len());
+    let mut out = String::new();
+    let mut closers = String::new();
+    let mut letters = text.char_indices().peekable();
+    let mut whole = (0, String::new());
+    let mut end = text.len();
     while let Some((at, letter)) = letters.next() {
         match letter {
             '{' | '[' if closers.len() == MAX_DEPTH => return None,
@@ -98,7 +101,8 @@ fn mended(text: &str) -> Option<(String, usize)> {
 /// The string whose opening `quote` stands before `text` as strict JSON, and its length in characters up to and with
 /// the closing one. It is `None` if there is none.
 fn string(quote: char, text: &str) -> Option<(String, usize)> {
-    let (mut out, mut letters) = (String::from('"'), text.chars());
+    let mut out = String::from('"');
+    let mut letters = text.chars();
     loop {
         let letter = letters.next()?;
         let rest = letters.as_str();

@@ -36,7 +36,8 @@ fn words(code: &str) -> impl Iterator<Item = &str> {
 
 /// The imports from the standard library that `code` needs, and the helpers.
 fn support(code: &str) -> (BTreeSet<&'static str>, String) {
-    let (mut used, mut chosen): (BTreeSet<&str>, Vec<&str>) = (words(code).collect(), vec![]);
+    let mut used: BTreeSet<&str> = words(code).collect();
+    let mut chosen: Vec<&str> = vec![];
     while let Some((name, text)) = helpers().find(|(name, _)| used.contains(name) && !chosen.contains(name)) {
         chosen.push(name);
         used.extend(words(text));
@@ -82,7 +83,8 @@ impl<'a> Pytest<'a> {
 impl Dialect for Pytest<'_> {
     fn spell(&self, case: &Case) -> Written<Vec<Statement>> {
         let spell = |results| Speller::new(self, case, results).statement();
-        let (bare, converted) = (spell(Results::Bare)?, spell(Results::Converted)?);
+        let bare = spell(Results::Bare)?;
+        let converted = spell(Results::Converted)?;
         Ok(vec![Statement { proviso: spell(Results::Checked)?.text, ..bare }, converted])
     }
 
@@ -95,7 +97,8 @@ impl Dialect for Pytest<'_> {
         let code: String =
             tests.iter().flat_map(|test| &test.statements).map(|own| format!("{}\n", own.text)).collect();
         let (mut standard, helpers) = support(&code);
-        let (mut own, mut by_module) = (BTreeSet::new(), BTreeMap::<&str, BTreeSet<&str>>::new());
+        let mut own = BTreeSet::new();
+        let mut by_module = BTreeMap::<&str, BTreeSet<&str>>::new();
         for line in tests.iter().flat_map(Test::needs) {
             match line.split_once(" import ") {
                 Some((module, name)) => _ = by_module.entry(module).or_default().insert(name),

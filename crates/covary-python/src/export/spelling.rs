@@ -118,12 +118,10 @@ impl<'a> Speller<'a> {
         if module == "builtins" {
             return rest.into();
         }
-        let (first, mut names) = (
-            rest.split('.').next().unwrap_or(rest),
-            self.file.names.lock().unwrap_or_else(PoisonError::into_inner),
-        );
-        let (whole, qualified) =
-            (format!("{module}.{first}"), format!("{}_{first}", module.replace('.', "_")));
+        let first = rest.split('.').next().unwrap_or(rest);
+        let mut names = self.file.names.lock().unwrap_or_else(PoisonError::into_inner);
+        let whole = format!("{module}.{first}");
+        let qualified = format!("{}_{first}", module.replace('.', "_"));
         // pytest would collect an imported `test_x`.
         let is_free = |name: &String| {
             !name.to_lowercase().starts_with("test")
@@ -267,7 +265,8 @@ impl<'a> Speller<'a> {
     }
 
     fn function(&self, name: &str, term: &Term, parts: &[String]) -> Written {
-        let (all, first) = (parts.join(", "), parts.first().map(|text| atom(text)).unwrap_or_default());
+        let all = parts.join(", ");
+        let first = parts.first().map(|text| atom(text)).unwrap_or_default();
         let is_text = term.parts.first().is_some_and(|part| part.value.as_str().is_some());
         let is_method =
             METHODS.contains(&name) || (is_text && ["startswith", "endswith", "count"].contains(&name));

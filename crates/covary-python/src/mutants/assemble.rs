@@ -36,7 +36,8 @@ pub struct Mutants {
 impl Mutants {
     pub fn find(files: &Files, catalog: &Catalog, wanted: &dyn Fn(&Place) -> bool) -> Self {
         let mut all = Self::default();
-        let (mut skeletons, tests) = (Vec::new(), BTreeSet::from_iter(files.unittest_files()));
+        let mut skeletons = Vec::new();
+        let tests = BTreeSet::from_iter(files.unittest_files());
         for (module, about) in
             catalog.modules.iter().filter(|(_, about)| !about.file.is_empty() && about.error.is_none())
         {
@@ -73,12 +74,15 @@ impl Mutants {
         body: &[ruff_python_ast::Stmt],
         wanted: &dyn Fn(&Place) -> bool,
     ) -> String {
-        let (source, parts) = (file.source, Parts::of(body));
-        let (first_unit, first_setup) = (self.inventory.units.len(), self.mentions.setups.len());
+        let source = file.source;
+        let parts = Parts::of(body);
+        let first_unit = self.inventory.units.len();
+        let first_setup = self.mentions.setups.len();
         let mut units = Vec::new();
         let mut namesakes: HashMap<&str, usize> = HashMap::new();
         for function in &parts.functions {
-            let (node, earlier) = (function.node, namesakes.entry(&function.path).or_default());
+            let node = function.node;
+            let earlier = namesakes.entry(&function.path).or_default();
             *earlier += 1;
             units.push(json!([
                 file.lines.of(node.name.start()),
@@ -241,7 +245,8 @@ impl File<'_> {
 
 /// The edit without the text that it leaves as it is, which a file in another encoding could not take as UTF-8.
 fn trimmed<'a>(text: &str, edit: &'a Edit) -> (TextRange, &'a str) {
-    let (old, new) = (&text[edit.range], edit.replacement.as_str());
+    let old = &text[edit.range];
+    let new = edit.replacement.as_str();
     let bytes = |same: &mut dyn Iterator<Item = (char, char)>| {
         same.take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum()
     };

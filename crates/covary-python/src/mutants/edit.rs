@@ -73,10 +73,8 @@ impl Edit {
 
     /// The site's text with this edit made.
     pub fn arm(&self, text: &str) -> String {
-        let (before, after) = (
-            TextRange::new(self.site.range.start(), self.range.start()),
-            TextRange::new(self.range.end(), self.site.range.end()),
-        );
+        let before = TextRange::new(self.site.range.start(), self.range.start());
+        let after = TextRange::new(self.range.end(), self.site.range.end());
         [&text[before], &self.replacement, &text[after]].concat()
     }
 }

@@ -53,7 +53,8 @@ impl Source<'_> {
 
     /// The text of `range` with these parts of it replaced. They are in order.
     fn spliced(&self, range: TextRange, parts: &[(TextRange, &str)]) -> String {
-        let (mut text, mut at) = (String::new(), range.start());
+        let mut text = String::new();
+        let mut at = range.start();
         for (part, replacement) in parts {
             text.extend([&self.text[TextRange::new(at, part.start())], replacement]);
             at = part.end();
@@ -125,8 +126,8 @@ impl Source<'_> {
             side.as_bin_op_expr().is_some_and(|inner| matches!(inner.op, Operator::BitOr | Operator::BitXor))
         };
         let edit = if regroups && (is_operand || is_loose(&binary.left) || is_loose(&binary.right)) {
-            let (left, right) =
-                (TextRange::new(binary.start(), sign.start()), TextRange::new(sign.end(), binary.end()));
+            let left = TextRange::new(binary.start(), sign.start());
+            let right = TextRange::new(sign.end(), binary.end());
             let side = |node: &Expr, range: TextRange| {
                 if is_loose(node) {
                     format!("({})", self.text[range].trim())
@@ -147,7 +148,8 @@ impl Source<'_> {
 
     pub fn augmented(&self, assign: &StmtAugAssign) -> Option<Edit> {
         let (other, proof) = other_operator(assign.op, &assign.target, &assign.value)?;
-        let (range, replacement) = (self.between(&assign.target, &assign.value)?, format!("{other}="));
+        let range = self.between(&assign.target, &assign.value)?;
+        let replacement = format!("{other}=");
         Some(Edit { range, replacement, proof, ..Edit::removal(ArithmeticReplacement, assign.range) })
     }
 

@@ -131,7 +131,8 @@ pub struct Pragmas {
 
 impl Pragmas {
     pub fn find(text: &str, tokens: &Tokens, lines: &Lines) -> Self {
-        let (mut pragmas, mut started) = (Self::default(), None);
+        let mut pragmas = Self::default();
+        let mut started = None;
         for token in tokens.iter().filter(|token| token.kind() == TokenKind::Comment) {
             let words = words(&text[token.range()].to_lowercase()).join(" ");
             let Some((_, rest)) =

@@ -24,8 +24,8 @@ impl Mentions {
     /// that runs at import, such as a decorator, also reaches those that name it.
     pub fn link(&self, inventory: &mut Inventory) {
         let globals: BTreeSet<&String> = self.setups.iter().flat_map(|(_, defines)| defines).collect();
-        let (mut users, mut named) =
-            (HashMap::<&String, Vec<usize>>::new(), HashMap::<&String, Vec<usize>>::new());
+        let mut users = HashMap::<&String, Vec<usize>>::new();
+        let mut named = HashMap::<&String, Vec<usize>>::new();
         for (unit, names) in self.units.iter().enumerate() {
             names.iter().for_each(|name| users.entry(name).or_default().push(unit));
             named.entry(&inventory.units[unit].name).or_default().push(unit);

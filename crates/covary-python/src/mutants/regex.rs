@@ -14,7 +14,8 @@ pub fn is_likely(text: &str) -> bool {
 
 /// The characters that the regex engine would see, each with its bytes in `written`.
 fn letters(written: &str, is_raw: bool) -> Vec<(char, Range<usize>)> {
-    let (mut all, mut rest) = (Vec::new(), written.char_indices().peekable());
+    let mut all = Vec::new();
+    let mut rest = written.char_indices().peekable();
     while let Some((at, letter)) = rest.next() {
         let escaped = rest.next_if(|(_, next)| {
             !is_raw && letter == '\\' && (*next == '\\' || STRING_ESCAPES.contains(*next))
@@ -37,7 +38,9 @@ pub fn edits(written: &str, is_raw: bool, is_verbose: bool) -> Vec<(Range<usize>
     let at = |place: usize| letters.get(place).map_or('\0', |(letter, _)| *letter);
     let span = |from: usize, to: usize| letters[from].1.start..letters[to].1.end;
     let is_verbose = is_verbose || written.starts_with("(?x");
-    let (mut found, mut place, mut in_class) = (Vec::new(), 0, false);
+    let mut found = Vec::new();
+    let mut place = 0;
+    let mut in_class = false;
     while place < letters.len() {
         let mut edit = |from: usize, to: usize, text: &str| found.push((span(from, to), text.to_owned()));
         let mut last = place;

@@ -97,7 +97,8 @@ pub fn mentions(source: Source, range: TextRange) -> BTreeSet<String> {
 
 /// The file's code without `holes`, which are in order.
 pub fn skeleton(source: Source, holes: impl Iterator<Item = TextRange>) -> String {
-    let (mut parts, mut at) = (Vec::new(), TextSize::new(0));
+    let mut parts = Vec::new();
+    let mut at = TextSize::new(0);
     for hole in holes.chain([TextRange::empty(TextSize::of(source.text))]) {
         parts.push(source.normal(TextRange::new(at, hole.start())));
         at = hole.end();

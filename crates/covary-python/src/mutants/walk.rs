@@ -325,7 +325,8 @@ impl<'a> Walker<'a> {
         });
         let is_verbose =
             || ["VERBOSE", "re.X"].iter().any(|flag| self.source.text[call.range()].contains(flag));
-        let (pattern, is_cast) = (takes_pattern.then(is_verbose), noise::is_cast(call));
+        let pattern = takes_pattern.then(is_verbose);
+        let is_cast = noise::is_cast(call);
         self.visit_expr(&call.func);
         let keywords = call.arguments.keywords.iter().map(|keyword| &keyword.value);
         for (place, argument) in call.arguments.args.iter().chain(keywords).enumerate() {

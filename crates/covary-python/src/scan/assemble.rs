@@ -32,7 +32,8 @@ pub fn scan(files: &Files) -> Scan {
         }
         Err(why) => Err((None, why)),
     };
-    let (mut by_file, mut problems) = (BTreeMap::new(), Vec::new());
+    let mut by_file = BTreeMap::new();
+    let mut problems = Vec::new();
     for path in &files.sources {
         let found = read(path).unwrap_or_else(|(line, why)| {
             problems.push(Problem { line, fatal: false, ..Problem::new(path, why) });

@@ -254,9 +254,11 @@ impl<'a> SourceOrderVisitor<'a> for Reader<'_> {
             _ => {}
         }
         self.facts.statements.push(self.lines.of(statement.start()));
-        (self.depth, self.in_raise) = (self.depth + 1, statement.is_raise_stmt());
+        self.depth = self.depth + 1;
+        self.in_raise = statement.is_raise_stmt();
         walk_stmt(self, statement);
-        (self.depth, self.in_raise) = (self.depth - 1, false);
+        self.depth = self.depth - 1;
+        self.in_raise = false;
     }
 
     fn visit_annotation(&mut self, _: &'a Expr) {}

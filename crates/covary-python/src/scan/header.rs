@@ -21,7 +21,8 @@ pub fn one_line(text: &str, range: TextRange) -> String {
 
 /// It is put together from its parts, which leaves out the comments between them.
 pub fn declaration(definition: &ast::StmtFunctionDef, text: &str) -> String {
-    let (parameters, part) = (&definition.parameters, |range| one_line(text, range));
+    let parameters = &definition.parameters;
+    let part = |range| one_line(text, range);
     let each =
         |list: &[ast::ParameterWithDefault]| list.iter().map(|one| part(one.range())).collect::<Vec<_>>();
     let mut parts = each(&parameters.posonlyargs);

@@ -32,7 +32,8 @@ pub fn layout(
     {
         tops.entry(top(name)).or_default().insert(root.clone());
     }
-    let (mut modules, mut roots) = (BTreeMap::new(), Vec::new());
+    let mut modules = BTreeMap::new();
+    let mut roots = Vec::new();
     for (file, root, name) in placed {
         let clashes = tops.get(&top(&name)).is_some_and(|roots| roots.len() > 1);
         let name = if clashes { dotted(folder, &folder.join(&file)) } else { name };

@@ -11,7 +11,8 @@ use ruff_python_ast::{Expr, Number, Operator, UnaryOp};
 const MAX_DEPTH: usize = 40;
 
 pub fn dotted(node: &Expr) -> Option<String> {
-    let (mut parts, mut node) = (Vec::new(), node);
+    let mut parts = Vec::new();
+    let mut node = node;
     while let Expr::Attribute(access) = node {
         parts.push(access.attr.as_str());
         node = &access.value;

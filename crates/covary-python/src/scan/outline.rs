@@ -199,7 +199,8 @@ impl Outline {
             ..ClassOutline::default()
         };
         if let Some(base) = definition.bases().iter().find_map(|base| named_tuple("", base, lines)) {
-            (class.bases, class.fields) = (base.bases, base.fields);
+            class.bases = base.bases;
+            class.fields = base.fields;
         }
         let keyword_only = definition
             .decorator_list
@@ -239,7 +240,8 @@ fn keyword(call: &Expr, name: &str) -> Option<Option<Value>> {
 }
 
 fn field(assign: &ast::StmtAnnAssign, keyword_only: bool) -> Option<Parameter> {
-    let (hint, value) = (Hint::read(&assign.annotation), assign.value.as_deref());
+    let hint = Hint::read(&assign.annotation);
+    let value = assign.value.as_deref();
     if hint.is_named("ClassVar")
         || hint.is_named("KW_ONLY")
         || value.and_then(|value| keyword(value, "init")) == Some(Some(Value::Bool(false)))

@@ -267,7 +267,8 @@ impl<'a> Builder<'a> {
                 .filter(|facts| facts.mentions.is_empty())
                 .map(|facts| facts.constants.clone())
         };
-        let (mut values, mut lengths) = (Vec::new(), Vec::new());
+        let mut values = Vec::new();
+        let mut lengths = Vec::new();
         for comparison in facts.comparisons.iter().filter(|comparison| comparison.param == param) {
             let others = comparison
                 .other
@@ -363,7 +364,8 @@ impl<'a> Builder<'a> {
     /// The constants of the function, then of what it mentions in its class and module, and so on outwards.
     fn literals(&mut self, function: &Function, place: Place) -> Literals {
         let mut near: Vec<(&Facts, &str)> = vec![(&function.facts, place.module)];
-        let (mut next, mut named_lengths) = (0, Vec::new());
+        let mut next = 0;
+        let mut named_lengths = Vec::new();
         while let Some((facts, module)) = near.get(next).copied().filter(|_| near.len() < MAX_NEIGHBOURS) {
             for name in &facts.mentions {
                 let imported =
@@ -371,8 +373,8 @@ impl<'a> Builder<'a> {
                 let (home, local) = imported
                     .filter(|(home, _)| self.hints.outlines.contains_key(*home))
                     .unwrap_or((module, name));
-                let (outline, class) =
-                    (&self.hints.outlines[home], place.class.filter(|_| home == place.module));
+                let outline = &self.hints.outlines[home];
+                let class = place.class.filter(|_| home == place.module);
                 let functions = outline
                     .functions
                     .iter()

@@ -48,7 +48,8 @@ pub struct Mirror {
 impl Mirror {
     pub(super) fn new(setup: Arc<Setup>, crates: Vec<Crate>, flavour: &str) -> Result<Self, String> {
         let home = setup.cache.join("mirrors").join(flavour);
-        let (lock, tree) = (Arc::new(tool::lock(&home)?), Tree::new(setup.layout.clone(), &home));
+        let lock = Arc::new(tool::lock(&home)?);
+        let tree = Tree::new(setup.layout.clone(), &home);
         Ok(Self { setup, home, tree, lock, built: Messages::default(), crates })
     }
 
@@ -59,7 +60,9 @@ impl Mirror {
 
     /// It starts in the user's folder, so that their settings and their toolchain apply, and apply once.
     pub(crate) fn cargo(&self, verb: &str) -> Command {
-        let (setup, choice, mut command) = (&self.setup, &self.setup.choice, Command::new("cargo"));
+        let setup = &self.setup;
+        let choice = &self.setup.choice;
+        let mut command = Command::new("cargo");
         command.current_dir(&setup.folder).args([verb, "--color=never", "--manifest-path"]);
         command.arg(self.tree.copy_of(&setup.folder).join("Cargo.toml"));
         command.args(choice.packages.iter().map(|package| format!("--package={package}")));
@@ -209,7 +212,8 @@ impl Mirror {
         let folder = out.parent().unwrap_or(&out);
         let draft =
             fs::create_dir_all(folder).and_then(|()| tempfile::tempdir_in(folder)).map_err(at(folder))?;
-        let (source, program) = (draft.path().join("main.rs"), draft.path().join("main"));
+        let source = draft.path().join("main.rs");
+        let program = draft.path().join("main");
         fs::write(&source, main).map_err(at(&source))?;
         let mut command = self.setup.rustc.command();
         command.args(options).arg("--crate-name=covary_worker");

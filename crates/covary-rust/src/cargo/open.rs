@@ -59,7 +59,8 @@ impl Workspace {
             nodes.iter().map(|node| &node.folder).chain(declared).flatten().cloned().collect();
         let listing =
             FileListing::of(&setup.layout, setup.packages.iter().map(Package::folder).collect(), &others);
-        let (surroundings, rust_files) = (listing.fingerprint(), listing.rust_files);
+        let surroundings = listing.fingerprint();
+        let rust_files = listing.rust_files;
         setup.rust_files.clone_from(&rust_files);
         let mut workspace =
             Self { crates, toolchain: setup.key.clone(), surroundings, rust_files, setup: Arc::new(setup) };
@@ -92,8 +93,8 @@ impl Workspace {
         let files = self.rust_files.iter().filter(|file| !is_in_crate(file));
         let sources: String =
             files.chain(scripts.map(|target| &target.src_path)).flat_map(fs::read_to_string).collect();
-        let (key, path) =
-            (short_id(&[&self.toolchain, &self.surroundings, &sources]), self.setup.cache.join("cfg.json"));
+        let key = short_id(&[&self.toolchain, &self.surroundings, &sources]);
+        let path = self.setup.cache.join("cfg.json");
         let saved = fs::read(&path).ok().and_then(|bytes| serde_json::from_slice::<(String, _)>(&bytes).ok());
         if let Some((_, cfg)) = saved.filter(|(other, _)| *other == key) {
             return Ok(cfg);
@@ -124,7 +125,8 @@ impl Workspace {
 fn resolve(setup: &mut Setup) -> Result<Vec<Node>, String> {
     let mut mirror = Mirror::new(Arc::new(setup.clone()), vec![], PLAIN)?;
     mirror.tree.update(&Texts::new())?;
-    let (listener, mut command) = (mirror.tools().join("rustc"), mirror.cargo("tree"));
+    let listener = mirror.tools().join("rustc");
+    let mut command = mirror.cargo("tree");
     tool::script(&listener, LISTENER)?;
     command.args(Node::ARGUMENTS).env("CARGO_CACHE_RUSTC_INFO", "0");
     let as_original = |why: String| {

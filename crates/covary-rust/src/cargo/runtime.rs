@@ -31,7 +31,8 @@ impl Rustc {
         let version = tool::run_unguarded(command)?.checked()?;
         let field =
             |name| version.lines().find_map(|line| line.strip_prefix(name)).unwrap_or_default().to_owned();
-        let (release, host) = (field("release: "), field("host: "));
+        let release = field("release: ");
+        let host = field("host: ");
         let minor = release.split('.').nth(1).and_then(|minor| minor.parse().ok()).unwrap_or(0);
         if minor < OLDEST {
             return Err(format!("this project's rustc is {release}, which is too old; {INSTALL}"));
@@ -67,9 +68,11 @@ impl Rustc {
     pub fn runtime(&self, cache: &Path) -> Result<PathBuf, String> {
         let sources = SOURCES.iter().flat_map(|(name, text)| [*name, *text]);
         let key = short_id(&sources.chain([self.version.as_str()]).collect::<Vec<_>>());
-        let (folder, name) = (cache.join("runtime").join(&key), format!("lib__covary-{key}.rlib"));
-        let (_lock, library, draft) =
-            (tool::lock(&folder)?, folder.join(&name), folder.join("src").join(&name));
+        let folder = cache.join("runtime").join(&key);
+        let name = format!("lib__covary-{key}.rlib");
+        let _lock = tool::lock(&folder)?;
+        let library = folder.join(&name);
+        let draft = folder.join("src").join(&name);
         if !library.exists() {
             for (name, text) in SOURCES {
                 tool::write(&folder.join("src").join(name), text.as_bytes(), 0o644).map_err(at(&folder))?;

@@ -51,7 +51,8 @@ impl Hole {
     pub fn fit(&self, shape: &Shape) -> Option<String> {
         let (template, inner) = shape.unwrapped();
         let is_collected = template.starts_with("vec!") || template.starts_with("std::collections");
-        let (text, own) = (self.bare(), Self::Dynamic("v".into()));
+        let text = self.bare();
+        let own = Self::Dynamic("v".into());
         Some(match (self, shape.text(0)) {
             (Self::Dynamic(_), "wrapped") if template.starts_with("std::collections") => {
                 format!("{}.into_iter().collect()", self.fit(&inner)?)

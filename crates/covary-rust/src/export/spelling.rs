@@ -216,8 +216,8 @@ impl<'a> Speller<'a> {
     fn note(&self, call: &Call) -> Written<Option<&'a Function>> {
         let Project { source, workspace, .. } = self.project;
         let Some(function) = self.project.function(call) else { return Ok(None) };
-        let (krate, mut crates) =
-            (&workspace.crates[source.modules[function.module].krate], self.crates.borrow_mut());
+        let krate = &workspace.crates[source.modules[function.module].krate];
+        let mut crates = self.crates.borrow_mut();
         if krate.is_program || !function.public {
             return Err(format!("it calls {}, {PUBLIC_ONLY}", function.id));
         }
@@ -326,13 +326,15 @@ impl<'a> Speller<'a> {
             return self.known(&term.value);
         } else if let Some(hole) = self.native(term)? {
             if !term.any(&|part| matches!(part.form, Form::Item(_))) {
-                let (text, expected) = (hole.text(), seen(&term.value)?);
+                let text = hole.text();
+                let expected = seen(&term.value)?;
                 let why = "a result's Debug text does not show what the law compares";
                 self.provisos.borrow_mut().insert(format!("assert!(shows({text}, {expected}), \"{why}\"); "));
             }
             return Ok(hole.text().into());
         }
-        let (first, part) = (|| self.dynamic(&term.parts[0]), |place: usize| self.any(&term.parts[place]));
+        let first = || self.dynamic(&term.parts[0]);
+        let part = |place: usize| self.any(&term.parts[place]);
         Ok(match &term.form {
             Form::Operator(op) => self.operator(*op, term)?,
             Form::Function(name) => self.function(name, term)?,
@@ -381,14 +383,14 @@ impl<'a> Speller<'a> {
     }
 
     fn comparison(&self, op: Op, term: &Term) -> Written {
-        let (is_equality, is_exact) =
-            (matches!(op, Op::Eq | Op::Ne), !term.parts.iter().any(Term::holds_floats));
+        let is_equality = matches!(op, Op::Eq | Op::Ne);
+        let is_exact = !term.parts.iter().any(Term::holds_floats);
         let is_own = match is_equality {
             true => term.parts.iter().any(|part| has_own_equality(&part.value)),
             false => term.parts.iter().any(Term::holds_objects),
         };
-        let (natives, not) =
-            (self.natives(&term.parts[0], &term.parts[1]), if op == Op::Ne { "!" } else { "" });
+        let natives = self.natives(&term.parts[0], &term.parts[1]);
+        let not = if op == Op::Ne { "!" } else { "" };
         // An `Option` has an order, and a law gives `None` none.
         let is_plain = is_exact
             && self.style == Style::Native
@@ -430,7 +432,8 @@ impl<'a> Speller<'a> {
     }
 
     fn function(&self, name: &str, term: &Term) -> Written {
-        let (first, count) = (|| self.dynamic(&term.parts[0]), term.parts.len());
+        let first = || self.dynamic(&term.parts[0]);
+        let count = term.parts.len();
         Ok(match (name, count) {
             ("accepts", _) => match self.native(&term.parts[0])? {
                 Some(call) => format!("accepts(|| {{ let _ = {}; }})", call.text()),

@@ -66,7 +66,8 @@ fn compile(mirror: &Mirror, statements: &[&Statement], program: &Path) -> Writte
         let table: String = open().map(|(place, _)| format!("({place}, case_{place}), ")).collect();
         let text = file(&needs, &format!("{functions}fn main() {{ run(&[{table}]) }}\n{RUNNER}"));
         let Some(errors) = mirror.link_test(&text, program)? else { return Ok(faults) };
-        let (lines, before): (Vec<&str>, _) = (text.lines().collect(), faults.len());
+        let lines: Vec<&str> = text.lines().collect();
+        let before = faults.len();
         let blamed = |error: &str| {
             let (line, rest) = error.split_once("main.rs:")?.1.split_once(':')?;
             let place = lines

@@ -161,7 +161,8 @@ impl Walker<'_> {
 
     fn implementation(&mut self, module: usize, item: &ItemImpl, concrete: &Concrete) {
         let concrete = concrete.with(&item.generics);
-        let (own, interface) = (concrete.spell(&item.self_ty), item.trait_.as_ref().map(|(_, path, _)| path));
+        let own = concrete.spell(&item.self_ty);
+        let interface = item.trait_.as_ref().map(|(_, path, _)| path);
         let concrete = concrete.knowing("Self", own.clone());
         let named = |last: &syn::PathSegment| {
             (last.ident.to_string(), first_argument(last).and_then(last_name).unwrap_or_default())
@@ -204,7 +205,8 @@ impl Walker<'_> {
             self.source.switched_off += 1;
             return;
         }
-        let (home, name) = (&self.source.modules[module], signature.ident.unraw().to_string());
+        let home = &self.source.modules[module];
+        let name = signature.ident.unraw().to_string();
         let interface =
             context.owner.as_ref().and_then(|owner| owner.interface.as_ref()).map_or("", |(name, _)| name);
         let operator =
@@ -235,7 +237,8 @@ impl Walker<'_> {
             () => context.obstacle,
         };
         let owner = context.owner.as_ref().map(|owner| format!("{}.", owner.name)).unwrap_or_default();
-        let (id, text) = (format!("{}.{owner}{name}", home.path), &self.source.files[home.file].text);
+        let id = format!("{}.{owner}{name}", home.path);
+        let text = &self.source.files[home.file].text;
         let receiver = signature.receiver().map(|receiver| &*receiver.ty);
         let function = Function {
             body: Body::of(text, attributes, signature, block, &self.cfg),

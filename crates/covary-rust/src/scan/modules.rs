@@ -186,7 +186,8 @@ impl<'a> Walker<'a> {
     }
 
     fn child(&mut self, parent: usize, item: &ItemMod, folders: &Folders) -> Option<usize> {
-        let (name, outer) = (item.ident.unraw().to_string(), &self.source.modules[parent]);
+        let name = item.ident.unraw().to_string();
+        let outer = &self.source.modules[parent];
         let module = Module {
             path: format!("{}.{}", outer.path, law_name(&name)),
             krate: outer.krate,

@@ -116,7 +116,8 @@ impl Source {
 
     /// The path itself, and whatever it may be an import of.
     fn origins(&self, path: &str, hops: usize) -> Vec<String> {
-        let (home, name) = (path.rsplit_once('.').map_or("", |(home, _)| home), last_part(path));
+        let home = path.rsplit_once('.').map_or("", |(home, _)| home);
+        let name = last_part(path);
         let uses = self
             .modules
             .iter()

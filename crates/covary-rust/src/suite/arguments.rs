@@ -12,7 +12,8 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn parse(words: &[String]) -> Self {
-        let (mut arguments, mut words) = (Self::default(), words.iter());
+        let mut arguments = Self::default();
+        let mut words = words.iter();
         while let Some(word) = words.next() {
             match word.strip_prefix(THREADS) {
                 Some(rest) => {

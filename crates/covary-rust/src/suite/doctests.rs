@@ -83,7 +83,8 @@ pub fn doctests(mirror: &Mirror, filters: &[String]) -> Result<Vec<Doctest>, Str
 fn entry(line: &str, log: &str, folder: &Path) -> Option<(usize, Doctest)> {
     let (name, result) = line.strip_prefix("test ")?.split_once(" ... ")?;
     let (place, rest) = name.rsplit_once("(line ")?;
-    let ((file, item), (number, mode)) = (place.split_once(" - ")?, rest.split_once(')')?);
+    let (file, item) = place.split_once(" - ")?;
+    let (number, mode) = rest.split_once(')')?;
     let kept = match result.split('\t').collect::<Vec<_>>()[..] {
         // The script succeeds, which only a test that should panic takes for a failure.
         [_, "kept", program, number, package, verdict] => Ok(Kept {

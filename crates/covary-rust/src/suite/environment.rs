@@ -38,8 +38,8 @@ pub fn environments(mirror: &Mirror, built: &Messages) -> Result<Vec<Environment
     let libraries =
         std::env::join_paths(folders).map_err(|error| format!("cannot set {LIBRARY_PATH}: {error}"))?;
     let of = |package: &Package| {
-        let (folder, manifest) =
-            (mirror.tree.copy_of(package.folder()), mirror.tree.copy_of(&package.manifest_path));
+        let folder = mirror.tree.copy_of(package.folder());
+        let manifest = mirror.tree.copy_of(&package.manifest_path);
         let texts = mirror.setup.config.environment().into_iter().chain(described(package));
         let mut variables: Vec<(String, OsString)> =
             texts.map(|(name, value)| (name, value.into())).collect();

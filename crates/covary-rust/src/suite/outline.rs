@@ -27,7 +27,8 @@ impl Outline {
     }
 
     fn scan(&mut self, tokens: TokenStream, text: &str) {
-        let (mut is_test, mut is_function) = (false, false);
+        let mut is_test = false;
+        let mut is_function = false;
         for token in tokens {
             match token {
                 TokenTree::Ident(word) => is_function |= word == "fn",
@@ -48,7 +49,8 @@ impl Outline {
                     {
                         self.units.push(span.byte_range());
                     }
-                    (is_test, is_function) = (false, false);
+                    is_test = false;
+                    is_function = false;
                 }
                 _ => {}
             }

@@ -107,7 +107,8 @@ impl Programs {
     fn add_target(&mut self, mirror: &Mirror, artifact: &Artifact) -> Result<(), String> {
         let package = artifact.manifest_path.parent().and_then(|folder| self.package_in(folder));
         let (Some(package), Some(built)) = (package, &artifact.executable) else { return Ok(()) };
-        let (program, file) = (beside_programs(mirror, built)?, label(mirror, &artifact.target.src_path));
+        let program = beside_programs(mirror, built)?;
+        let file = label(mirror, &artifact.target.src_path);
         let own = artifact
             .target
             .is("test")
@@ -124,10 +125,9 @@ impl Programs {
                 .collect())
         };
         let kinds: Vec<(String, Kind)> = if has_harness(artifact) {
-            let (all, ignored) = (
-                list(&[])?,
-                if self.arguments.asks_for_ignored() { BTreeSet::new() } else { list(&["--ignored"])? },
-            );
+            let all = list(&[])?;
+            let ignored =
+                if self.arguments.asks_for_ignored() { BTreeSet::new() } else { list(&["--ignored"])? };
             all.difference(&ignored)
                 .map(|name| (format!("{file}: {name}"), Kind::Harnessed(name.clone())))
                 .collect()
@@ -166,7 +166,8 @@ impl Programs {
     }
 
     fn start(&self, program: &Path, package: usize) -> Command {
-        let (mut command, environment) = (Command::new(program), &self.environments[package]);
+        let mut command = Command::new(program);
+        let environment = &self.environments[package];
         command.current_dir(&environment.folder).env_remove("COVARY_FLAGS").env_remove("RUST_TEST_NOCAPTURE");
         command.envs(environment.variables.iter().map(|(name, value)| (name, value)));
         command
@@ -193,7 +194,8 @@ impl Programs {
 
 /// A file of the mirror, as the user knows it.
 fn label(mirror: &Mirror, copy: &Path) -> String {
-    let (setup, path) = (&mirror.setup, mirror.tree.original_of(copy).unwrap_or(copy.into()));
+    let setup = &mirror.setup;
+    let path = mirror.tree.original_of(copy).unwrap_or(copy.into());
     let short = path.strip_prefix(&setup.folder).or(path.strip_prefix(&setup.layout.root));
     short.unwrap_or(&path).display().to_string()
 }

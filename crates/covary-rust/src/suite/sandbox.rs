@@ -63,7 +63,8 @@ impl<'a> TestSandbox<'a> {
         allowance: Allowance,
         may_write: bool,
     ) -> Result<CaseResult, String> {
-        let (programs, tree) = (self.context.programs, &self.context.programs.tree);
+        let programs = self.context.programs;
+        let tree = &self.context.programs.tree;
         self.flags.set(switches).map_err(fault)?;
         // With no guard, nothing would tell which tests need to write.
         let test_run = if may_write || availability().is_err() {
@@ -76,7 +77,8 @@ impl<'a> TestSandbox<'a> {
         } else {
             self.attempt(case, allowance, &tree.read().unwrap_or_else(PoisonError::into_inner), &[])
         };
-        let (test_run, steps) = (test_run.map_err(fault)?, self.flags.steps().map_err(fault)?);
+        let test_run = test_run.map_err(fault)?;
+        let steps = self.flags.steps().map_err(fault)?;
         let is_over = switches.limit.is_some_and(|limit| steps > limit);
         let failure = verdict::failure(&test_run, &case.kind, is_over, &programs.sources);
         let mut refusals = test_run.activity.refusals.clone();
@@ -99,7 +101,8 @@ impl<'a> TestSandbox<'a> {
         self.flags.hand_to(command.env("TMPDIR", &temporary));
         let mut policy = Policy::new(Role::Test, self.context.permissions, self.folder.path());
         policy.own.extend_from_slice(writable);
-        (policy.copy, policy.notes_lookups) = (Some(tree.copy_and_original()), true);
+        policy.copy = Some(tree.copy_and_original());
+        policy.notes_lookups = true;
         // Even unconfined, a test that may not write is guarded, since that is how those that write are found.
         policy.permissions.unconfined &= !writable.is_empty();
         TestRun::run(command, policy, allowance)

@@ -25,7 +25,8 @@ impl Sources {
         let targets = packages.iter().flat_map(|package| &package.targets);
         let apart = targets.filter(|target| ["test", "example", "bench"].iter().any(|kind| target.is(kind)));
         let apart: Vec<PathBuf> = apart.map(|target| tidy(&target.src_path)).collect();
-        let (mut shared, mut test_lines) = (String::new(), BTreeMap::new());
+        let mut shared = String::new();
+        let mut test_lines = BTreeMap::new();
         for (file, text) in &texts {
             let is_apart = apart.contains(file);
             let outline = if is_apart { Outline::default() } else { Outline::of(text) };

@@ -43,8 +43,8 @@ impl<'a> TestWorker<'a> {
         let switches =
             Switches { limit: Some(test.steps.saturating_mul(100).saturating_add(200_000)), ..switches };
         let cpu_seconds = 0.5 + 10.0 * test.seconds + 2.0 * self.slowest;
-        let (sandbox, allowance) =
-            (self.sandbox.as_ref()?, Allowance { cpu_seconds, seconds: cpu_seconds + 4.0 });
+        let sandbox = self.sandbox.as_ref()?;
+        let allowance = Allowance { cpu_seconds, seconds: cpu_seconds + 4.0 };
         let outcome = sandbox.run(case, switches, allowance, test.exclusive)?;
         if outcome.was_hindered() && outcome.failure.is_some() && !test.exclusive {
             sandbox.run(case, switches, allowance, true)

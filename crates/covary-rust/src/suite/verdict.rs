@@ -65,7 +65,8 @@ fn explain(output: &str, status: i32, kind: &Kind, sources: &Sources) -> (Failur
 fn panic(text: &str) -> Option<(&str, usize, String)> {
     let mut lines = text.lines();
     let mut place = lines.next()?.rsplitn(4, ':').skip(2);
-    let (line, file) = (place.next()?.parse().ok()?, place.next()?);
+    let line = place.next()?.parse().ok()?;
+    let file = place.next()?;
     let message = lines.take_while(|line| !line.is_empty() && !line.starts_with("note: ")).take(3);
     Some((file, line, message.map(str::trim).collect::<Vec<_>>().join(", ")))
 }

@@ -172,7 +172,8 @@ impl Decisions {
     }
 
     fn hoist(&mut self, body: &Body, change: usize, error: &Diagnostic, to_whole: bool) {
-        let (hosts, level) = (body.hosts(change), self.levels.entry(change).or_default());
+        let hosts = body.hosts(change);
+        let level = self.levels.entry(change).or_default();
         let whole = hosts.iter().position(|host| *host == WHOLE).filter(|_| to_whole);
         *level = whole.unwrap_or_default().max(*level + 1);
         if *level >= hosts.len() {

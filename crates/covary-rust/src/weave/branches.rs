@@ -64,7 +64,9 @@ impl Walker<'_> {
         if has_let(test) {
             return self.expr(test, At::default());
         }
-        let (bytes, node, first) = (range(test), self.body.nodes.len(), self.body.changes.len());
+        let bytes = range(test);
+        let node = self.body.nodes.len();
+        let first = self.body.changes.len();
         self.mark(bytes.clone(), Some(Shape::Expression));
         self.expr(test, At { binds, ..At::scope() });
         let is_compared = binding(self.text, bare(test)) == COMPARISON;
@@ -127,15 +129,16 @@ impl Walker<'_> {
     }
 
     pub fn arms(&mut self, own: &ExprMatch, at: At) {
-        let (text, arms): (_, Vec<&Arm>) =
-            (self.text, own.arms.iter().filter(|arm| self.cfg.allows(&arm.attrs)).collect());
+        let text = self.text;
+        let arms: Vec<&Arm> = own.arms.iter().filter(|arm| self.cfg.allows(&arm.attrs)).collect();
         let outcomes =
             arms.iter().map(|arm| format!("takes `{}`", shortened(&text[arm.pat.span().byte_range()])));
         let first = self.outcomes(&(own.match_token.span.byte_range().start..range(&own.expr).end), outcomes);
         self.expr(&own.expr, At::role(Role::Matched, 0));
         for (place, arm) in arms.into_iter().enumerate() {
             self.scoped(|this| {
-                let (pattern, bytes) = (arm.pat.span().byte_range(), range(&arm.body));
+                let pattern = arm.pat.span().byte_range();
+                let bytes = range(&arm.body);
                 this.anchor(&(pattern.start..bytes.end));
                 this.declare(&arm.pat, None, None);
                 this.within.is_error_path |= text[pattern].starts_with("Err(");

@@ -19,7 +19,9 @@ const MAX_STEPS: usize = 4;
 
 impl Mutants {
     pub fn find(source: &Source, wanted: &dyn Fn(&Place) -> bool) -> Self {
-        let (plan, mut all, mut ids) = (Plan::of(source), Self::default(), MutantIds::default());
+        let plan = Plan::of(source);
+        let mut all = Self::default();
+        let mut ids = MutantIds::default();
         let lines: Vec<Lines> = source.files.iter().map(|file| Lines::of(&file.text)).collect();
         let callers = Callers::of(source);
         for (unit, (function, share)) in source.functions.iter().zip(&plan.shares).enumerate() {
@@ -30,18 +32,22 @@ impl Mutants {
                 name: name.clone(),
                 digest: body.digest.clone(),
             });
-            let (file, lines, module) =
-                (&source.files[function.file], &lines[function.file], &source.modules[function.module].path);
+            let file = &source.files[function.file];
+            let lines = &lines[function.file];
+            let module = &source.modules[function.module].path;
             let anchors: Vec<String> = body.anchors.iter().map(|anchor| format!("{path}:{anchor}")).collect();
             let live = body.changes.iter().zip(&share.sites).filter(|(_, site)| site.is_ok());
             let held_out = held_out(live.map(|(change, _)| ((), &anchors[change.anchor])));
-            let (near, mut readers) = (near(body, lines), None);
+            let near = near(body, lines);
+            let mut readers = None;
             let mut order: Vec<usize> = (0..body.changes.len()).collect();
             order.sort_by_key(|place| body.changes[*place].range.start);
             for number in order {
-                let (change, site) = (&body.changes[number], share.sites[number]);
-                let (range, anchor, line) =
-                    (change.range.clone(), &anchors[change.anchor], lines.at(change.range.start));
+                let change = &body.changes[number];
+                let site = share.sites[number];
+                let range = change.range.clone();
+                let anchor = &anchors[change.anchor];
+                let line = lines.at(change.range.start);
                 let id =
                     ids.next(module, anchor, change.operator, &file.text[range.clone()], &change.replacement);
                 let held_out = held_out.contains(anchor);
@@ -88,7 +94,8 @@ impl Mutants {
                 }
             }
         }
-        (all.inventory.sites, all.inventory.skeleton) = (plan.sites, plan.skeleton);
+        all.inventory.sites = plan.sites;
+        all.inventory.skeleton = plan.skeleton;
         all
     }
 }
@@ -132,8 +139,10 @@ impl Callers {
 
     /// Nearest first.
     fn reaching(&self, unit: usize) -> Arc<[usize]> {
-        let (mut is_found, mut is_asked) = (vec![false; self.names.len()], vec![false; self.names.len()]);
-        let (mut found, mut done) = (vec![unit], 0);
+        let mut is_found = vec![false; self.names.len()];
+        let mut is_asked = vec![false; self.names.len()];
+        let mut found = vec![unit];
+        let mut done = 0;
         is_found[unit] = true;
         for _ in 0..MAX_STEPS {
             for place in std::mem::replace(&mut done, found.len())..done {

@@ -14,7 +14,8 @@ use super::walk::{At, Care, Role, Walker};
 
 impl Walker<'_> {
     pub fn unary(&mut self, own: &ExprUnary, bytes: Range<usize>, at: At) {
-        let (sign, is_free) = (own.op.span().byte_range(), matches!(at.care, Care::None) && !at.is_folded);
+        let sign = own.op.span().byte_range();
+        let is_free = matches!(at.care, Care::None) && !at.is_folded;
         match (&own.op, &*own.expr) {
             (UnOp::Deref(_), _) => return self.expr(&own.expr, At::role(Role::Receiver, PREFIX)),
             (UnOp::Neg(_), Expr::Lit(number)) => {
@@ -40,13 +41,14 @@ impl Walker<'_> {
         let is_signed = [&own.left, &own.right]
             .into_iter()
             .any(|side| self.number(side).is_some_and(|ty| !ty.starts_with('u')));
-        let (mut left, mut right) =
-            (At { binds, is_signed, ..At::default() }, At { binds: binds + 1, is_signed, ..At::default() });
+        let mut left = At { binds, is_signed, ..At::default() };
+        let mut right = At { binds: binds + 1, is_signed, ..At::default() };
         match op {
             "&&" | "||" => return self.lazy(own, op, at),
             _ if binds == COMPARISON => {
                 self.comparison(own, op, at);
-                (left.role, right.role) = (Role::Read, Role::Read);
+                left.role = Role::Read;
+                right.role = Role::Read;
             }
             _ => {
                 let plain = if binds == 0 { op.trim_end_matches('=') } else { op };
@@ -56,11 +58,14 @@ impl Walker<'_> {
                     let is_fixed =
                         matches!(at.care, Care::Fixed | Care::NotZero) || matches!(plain, "-" | "/" | "%");
                     left.care = if is_fixed { Care::Fixed } else { Care::NotMore };
-                    (right.care, left.is_folded, right.is_folded) = (left.care, true, true);
+                    right.care = left.care;
+                    left.is_folded = true;
+                    right.is_folded = true;
                 } else if matches!(plain, "/" | "%") {
                     right.care = Care::NotZero;
                 } else if matches!(plain, "<<" | ">>") {
-                    (left.is_signed, right.is_signed) = (false, false);
+                    left.is_signed = false;
+                    right.is_signed = false;
                 }
                 if binds == 0 {
                     left.role = Role::Assigned;
@@ -147,22 +152,25 @@ impl Walker<'_> {
         at: At,
         proof: Option<&'static str>,
     ) {
-        let (text, binds, sign) = (self.text, strength(other), own.op.span().byte_range());
+        let text = self.text;
+        let binds = strength(other);
+        let sign = own.op.span().byte_range();
         let is_changed = binds != strength(&text[sign.clone()]);
         // After a type, `<` would open its arguments.
         let groups_left = is_changed && binding(text, &own.left) < binds
             || matches!(other, "<" | "<<") && ends_in_type(&own.left);
-        let (groups_right, groups_all) =
-            (is_changed && binding(text, &own.right) <= binds, is_changed && binds < at.binds);
+        let groups_right = is_changed && binding(text, &own.right) <= binds;
+        let groups_all = is_changed && binds < at.binds;
         if !(groups_left || groups_right || groups_all) {
             return self.offer(operator, sign, other, proof);
         }
         let group =
             |code: &str, is_needed: bool| if is_needed { format!("({code})") } else { code.to_owned() };
-        let (left, right) = (range(&own.left), range(&own.right));
+        let left = range(&own.left);
+        let right = range(&own.right);
         let after = Some(&text[sign.end..right.start]).filter(|gap| !gap.is_empty()).unwrap_or(" ");
-        let (first, second) =
-            (group(&text[left.clone()], groups_left), group(&text[right.clone()], groups_right));
+        let first = group(&text[left.clone()], groups_left);
+        let second = group(&text[right.clone()], groups_right);
         let all = [&first, &text[left.end..sign.start], other, after, &second].concat();
         self.offer(operator, left.start..right.end, &group(&all, groups_all), proof);
     }

@@ -34,7 +34,8 @@ impl Plan {
             .iter()
             .enumerate()
             .for_each(|(place, function)| plan.functions[function.file].push(place));
-        let (mut outside, mut marks) = (Vec::new(), Vec::new());
+        let mut outside = Vec::new();
+        let mut marks = Vec::new();
         for (file, places) in source.files.iter().zip(&plan.functions) {
             let bodies: Vec<&Body> = places.iter().map(|place| &source.functions[*place].body).collect();
             marks.push(marked(&file.text, &bodies));
@@ -47,9 +48,11 @@ impl Plan {
             outside.push(&file.text[cursor..]);
         }
         plan.skeleton = short_id(&outside);
-        let (mut first_mutant, mut first_probe) = (0, 0);
+        let mut first_mutant = 0;
+        let mut first_probe = 0;
         for function in &source.functions {
-            let (spare_site, mut last) = (plan.sites, None);
+            let spare_site = plan.sites;
+            let mut last = None;
             let sites = function.body.changes.iter().map(|change| {
                 let is_marked = marks[function.file].iter().any(|mark| mark.contains(&change.range.start));
                 if let Some(reason) = change.muted.or(is_marked.then_some(PRAGMA)) {

@@ -12,7 +12,8 @@ pub fn marked(text: &str, bodies: &[&Body]) -> Vec<Range<usize>> {
         text[..place].rfind('\n').map_or(0, |end| end + 1)
             ..text[place..].find('\n').map_or(text.len(), |end| place + end)
     };
-    let (mut all, mut from) = (Vec::new(), None);
+    let mut all = Vec::new();
+    let mut from = None;
     for (place, _) in text.match_indices(PRAGMA) {
         let mut line = line_at(place);
         let Some(code) = text[line.start..place].trim_end().strip_suffix("//") else { continue };
@@ -31,7 +32,8 @@ pub fn marked(text: &str, bodies: &[&Body]) -> Vec<Range<usize>> {
             _ => {
                 let statements =
                     bodies.iter().flat_map(|body| &body.statements).filter(|(range, is_simple)| {
-                        let (starts, ends) = (line.contains(&range.start), line.contains(&(range.end - 1)));
+                        let starts = line.contains(&range.start);
+                        let ends = line.contains(&(range.end - 1));
                         *is_simple && (starts || ends) || starts && word == Some("block")
                     });
                 all.extend(statements.map(|(range, _)| range.clone()));

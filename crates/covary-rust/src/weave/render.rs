@@ -26,7 +26,8 @@ impl Loom<'_> {
     }
 
     pub fn inserts(&self, function: usize, decided: &Decisions) -> Vec<Insert> {
-        let (body, share) = (&self.source.functions[function].body, &self.plan.shares[function]);
+        let body = &self.source.functions[function].body;
+        let share = &self.plan.shares[function];
         let mut all = vec![Insert::around(body.range.clone(), "", "").labelled(Label::Function(function))];
         if self.mutated.is_none() {
             all.extend(body.probing.iter().map(|(probe, insert)| {
@@ -45,7 +46,8 @@ impl Loom<'_> {
         for (host, changes) in by_host {
             let mut asked = BTreeSet::new();
             for change in &changes {
-                let (mark, site) = (&body.changes[*change].mark, share.sites[*change].unwrap_or_default());
+                let mark = &body.changes[*change].mark;
+                let site = share.sites[*change].unwrap_or_default();
                 if contains(&mark.range, &body.nodes[host].range) {
                     asked.insert(site);
                 } else {
@@ -63,7 +65,8 @@ impl Loom<'_> {
     fn switch(&self, function: usize, host: usize, changes: Vec<usize>, sites: &BTreeSet<usize>) -> Insert {
         let node = &self.source.functions[function].body.nodes[host];
         let asked: Vec<String> = sites.iter().map(|site| format!("__covary::at({site})")).collect();
-        let (mut others, mut next) = (String::new(), 0);
+        let mut others = String::new();
+        let mut next = 0;
         for number in changes.iter().map(|change| self.plan.mutant(function, *change)) {
             others.extend((next < number).then(|| format!("{next}..={} | ", number - 1)));
             next = number + 1;
@@ -84,7 +87,8 @@ impl Loom<'_> {
 
     fn arm(&self, function: usize, host: usize, change: usize) -> String {
         let own = &self.source.functions[function];
-        let (node, change) = (&own.body.nodes[host], &own.body.changes[change]);
+        let node = &own.body.nodes[host];
+        let change = &own.body.changes[change];
         if node.shape == Some(Shape::Exit) {
             return format!("return {};", change.replacement);
         }

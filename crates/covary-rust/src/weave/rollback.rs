@@ -73,7 +73,8 @@ struct Build {
 impl Rounds<'_> {
     fn run(&mut self) -> Result<(), String> {
         // While a part that no span points to is dealt with, those after it stay out.
-        let (mut limit, mut had_strays) = (None, false);
+        let mut limit = None;
+        let mut had_strays = false;
         self.withdraw_known();
         loop {
             let build = self.build(limit.map_or(usize::MAX, |(count, _)| count))?;
@@ -83,7 +84,8 @@ impl Rounds<'_> {
                     None => return Ok(()),
                 }
             }
-            let (mut charges, mut pieces) = (BTreeMap::<usize, Vec<Charge>>::new(), BTreeMap::new());
+            let mut charges = BTreeMap::<usize, Vec<Charge>>::new();
+            let mut pieces = BTreeMap::new();
             for error in &build.errors {
                 let scapegoat = limit
                     .map(|(_, function)| function)
@@ -132,7 +134,9 @@ impl Rounds<'_> {
     /// Finds the first part with which the errors appear. If that is a function, gives the parts' count and its place.
     fn isolate(&mut self, build: &Build) -> Result<Option<(usize, usize)>, String> {
         self.check_plain()?;
-        let (error, mut good, mut bad) = (&build.errors[0], 0, build.parts.len());
+        let error = &build.errors[0];
+        let mut good = 0;
+        let mut bad = build.parts.len();
         while bad - good > 1 {
             let middle = (good + bad) / 2;
             let fails = self.build(middle)?.errors.iter().any(|other| other.message == error.message);
@@ -210,7 +214,9 @@ impl Rounds<'_> {
 
     /// With only the first `limit` parts.
     fn build(&mut self, limit: usize) -> Result<Build, String> {
-        let (source, mut build, mut texts) = (self.loom.source, Build::default(), Texts::new());
+        let source = self.loom.source;
+        let mut build = Build::default();
+        let mut texts = Texts::new();
         let mut inserts: Vec<Vec<Insert>> = vec![vec![]; source.files.len()];
         for (file, insert) in self.added() {
             build.parts.extend(insert.label.clone());

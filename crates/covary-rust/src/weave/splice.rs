@@ -63,8 +63,10 @@ pub fn splice(text: &str, range: Range<usize>, inserts: &[Insert]) -> (String, R
         }
     }
     events.sort_unstable();
-    let (mut out, mut regions, mut cursor, mut starts) =
-        (String::new(), Regions::new(), range.start, vec![0; inserts.len()]);
+    let mut out = String::new();
+    let mut regions = Regions::new();
+    let mut cursor = range.start;
+    let mut starts = vec![0; inserts.len()];
     for ((position, ..), place, opens) in events {
         let insert = &inserts[place];
         out.push_str(&text[cursor.min(position)..position]);

@@ -114,7 +114,8 @@ impl At {
 
 impl<'a> Walker<'a> {
     pub fn new(text: &'a str, signature: &Signature, block: &Block, cfg: &'a Cfg<'a>) -> Self {
-        let (mut head, mut words) = (Vec::new(), Vec::new());
+        let mut head = Vec::new();
+        let mut words = Vec::new();
         flatten(text, signature.to_token_stream(), &mut head);
         flatten(text, block.to_token_stream(), &mut words);
         let all: Vec<&str> = head.iter().chain(&words).map(|(_, word)| *word).collect();
@@ -172,14 +173,16 @@ impl<'a> Walker<'a> {
     }
 
     pub fn silence(&mut self) {
-        (self.within.is_sealed, self.within.is_silent) = (true, true);
+        self.within.is_sealed = true;
+        self.within.is_silent = true;
     }
 
     /// Notes a temporary that the node at hand makes.
     pub fn temporary(&mut self) {
         let mut next = self.within.node;
         while let Some(node) = next.map(|node| &mut self.body.nodes[node]).filter(|node| !node.is_scope) {
-            (node.leaks, next) = (true, node.parent);
+            node.leaks = true;
+            next = node.parent;
         }
     }
 
@@ -191,7 +194,9 @@ impl<'a> Walker<'a> {
 
     /// Starts a statement, which is known by its tokens outside braces.
     pub fn anchor(&mut self, range: &Range<usize>) {
-        let (mut depth, mut own, mut is_simple) = (0, String::new(), true);
+        let mut depth = 0;
+        let mut own = String::new();
+        let mut is_simple = true;
         for word in self.words_in(range) {
             match word {
                 "{" => depth += 1,
@@ -228,7 +233,8 @@ impl<'a> Walker<'a> {
         };
         let replacement = spaced(&self.text[..range.start], replacement, &self.text[range.end..]);
         let Within { node, anchor, muted, .. } = self.within;
-        let (node, mark) = (node.unwrap_or_default(), self.within.mark.clone());
+        let node = node.unwrap_or_default();
+        let mark = self.within.mark.clone();
         self.body.changes.push(Change {
             range,
             replacement,

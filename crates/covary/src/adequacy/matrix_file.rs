@@ -102,7 +102,9 @@ pub fn score_matrix(path: &Path, options: &AdequacyOptions, document: &mut Docum
             .into());
         }
     }
-    let (mut ids, mut rows, mut relations) = (HashSet::new(), Vec::new(), Vec::new());
+    let mut ids = HashSet::new();
+    let mut rows = Vec::new();
+    let mut relations = Vec::new();
     for Input { id: Name(id), satisfies, relations: own } in &file.inputs {
         if !ids.insert(id) {
             return Err(vec![fault(format!("the input `{id}` is listed twice"), id, true)].into());
@@ -120,7 +122,8 @@ pub fn score_matrix(path: &Path, options: &AdequacyOptions, document: &mut Docum
         let mut satisfies = satisfies.iter().map(number).collect::<Result<Vec<_>, _>>()?;
         satisfies.sort_unstable();
         satisfies.dedup();
-        let (mut seen, mut distinct) = (HashSet::new(), Vec::new());
+        let mut seen = HashSet::new();
+        let mut distinct = Vec::new();
         for Name(relation) in own {
             let kind = match file.outputs.get(&**relation) {
                 _ if !options.distinct_outputs => relation,
@@ -143,7 +146,8 @@ pub fn score_matrix(path: &Path, options: &AdequacyOptions, document: &mut Docum
         relations.push(distinct);
     }
 
-    let (matrix, k) = (Matrix { requirements: numbers.len(), rows }, options.k_for(criterion));
+    let matrix = Matrix { requirements: numbers.len(), rows };
+    let k = options.k_for(criterion);
     let gap = |requirement: usize, best: Option<usize>| Gap {
         requirement: file.requirements[requirement].0.to_string(),
         source_input: best.map(|row| file.inputs[row].id.0.to_string()),

@@ -167,7 +167,8 @@ fn measure(
 
 /// The targets whose inputs may reach code in `scope`, going by the names that they call.
 fn with_callers(project: &Project, scope: &BTreeSet<TargetId>) -> BTreeSet<TargetId> {
-    let (targets, mut found) = (&project.catalog().targets, scope.clone());
+    let targets = &project.catalog().targets;
+    let mut found = scope.clone();
     // An implicit constructor is in no scope, but a relation may belong to it.
     found.extend((0..targets.len()).filter(|id| targets[*id].implicit && project.is_selected(&targets[*id])));
     loop {

@@ -25,7 +25,8 @@ pub fn study(
     evidence: &[Evidence],
     coverages: &[CriterionCoverage],
 ) -> Result<Study, Failure> {
-    let (project, seed) = (session.project, session.project.settings.seed);
+    let project = session.project;
+    let seed = session.project.settings.seed;
     let subject = Subject::selected(session, &Selection::new(project, None)?);
     let settled = subject.settled().map_err(|why| Failure::inconclusive(why, None))?;
     let entry = |mutant: &usize| &subject.inventory().mutants[*mutant].entry;
@@ -89,7 +90,8 @@ fn kill_matrix(
     pool: &[usize],
     mutants: &[usize],
 ) -> Result<(ByGroup, Vec<usize>), Failure> {
-    let (session, rows) = (subject.session, tried(evidence));
+    let session = subject.session;
+    let rows = tried(evidence);
     let launch = &subject.schemata().map_err(|why| Failure::inconclusive(why, None))?.launch;
     // For each target, its groups: a place in the pool, and one among that input's groups.
     let mut by_target: BTreeMap<TargetId, Vec<(usize, usize)>> = BTreeMap::new();
@@ -103,7 +105,8 @@ fn kill_matrix(
         [launch; 2],
         &ids,
         |id, mutant_runner, _| {
-            let (groups, own) = (&by_target[&id], rows[pool[by_target[&id][0].0]].0);
+            let groups = &by_target[&id];
+            let own = rows[pool[by_target[&id][0].0]].0;
             let trials = groups
                 .iter()
                 .map(|(place, group)| &rows[pool[*place]].1.groups[*group])

@@ -22,7 +22,8 @@ pub fn smallest(
     evidence: &[Evidence],
     coverages: &[CriterionCoverage],
 ) -> Vec<(usize, usize)> {
-    let (options, rows) = (&project.options.adequacy, tried(evidence));
+    let options = &project.options.adequacy;
+    let rows = tried(evidence);
     // The criteria with most requirements go first, since their groups serve the others too.
     let mut coverages: Vec<&CriterionCoverage> = coverages.iter().collect();
     coverages.sort_by_key(|coverage| std::cmp::Reverse(coverage.matrix.requirements));
@@ -33,8 +34,9 @@ pub fn smallest(
 }
 
 pub fn build_suite(project: &Project, evidence: &[Evidence], coverages: &[CriterionCoverage]) -> SuiteEntry {
-    let (options, rows, chosen) =
-        (&project.options.adequacy, tried(evidence), smallest(project, evidence, coverages));
+    let options = &project.options.adequacy;
+    let rows = tried(evidence);
+    let chosen = smallest(project, evidence, coverages);
     let _turn = project.store.lock();
     let mut saved: SavedSuite =
         project.store.load(SUITE).filter(|_| project.is_narrowed() || !project.is_alone).unwrap_or_default();
@@ -42,10 +44,11 @@ pub fn build_suite(project: &Project, evidence: &[Evidence], coverages: &[Criter
     evidence.iter().filter(is_renewed).flat_map(|own| &own.laws).for_each(|law| _ = saved.remove(&law.id()));
     let entry = |(row, place): (usize, usize)| {
         let (own, source) = rows[row];
-        let (group, law) = (&source.groups[place], &own.laws[source.groups[place].law]);
+        let group = &source.groups[place];
+        let law = &own.laws[source.groups[place].law];
         let values = || law.variables.iter().map(|variable| variable.name.clone()).zip(&group.values);
-        let (texts, groups) =
-            (values().map(|(name, value)| (name, expr(value))).collect(), saved.entry(law.id()).or_default());
+        let texts = values().map(|(name, value)| (name, expr(value))).collect();
+        let groups = saved.entry(law.id()).or_default();
         if !groups.contains(&texts) {
             groups.push(texts);
         }

@@ -84,10 +84,12 @@ impl Boxes {
         let errors = Errors { refusals: REFUSALS.map(Into::into).into(), ..Errors::default() };
         let mut catalog = Catalog::new("blackbox", errors);
         catalog.modules.insert(String::new(), Module { file: FILE.into(), ..Module::default() });
-        let (mut samples, mut problems) = (Vec::new(), Vec::new());
+        let mut samples = Vec::new();
+        let mut problems = Vec::new();
         for own in &settings.declared {
-            let (mut sample, mut case, mut obstacle) =
-                (Sample::default(), Param::new("case", Type::Unknown), None);
+            let mut sample = Sample::default();
+            let mut case = Param::new("case", Type::Unknown);
+            let mut obstacle = None;
             if let Some(file) = own.inputs.as_ref().filter(|_| wanted(&own.name)) {
                 let mut faults = Faults::of(file);
                 let records = sample.take(&folder.join(file), own, settings, with_digests, &mut faults);
@@ -148,7 +150,8 @@ impl Sample {
         with_digests: bool,
         faults: &mut Faults,
     ) -> Vec<Value> {
-        let (most, rng) = (SAMPLE.max(10 * settings.trials.unwrap_or(0)), Rng::new(settings.seed));
+        let most = SAMPLE.max(10 * settings.trials.unwrap_or(0));
+        let rng = Rng::new(settings.seed);
         let mut kept: BTreeMap<u64, (u64, Record)> = BTreeMap::new();
         let rows =
             data::read(path, &declared.layout).unwrap_or_else(|fault| Box::new([Err(fault)].into_iter()));

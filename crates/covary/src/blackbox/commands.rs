@@ -37,7 +37,8 @@ pub fn load(project: &Project, boxes: &Boxes, outcome: &mut Outcome) -> Saved {
     let mut saved = relations::load(project);
     let mut problems = Vec::new();
     saved.relations.retain(|relation| {
-        let (id, targets) = (relation.law.owner, &boxes.catalog.targets);
+        let id = relation.law.owner;
+        let targets = &boxes.catalog.targets;
         let Some((Type::Choice(records), file)) =
             targets[id].params[0].usual.as_ref().zip(boxes.declared[id].inputs.as_ref())
         else {
@@ -102,7 +103,9 @@ impl<'a> Job<'a> {
 
     /// Checks the relations that are `wanted`.
     fn check(&self, connection: &mut Connection, wanted: impl Fn(&Relation) -> bool) -> Vec<RelationEntry> {
-        let (ids, memory, mut results) = (self.with_owners(), Memory::load(self.project), Vec::new());
+        let ids = self.with_owners();
+        let memory = Memory::load(self.project);
+        let mut results = Vec::new();
         let progress = Progress::new("checking", ids.len());
         for id in ids {
             let relations: Vec<_> =
@@ -124,7 +127,8 @@ impl<'a> Job<'a> {
 
     /// It calls the target until that answers.
     fn entry(&self, id: TargetId, connection: &mut Connection) -> TargetEntry {
-        let (target, domain) = (self.world.target(id), self.domain(id));
+        let target = self.world.target(id);
+        let domain = self.domain(id);
         let pool = Pool::new(&self.world, id, &domain, self.project.settings.seed, Stream::Check);
         let mut reason = Some(target.obstacle.clone().unwrap_or("it has no `inputs`".into()));
         for input in (0..SCANNED).filter_map(|number| pool.input(number)) {
@@ -173,7 +177,9 @@ impl<'a> Job<'a> {
             warn("a model is not asked about black boxes, since there is no source to show it");
         }
         let mut relations = self.check(connection, |_| true);
-        let (mut targets, mut additions, mut findings) = (Vec::new(), Vec::new(), Vec::new());
+        let mut targets = Vec::new();
+        let mut additions = Vec::new();
+        let mut findings = Vec::new();
         for id in self.project.selected() {
             let mut entry = self.entry(id, connection);
             let found = if entry.callable { self.infer(id, connection) } else { Discovery::default() };
@@ -187,8 +193,9 @@ impl<'a> Job<'a> {
             let is_bare = found.admitted.is_empty() && self.relations(id).is_empty();
             let why_none =
                 is_bare.then(|| found.obstacle.unwrap_or("no candidate passed the gate").to_owned());
-            (entry.reason, entry.fields, entry.by_clock) =
-                (entry.reason.or(why_none), found.fields, found.by_clock);
+            entry.reason = entry.reason.or(why_none);
+            entry.fields = found.fields;
+            entry.by_clock = found.by_clock;
             let texts = found
                 .admitted
                 .iter()
@@ -211,7 +218,8 @@ impl<'a> Job<'a> {
         relations.extend(self.check(connection, |relation| added.contains(&relation.law.id())));
         let is_hopeless = relations.is_empty() && !targets.iter().any(|target| target.callable);
         let document = &mut outcome.document;
-        (document.targets, document.relations) = (Some(targets), Some(relations));
+        document.targets = Some(targets);
+        document.relations = Some(relations);
         document.candidates = Some(rank_suspects(findings));
         document.problems.extend(problems);
         outcome.added = added;
@@ -223,10 +231,13 @@ impl<'a> Job<'a> {
     }
 
     fn assess(&self, connection: &mut Connection) -> Assessment<'a> {
-        let (ids, nothing) = (self.with_owners(), Declared::default());
-        let (progress, mut results) = (Progress::new("measuring adequacy", ids.len()), Vec::new());
+        let ids = self.with_owners();
+        let nothing = Declared::default();
+        let progress = Progress::new("measuring adequacy", ids.len());
+        let mut results = Vec::new();
         for &id in &ids {
-            let (relations, domain) = (self.relations(id), self.domain(id));
+            let relations = self.relations(id);
+            let domain = self.domain(id);
             let assessor = Assessor {
                 world: &self.world,
                 id,
@@ -309,7 +320,8 @@ pub fn run(project: &Project, boxes: &Boxes, outcome: &mut Outcome) -> Result<()
 }
 
 pub fn adequacy(project: &Project, boxes: &Boxes, outcome: &mut Outcome) -> Result<(), Failure> {
-    let (mut job, options) = (Job::new(project, boxes, outcome), &project.options.adequacy);
+    let mut job = Job::new(project, boxes, outcome);
+    let options = &project.options.adequacy;
     let needs_source = options.criterion.iter().any(|criterion| criterion.needs_source());
     if project.is_alone && (options.study || needs_source) {
         let what = if options.study { "mutants to study" } else { "statements or branches" };
@@ -319,7 +331,8 @@ pub fn adequacy(project: &Project, boxes: &Boxes, outcome: &mut Outcome) -> Resu
         return Ok(());
     }
     job.connected(outcome, |job, connection, outcome| {
-        let (assessment, document) = (job.assess(connection), &mut outcome.document);
+        let assessment = job.assess(connection);
+        let document = &mut outcome.document;
         let coverages = assessment.coverages();
         document.problems.extend(assessment.warnings.iter().cloned());
         document.relations = Some(assessment.relations.clone());

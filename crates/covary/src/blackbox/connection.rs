@@ -46,7 +46,8 @@ impl<'a> Connection<'a> {
         work: impl FnOnce(&mut Self, &mut Outcome) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
         clean_up_on_interrupt(None).map_err(no_room)?;
-        let (ids, settings): (Vec<_>, _) = (ids.into_iter().collect(), &project.settings);
+        let ids: Vec<_> = ids.into_iter().collect();
+        let settings = &project.settings;
         let cap = |most: u64| Arc::new(AtomicU64::new(most));
         let shared = settings.max_calls.map(cap);
         let caps_of = |own: &Declaration| shared.iter().cloned().chain(own.max_calls.map(cap)).collect();
@@ -80,15 +81,18 @@ impl<'a> Connection<'a> {
     fn account(&self, outcome: &mut Outcome) {
         for (id, declared) in self.boxes.declared.iter().enumerate() {
             let Some(own) = self.oracle.boxes.get(declared.name.as_str()) else { continue };
-            let (name, calls) = (&declared.name, own.endpoint.calls());
+            let name = &declared.name;
+            let calls = own.endpoint.calls();
             let warning =
                 |message| Problem { line: Some(declared.line), fatal: false, ..Problem::new(FILE, message) };
             let problems = &mut outcome.document.problems;
             for (call, failure) in &own.failures {
-                let ((what, stderr), (input, line)) = (summary(failure), self.describe(id, call));
+                let (what, stderr) = summary(failure);
+                let (input, line) = self.describe(id, call);
                 let mut problem = Problem { stderr, ..warning(format!("`{name}` {what}")) };
                 if let Some((file, line)) = declared.inputs.clone().zip(line) {
-                    (problem.file, problem.line) = (file, Some(line));
+                    problem.file = file;
+                    problem.line = Some(line);
                 }
                 problems.push(problem.help(Some(format!("it was sent {input}"))));
                 if own.endpoint.given_up().is_some() {
@@ -145,7 +149,8 @@ impl<'a> Connection<'a> {
 }
 
 fn endpoint(project: &Project, own: &Declaration, caps: Vec<Arc<AtomicU64>>) -> Result<Endpoint, Failure> {
-    let (settings, mut route) = (&project.settings, own.route.clone());
+    let settings = &project.settings;
+    let mut route = own.route.clone();
     if let Route::Function { python, .. } = &mut route {
         let scratch = tempfile::tempdir().map_err(crate::session::no_room)?;
         // A black box is the user's own command, which needs no guard.

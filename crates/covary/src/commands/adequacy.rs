@@ -12,7 +12,8 @@ use crate::session::Session;
 
 pub fn adequacy(session: &Session, saved: &Saved, outcome: &mut Outcome) -> Result<(), Failure> {
     let assessment = timed("adequacy", || assess(session, saved))?;
-    let (coverages, Assessment { evidence, relations, warnings, .. }) = (assessment.coverages(), &assessment);
+    let coverages = assessment.coverages();
+    let Assessment { evidence, relations, warnings, .. } = &assessment;
     let document = &mut outcome.document;
     document.problems.extend(warnings.iter().cloned());
     document.relations = Some(relations.clone());

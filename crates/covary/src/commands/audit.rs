@@ -24,11 +24,13 @@ const MAX_LINES: usize = 20;
 const MAX_FAMILIES: usize = 100_000;
 
 pub fn audit(options: &Auditing, outcome: &mut Outcome) -> Result<(), Failure> {
-    let (file, columns) =
-        (options.file.display().to_string(), COLUMNS.map(|(name, kind)| (name.into(), kind)));
+    let file = options.file.display().to_string();
+    let columns = COLUMNS.map(|(name, kind)| (name.into(), kind));
     let layout = Layout { delimiter: options.delimiter, decimal: options.decimal, columns: columns.into() };
     let rows = data::read(&options.file, &layout).unwrap_or_else(|fault| Box::new([Err(fault)].into_iter()));
-    let (mut faults, mut places, mut families) = (Faults::of(&file), BTreeMap::new(), Vec::new());
+    let mut faults = Faults::of(&file);
+    let mut places = BTreeMap::new();
+    let mut families = Vec::new();
     for row in rows {
         let (line, (name, expected, source, follow_up)) =
             match row.and_then(|row| Ok((row.line, read(&row)?))) {
@@ -53,8 +55,8 @@ pub fn audit(options: &Auditing, outcome: &mut Outcome) -> Result<(), Failure> {
                 None,
             ));
         }
-        let (family, verdict) =
-            (&mut families[place], classify(expected, &source, &follow_up, options.tolerance));
+        let family = &mut families[place];
+        let verdict = classify(expected, &source, &follow_up, options.tolerance);
         if family.expect.as_deref() != Some(expected.name()) {
             let is_directed = expected != Expectation::Invariant
                 && !matches!(family.expect.as_deref(), Some("invariant" | "mixed"));
@@ -89,7 +91,8 @@ fn read(row: &Record) -> Result<(String, Expectation, Value, Value), Fault> {
         });
         spelled.filter(|text| !text.is_empty()).ok_or_else(|| bad(format!("this row has no `{name}`"), None))
     };
-    let (family, expect) = (text(family, "family")?, text(expect, "expect")?);
+    let family = text(family, "family")?;
+    let expect = text(expect, "expect")?;
     let expected = Expectation::ALL
         .into_iter()
         .find(|known| known.name().eq_ignore_ascii_case(&expect))

@@ -47,7 +47,8 @@ pub fn check_after(
     is_wanted: impl Fn(&Law) -> bool,
     first: impl Fn(&Law) -> Vec<Vec<Value>> + Sync,
 ) -> Vec<Report> {
-    let (project, catalog) = (session.project, session.project.catalog());
+    let project = session.project;
+    let catalog = session.project.catalog();
     let mut by_target: BTreeMap<TargetId, Vec<&Relation>> = BTreeMap::new();
     for relation in saved.relations.iter().filter(|relation| is_wanted(&relation.law)) {
         by_target.entry(relation.law.owner).or_default().push(relation);
@@ -57,7 +58,8 @@ pub fn check_after(
     let checking = Checking::new(session, saved, by_target.values().flatten().copied());
     let memory = Memory::load(project);
     let results = session.each_target("checking", Purpose::Check, &ids, |id, worker| {
-        let (target, relations) = (&catalog.targets[id], &by_target[&id]);
+        let target = &catalog.targets[id];
+        let relations = &by_target[&id];
         let domain = checking.domain(id, relations, worker);
         let with_inputs = |law: &Law| (law.clone(), [memory.recall(law), first(law)].concat());
         let laws = relations.iter().map(|relation| with_inputs(&relation.law)).collect();
@@ -111,7 +113,8 @@ pub fn relation_entry(
         .map(|trial| counterexample(&checked.law, trial, catalog, Some(&paste)));
     let known = relation.known.clone().filter(|_| checked.status == RelationStatus::Violated);
     let status = if known.is_some() { RelationStatus::Known } else { checked.status };
-    (claim.reason, claim.by_clock) = (known.or(checked.reason.clone()).or(guessed), checked.by_clock);
+    claim.reason = known.or(checked.reason.clone()).or(guessed);
+    claim.by_clock = checked.by_clock;
     let replay = claim.counterexample.as_ref().map(|_| replay(project, &claim.target));
     RelationEntry {
         claim,

@@ -33,7 +33,8 @@ pub fn discover<'a>(
     mut measurements: Option<&mut Measurements>,
     outcome: &mut Outcome,
 ) -> Survey<'a> {
-    let (project, catalog) = (session.project, session.project.catalog());
+    let project = session.project;
+    let catalog = session.project.catalog();
     let is_wanted = |law: &Law| own.contains(&law.owner) && project.selects_law(law);
     let reports = check_after(session, saved, is_wanted, |_| vec![]);
     let crashing = crashing_targets(saved, &reports);
@@ -123,7 +124,8 @@ pub fn discover<'a>(
             Some((catalog.targets[*id].id.clone(), relations::inputs_text(*id, domains.get(id)?, catalog)))
         };
         let (appended, pieces) = relations::rehearse(project, &additions, &domains);
-        (outcome.shard.inputs, outcome.shard.pieces) = (found.keys().filter_map(text).collect(), pieces);
+        outcome.shard.inputs = found.keys().filter_map(text).collect();
+        outcome.shard.pieces = pieces;
         appended
     } else {
         relations::append(project, &additions, &domains)
@@ -139,7 +141,8 @@ pub fn discover<'a>(
         .collect();
 
     if let Some(consultation) = &mut consultation {
-        let (settled, effects) = (now.domains.keys().copied().collect(), effects.clone());
+        let settled = now.domains.keys().copied().collect();
+        let effects = effects.clone();
         let mut laboratory = Laboratory {
             session,
             survey: &mut survey,
@@ -177,7 +180,8 @@ pub fn discover<'a>(
 
     let related: BTreeSet<TargetId> = now.relations.iter().map(|relation| relation.law.owner).collect();
     let entry = |id: &TargetId| {
-        let (mut entry, discovered) = (survey.entry(*id), found.get(id));
+        let mut entry = survey.entry(*id);
+        let discovered = found.get(id);
         let effect = effects.get(id).cloned();
         let why_none = match (survey.profiles.get(id), discovered) {
             _ if related.contains(id) || !project.wants_relations(&catalog.targets[*id]) => None,
@@ -193,10 +197,8 @@ pub fn discover<'a>(
         let crash =
             discovered.filter(|_| why_none.is_some()).and_then(|found| own_crash(*id, found, catalog));
         entry.reason = entry.reason.or(effect).or(crash).or(why_none.map(str::to_owned));
-        (entry.statements, entry.by_clock) = (
-            discovered.and_then(|found| found.reach),
-            entry.by_clock || discovered.is_some_and(|found| found.by_clock),
-        );
+        entry.statements = discovered.and_then(|found| found.reach);
+        entry.by_clock = entry.by_clock || discovered.is_some_and(|found| found.by_clock);
         entry
     };
     let suspects =
@@ -277,7 +279,9 @@ pub fn from_shards(project: &Project, outcome: &mut Outcome) -> Result<(), Failu
         ));
     }
     let (_, added, problems) = relations::save(project, &relations::load(project), internal.pieces);
-    (outcome.document, outcome.added, outcome.exit) = (document, added, Exit::of(internal.exit));
+    outcome.document = document;
+    outcome.added = added;
+    outcome.exit = Exit::of(internal.exit);
     outcome.document.problems.extend(problems);
     Ok(())
 }

@@ -113,7 +113,8 @@ impl Outcome {
 }
 
 fn execute(name: &str, options: Options, on_source: Option<OnSource>, on_boxes: Option<OnBoxes>) -> Exit {
-    let (json, mut outcome) = (options.json, Outcome::new(name, options.seed.unwrap_or(0)));
+    let json = options.json;
+    let mut outcome = Outcome::new(name, options.seed.unwrap_or(0));
     let scope = match (on_source, on_boxes) {
         (None, _) => Scope::Records,
         (_, None) => Scope::Source,
@@ -174,7 +175,8 @@ fn finish(outcome: Outcome, strictness: Strictness, folder: Option<&Path>, json:
     }
     exit = exit.max(gates::verdict(&document));
     let document = crate::results::without_secrets(document);
-    let (has_results, name) = (document.has_results(), crate::results::name(&document));
+    let has_results = document.has_results();
+    let name = crate::results::name(&document);
     let home = folder.filter(|_| has_results || document.shard.is_some());
     if let Some(Err(error)) = home.map(|folder| Store::new(folder).save(&name, &document)) {
         warn(format!("the result was not saved in .covary/, so `covary explain` will not find it: {error}"));

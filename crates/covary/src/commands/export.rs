@@ -19,7 +19,8 @@ use crate::session::Session;
 use crate::text_file::write_atomically;
 
 pub fn export(project: &Project, outcome: &mut Outcome) -> Result<(), Failure> {
-    let (out, saved) = (&project.options.export_to, relations::load(project));
+    let out = &project.options.export_to;
+    let saved = relations::load(project);
     note_faults(&saved, outcome);
     // Tests of the relations that could be read would replace tests of them all.
     if !has_relations(project, &saved, "export")? || saved.problems.iter().any(|problem| problem.fatal) {
@@ -31,8 +32,8 @@ pub fn export(project: &Project, outcome: &mut Outcome) -> Result<(), Failure> {
         .and_then(|()| out.canonicalize())
         .map_err(|error| unwritable(out, error))?;
     let session = Session::start(project)?;
-    let (assessment, writer) =
-        (timed("adequacy", || assess(&session, &saved))?, Writer::new(&session, &folder));
+    let assessment = timed("adequacy", || assess(&session, &saved))?;
+    let writer = Writer::new(&session, &folder);
     let mut choice = timed("export", || choose(&session, &saved, &assessment, &writer))
         .map_err(|why| Failure::inconclusive(format!("the tests could not be tried: {why}"), None))?;
     let mut names = BTreeSet::new();

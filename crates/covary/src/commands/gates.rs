@@ -67,10 +67,9 @@ impl Baseline {
         if before.is_empty() || entries.is_empty() {
             return Ok(());
         }
-        let (now, operators) = (
-            &mutation.scores,
-            mutation.operators.iter().copied().filter(|operator| earlier.operators.contains(operator)),
-        );
+        let now = &mutation.scores;
+        let operators =
+            mutation.operators.iter().copied().filter(|operator| earlier.operators.contains(operator));
         let operators: Vec<_> = operators.collect();
         if operators.is_empty()
             || (now.tests.and(earlier.scores.tests)).or(now.relations.and(earlier.scores.relations)).is_none()
@@ -92,13 +91,15 @@ impl Baseline {
             let new = comparison.new_modules.join(", ");
             warn(format!("the baseline has no score for {new}, so there was nothing to compare with"));
         }
-        (mutation.drops, mutation.not_compared) = (Some(comparison.drops), comparison.undecided);
+        mutation.drops = Some(comparison.drops);
+        mutation.not_compared = comparison.undecided;
         Ok(())
     }
 
     /// For a run that was to use every judge that it found. It notes those that the baseline had, and it has not.
     pub fn note_lost_judges(&self, mutation: &mut Mutation) {
-        let (earlier, now) = (&self.1.scores, &mutation.scores);
+        let earlier = &self.1.scores;
+        let now = &mutation.scores;
         let judges = [("tests", earlier.tests, now.tests), ("relations", earlier.relations, now.relations)];
         for (name, ..) in judges.into_iter().filter(|(_, earlier, now)| earlier.is_some() && now.is_none()) {
             mutation.not_compared.push(format!("it was scored by {name}, and there are none now"));

@@ -57,7 +57,8 @@ impl<'a> Memory<'a> {
     pub fn keep(self, results: Vec<(RelationEntry, Option<Inputs>)>) -> Vec<RelationEntry> {
         let (entries, inputs): (Vec<RelationEntry>, Vec<_>) = results.into_iter().unzip();
         if inputs.iter().any(Option::is_some) {
-            let (store, new) = (&self.project.store, entries.iter().zip(inputs));
+            let store = &self.project.store;
+            let new = entries.iter().zip(inputs);
             let _turn = store.lock();
             let mut all: BTreeMap<String, Inputs> = store.load(COUNTEREXAMPLES).unwrap_or_default();
             all.extend(new.filter_map(|(entry, inputs)| Some((entry.claim.id.clone(), inputs?))));

@@ -49,8 +49,8 @@ pub fn mutate(
     let inventory = subject.inventory();
     let mut entries: Vec<MutantEntry> = inventory.mutants.iter().map(|mutant| mutant.entry.clone()).collect();
     if project.options.shard.is_some() {
-        let (own, all): (std::collections::BTreeSet<_>, _) =
-            (entries.iter().map(|entry| &entry.id).collect(), &subject.all_ids);
+        let own: std::collections::BTreeSet<_> = entries.iter().map(|entry| &entry.id).collect();
+        let all = &subject.all_ids;
         outcome.shard.places = all.iter().cloned().zip(0..).filter(|(id, _)| own.contains(id)).collect();
         outcome.shard.common.insert("mutants".into(), covary_core::names::short_id(&[&all.concat()]));
         if subject.is_narrowed {
@@ -93,7 +93,8 @@ pub fn mutate(
         diagnose(&subject, saved, survey, &mut entries);
         mutation.scores = Scores::of(&entries);
         let gated = apply_thresholds(&subject, request, &entries, &mut mutation);
-        (outcome.document.mutants, outcome.document.mutation) = (Some(entries), Some(mutation));
+        outcome.document.mutants = Some(entries);
+        outcome.document.mutation = Some(mutation);
         gated?;
     }
     if request.insists && !troubles.is_empty() {
@@ -150,7 +151,8 @@ fn judge(
         Some(Ok(mut results)) => {
             for (mutant, entry) in entries.iter_mut().enumerate() {
                 let (fate, at_import) = results.fates.remove(&mutant).unzip();
-                (entry.tests, entry.at_import) = (fate.or(proven(mutant)), at_import.unwrap_or(false));
+                entry.tests = fate.or(proven(mutant));
+                entry.at_import = at_import.unwrap_or(false);
             }
             let is_reached = |entry: &MutantEntry| {
                 entry.tests.as_ref().is_some_and(|fate| {
@@ -160,7 +162,8 @@ fn judge(
             if !subject.is_narrowed && project.options.shard.is_none() && !entries.iter().any(is_reached) {
                 warn("no test runs any of this code: they may all be skipped, or test another copy of it");
             }
-            (mutation.unusable_tests, mutation.reused) = (results.unusable, results.reused);
+            mutation.unusable_tests = results.unusable;
+            mutation.reused = results.reused;
         }
         Some(Err(why)) => troubles.push(Problem::new("", format!("the tests can judge no mutant: {why}"))),
         None => {}

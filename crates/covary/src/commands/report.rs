@@ -79,11 +79,13 @@ pub fn report(mut options: Reporting) -> Result<Exit, Failure> {
     {
         options.project = options.results.pop();
     }
-    let (folder, baseline) =
-        (project(&options)?, options.baseline.as_deref().map(Baseline::read).transpose()?);
+    let folder = project(&options)?;
+    let baseline = options.baseline.as_deref().map(Baseline::read).transpose()?;
     crate::project::learn_secrets(&PrivateFiles::new(&folder).into(), &Store::new(&folder));
-    let (store, mut exit, mut untried, mut wholes) =
-        (Store::new(&folder), Exit::Done, Default::default(), vec![]);
+    let store = Store::new(&folder);
+    let mut exit = Exit::Done;
+    let mut untried = Default::default();
+    let mut wholes = vec![];
     // Only a result that no command has given its verdict on can fail this one.
     let mut is_new = false;
     for (mut document, internal) in results::read_all(&options.results)? {
@@ -94,7 +96,9 @@ pub fn report(mut options: Reporting) -> Result<Exit, Failure> {
             };
             let missed = shortfalls(&document, strictness);
             let gated = if missed.is_empty() { gates::verdict(&document) } else { Exit::Violated };
-            (exit, untried, is_new) = (exit.max(Exit::of(own.exit)).max(gated), own.untried, true);
+            exit = exit.max(Exit::of(own.exit)).max(gated);
+            untried = own.untried;
+            is_new = true;
             document.problems.extend(missed);
             let new = own.pieces.iter().filter(|piece| piece.relation.is_some()).count();
             if new > 0 {

@@ -25,7 +25,8 @@ pub fn shortfalls(document: &Document, strictness: Strictness) -> Vec<Problem> {
         };
         ("this run".to_owned(), &family.name, family.trials, kinds)
     });
-    let (mut messages, mut declared) = (Vec::new(), BTreeMap::<String, [bool; 2]>::new());
+    let mut messages = Vec::new();
+    let mut declared = BTreeMap::<String, [bool; 2]>::new();
     for (owner, name, trials, [stays, moves]) in relations.chain(families) {
         if strictness.fail_on_undetermined && trials.undetermined > 0 {
             messages.push(format!("`{name}` has {}", count(trials.undetermined, "undetermined trial")));

@@ -110,7 +110,8 @@ impl<'a> Chooser<'a> {
     }
 
     fn suite(&self, assessment: &Assessment) -> Vec<Draft> {
-        let (rows, ids) = (tried(&assessment.evidence), Vec::from_iter(self.held.keys().copied()));
+        let rows = tried(&assessment.evidence);
+        let ids = Vec::from_iter(self.held.keys().copied());
         let chosen = smallest(self.session.project, &assessment.evidence, &assessment.coverages());
         let drafts = self.session.each_target("writing tests", Purpose::Check, &ids, |id, plain| {
             let own = chosen
@@ -188,8 +189,8 @@ impl<'a> Chooser<'a> {
     /// Adds it to its relation's test, and says whether that was called for.
     fn keep(&mut self, draft: &Draft) -> bool {
         let relation = self.relation(draft);
-        let (kept, way) =
-            (self.choice.statements.entry(relation).or_default(), draft.ways.iter().flatten().next());
+        let kept = self.choice.statements.entry(relation).or_default();
+        let way = draft.ways.iter().flatten().next();
         let way = way.filter(|way| if draft.is_spare { kept.is_empty() } else { !kept.contains(way) });
         way.inspect(|way| kept.push((*way).clone())).is_some()
     }
@@ -197,7 +198,8 @@ impl<'a> Chooser<'a> {
     fn add_killers(&mut self, suite: &[Draft], saved: &Saved) -> Written<()> {
         let selection = Selection::new(self.session.project, None).map_err(|_| "they could not be chosen")?;
         let subject = Subject::selected(self.session, &selection);
-        let (settled, mutants) = (subject.settled()?, &subject.inventory().mutants);
+        let settled = subject.settled()?;
+        let mutants = &subject.inventory().mutants;
         let open: Vec<usize> = (0..mutants.len()).filter(|mutant| !settled.contains_key(mutant)).collect();
         // `mutate` has often worked these out already, and they spare the search for what cannot be found.
         let fates = by_relations(&subject, saved, &open)?.fates;

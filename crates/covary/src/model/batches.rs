@@ -51,7 +51,8 @@ pub fn load(project: &Project, exchange: &mut Exchange) -> Result<(), Failure> {
         ));
     }
     let mut dialects: BTreeMap<String, Dialect> = project.store.load(DIALECTS).unwrap_or_default();
-    let (before, mut problems) = (dialects.clone(), Vec::new());
+    let before = dialects.clone();
+    let mut problems = Vec::new();
     for path in &options.batch_in {
         let name = path.to_string_lossy();
         let text = TextFile::read_up_to(path, MAX_BYTES).map_err(|why| vec![Problem::new(&name, why)])?.text;

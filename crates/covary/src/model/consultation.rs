@@ -44,7 +44,8 @@ pub fn with_consultation<T>(
     ids: &[TargetId],
     work: impl FnOnce(Option<&mut Consultation>) -> Result<T, Failure>,
 ) -> Result<T, Failure> {
-    let (options, catalog) = (&project.options.model, project.catalog());
+    let options = &project.options.model;
+    let catalog = project.catalog();
     if options.model.is_none() {
         return work(None);
     }
@@ -95,7 +96,8 @@ impl Consultation<'_> {
         inferred: &[Finding],
         outcome: &mut Outcome,
     ) -> (Vec<Finding>, Vec<Addition>) {
-        let (project, options) = (self.project, &self.project.options.model);
+        let project = self.project;
+        let options = &self.project.options.model;
         let known = Known {
             saved: saved.relations.iter().map(|relation| &relation.law).collect(),
             retired: &saved.retired,
@@ -112,7 +114,8 @@ impl Consultation<'_> {
             needs: laboratory.needs(law),
         });
 
-        let (exchange, pending) = (&self.pipeline.exchange, conclusion.report.usage.pending);
+        let exchange = &self.pipeline.exchange;
+        let pending = conclusion.report.usage.pending;
         let problems = &mut outcome.document.problems;
         let waiting = |help: &str| Problem {
             fatal: false,

@@ -66,8 +66,8 @@ impl Laboratory<'_, '_> {
 
     /// What the verdicts depend on. Saving an admitted law does not change it.
     fn key(&self, laws: &[Law]) -> String {
-        let (project, needs) =
-            (self.session.project, laws.iter().flat_map(|law| self.needs(law)).collect::<BTreeSet<_>>());
+        let project = self.session.project;
+        let needs = laws.iter().flat_map(|law| self.needs(law)).collect::<BTreeSet<_>>();
         let text = |id: &TargetId| {
             Some(inputs_text(
                 *id,
@@ -115,13 +115,15 @@ impl Examiner for Laboratory<'_, '_> {
         if !needed.is_empty() {
             self.study(&Vec::from_iter(needed));
         }
-        let (session, project, catalog) =
-            (self.session, self.session.project, self.session.project.catalog());
+        let session = self.session;
+        let project = self.session.project;
+        let catalog = self.session.project.catalog();
         let world = World { catalog, domains: self.domains.clone() };
         let progress = Progress::new("running the model's laws", groups.len());
         let examine = |worker: &mut Worker, laws: &Vec<Law>| {
             let (id, ids) = (laws[0].owner, laws.iter().map(Law::id).collect::<String>());
-            let (cache, key) = (format!("cache/examined/{}.json", short_id(&[&ids])), self.key(laws));
+            let cache = format!("cache/examined/{}.json", short_id(&[&ids]));
+            let key = self.key(laws);
             let cached = project.store.load::<(String, Examination)>(&cache);
             if let Some((_, examination)) =
                 cached.filter(|(other, found)| *other == key && found.laws.len() == laws.len())

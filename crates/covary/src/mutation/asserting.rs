@@ -48,9 +48,11 @@ impl Search<'_, '_, '_> {
             [0, 1].map(|place| answer["texts"][place].as_str().map(str::to_owned))
         };
         self.seeker.choose(self.subject.inventory(), mutant, self.mutant_runner).then_some(())?;
-        let (changed, mut units) = (texts(self.mutant_runner), self.mutant_runner.entered());
+        let changed = texts(self.mutant_runner);
+        let mut units = self.mutant_runner.entered();
         let unchanged = |worker: &mut Worker| worker.choose(None, 0).ok().map(|()| texts(worker));
-        let (usual, again) = (unchanged(self.mutant_runner), unchanged(self.original));
+        let usual = unchanged(self.mutant_runner);
+        let again = unchanged(self.original);
         units.extend(self.original.entered());
         // What differs between two processes rests on the clock, on chance or on hashes.
         let assertion =
@@ -65,8 +67,9 @@ impl Search<'_, '_, '_> {
         different: Option<Difference>,
     ) -> Option<(Difference, String, Vec<usize>)> {
         let Self { subject, target, seeker, mutant_runner, original } = self;
-        let (inventory, catalog, about_results) =
-            (subject.inventory(), subject.session.project.catalog(), different.is_some());
+        let inventory = subject.inventory();
+        let catalog = subject.session.project.catalog();
+        let about_results = different.is_some();
         let difference = different.or_else(|| {
             let talks =
                 [&inventory.mutants[mutant].entry.file, &target.file].iter().any(|file| files.may_talk(file));

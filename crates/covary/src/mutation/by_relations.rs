@@ -33,7 +33,9 @@ pub struct RelationResults {
 
 /// The error says why the relations could judge nothing.
 pub fn by_relations(subject: &Subject, saved: &Saved, mutants: &[usize]) -> Result<RelationResults, String> {
-    let (session, project, inventory) = (subject.session, subject.session.project, subject.inventory());
+    let session = subject.session;
+    let project = subject.session.project;
+    let inventory = subject.inventory();
     let catalog = project.catalog();
     let mut by_target: BTreeMap<TargetId, Vec<&Relation>> = BTreeMap::new();
     for relation in saved.relations.iter().filter(|relation| {
@@ -82,7 +84,8 @@ pub fn by_relations(subject: &Subject, saved: &Saved, mutants: &[usize]) -> Resu
             launches,
             &open,
             |id, mutant_runner, plain| {
-                let (target, relations) = (&catalog.targets[id], &by_target[&id]);
+                let target = &catalog.targets[id];
+                let relations = &by_target[&id];
                 let domain = checking.domain(id, relations, plain);
                 let pool = Pool::new(checking.world(), id, &domain, checking.budget.seed, Stream::Check);
                 let laws = relations.iter().map(|relation| relation.law.clone()).collect();
@@ -161,10 +164,10 @@ fn keys(
     saved: &Saved,
     by_target: &BTreeMap<TargetId, Vec<&Relation>>,
 ) -> BTreeMap<TargetId, String> {
-    let (project, catalog) = (subject.session.project, subject.session.project.catalog());
-    let (settings, domain) = (&project.settings, |id: &TargetId| {
-        saved.domains.get(id).map(|domain| inputs_text(*id, domain, catalog))
-    });
+    let project = subject.session.project;
+    let catalog = subject.session.project.catalog();
+    let settings = &project.settings;
+    let domain = |id: &TargetId| saved.domains.get(id).map(|domain| inputs_text(*id, domain, catalog));
     let builds = |id: &&TargetId| catalog.targets[**id].builds().is_some() || catalog.targets[**id].mutates;
     let builders: Vec<_> = saved.domains.keys().filter(builds).map(domain).collect();
     let chosen = if subject.is_narrowed || project.is_narrowed() {
@@ -175,7 +178,8 @@ fn keys(
     let options = format!("{:?}", (settings.seed, settings.trials, settings.timeout, builders));
     let shared = short_id(&[&subject.calling_context(), &chosen, &options]);
     let key = |(id, relations): (&TargetId, &Vec<&Relation>)| {
-        let (target, laws) = (&catalog.targets[*id], relations.iter().map(|relation| &relation.law));
+        let target = &catalog.targets[*id];
+        let laws = relations.iter().map(|relation| &relation.law);
         let others: Vec<_> = laws
             .clone()
             .flat_map(|law| &law.variables)

@@ -26,7 +26,8 @@ pub struct TestResults {
 
 /// The error says why the tests could judge nothing.
 pub fn by_tests(subject: &Subject, mutants: &[usize]) -> Result<TestResults, String> {
-    let (session, project) = (subject.session, subject.session.project);
+    let session = subject.session;
+    let project = subject.session.project;
     if let Toolchain::Csharp(..) = session.runtime {
         return Err(NO_CSHARP_TESTS.into());
     }
@@ -52,7 +53,8 @@ pub fn by_tests(subject: &Subject, mutants: &[usize]) -> Result<TestResults, Str
     let start = inventory.digest(baseline.suite().start_units.iter().copied());
     let context = short_id(&[&session.toolchain(), &options, &surroundings, &inventory.skeleton, &start]);
     let ledger = Ledger::open(&project.store, "tests", inventory);
-    let (mut known, mut is_changed) = (Known::default(), is_new);
+    let mut known = Known::default();
+    let mut is_changed = is_new;
     loop {
         if baseline.suite().whole().is_empty() {
             let first = baseline.unusable().into_iter().min_by_key(|test| !test.by_guard);
@@ -101,7 +103,8 @@ impl Known {
         for (name, exposure) in self.judgements.values().flat_map(|judgement| &judgement.exposed) {
             let Some(test) = places.get(name).map(|place| &mut suite.tests[*place]) else { continue };
             if test.unusable.is_none() || (test.ordered && !exposure.needs_order) {
-                (test.unusable, test.ordered) = (Some(exposure.why.clone()), exposure.needs_order);
+                test.unusable = Some(exposure.why.clone());
+                test.ordered = exposure.needs_order;
                 changed.insert(name.clone());
             }
         }
@@ -134,7 +137,8 @@ impl<'a> Round<'a> {
         ledger: &'a Ledger<Judgement>,
         footprint: &'a SavedFootprint<'a>,
     ) -> Self {
-        let (inventory, suite) = (subject.inventory(), baseline.suite());
+        let inventory = subject.inventory();
+        let suite = baseline.suite();
         let digests = suite
             .tests
             .iter()
@@ -170,7 +174,8 @@ impl<'a> Round<'a> {
         Known { judgements: known, reused }: &mut Known,
         try_canary: bool,
     ) -> Result<(), String> {
-        let (inventory, suite): (_, &Suite) = (self.subject.inventory(), self.baseline.suite());
+        let inventory = self.subject.inventory();
+        let suite: &Suite = self.baseline.suite();
         let is_first = known.is_empty();
         let mut open = Vec::new();
         for &mutant in mutants {

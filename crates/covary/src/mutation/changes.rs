@@ -72,7 +72,9 @@ impl Changes {
     }
 
     fn read(diff: &str) -> Self {
-        let (mut changes, mut file, mut in_header) = (Self::default(), String::new(), false);
+        let mut changes = Self::default();
+        let mut file = String::new();
+        let mut in_header = false;
         for line in diff.lines() {
             in_header |= line.starts_with("diff ");
             if let Some(name) = line.strip_prefix("+++ ").filter(|_| in_header) {

@@ -26,7 +26,9 @@ pub fn distinguish(
     survey: Option<&Survey>,
     missed: &[usize],
 ) -> BTreeMap<usize, DistinguishingInput> {
-    let (session, project, inventory) = (subject.session, subject.session.project, subject.inventory());
+    let session = subject.session;
+    let project = subject.session.project;
+    let inventory = subject.inventory();
     let catalog = project.catalog();
     let ledger = Ledger::<Option<DistinguishingInput>>::open(&project.store, "inputs", inventory);
     let settings = &project.settings;
@@ -42,7 +44,8 @@ pub fn distinguish(
     let key = short_id(&[&subject.calling_context(), &format!("{options:?}")]);
     let by_path: BTreeMap<&str, TargetId> =
         catalog.targets.iter().map(|target| target.id.as_str()).zip(0..).collect();
-    let (mut found, mut open) = (BTreeMap::new(), BTreeMap::new());
+    let mut found = BTreeMap::new();
+    let mut open = BTreeMap::new();
     for &number in missed {
         let mutant = &inventory.mutants[number];
         if let Some((stored, _)) = ledger.get(&mutant.entry.id, |_| key.clone()) {
@@ -102,7 +105,8 @@ pub fn distinguish(
                     ledger.put(&inventory.mutants[mutant].entry.id, key.clone(), units, &Some(input.clone()));
                     Some((mutant, input))
                 };
-                let (mut found, mut rest) = (Vec::new(), &by_target[&id][..]);
+                let mut found = Vec::new();
+                let mut rest = &by_target[&id][..];
                 while let Some(mutant) = rest.split_off_first().filter(|_| start.elapsed() < TARGET_TIME) {
                     found.extend(seek(mutant));
                 }

@@ -137,8 +137,8 @@ impl<'a> Subject<'a> {
 
     /// The mutants that need not or cannot be run, with their fates.
     pub fn settled(&self) -> Result<BTreeMap<usize, Fate>, String> {
-        let (store, key) =
-            (&self.session.project.store, short_id(&[self.session.fingerprint(), &self.ids()]));
+        let store = &self.session.project.store;
+        let key = short_id(&[self.session.fingerprint(), &self.ids()]);
         let cached = store.load::<(String, BTreeMap<usize, Fate>)>(ABSENT).filter(|(other, _)| *other == key);
         let mut settled = match cached {
             Some((_, absent)) => absent,

@@ -53,8 +53,11 @@ impl TestWorker for covary_rust::suite::TestWorker<'_> {
 pub type NewLane<'a> = &'a (dyn Fn() -> Box<dyn TestWorker + 'a> + Sync);
 
 fn context<'a>(subject: &'a Subject) -> Result<SuiteContext<'a>, String> {
-    let (session, schemata, inventory) = (subject.session, subject.schemata()?, subject.inventory());
-    let (scratch, permissions) = (session.test_scratch()?, &*session.project.permissions);
+    let session = subject.session;
+    let schemata = subject.schemata()?;
+    let inventory = subject.inventory();
+    let scratch = session.test_scratch()?;
+    let permissions = &*session.project.permissions;
     let arguments = &session.project.settings.test_args[..];
     match (session.runtime.python().zip(schemata.python.as_ref()), &schemata.rust, &subject.mutants) {
         (Some(((runtime, files), schemata)), ..) => Ok(SuiteContext::Python(covary_python::SuiteContext {
@@ -67,7 +70,8 @@ fn context<'a>(subject: &'a Subject) -> Result<SuiteContext<'a>, String> {
             arguments,
         })),
         (_, Some(built), Mutants::Rust(mutants)) => {
-            let (programs, numbers) = (built.tests(arguments)?, &mutants.numbers[..]);
+            let programs = built.tests(arguments)?;
+            let numbers = &mutants.numbers[..];
             Ok(SuiteContext::Rust(covary_rust::suite::SuiteContext {
                 programs,
                 inventory,

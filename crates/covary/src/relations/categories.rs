@@ -39,11 +39,12 @@ impl Saved {
             })
         };
         let id = target(need("target")?, scope)?;
-        let (Scope { module, catalog, .. }, declared) =
-            (scope, self.declared.get(&id).cloned().unwrap_or_default());
+        let Scope { module, catalog, .. } = scope;
+        let declared = self.declared.get(&id).cloned().unwrap_or_default();
         match list.key {
             "example" => {
-                let (field, text) = (need("call")?, need("call")?.text()?);
+                let field = need("call")?;
+                let text = need("call")?.text()?;
                 let input = parse_call(text, module, &catalog.targets[id], catalog)
                     .map_err(|error| field.law_error(text, error))?;
                 self.examples.push((id, input));
@@ -53,7 +54,8 @@ impl Saved {
                 self.declared.entry(id).or_default().never.push(never);
             }
             _ => {
-                let (name, listed) = (need("name")?, need("choices")?);
+                let name = need("name")?;
+                let listed = need("choices")?;
                 if declared.categories.iter().any(|other| Some(&*other.name) == name.item.as_str()) {
                     return Err(name.error("this target has a category of that name already"));
                 }
@@ -123,8 +125,8 @@ fn choices(table: &Field, declared: &Declared) -> Read<Vec<Text>> {
                     did_you_mean(field.key, names()),
                 )
             })?;
-        let (wanted, known) =
-            (label(field.key, field.text()?), category.choices.iter().map(|(choice, _)| &**choice));
+        let wanted = label(field.key, field.text()?);
+        let known = category.choices.iter().map(|(choice, _)| &**choice);
         if known.clone().any(|choice| choice == &*wanted) {
             return Ok(wanted);
         }

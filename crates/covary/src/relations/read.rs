@@ -78,7 +78,8 @@ pub fn digest(folder: &Path) -> String {
 
 /// As if the files with these names had these texts.
 pub(super) fn load_with(project: &Project, drafts: &BTreeMap<String, TextFile>) -> Saved {
-    let (folder, catalog) = (&project.folder, project.catalog());
+    let folder = &project.folder;
+    let catalog = project.catalog();
     let mut saved = Saved {
         has_black_boxes: project.settings.has_black_boxes(),
         is_partial: !project.settings.cargo.packages.is_empty(),
@@ -255,7 +256,8 @@ impl Saved {
     fn read_inputs(&mut self, table: &Field, name: String, scope: Scope) -> Read<()> {
         let Scope { module, catalog, .. } = scope;
         let symbol = catalog.resolve(module, name.strip_suffix(".__init__").unwrap_or(&name));
-        let (mut own, mut nested) = (table.table()?, vec![]);
+        let mut own = table.table()?;
+        let mut nested = vec![];
         // `[inputs.Class.method]` is a table inside the table of `Class`.
         if !matches!(symbol, Some(Symbol::Target(_))) {
             (nested, own) =
@@ -368,7 +370,8 @@ impl Saved {
         let text = |key: &str| find(key).map(|field| field.text().map(str::to_owned)).transpose();
         let table = |key: &str| find(key).map(Field::table).transpose().map(Option::unwrap_or_default);
         let law = find("law").ok_or_else(|| source.problem("this relation has no `law`", span))?;
-        let (lets, given) = (table("let")?, table("given")?);
+        let lets = table("let")?;
+        let given = table("given")?;
         let mut spec = Spec {
             name: text("name")?.unwrap_or(law.text()?.trim().to_owned()),
             law: law.text()?.into(),

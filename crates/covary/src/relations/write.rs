@@ -159,8 +159,8 @@ pub fn save(project: &Project, saved: &Saved, mut pieces: Vec<Piece>) -> Appende
             written.err().map(|error| Problem::new(&name, format!("new relations were not saved: {error}"))),
         );
     }
-    let (now, added): (_, BTreeSet<String>) =
-        (load(project), pieces.into_iter().filter_map(|piece| piece.relation).collect());
+    let now = load(project);
+    let added: BTreeSet<String> = pieces.into_iter().filter_map(|piece| piece.relation).collect();
     let written: BTreeSet<String> = now.relations.iter().map(|relation| relation.law.id()).collect();
     (now, &added & &written, problems)
 }
@@ -171,8 +171,9 @@ fn drafts(
     saved: &Saved,
     pieces: &mut [Piece],
 ) -> (BTreeMap<String, TextFile>, Vec<Problem>) {
-    let (mut by_module, mut drafts, mut problems) =
-        (BTreeMap::<String, Vec<&mut Piece>>::new(), BTreeMap::new(), Vec::new());
+    let mut by_module = BTreeMap::<String, Vec<&mut Piece>>::new();
+    let mut drafts = BTreeMap::new();
+    let mut problems = Vec::new();
     pieces.iter_mut().for_each(|piece| by_module.entry(piece.module.clone()).or_default().push(piece));
     for (module, mut pieces) in by_module {
         match draft(project, saved, &module, &mut pieces) {

@@ -39,7 +39,8 @@ pub fn propose(variables: &SceneVariables) {
     frames(variables, &twice);
 
     for slot in variables.each_slot().filter(|slot| slot.is_one && !slot.moves_with_scene()) {
-        let (name, text) = (spoken(&slot.name), &slot.text);
+        let name = spoken(&slot.name);
+        let text = &slot.text;
         let is_linear = matches!(slot.kind, Kind::Number | Kind::Count | Kind::Figure(Figure::Vector(_)));
         let reverse = match (slot.kind, variables.figure("Quaternion")) {
             (TURN, Some((_, class))) => format!("{class}.Inverse({text})"),
@@ -104,7 +105,8 @@ fn restores(output: &Output) -> Vec<Effect> {
 
 /// An update that moves by a fixed amount in each frame runs faster on a faster device, which is seldom meant.
 fn frames(variables: &SceneVariables, twice: &str) {
-    let (builder, s) = (variables.builder, variables.builder.name(0));
+    let builder = variables.builder;
+    let s = variables.builder.name(0);
     let clock = variables.slots.iter().find(|slot| slot.name == FRAME_TIME);
     let uses_time = clock.is_some();
     if !uses_time && !["Update", "LateUpdate"].contains(&builder.target.name()) {

@@ -182,7 +182,8 @@ impl<'a> SceneVariables<'a> {
     }
 
     fn outputs(&self) -> Vec<Output> {
-        let (builder, changes) = (self.builder, &self.builder.profile.influence.changes);
+        let builder = self.builder;
+        let changes = &self.builder.profile.influence.changes;
         let output = |name: String, access: String, ty: &Type, path: Option<&str>| {
             let (kind, is_one) = kind_of(ty);
             let before = self

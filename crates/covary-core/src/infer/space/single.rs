@@ -64,7 +64,8 @@ fn raise(variables: &SceneVariables, slot: &Slot) {
     } else {
         variables.amount("d", 0.1, 1.0)
     };
-    let (name, topic) = (spoken(&slot.name), format!("shift:{}", slot.name));
+    let name = spoken(&slot.name);
+    let topic = format!("shift:{}", slot.name);
     let change = Change::new(&topic, format!("raising {name}"), 75).given(&d, &amount);
     let once = variables.set(vec![], slot, &format!("{} + {d}", slot.text));
     let along =
@@ -119,11 +120,9 @@ fn raise(variables: &SceneVariables, slot: &Slot) {
 }
 
 fn shift(variables: &SceneVariables, slot: &Slot) {
-    let (v, name, topic) = (
-        variables.builder.fresh(if slot.role() == Role::OnScreen { "screen_shift" } else { "v" }),
-        slot.subject(),
-        format!("shift:{}", slot.name),
-    );
+    let v = variables.builder.fresh(if slot.role() == Role::OnScreen { "screen_shift" } else { "v" });
+    let name = slot.subject();
+    let topic = format!("shift:{}", slot.name);
     let moves = |output: &Output, by: &str| {
         let is_alike = output.is_vector() && output.kind == slot.kind;
         let ways = [("follows", '+', "moves {it} alike"), ("opposes", '-', "moves {it} the other way")];
@@ -201,7 +200,8 @@ fn shift_touches(variables: &SceneVariables, slot: &Slot) {
 /// `base` brings the variables that `stepped` uses, which writes the slot after some multiple of a step.
 fn steps(variables: &SceneVariables, slot: &Slot, base: &Change, stepped: &dyn Fn(&str) -> String) {
     let [once, twice] = ["", "2 * "].map(|times| variables.set(vec![], slot, &stepped(times)));
-    let (name, call) = (spoken(&slot.name), variables.builder.call(&once));
+    let name = spoken(&slot.name);
+    let call = variables.builder.call(&once);
     let change = base
         .retold(format!("steps:{}", slot.name), format!("equal steps in {name}"), 74)
         .implied_by(format!("shift:{}", slot.name), "");
@@ -216,7 +216,8 @@ fn multiply(variables: &SceneVariables, slot: &Slot) {
     if slot.moves_with_scene() {
         return;
     }
-    let ((k, factor), name) = (variables.amount("k", 0.5, 2.0), spoken(&slot.name));
+    let (k, factor) = variables.amount("k", 0.5, 2.0);
+    let name = spoken(&slot.name);
     let change = |phrase: &str, worth| {
         Change::new(format!("scale:{}", slot.name), format!("{phrase} {name}"), worth)
             .implied_by(if slot.role() == Role::FrameTime { "frames" } else { "" }, "")
@@ -266,7 +267,8 @@ fn turn(variables: &SceneVariables, slot: &Slot) {
     let (Some((_, class)), name, old) = (variables.figure("Quaternion"), slot.subject(), &slot.text) else {
         return;
     };
-    let (q, topic) = (variables.builder.fresh("q"), format!("turn:{}", slot.name));
+    let q = variables.builder.fresh("q");
+    let topic = format!("turn:{}", slot.name);
     // What is placed relative to the camera or to the object itself turns about that one's position.
     let pivot = slot
         .name
@@ -304,7 +306,8 @@ fn turn(variables: &SceneVariables, slot: &Slot) {
         variables.amount("pitch", -60.0, 60.0),
         variables.amount("roll", -90.0, 90.0),
     ];
-    let (yaw, heading) = (format!("{class}.Euler(0, {angle}, 0)"), format!("{old}.eulerAngles.y"));
+    let yaw = format!("{class}.Euler(0, {angle}, 0)");
+    let heading = format!("{old}.eulerAngles.y");
     let change = |way: &str, phrase: String, worth| {
         Change::new(format!("{way}:{}", slot.name), phrase, worth).implied_by(&topic, "")
     };

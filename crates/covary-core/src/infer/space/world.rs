@@ -131,7 +131,8 @@ fn translate(variables: &SceneVariables, vector: Kind, class: &str) {
 
 fn rotate(variables: &SceneVariables) {
     let Some((quaternion, name)) = variables.figure("Quaternion") else { return };
-    let (q, (angle, degrees)) = (variables.builder.fresh("q"), variables.amount("angle", -180.0, 180.0));
+    let q = variables.builder.fresh("q");
+    let (angle, degrees) = variables.amount("angle", -180.0, 180.0);
     let yaw = format!("{name}.Euler(0, {angle}, 0)");
     let ways = [
         ("rotate", "rotating", &q, (&q, &quaternion), 85),
@@ -154,7 +155,8 @@ fn rotate(variables: &SceneVariables) {
             });
         }
     }
-    let (plane, (angle, radians)) = (Kind::Figure(Figure::Vector(2)), variables.amount("angle", -3.1, 3.1));
+    let plane = Kind::Figure(Figure::Vector(2));
+    let (angle, radians) = variables.amount("angle", -3.1, 3.1);
     for slots in
         guesses(variables, plane, false).iter().filter(|slots| slots.iter().all(|slot| slot.param.is_some()))
     {

@@ -71,19 +71,23 @@ pub static TABLE: &[Builtin] = &[
     builtin("startswith", 2..=2, |e, a| has_end(e, a, true)),
     builtin("endswith", 2..=2, |e, a| has_end(e, a, false)),
     builtin("subset", 2..=2, |e, a| {
-        let (part, whole) = (convert(e, &a[..1], SeqKind::Set)?, e.items(&a[1])?);
+        let part = convert(e, &a[..1], SeqKind::Set)?;
+        let whole = e.items(&a[1])?;
         Ok(Value::Bool(e.missing(part.members().unwrap_or_default(), &whole)?.is_empty()))
     }),
     builtin("disjoint", 2..=2, |e, a| {
-        let (left, right) = (e.items(&a[0])?, e.items(&a[1])?);
+        let left = e.items(&a[0])?;
+        let right = e.items(&a[1])?;
         Ok(Value::Bool(e.missing(&left, &right)?.len() == left.len()))
     }),
     builtin("same_items", 2..=2, |e, a| {
-        let (left, right) = (e.items(&a[0])?, e.items(&a[1])?);
+        let left = e.items(&a[0])?;
+        let right = e.items(&a[1])?;
         Ok(Value::Bool(left.len() == right.len() && e.missing(&left, &right)?.is_empty()))
     }),
     builtin("partitions", 2..=MANY, |e, a| {
-        let (whole, parts) = (e.items(&a[0])?, gather(a[1..].iter().map(|part| e.items(part)))?);
+        let whole = e.items(&a[0])?;
+        let parts = gather(a[1..].iter().map(|part| e.items(part)))?;
         let mut together: Vec<Value> = Vec::new();
         for part in parts {
             if e.missing(&part, &together)?.len() < part.len() {
@@ -152,7 +156,8 @@ fn sort(evaluator: &mut Evaluator, mut items: Vec<Value>, descending: bool) -> E
     }
     let back = items.split_off(items.len() / 2);
     let mut halves = gather([items, back].into_iter().map(|half| sort(evaluator, half, descending)))?;
-    let (mut back, mut merged) = (halves.remove(1).into_iter().peekable(), Vec::new());
+    let mut back = halves.remove(1).into_iter().peekable();
+    let mut merged = Vec::new();
     for item in halves.remove(0) {
         while let Some(next) = back.peek() {
             let order = evaluator.order(next, &item)?;
@@ -203,7 +208,8 @@ fn has_end(evaluator: &mut Evaluator, args: &[Value], front: bool) -> Eval {
             ends.iter().any(|end| if front { text.starts_with(end) } else { text.ends_with(end) }),
         ));
     }
-    let (whole, part) = (evaluator.items(&args[0])?, evaluator.items(&args[1])?);
+    let whole = evaluator.items(&args[0])?;
+    let part = evaluator.items(&args[1])?;
     let Some(spare) = whole.len().checked_sub(part.len()) else { return Ok(Value::Bool(false)) };
     let end = if front { &whole[..part.len()] } else { &whole[spare..] };
     evaluator.equal(&Value::list(end.iter().cloned()), &Value::list(part)).map(Value::Bool)
@@ -225,11 +231,13 @@ pub fn witness(
     source: &Value,
     member: &Value,
 ) -> Eval<Witnessed> {
-    let (after, before) = (evaluator.items(follow_up)?, evaluator.items(source)?);
+    let after = evaluator.items(follow_up)?;
+    let before = evaluator.items(source)?;
     if evaluator.has_member(&before, member)? == adds {
         return Ok(Witnessed::AlreadySo);
     }
-    let (came, went) = (evaluator.missing(&after, &before)?, evaluator.missing(&before, &after)?);
+    let came = evaluator.missing(&after, &before)?;
+    let went = evaluator.missing(&before, &after)?;
     let (moved, frame) = if adds { (&came, &went) } else { (&went, &came) };
     if came.is_empty() && went.is_empty() {
         return Ok(Witnessed::Unchanged);

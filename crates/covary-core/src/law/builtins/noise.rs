@@ -54,7 +54,8 @@ fn respace(text: &str, rng: &mut Rng) -> String {
 /// One slip inside one word. First letters, digits and punctuation stay.
 fn typo(text: &str, rng: &mut Rng) -> String {
     let mut letters: Vec<char> = text.chars().collect();
-    let (mut inside, mut start) = (Vec::new(), 0);
+    let mut inside = Vec::new();
+    let mut start = 0;
     for word in letters.split(|letter| !letter.is_alphanumeric()) {
         if word.len() >= SHORTEST_WORD && word.iter().all(|letter| letter.is_alphabetic()) {
             inside.extend(start + 1..start + word.len() - 1);

@@ -45,7 +45,8 @@ pub static TABLE: &[Builtin] = &[builtin("rename_subjects", 2..=3, rename).or_na
 type Names = Vec<(String, String)>;
 
 fn rename(evaluator: &mut Evaluator, args: &[Value]) -> Eval {
-    let (document, size) = (&args[0], args[0].size());
+    let document = &args[0];
+    let size = args[0].size();
     let mut names: Names = match &args[1] {
         Value::Dict(entries) => {
             gather(entries.iter().map(|(old, new)| Ok((text_of(old)?.into(), text_of(new)?.into()))))?
@@ -143,7 +144,8 @@ fn replaced(value: &Value, names: &Names) -> Value {
 fn substitute(text: &str, names: &Names) -> String {
     // In scripts without case, words are often written without spaces.
     let joins = |letter: char| letter.is_ascii_digit() || letter.is_lowercase() || letter.is_uppercase();
-    let (mut out, mut at) = (String::new(), 0);
+    let mut out = String::new();
+    let mut at = 0;
     while let Some(letter) = text[at..].chars().next() {
         let is_here = |(old, _): &&(String, String)| {
             text[at..].strip_prefix(old).is_some_and(|rest| !rest.starts_with(joins))

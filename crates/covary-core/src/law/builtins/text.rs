@@ -27,7 +27,9 @@ pub static TABLE: &[Builtin] = &[
         text_of(&a[1]).and_then(|part| map(a, |text| text.strip_suffix(part).unwrap_or(text).into()))
     }),
     builtin("replace", 3..=3, |e, a| {
-        let (text, old, new) = (text_of(&a[0])?, text_of(&a[1])?, text_of(&a[2])?);
+        let text = text_of(&a[0])?;
+        let old = text_of(&a[1])?;
+        let new = text_of(&a[2])?;
         e.reserve(text.len() + text.matches(old).count() * new.len())?;
         Ok(Value::str(text.replace(old, new)))
     }),
@@ -98,7 +100,8 @@ fn strip(args: &[Value], start: bool, end: bool) -> Eval {
 }
 
 fn join(evaluator: &mut Evaluator, args: &[Value]) -> Eval {
-    let (items, separator) = (evaluator.items(&args[0])?, text_of(&args[1])?);
+    let items = evaluator.items(&args[0])?;
+    let separator = text_of(&args[1])?;
     let parts = items.iter().map(text_of).collect::<Eval<Vec<_>>>()?;
     evaluator.reserve(parts.iter().map(|part| part.len() + separator.len()).sum())?;
     Ok(Value::str(parts.join(separator)))

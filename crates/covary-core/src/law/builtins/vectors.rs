@@ -34,7 +34,8 @@ pub static TABLE: &[Builtin] = &[
         }
         let (sin, cos) = number(e, &a[1])?.sin_cos();
         each_point(e, &a[0], &|e, point| {
-            let (x, y) = (number(e, &point[0])?, number(e, &point[1])?);
+            let x = number(e, &point[0])?;
+            let y = number(e, &point[1])?;
             Ok([Value::Float(x * cos - y * sin), Value::Float(x * sin + y * cos)]
                 .into_iter()
                 .chain(point[2..].iter().cloned())
@@ -170,7 +171,8 @@ fn norm(evaluator: &mut Evaluator, vector: &Value) -> Eval {
 /// A vector in three dimensions, and a number in two.
 fn cross(evaluator: &mut Evaluator, args: &[Value]) -> Eval {
     let both = gather(args.iter().map(|point| coordinates(evaluator, point)))?;
-    let (a, b) = (&both[0], &both[1]);
+    let a = &both[0];
+    let b = &both[1];
     let mut minor = |i: usize, j: usize| {
         let terms =
             pairwise(evaluator, Op::Mul, &[a[i].clone(), a[j].clone()], &[b[j].clone(), b[i].clone()])?;
