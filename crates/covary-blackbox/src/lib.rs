@@ -1,6 +1,17 @@
 //! Targets that are known only by their answers, and the files that their inputs come from.
 
+mod audit;
+mod augment;
+mod boxes;
+mod connection;
 pub mod data;
+mod declaration;
 pub mod endpoint;
-pub mod json;
-pub mod oracle;
+mod fields;
+mod oracle;
+mod program;
+
+pub use audit::audit;
+pub use connection::Terms;
+pub use declaration::{Declaration, decimal, delimiter};
+pub use program::BlackBoxes;

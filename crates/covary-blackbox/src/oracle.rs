@@ -3,12 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::Instant;
 
-use covary_core::call::{Call, Callee, Outcome, Want};
-use covary_core::records::merged;
 use covary_core::runner::Runner;
-use covary_core::value::{Text, Value};
+use covary_core::trial::merged;
+use covary_core::value::{Call, Callee, Outcome, Text, Value, Want};
 use rustc_hash::FxHashMap;
 
 use crate::endpoint::Endpoint;
@@ -38,7 +36,6 @@ pub struct Oracle {
     pub boxes: BTreeMap<Text, BlackBox>,
     /// The caps that bear on the work in hand.
     pub caps: Vec<Arc<AtomicU64>>,
-    pub deadline: Option<Instant>,
     /// Whether the caller sees to it that a target is not asked twice, so that memory stays flat.
     pub is_streaming: bool,
     known: FxHashMap<Arc<Call>, Outcome>,
@@ -70,22 +67,10 @@ impl BlackBox {
                 }
             }
             if self.is_transformation || matches!(outcome, Outcome::Unavailable(_)) {
-                *outcome = Outcome::Unavailable(format!("`{name}` {}", summary(outcome).0).into());
+                *outcome = Outcome::Unavailable(format!("`{name}` {}", outcome.summary().0).into());
             }
         }
         outcomes
-    }
-}
-
-/// What happened, as the end of a sentence that starts with the call, and what it wrote to stderr.
-pub fn summary(outcome: &Outcome) -> (String, Option<String>) {
-    let whole = match outcome {
-        Outcome::Unavailable(why) => why.to_string(),
-        other => other.describe(),
-    };
-    match whole.split_once("; its stderr: ") {
-        Some((what, stderr)) => (what.into(), Some(stderr.into())),
-        None => (whole, None),
     }
 }
 
@@ -156,9 +141,5 @@ impl Runner for Oracle {
 
     fn allowance(&self) -> Option<u64> {
         self.caps.iter().map(|cap| cap.load(Ordering::Relaxed)).min()
-    }
-
-    fn out_of_time(&self) -> bool {
-        self.deadline.is_some_and(|deadline| Instant::now() > deadline)
     }
 }

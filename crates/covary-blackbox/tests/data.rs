@@ -1,6 +1,6 @@
 use covary_blackbox::data::{Column, Fault, Layout, Record, is_formula, read, write_table};
-use covary_blackbox::json;
 use covary_core::value::Value;
+use covary_files::json;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 

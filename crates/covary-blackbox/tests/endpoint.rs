@@ -5,9 +5,8 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use covary_blackbox::endpoint::{Config, Endpoint, Route};
-use covary_blackbox::json;
-use covary_core::call::Outcome;
-use covary_core::value::Value;
+use covary_core::value::{Outcome, Value};
+use covary_files::json;
 use tempfile::TempDir;
 
 struct Rig {

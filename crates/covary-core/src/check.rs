@@ -1,14 +1,12 @@
 //! Runs the saved relations of one target.
 
+use crate::catalog::{Fit, Inputs, TargetId};
 use crate::document::RelationStatus;
 use crate::domain::{Domain, World};
 use crate::generate::{Pool, Stream};
 use crate::law::{Discard, Judged, Law, Owner, Trial, write_type};
 use crate::runner::{Memo, Runner};
-use crate::shrink::shrink;
-use crate::target::TargetId;
-use crate::trial::{BATCH, BLOCK, LawUnderTest, Tally, judge_all, judge_inputs};
-use crate::ty::Fit;
+use crate::trial::{BATCH, BLOCK, LawUnderTest, Tally, judge_all, judge_inputs, shrink};
 use crate::value::Value;
 
 /// For each relation, unless the user asks for another number.
@@ -26,6 +24,7 @@ pub struct Budget {
     pub trials: usize,
 }
 
+#[derive(Clone)]
 pub struct Checked {
     pub law: Law,
     pub status: RelationStatus,
@@ -63,7 +62,7 @@ pub fn check(
 }
 
 /// The same, and tells `note` of each trial and the place of its law.
-pub fn check_noting(
+pub(crate) fn check_noting(
     world: &World,
     id: TargetId,
     domain: &Domain,
@@ -75,7 +74,7 @@ pub fn check_noting(
     let owner = Owner { catalog: world.catalog, id, domain, gating: false };
     let pool = Pool::new(world, id, domain, budget.seed, Stream::Check);
     let mut memo = Memo::default();
-    let is_black_box = world.target(id).black_box;
+    let policy = world.target(id).policy;
     let mut subjects = Vec::new();
     let mut replayed = Vec::new();
     for (law, remembered) in laws {
@@ -92,7 +91,7 @@ pub fn check_noting(
         if !jobs.is_empty() {
             runner.refresh();
             let mut judged = judge_all(&jobs, owner, &mut Memo::at_scale(1.0), runner);
-            if is_black_box {
+            if policy.may_be_noisy {
                 subject.steadiness.confirm(&subject.law, &mut judged, owner, runner);
             }
             judged.into_iter().filter(violates).for_each(|judged| subject.tally.record(judged));
@@ -106,7 +105,7 @@ pub fn check_noting(
         let tally = &subject.tally;
         let is_capped = tally.discards.contains_key(&Discard::Capped);
         tally.trials() < budget.trials
-            && (is_black_box || !tally.costly)
+            && (policy.is_remote || !tally.costly)
             && tally.effect.is_none()
             && !is_capped
     };
@@ -135,7 +134,7 @@ pub fn check_noting(
         );
         for (place, mut row) in open.into_iter().zip(rows) {
             let LawUnderTest { law, tally, steadiness, .. } = &mut subjects[place];
-            if is_black_box {
+            if policy.may_be_noisy {
                 steadiness.confirm(law, &mut row, owner, runner);
             }
             row.into_iter().for_each(|judged| {
@@ -186,7 +185,7 @@ fn conclude(
     let mut by_clock = by_clock;
     let (status, reason) = if let Some(first) = subject.tally.failures.first() {
         let (trial, repeats) = smallest(&subject, owner, first, runner);
-        by_clock = trial.crash.as_ref().is_some_and(|crash| crash.outcome == crate::call::Outcome::Hung);
+        by_clock = trial.crash.as_ref().is_some_and(|crash| crash.outcome == crate::value::Outcome::Hung);
         counterexample = Some(trial);
         (RelationStatus::Violated, (!repeats).then(|| DID_NOT_REPEAT.to_owned()))
     } else if let Some((_, effect)) = &subject.tally.effect {
@@ -198,7 +197,11 @@ fn conclude(
         let capped = tally.discards.get(&Discard::Capped).map(|_| Discard::Capped.describe().to_owned());
         (
             RelationStatus::Held,
-            capped.or(tally.first_undetermined.clone().filter(|_| owner.catalog.targets[owner.id].black_box)),
+            if world.target(owner.id).policy.is_remote {
+                capped.or(tally.first_undetermined.clone())
+            } else {
+                capped
+            },
         )
     } else if let Some((variable, ty)) =
         subject.law.variables.iter().zip(&subject.types).find(|(_, ty)| !world.can_generate(ty))
@@ -228,7 +231,7 @@ pub fn smallest(
     runner: &mut dyn Runner,
 ) -> (Trial, bool) {
     // A real record is the better witness, and `Steadiness` has seen to the repeats.
-    if owner.catalog.targets[owner.id].black_box {
+    if owner.catalog.targets[owner.id].policy.inputs == Inputs::Given {
         return (failure.clone(), true);
     }
     runner.refresh();

@@ -4,15 +4,13 @@ use std::sync::Arc;
 
 use serde_json::{Value as Json, json};
 
-use crate::call::{Call, Callee, Outcome};
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, Inputs};
 use crate::document::{Claim, Counterexample, Counts, Line};
 use crate::law::{Law, LawKind, Observed, Trial, Verdict, parse_value, write_type};
-use crate::print::{Printer, expr};
-use crate::records::Place;
-use crate::space::scene;
 use crate::trial::Tally;
-use crate::value::{SeqKind, Value};
+use crate::value::place::Place;
+use crate::value::print::{Printer, expr};
+use crate::value::{Call, Callee, Outcome, SeqKind, Value};
 
 /// Integers beyond this lose digits in many JSON readers.
 const MAX_EXACT: u64 = 1 << 53;
@@ -72,7 +70,7 @@ pub fn counterexample(law: &Law, trial: &Trial, catalog: &Catalog, paste: Option
         .variables
         .iter()
         .zip(&trial.inputs)
-        .filter_map(|(variable, value)| Some((&variable.name, scene::description(value)?)));
+        .filter_map(|(variable, value)| Some((&variable.name, crate::value::description(value)?)));
     let scenes: Vec<_> = scenes.collect();
     for (name, parts) in &scenes {
         parts.iter().for_each(|(path, part)| {
@@ -81,8 +79,9 @@ pub fn counterexample(law: &Law, trial: &Trial, catalog: &Catalog, paste: Option
     }
     // So is a record, and a follow-up is shown by how it differs.
     let record = law.variables.iter().zip(&trial.inputs).find(|(variable, _)| variable.pooled);
-    let record =
-        record.filter(|(_, value)| catalog.targets[law.owner].black_box && matches!(value, Value::Dict(_)));
+    let record = record.filter(|(_, value)| {
+        catalog.targets[law.owner].policy.inputs == Inputs::Given && matches!(value, Value::Dict(_))
+    });
     record
         .iter()
         .for_each(|(variable, value)| add(RECORD, format!("{} = {}", variable.name, printer.expr(value))));
@@ -151,7 +150,7 @@ fn abridged(call: &Call, scenes: &[(&String, &[(Value, Value)])]) -> Call {
     let (Some(receiver @ Value::Object(object)), Some(first)) = (call.args.first(), scenes.first()) else {
         return call.clone();
     };
-    let Some(parts) = scene::description(receiver) else { return call.clone() };
+    let Some(parts) = crate::value::description(receiver) else { return call.clone() };
     let object_of = |callee, args| Value::object(object.class.clone(), Call::new(callee, args));
     if !matches!(object.recipe.callee, Callee::Scene(_)) {
         return call.replacing(0, Value::object(object.class.clone(), abridged(&object.recipe, scenes)));
@@ -198,11 +197,9 @@ fn sides(trial: &Trial) -> (Vec<&Observed>, Vec<&Observed>) {
 
 /// The call without trailing arguments that repeat a default.
 fn short_call(seen: &Observed, catalog: &Catalog) -> Call {
-    let Some(target) = seen
-        .target
-        .map(|id| &catalog.targets[id])
-        .filter(|_| matches!(seen.call.want, crate::call::Want::Result | crate::call::Want::Argument(0, _)))
-    else {
+    let Some(target) = seen.target.map(|id| &catalog.targets[id]).filter(|_| {
+        matches!(seen.call.want, crate::value::Want::Result | crate::value::Want::Argument(0, _))
+    }) else {
         return (*seen.call).clone();
     };
     let is_default = |param: Option<usize>, value: &Value| {

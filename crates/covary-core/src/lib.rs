@@ -2,9 +2,9 @@
 //! it learns about code from a [`catalog::Catalog`] and calls it through a [`runner::Runner`].
 
 pub mod adequacy;
-pub mod call;
 pub mod catalog;
 pub mod check;
+pub mod discovery;
 pub mod document;
 pub mod domain;
 pub mod evidence;
@@ -13,19 +13,13 @@ pub mod gate;
 pub mod generate;
 pub mod infer;
 pub mod law;
-pub mod model;
 pub mod mutation;
 pub mod names;
-pub mod op;
-pub mod print;
 pub mod profiling;
+pub mod random;
 pub mod records;
-pub mod refusal;
 pub mod runner;
 pub mod shard;
-pub mod shrink;
 pub mod space;
-pub mod target;
 pub mod trial;
-pub mod ty;
 pub mod value;

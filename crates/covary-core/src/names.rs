@@ -4,6 +4,19 @@ pub fn last_part(path: &str) -> &str {
     path.rsplit('.').next().unwrap_or(path)
 }
 
+/// Whether a law can use this text as a name.
+pub fn is_name(text: &str) -> bool {
+    let is_plain = text.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
+    is_plain
+        && !text.starts_with("__")
+        && ruff_python_parser::parse_expression(text).is_ok_and(|own| own.expr().is_name_expr())
+}
+
+/// The words of some code that may be names.
+pub fn identifiers(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').filter(|word| !word.is_empty())
+}
+
 /// The known name that `name` is most likely a typo of.
 pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let lower = name.to_lowercase();
@@ -53,12 +66,6 @@ pub fn stable_hash(parts: &[&str]) -> blake3::Hash {
         hasher.update(part.as_bytes()).update(&[0]);
     }
     hasher.finalize()
-}
-
-/// Whether `text` matches `pattern`, in which `*` stands for any run of characters and `?` for one.
-pub fn glob_matches(pattern: &str, text: &str) -> bool {
-    let escaped = regex_lite::escape(pattern).replace(r"\*", ".*").replace(r"\?", ".");
-    regex_lite::Regex::new(&format!("^{escaped}$")).is_ok_and(|regex| regex.is_match(text))
 }
 
 /// `1 trial`, `2 trials`.

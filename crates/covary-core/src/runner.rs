@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::call::{Call, Outcome};
-use crate::value::Value;
+use crate::value::{Call, Outcome, Value};
 
 /// Runs calls somewhere else. Every method answers each call, in order.
 pub trait Runner {

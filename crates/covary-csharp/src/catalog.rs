@@ -3,15 +3,12 @@
 use std::collections::HashMap;
 
 use covary_core::adequacy::Probe;
-use covary_core::catalog::{Catalog, Class, Errors, Module};
+use covary_core::catalog::{Catalog, Class, Errors, Kind, Literals, Module, Param, Part, Target, Type};
 use covary_core::document::Problem;
 use covary_core::law::parse_type;
 use covary_core::names::last_part;
-use covary_core::op::Op;
-use covary_core::space::scene::Part;
-use covary_core::target::{Kind, Literals, Param, Target};
-use covary_core::ty::Type;
-use covary_core::value::{Text, Value};
+use covary_core::space::with_policy;
+use covary_core::value::{Op, Text, Value};
 use covary_worker::decode_literal;
 use serde::Deserialize;
 use serde_json::Value as Json;
@@ -195,7 +192,7 @@ impl From<Report> for Scan {
                 (target.scene, target.params[0].ty) =
                     (Some(usual_parts(&target.path, &catalog)), Type::Unknown);
             }
-            catalog.add_target(target);
+            catalog.add_target(with_policy(target));
         }
         let problem = |ProblemEntry { file, line, message }| Problem {
             line,

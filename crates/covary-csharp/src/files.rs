@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use covary_files::decode::{UTF_8, decode};
+
 /// Files whose content decides what is compiled, and how.
 const CODE: [&str; 10] = [
     ".cs",
@@ -85,7 +87,7 @@ impl Files {
     /// A file's text, by its byte-order mark, and otherwise as UTF-8.
     pub fn read(&self, path: &str) -> Option<String> {
         let bytes = self.bytes(path)?;
-        Some(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+        Some(decode(&bytes, UTF_8).text)
     }
 
     fn bytes(&self, path: &str) -> Option<Vec<u8>> {

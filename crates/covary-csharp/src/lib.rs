@@ -5,13 +5,11 @@ mod cache;
 mod catalog;
 mod export;
 mod files;
+mod language;
 mod mutants;
+mod program;
 mod project;
 mod sdk;
 mod tools;
 
-pub use export::NUnit;
-pub use files::{Files, is_unity_project, project_root};
-pub use mutants::Mutants;
-pub use project::Project;
-pub use sdk::{Sdk, WHAT_TO_INSTALL};
+pub use language::Csharp;

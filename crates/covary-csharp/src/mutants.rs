@@ -1,17 +1,18 @@
 //! Chooses among the mutants that the host has compiled in. `host/weaving` explains their fields.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 
+use covary_core::catalog::{Literals, Target};
 use covary_core::mutation::{
     Diagnosis, Fate, Inventory, Mutant, MutantEntry, MutantIds, Operator, Place, Status, Unit, held_out,
 };
-use covary_core::target::{Literals, Target};
 use covary_core::value::Value;
 use covary_worker::Launch;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use crate::catalog::ProblemEntry;
 use crate::project::Project;
@@ -57,8 +58,6 @@ struct Found {
 #[derive(Default)]
 pub struct Mutants {
     pub inventory: Inventory,
-    /// The ids of the mutants that were not wanted.
-    pub others: BTreeSet<String>,
     /// The mutants that are not in the compiled code, and why.
     pub absent: BTreeMap<usize, Fate>,
     /// Each one's number in the compiled code.
@@ -67,7 +66,7 @@ pub struct Mutants {
 
 impl Mutants {
     pub fn find(project: &Project, wanted: &dyn Fn(&Place) -> bool) -> Result<Self, String> {
-        let (_, report) = project.mutated()?;
+        let (_, report) = &project.mutated::<Report>()?;
         if let Some(problem) = report.problems.first() {
             return Err(problem.message.clone());
         }
@@ -109,8 +108,9 @@ impl Mutants {
                 is_noise: found.left_out.is_some(),
             };
             if !wanted(&place) {
-                all.others.insert(id);
-            } else if let Some(reason) = &found.left_out {
+                continue;
+            }
+            if let Some(reason) = &found.left_out {
                 *all.inventory.left_out.entry(reason.clone()).or_default() += 1;
             } else {
                 all.absent.extend(
@@ -150,7 +150,7 @@ impl Mutants {
             std::io::Result::Ok(path)
         };
         let numbers = write().map_err(|error| error.to_string())?;
-        Ok(project.tools.worker(&[&project.scanned, &project.mutated()?.0, &numbers], scratch))
+        Ok(project.tools.worker(&[&project.scanned, &project.mutated::<IgnoredAny>()?.0, &numbers], scratch))
     }
 }
 

@@ -11,11 +11,11 @@ use covary_worker::Launch;
 use serde::de::DeserializeOwned;
 use serde_json::{Value as Json, json};
 
+use crate::cache;
 use crate::catalog::{Report, Scan};
 use crate::files::Files;
 use crate::sdk::Sdk;
 use crate::tools::Tools;
-use crate::{cache, mutants};
 
 pub struct Project {
     pub files: Files,
@@ -32,7 +32,6 @@ pub struct Project {
     pub(crate) tools: Tools,
     pub(crate) scanned: PathBuf,
     cache: PathBuf,
-    found: std::sync::OnceLock<Result<(PathBuf, mutants::Report), String>>,
 }
 
 fn report<R: DeserializeOwned>(folder: &Path) -> io::Result<R> {
@@ -56,7 +55,6 @@ impl Project {
         .map_err(|error| format!("the C# could not be scanned: {error}"))?;
         let Scan { catalog, problems, probes, unity, features, spans } = report.into();
         let cache = cache.to_owned();
-        let found = Default::default();
         Ok(Self {
             files,
             catalog,
@@ -69,7 +67,6 @@ impl Project {
             tools,
             scanned,
             cache,
-            found,
         })
     }
 
@@ -79,13 +76,10 @@ impl Project {
     }
 
     /// All the mutants there are, and the folder of the code that holds them.
-    pub(crate) fn mutated(&self) -> Result<&(PathBuf, mutants::Report), String> {
+    pub(crate) fn mutated<R: DeserializeOwned>(&self) -> Result<(PathBuf, R), String> {
         let mutate = |output: &Path| self.tools.host("mutate", request(&self.files, &self.scanned), output);
-        let find = || {
-            cache::folder(&self.cache, "mutants", &self.fingerprint, mutate)
-                .and_then(|folder| report(&folder).map(|report| (folder, report)))
-                .map_err(|error| error.to_string())
-        };
-        self.found.get_or_init(find).as_ref().map_err(Clone::clone)
+        cache::folder(&self.cache, "mutants", &self.fingerprint, mutate)
+            .and_then(|folder| report(&folder).map(|report| (folder, report)))
+            .map_err(|error| error.to_string())
     }
 }

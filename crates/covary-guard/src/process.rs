@@ -3,10 +3,14 @@
 use std::io;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, ExitStatus};
-use std::sync::{Mutex, MutexGuard};
+use std::sync::mpsc::{Sender, channel};
+use std::sync::{LazyLock, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, kill_process_group, waitid};
+
+/// The unit of the times in `/proc`.
+const TICKS_PER_SECOND: f64 = 100.0;
 
 /// The groups that are running. A leader is not reaped while it is listed, so its id cannot have been reused.
 /// Each comes with whether it is to be warned first.
@@ -38,7 +42,7 @@ impl Group {
         unsafe { command.pre_exec(detach) };
         prepare(&mut command)?;
         let mut running = running();
-        let child = command.spawn()?;
+        let child = start(command)?;
         let id = Pid::from_child(&child);
         running.push((id, false));
         Ok(Self { child, id })
@@ -97,6 +101,27 @@ pub fn end_all() {
     std::mem::forget(running);
 }
 
+/// Linux tells a child of its parent's death when the thread that started it ends. So one lasting thread starts them all.
+fn start(command: Command) -> io::Result<Child> {
+    type Order = (Command, Sender<io::Result<Child>>);
+    static STARTER: LazyLock<Sender<Order>> = LazyLock::new(|| {
+        let (starter, orders) = channel::<Order>();
+        let serve = move || {
+            for (mut command, reply) in orders {
+                let child = command.spawn();
+                drop(command);
+                let _ = reply.send(child);
+            }
+        };
+        // Without the thread, every order fails.
+        let _ = std::thread::Builder::new().spawn(serve);
+        starter
+    });
+    let (reply, child) = channel();
+    let _ = STARTER.send((command, reply));
+    child.recv().map_err(|_| io::Error::other("no thread could be started"))?
+}
+
 fn exits_within(id: Pid, limit: Duration) -> bool {
     let start = Instant::now();
     let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
@@ -119,7 +144,7 @@ fn end((id, gently): (Pid, bool)) {
     let _ = kill_process_group(id, Signal::KILL);
 }
 
-/// The CPU time of this process, and of the children that it has waited for.
+/// The CPU time of this process, and of the children that it has waited for or that still run.
 pub fn cpu_seconds() -> f64 {
     let used = |whose| {
         let mut usage = std::mem::MaybeUninit::<libc::rusage>::zeroed();
@@ -133,5 +158,11 @@ pub fn cpu_seconds() -> f64 {
             .map(|time| time.tv_sec as f64 + time.tv_usec as f64 / 1e6)
             .sum::<f64>()
     };
-    used(libc::RUSAGE_SELF) + used(libc::RUSAGE_CHILDREN)
+    let ticks = |(id, _): &(Pid, bool)| {
+        let status = std::fs::read_to_string(format!("/proc/{}/stat", id.as_raw_nonzero())).ok()?;
+        let times = status.rsplit_once(") ")?.1.split(' ').skip(11).take(4);
+        Some(times.filter_map(|time| time.parse::<f64>().ok()).sum::<f64>())
+    };
+    let running = running().iter().filter_map(ticks).sum::<f64>() / TICKS_PER_SECOND;
+    used(libc::RUSAGE_SELF) + used(libc::RUSAGE_CHILDREN) + running
 }

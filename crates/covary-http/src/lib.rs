@@ -12,13 +12,18 @@ pub use proxy::{Proxy, ProxyError};
 
 /// The settings that every client starts from.
 pub fn agent_config(proxy: Option<&Proxy>) -> ConfigBuilder<AgentScope> {
+    #[expect(deprecated, reason = "the provider with post-quantum key exchange takes minutes to build")]
+    let provider = rustls::crypto::ring::default_provider().into();
+    let tls = TlsConfig::builder()
+        .root_certs(RootCerts::PlatformVerifier)
+        .unversioned_rustls_crypto_provider(provider);
     ureq::Agent::config_builder()
         .http_status_as_error(false)
         // Keys, source and records go only where the user said.
         .max_redirects(0)
         .proxy(proxy.map(|proxy| proxy.server.clone()))
         .user_agent(concat!("covary/", env!("CARGO_PKG_VERSION")))
-        .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
+        .tls_config(tls.build())
 }
 
 /// Whether both are URLs with the same scheme, host and port.

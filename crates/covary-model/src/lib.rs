@@ -10,4 +10,5 @@ mod reply;
 
 pub use client::{Dialect, Exchange, Host, MIN_SECRET, Reply, Server, Stop, batch};
 pub use context::Repository;
-pub use pipeline::{Conclusion, Examiner, Known, Pipeline, Plan};
+pub use pipeline::{Conclusion, Examiner, Known, Pipeline};
+pub use prompt::Plan;

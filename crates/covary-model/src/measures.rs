@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use covary_core::catalog::TargetId;
 use covary_core::document::Origin;
-use covary_core::model::{
+use covary_core::document::model::{
     Debate, DebateMeasures, Decision, Decisions, Lengths, Measures, ModelReport, Rubric, Sources,
 };
-use covary_core::target::TargetId;
 
 use crate::reply::Written;
 

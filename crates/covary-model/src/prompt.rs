@@ -5,14 +5,11 @@ use std::sync::LazyLock;
 
 use covary_core::document::Origin;
 use covary_core::law::builtin_names;
-use covary_core::print::fill;
+use covary_core::value::print::fill;
 use serde_json::{Value as Json, json};
 
-use crate::client::{Request, Role};
-use crate::pipeline::Plan;
+use crate::client::{JUDGE_KINDS, Request, Role};
 
-/// The kinds of request that go to the judge: the debate, and the repair of what it merged.
-pub const JUDGE_KINDS: [&str; 2] = ["debate", "remerge"];
 const RELATIONS_ASKED: usize = 3;
 
 /// Servers turn such text into the tokens that end a turn, even inside a message.
@@ -74,6 +71,17 @@ fn relation(first: (&str, Json), texts: &[&str], last: &[(&str, Json)]) -> Json 
         .chain(names.map(|name| (*name, text())))
         .chain([("given", given), ("when", text())]);
     object(&fields.chain(last.iter().cloned()).collect::<Vec<_>>())
+}
+
+pub struct Plan {
+    pub generator: String,
+    pub judge: String,
+    /// Whether the model must be told how laws speak of scenes.
+    pub has_scenes: bool,
+    pub contexts: Vec<Origin>,
+    pub context_tokens: usize,
+    pub reply_tokens: u32,
+    pub seed: u64,
 }
 
 impl Plan {

@@ -6,18 +6,14 @@ use std::time::Instant;
 use covary_core::mutation::{Observer, Suite, Test};
 use covary_core::names::short_id;
 use covary_guard::{Footprint, Refusal, explain};
-use serde::{Deserialize, Serialize};
+use covary_language::Baseline;
+use serde::Deserialize;
 use serde_json::json;
 
 use crate::files::Files;
 use crate::mutants::TestDigests;
-use crate::test_worker::{FirstRun, SuiteContext, SuiteOptions, TestWorker, TestWorkers};
-
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Baseline {
-    pub suite: Suite,
-    pub options: SuiteOptions,
-}
+use crate::suite::SuiteContext;
+use crate::test_worker::{FirstRun, SuiteOptions, TestWorker, TestWorkers};
 
 #[derive(Deserialize)]
 pub(crate) struct Collected {
@@ -68,35 +64,33 @@ pub(crate) fn with_write_access<T>(
     }
 }
 
-impl Baseline {
-    /// The error says why no test could be run. What the tests use is added to `footprint`.
-    pub fn establish(context: SuiteContext, footprint: &mut Footprint) -> Result<Self, String> {
-        let mut attempt = |unittest| {
-            with_write_access(context, unittest, |worker, options| {
-                let baseline = observe(context, worker, options);
-                if !worker.wants_copy() {
-                    worker.add_usage_to(footprint);
-                }
-                baseline
-            })
-        };
-        let has_green = |result: &Result<Self, String>| {
-            result.as_ref().is_ok_and(|baseline| !baseline.suite.whole().is_empty())
-        };
-        let usual = attempt(false);
-        // unittest finds some files that pytest does not, but it would heed nothing that was said to pytest.
-        if has_green(&usual) || context.files.is_set_up_for_pytest() || !context.arguments.is_empty() {
-            return usual;
-        }
-        Some(attempt(true)).filter(has_green).unwrap_or(usual)
+/// The error says why no test could be run. What the tests use is added to `footprint`.
+pub fn establish(context: SuiteContext, footprint: &mut Footprint) -> Result<Baseline, String> {
+    let mut attempt = |unittest| {
+        with_write_access(context, unittest, |worker, options| {
+            let baseline = observe(context, worker, options);
+            if !worker.wants_copy() {
+                worker.add_usage_to(footprint);
+            }
+            baseline
+        })
+    };
+    let has_green = |result: &Result<Baseline, String>| {
+        result.as_ref().is_ok_and(|baseline| !baseline.suite.whole().is_empty())
+    };
+    let usual = attempt(false);
+    // unittest finds some files that pytest does not, but it would heed nothing that was said to pytest.
+    if has_green(&usual) || context.files.is_set_up_for_pytest() || !context.arguments.is_empty() {
+        return usual;
     }
+    Some(attempt(true)).filter(has_green).unwrap_or(usual)
+}
 
-    /// Changes when a test file does that other code imports.
-    pub fn surroundings(files: &Files) -> String {
-        let code: Vec<String> = files.all().filter(|path| path.ends_with(".py")).cloned().collect();
-        let imported = files.named(files.tests.iter(), &code);
-        short_id(&[&imported.into_iter().map(|path| files.digest(path)).collect::<String>()])
-    }
+/// Changes when a test file does that other code imports.
+pub fn surroundings(files: &Files) -> String {
+    let code: Vec<String> = files.all().filter(|path| path.ends_with(".py")).cloned().collect();
+    let imported = files.named(files.tests.iter(), &code);
+    short_id(&[&imported.into_iter().map(|path| files.digest(path)).collect::<String>()])
 }
 
 fn observe(
@@ -142,5 +136,8 @@ fn observe(
         start_steps: collected.steps,
         ..options.clone()
     };
-    Ok(Baseline { suite, options })
+    let broken =
+        options.broken.iter().map(|(file, why)| (file.clone(), format!("it cannot be collected: {why}")));
+    let most_jobs = (options.is_exclusive || context.permissions.shares_anything()).then_some(1);
+    Ok(Baseline { suite, broken: broken.collect(), most_jobs, details: json!(options) })
 }

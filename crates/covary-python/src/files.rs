@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use aho_corasick::AhoCorasick;
+use covary_files::decode::{Decoded, Encoding, UTF_8, UTF_16BE, UTF_16LE, decode};
 use covary_guard::PrivateFiles;
-use encoding_rs::Encoding;
 
 pub const MAX_SOURCE_BYTES: u64 = 4 << 20;
 
@@ -103,12 +103,11 @@ impl Files {
             return Err(format!("it is larger than the limit of {} MiB", MAX_SOURCE_BYTES >> 20));
         }
         let bytes = std::fs::read(full).map_err(|error| error.to_string())?;
-        let Stored { encoding, mark } = Stored::of(&bytes);
-        if encoding == encoding_rs::UTF_16LE || encoding == encoding_rs::UTF_16BE {
+        let Decoded { text, encoding, is_valid, .. } = decode(&bytes, declared_encoding(&bytes));
+        if encoding == UTF_16LE || encoding == UTF_16BE {
             return Err("it is saved as UTF-16, which Python cannot import; save it as UTF-8".into());
         }
-        let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes[mark..]);
-        text.map(|text| text.into_owned()).ok_or_else(|| format!("it is not valid {}", encoding.name()))
+        if is_valid { Ok(text) } else { Err(format!("it is not valid {}", encoding.name())) }
     }
 
     /// Tests may also lie in files with other names, or be doctests that pytest is set to collect.
@@ -221,13 +220,12 @@ pub(crate) struct Stored {
 
 impl Stored {
     fn of(bytes: &[u8]) -> Self {
-        let declared = || (declared_encoding(bytes).unwrap_or(encoding_rs::UTF_8), 0);
-        let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or_else(declared);
+        let Decoded { encoding, mark, .. } = decode(bytes, declared_encoding(bytes));
         Self { encoding, mark }
     }
 
     pub fn is_utf8(self) -> bool {
-        self.encoding == encoding_rs::UTF_8
+        self.encoding == UTF_8
     }
 
     /// Where a place in the file's text lies in its bytes.
@@ -244,9 +242,9 @@ fn is_foreign(path: &Path) -> bool {
         && (FOREIGN.contains(&name) || name.ends_with(".egg-info") || is_output() || is_environment())
 }
 
-/// The encoding that a comment in the first two lines names.
-fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
-    bytes.split(|byte| *byte == b'\n').take(2).map(String::from_utf8_lossy).find_map(|line| {
+/// The encoding that a comment in the first two lines names, or else UTF-8.
+pub(crate) fn declared_encoding(bytes: &[u8]) -> &'static Encoding {
+    let named = bytes.split(|byte| *byte == b'\n').take(2).map(String::from_utf8_lossy).find_map(|line| {
         let rest = line
             .trim_start()
             .strip_prefix('#')?
@@ -261,7 +259,8 @@ fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
         [name.clone(), name.replace('_', "-"), name.replace(['-', '_'], "")]
             .iter()
             .find_map(|label| Encoding::for_label(label.as_bytes()))
-    })
+    });
+    named.unwrap_or(UTF_8)
 }
 
 pub fn is_generated(path: &str, text: &str) -> bool {

@@ -1,11 +1,13 @@
 //! Finds the Python that the project runs on.
 
-use std::io::{self, Read, Seek};
+use std::io;
+use std::io::{Read, Seek};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use covary_guard::{Permissions, Policy, Role};
+use covary_language::Error;
 use serde::Deserialize;
 
 const OLDEST: (u32, u32) = (3, 9);
@@ -28,7 +30,7 @@ impl Interpreter {
         project: &Path,
         permissions: &Permissions,
         scratch: &Path,
-    ) -> Result<Self, String> {
+    ) -> Result<Self, Error> {
         let environments =
             std::env::var_os("VIRTUAL_ENV").map(PathBuf::from).into_iter().chain([project.join(".venv")]);
         let usual = environments.map(|folder| folder.join("bin/python")).find(|program| program.exists());
@@ -41,20 +43,22 @@ impl Interpreter {
         };
         let shown = program.display();
         let [text, complaint] = probe(&program, project, permissions, scratch).map_err(|error| {
-            format!("cannot run `{shown}`: {error}. Install Python 3.9 or later, or name one with --python")
+            Error::because(format!(
+                "cannot run `{shown}`: {error}. Install Python 3.9 or later, or name one with --python"
+            ))
         })?;
         let found: Self =
             text.lines().rev().find_map(|line| serde_json::from_str(line).ok()).ok_or_else(|| {
-                format!(
+                Error::because(format!(
                     "`{shown}` did not answer as Python does{}",
                     complaint.lines().last().map(|line| format!(": {line}")).unwrap_or_default()
-                )
+                ))
             })?;
         let (major, minor, _) = found.version;
         if (major, minor) < OLDEST {
-            return Err(format!(
+            return Err(Error::because(format!(
                 "`{shown}` is Python {major}.{minor}, and Covary needs 3.9 or later; name one with --python"
-            ));
+            )));
         }
         Ok(found)
     }

@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
-use covary_core::call::{Call, Callee};
-use covary_core::catalog::{Catalog, Class, Errors, Module};
-use covary_core::generate::Pattern;
+use covary_core::catalog::{
+    Bounds, Catalog, Class, Errors, Kind, Length, Module, Param, Passing, Target, Type,
+};
 use covary_core::names::last_part;
-use covary_core::target::{Kind, Param, Passing, Target};
-use covary_core::ty::{Bounds, Length, Type};
-use covary_core::value::{CONSTANT, Value};
+use covary_core::random::Pattern;
+use covary_core::value::{CONSTANT, Call, Callee, Value};
 
 /// Methods that a law may call on these classes and on arrays. None of them has effects.
 const METHODS: [&str; 26] = [

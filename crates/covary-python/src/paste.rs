@@ -4,11 +4,9 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use covary_core::call::{Call, Callee, Want};
 use covary_core::catalog::Catalog;
-use covary_core::print::{atom, data, quote, spell_call};
-use covary_core::value::{Object, Step, Value};
-use serde_json::{Value as Json, json};
+use covary_core::value::print::{atom, data, quote, spell_call};
+use covary_core::value::{Call, Callee, Object, Step, Value, Want};
 
 /// One line that imports what it needs and makes each call. An interactive interpreter shows each result.
 pub fn paste(calls: &[Arc<Call>], catalog: &Catalog) -> String {
@@ -20,20 +18,15 @@ pub fn paste(calls: &[Arc<Call>], catalog: &Catalog) -> String {
     script.lines().join("; ")
 }
 
-/// Asks a worker for assertions about a call, or about what the call does to its first argument. Unless
-/// `about_results`, they are about what it warns of and prints.
-pub fn assertion_request(call: &Call, about_results: bool, catalog: &Catalog) -> Json {
+/// The lines that prepare a call, the call, and the name of the argument that is wanted after it, if one is.
+pub fn in_steps(call: &Call, catalog: &Catalog) -> (Vec<String>, String, Option<String>) {
     let script = Script { catalog, imports: RefCell::default(), statements: RefCell::default() };
     let text = script.call(call);
     let (made, changed) = match call.want {
         Want::Result => (text, None),
         _ => (script.statements.borrow_mut().pop().unwrap_or_default(), Some(text)),
     };
-    if about_results {
-        json!({"results": [script.lines(), made, changed]})
-    } else {
-        json!({"asides": [script.lines(), made]})
-    }
+    (script.lines(), made, changed)
 }
 
 /// The module of a dotted path, and the rest.

@@ -1,73 +1,53 @@
 //! Collects the calls that the project's tests and doctests make.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::time::{Duration, Instant};
 
-use covary_core::call::Callee;
-use covary_core::catalog::Catalog;
-use covary_core::mutation::{Inventory, Observer};
+use covary_core::catalog::{Catalog, Input, Passing, TargetId};
+use covary_core::mutation::Observer;
 use covary_core::names::{count, last_part};
-use covary_core::runner::Runner;
-use covary_core::target::{Input, Passing, TargetId};
-use covary_core::value::{ARRAY, Value};
-use covary_guard::Permissions;
-use covary_worker::{Worker, decode_literal};
-use serde::{Deserialize, Serialize};
+use covary_core::value::{ARRAY, Callee, Value};
+use covary_language::Recording;
+use covary_worker::{Caller, decode_literal};
+use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
 use crate::baseline::{Collected, with_write_access};
-use crate::files::Files;
-use crate::runtime::Runtime;
-use crate::schemata::Schemata;
-use crate::test_worker::{FirstRun, SuiteContext, TestWorker};
+use crate::suite::SuiteContext;
+use crate::test_worker::{FirstRun, TestWorker};
 
 /// A slow suite is stopped here, and what it has called so far is used.
 const SUITE_TIME: Duration = Duration::from_secs(120);
 const DOCTEST_TIME: Duration = Duration::from_secs(30);
 const MAX_CALLS: usize = 240;
 
-#[derive(Default, Serialize, Deserialize)]
-pub struct Recording {
-    /// One line of JSON for each call.
-    pub calls: Vec<String>,
-    /// Why the suite may have shown less than it could.
-    pub trouble: Option<String>,
+/// Runs the test suite under its guard.
+pub fn of_suite(context: SuiteContext) -> Recording {
+    with_write_access(context, false, |worker, _| {
+        let deadline = Instant::now() + SUITE_TIME;
+        let first_run = FirstRun {
+            record: context.files.sources.clone(),
+            deadline: Some(deadline),
+            ..FirstRun::default()
+        };
+        let trouble = match run_tests(worker, first_run) {
+            Err(_) if Instant::now() >= deadline => {
+                Some(format!("the tests were stopped after {} s", SUITE_TIME.as_secs()))
+            }
+            result => result.unwrap_or_else(Some),
+        };
+        let calls = worker.first_run.iter().flat_map(|run| &run.calls).map(Json::to_string).collect();
+        Recording { calls, trouble }
+    })
 }
 
-impl Recording {
-    /// Runs the test suite under its guard. `scratch` and `arguments` are as in a [`SuiteContext`].
-    pub fn of_suite(
-        runtime: &Runtime,
-        files: &Files,
-        scratch: &Path,
-        permissions: &Permissions,
-        arguments: &[String],
-    ) -> Self {
-        let inventory = &Inventory::default();
-        let schemata = &Schemata::none(runtime);
-        let context = SuiteContext { runtime, files, inventory, schemata, scratch, permissions, arguments };
-        with_write_access(context, false, |worker, _| {
-            let deadline = Instant::now() + SUITE_TIME;
-            let first_run =
-                FirstRun { record: files.sources.clone(), deadline: Some(deadline), ..FirstRun::default() };
-            let trouble = match run_tests(worker, first_run) {
-                Err(_) if Instant::now() >= deadline => {
-                    Some(format!("the tests were stopped after {} s", SUITE_TIME.as_secs()))
-                }
-                result => result.unwrap_or_else(Some),
-            };
-            let calls = worker.first_run.iter().flat_map(|run| &run.calls).map(Json::to_string).collect();
-            Self { calls, trouble }
-        })
-    }
-
-    /// Runs the examples in the docstrings of the module that `worker` has begun on.
-    pub fn doctests(worker: &mut Worker, module: &str) -> Vec<String> {
-        let calls = worker.ask(&json!({"doctests": module}), DOCTEST_TIME);
-        worker.refresh();
-        calls.iter().map(Json::to_string).collect()
-    }
+/// Runs the examples in the docstrings of the module that `caller` has begun on.
+pub fn of_doctests(caller: &mut dyn Caller, module: &str) -> Vec<String> {
+    let mut calls = Vec::new();
+    // An example that ends its process costs only the calls after it.
+    let _ =
+        caller.exchange(json!({"doctests": module}), DOCTEST_TIME, &mut |call| calls.push(call.to_string()));
+    calls
 }
 
 /// It gives the reason why some tests did not run to their end, if there is one.
@@ -112,7 +92,7 @@ pub fn calls_by_target(recording: &Recording, catalog: &Catalog) -> BTreeMap<Tar
         let Some(&id) = by_place.get(&(&call.file, &call.name)).and_then(|ids| ids.iter().find(is_it)) else {
             continue;
         };
-        let argument = |param: &covary_core::target::Param| {
+        let argument = |param: &covary_core::catalog::Param| {
             let value = rebuilt(
                 &decode_literal(&call.args.iter().find(|(name, _)| *name == param.name)?.1)?,
                 catalog,

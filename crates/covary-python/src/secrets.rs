@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use aho_corasick::AhoCorasick;
-use covary_core::target::{Input, TargetId};
+use covary_core::catalog::{Input, TargetId};
 use covary_core::value::Value;
 use covary_guard::secrets;
 use ruff_python_ast::visitor::source_order::{SourceOrderVisitor, walk_expr};
@@ -51,7 +51,7 @@ pub fn drop_secrets(recorded: &mut BTreeMap<TargetId, Vec<Input>>, files: &Files
             *argument = argument.take().and_then(|value| blanked(&value, &secret));
         }
         // A number can be one too.
-        argument.take_if(|value| secrets::are_in(&covary_core::print::expr(value)));
+        argument.take_if(|value| secrets::are_in(&covary_core::value::print::expr(value)));
     }
 }
 

@@ -2,22 +2,18 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ffi::OsString;
-use std::path::Path;
 use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use covary_core::mutation::{
-    Failure, FailureKind, Inventory, Job, Observation, Observer, Ran, Suite, Test, TestRunner,
-};
-use covary_guard::{Activity, Footprint, Permissions, Refusal, explain, secrets};
+use covary_core::mutation::{Failure, FailureKind, Job, Observation, Observer, Ran, Suite, Test, TestRunner};
+use covary_guard::{Activity, Footprint, Refusal, explain, secrets};
 use covary_worker::{SuiteProcess, describe_ending, ran_out_of_cpu};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
-use crate::files::Files;
-use crate::runtime::{Runtime, user_path};
-use crate::schemata::Schemata;
+use crate::runtime::user_path;
+use crate::suite::SuiteContext;
 use crate::usage::Usage;
 
 const NO_MUTANT: i64 = -1;
@@ -51,20 +47,6 @@ pub struct SuiteOptions {
     pub broken: BTreeMap<String, String>,
     pub start_seconds: f64,
     pub start_steps: u64,
-}
-
-/// What every test worker of a run shares.
-#[derive(Clone, Copy)]
-pub struct SuiteContext<'a> {
-    pub runtime: &'a Runtime,
-    pub files: &'a Files,
-    pub inventory: &'a Inventory,
-    pub schemata: &'a Schemata,
-    /// Each test worker gets a folder in here. It lies outside the project, as a test's temporary files would.
-    pub scratch: &'a Path,
-    pub permissions: &'a Permissions,
-    /// The user's own, for pytest.
-    pub arguments: &'a [String],
 }
 
 pub struct TestWorkers<'a> {
@@ -445,5 +427,15 @@ impl Observer for TestWorker<'_> {
         }
         all.truncate(tests.len());
         Ok(all)
+    }
+}
+
+impl covary_language::TestWorker for TestWorker<'_> {
+    fn cpu_seconds(&self) -> f64 {
+        self.cpu_seconds
+    }
+
+    fn report_usage(&mut self, footprint: &mut Footprint) {
+        self.add_usage_to(footprint);
     }
 }

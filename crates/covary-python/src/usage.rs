@@ -7,7 +7,7 @@ use covary_guard::{Activity, Footprint};
 use serde::Deserialize;
 use serde_json::Value as Json;
 
-use crate::test_worker::SuiteContext;
+use crate::suite::SuiteContext;
 
 /// The interpreter and the C library read variables that start so, where the worker cannot see it.
 const ALWAYS_READ: [&str; 8] = ["PYTHON", "PYTEST", "LANG", "LC_", "TZ", "LD_", "SSL_", "SQLITE_"];

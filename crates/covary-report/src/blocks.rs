@@ -1,7 +1,8 @@
 //! Findings, laid out like compiler diagnostics: the claim, the place, the values, and what to do next.
 
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use covary_core::document::{
-    CandidateEntry, CandidateStatus, Claim, Counts, Document, Problem, RelationEntry, RelationStatus,
+    CandidateEntry, CandidateStatus, Claim, Counts, Document, Found, Problem, RelationEntry, RelationStatus,
 };
 use covary_core::evidence::{RECORD, SCENE};
 use covary_core::law::Verdict;
@@ -9,8 +10,9 @@ use serde_json::{Map, Value as Json};
 
 use crate::page::Page;
 
-/// The most of a source line that is shown on each side of a fault.
-const EXCERPT_REACH: usize = 100;
+/// A longer source line is cut around the fault.
+const EXCERPT_WIDTH: usize = 160;
+const FOUND_WIDTH: usize = 160;
 
 pub fn status_name(status: CandidateStatus) -> String {
     format!("{status:?}").to_lowercase()
@@ -46,7 +48,7 @@ fn spoken(value: &Json) -> String {
         Json::Null => "None".into(),
         Json::Bool(flag) => if *flag { "True" } else { "False" }.into(),
         Json::Number(number) => number.to_string(),
-        Json::String(text) => covary_core::print::quote(text),
+        Json::String(text) => covary_core::value::print::quote(text),
         Json::Array(items) => format!("[{}]", join(items.iter().map(spoken).collect())),
         Json::Object(map) => match map.get("expr").and_then(Json::as_str).filter(|_| map.len() == 1) {
             Some(expr) => expr.into(),
@@ -54,7 +56,11 @@ fn spoken(value: &Json) -> String {
                 "{{{}}}",
                 join(
                     map.iter()
-                        .map(|(key, value)| format!("{}: {}", covary_core::print::quote(key), spoken(value)))
+                        .map(|(key, value)| format!(
+                            "{}: {}",
+                            covary_core::value::print::quote(key),
+                            spoken(value)
+                        ))
                         .collect()
                 )
             ),
@@ -162,6 +168,31 @@ pub fn suspect_groups(document: &Document) -> Vec<Vec<&CandidateEntry>> {
     suspects.chunk_by(|a, b| a.rank == b.rank).map(<[_]>::to_vec).collect()
 }
 
+/// One line, for while the command is still at work.
+pub fn found(found: &Found) -> String {
+    let mut page = Page::cut_at(FOUND_WIDTH);
+    let on_input = |claim: &Claim| {
+        let inputs = claim.counterexample.iter().flat_map(|example| &example.inputs);
+        let inputs: Vec<_> = inputs.map(|(name, value)| format!("{name} = {}", spoken(value))).collect();
+        format!(
+            "{} breaks `{}`{}{}",
+            claim.target,
+            claim.law,
+            if inputs.is_empty() { "" } else { " for " },
+            inputs.join(", ")
+        )
+    };
+    page.short(match found {
+        Found::Violation(entry) => format!("found violation {}: {}", entry.claim.id, on_input(&entry.claim)),
+        Found::Suspect(entry) => format!("found suspect {}: {}", entry.claim.id, on_input(&entry.claim)),
+        Found::Survivor(entry) => {
+            let changed = entry.diff.lines().find_map(|line| line.strip_prefix('+')).unwrap_or_default();
+            format!("found survivor {}: {}:{}  {}", entry.id, entry.file, entry.line, changed.trim())
+        }
+    });
+    page.finish()
+}
+
 /// The last line of a summary, which says where the HTML report is.
 pub fn page_line(path: &str) -> String {
     let mut page = Page::default();
@@ -187,17 +218,15 @@ pub fn problem(problem: &Problem) -> String {
     }
     if let (Some((text, width)), Some(line), Some(column)) = (&problem.excerpt, problem.line, problem.column)
     {
-        let skipped = (column - 1).saturating_sub(EXCERPT_REACH);
-        let margin = " ".repeat(line.to_string().len());
-        page.line(format!(
-            " {line} | {}",
-            text.chars().skip(skipped).take(2 * EXCERPT_REACH).collect::<String>()
-        ));
-        page.line(format!(
-            " {margin} | {}{}",
-            " ".repeat(column - 1 - skipped),
-            "^".repeat((*width).clamp(1, EXCERPT_REACH))
-        ));
+        let byte = |place: usize| text.char_indices().nth(place).map_or(text.len(), |(at, _)| at);
+        let fault = AnnotationKind::Primary.span(byte(column - 1)..byte(column - 1 + width));
+        let excerpt =
+            Group::with_level(Level::ERROR).element(Snippet::source(text).line_start(line).annotation(fault));
+        Renderer::plain()
+            .term_width(EXCERPT_WIDTH)
+            .render(&[excerpt])
+            .lines()
+            .for_each(|line| page.line(format!(" {line}")));
     }
     problem.stderr.iter().flat_map(|text| text.lines()).for_each(|line| page.line(format!("   | {line}")));
     problem.help.iter().for_each(|help| page.line(format!("  help: {help}")));

@@ -1,6 +1,6 @@
 //! What `export` wrote, and what it left out.
 
-use covary_core::export::Export;
+use covary_core::document::export::Export;
 use covary_core::names::count;
 
 use crate::page::Page;

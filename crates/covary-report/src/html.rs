@@ -2,11 +2,10 @@
 
 use covary_core::document::Document;
 use covary_core::mutation::{Diagnosis, Status};
-use covary_core::print::fill;
+use covary_core::value::print::fill;
 use serde_json::{Map, Value as Json, json};
 
 use crate::findings::{Finding, Rule, findings};
-use crate::sources::{text, with_plain_ends};
 use crate::{Sources, mutants, plots};
 
 const PAGE: &str = include_str!("../page/page.html");
@@ -31,8 +30,7 @@ pub fn html(document: &Document, sources: &Sources, title: &str) -> String {
         Rule::Survivor | Rule::Suspect => json!([finding.rule.about()[0], finding.id]),
         _ => json!([finding.rule.about()[0], finding.id, finding.title, finding.body]),
     };
-    let files =
-        sources.files.iter().map(|(name, bytes)| (name.clone(), with_plain_ends(&text(bytes)).into()));
+    let files = sources.files.iter().map(|(name, file)| (name.clone(), file.text().into()));
     let data = json!({
         "title": title,
         "result": shown,

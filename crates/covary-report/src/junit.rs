@@ -1,70 +1,41 @@
 //! JUnit XML, as Jenkins's xUnit plugin defines it. A case fails only if it fails the command.
 
+use std::collections::HashMap;
+
 use covary_core::document::{Document, RelationStatus};
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use crate::findings::{Finding, Rule, findings};
 use crate::page::Page;
 
-struct Case<'a> {
-    class: &'a str,
-    name: String,
-    /// `failure`, `error` or `skipped`, with a message and details.
-    outcome: Option<[&'a str; 3]>,
-}
-
-fn escaped(text: &str) -> String {
-    let mut page = Page::default();
-    text.lines().for_each(|line| page.line(line));
-    let text = page.finish().trim_end().replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
-}
-
-fn outcome(finding: &Finding) -> [&str; 3] {
-    let kind = match finding.rule {
-        Rule::Violation | Rule::Threshold => "failure",
-        Rule::Fault | Rule::Undetermined => "error",
-        Rule::Suspect | Rule::Survivor => "skipped",
-    };
-    [kind, &finding.title, &finding.body]
-}
-
 pub fn junit(document: &Document) -> String {
     let all = findings(document);
-    let by_id: std::collections::HashMap<&str, &Finding> =
+    let by_id: HashMap<&str, &Finding> =
         all.iter().filter(|own| own.rule != Rule::Suspect).map(|own| (&*own.id, own)).collect();
-    let found = |id: &str| by_id.get(id).map(|finding| outcome(finding));
+    let found = |id: &str| by_id.get(id).map(|finding| status(finding));
     let relations = document.relations.iter().flatten().map(|entry| {
         let claim = &entry.claim;
-        let is_known = entry.status == RelationStatus::Known;
-        let known =
-            is_known.then(|| ["skipped", "a known violation", claim.reason.as_deref().unwrap_or_default()]);
-        Case {
-            class: &claim.target,
-            name: format!("{} ({})", claim.name, claim.id),
-            outcome: known.or(found(&claim.id)),
-        }
+        let status = match entry.status {
+            RelationStatus::Known => Some(skipped("a known violation", claim.reason.as_deref())),
+            _ => found(&claim.id),
+        };
+        case(&claim.target, &format!("{} ({})", claim.name, claim.id), status)
     });
-    let families = document.families.iter().flatten();
     let families =
-        families.map(|own| Case { class: "families", name: own.name.clone(), outcome: found(&own.name) });
+        document.families.iter().flatten().map(|own| case("families", &own.name, found(&own.name)));
     let mutants = document.mutants.iter().flatten().map(|entry| {
         let fates = || entry.tests.iter().chain(&entry.relations);
-        let reason = fates().find_map(|fate| fate.reason.as_deref()).unwrap_or_default();
-        let unjudged =
-            fates().all(|fate| !fate.status.is_detected()).then_some(["skipped", "not counted", reason]);
-        Case {
-            class: entry.target.as_ref().unwrap_or(&entry.module),
-            name: format!("{} at line {} ({})", entry.operator.name(), entry.line, entry.id),
-            outcome: found(&entry.id).or(unjudged),
-        }
+        let reason = fates().find_map(|fate| fate.reason.as_deref());
+        let unjudged = fates().all(|fate| !fate.status.is_detected()).then(|| skipped("not counted", reason));
+        let name = format!("{} at line {} ({})", entry.operator.name(), entry.line, entry.id);
+        case(entry.target.as_ref().unwrap_or(&entry.module), &name, found(&entry.id).or(unjudged))
     });
     let others = |rule: Rule| {
-        let own = all.iter().filter(move |finding| finding.rule == rule);
-        let cases =
-            own.map(|own| Case { class: rule.about()[0], name: own.id.clone(), outcome: Some(outcome(own)) });
-        (rule.about()[0], cases.collect())
+        let name = rule.about()[0];
+        let own = all.iter().filter(|finding| finding.rule == rule);
+        (name, own.map(|own| case(name, &own.id, Some(status(own)))).collect())
     };
-    let suites: [(&str, Vec<Case>); 6] = [
+    let suites: [(&str, Vec<TestCase>); 6] = [
         others(Rule::Fault),
         ("relations", relations.collect()),
         ("families", families.collect()),
@@ -72,29 +43,43 @@ pub fn junit(document: &Document) -> String {
         others(Rule::Suspect),
         ("mutants", mutants.collect()),
     ];
-    let suites: String = suites.iter().filter(|(_, cases)| !cases.is_empty()).map(suite).collect();
-    format!(
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"covary\">\n{suites}</testsuites>\n"
-    )
+    let mut report = Report::new("covary");
+    for (name, cases) in suites.into_iter().filter(|(_, cases)| !cases.is_empty()) {
+        let mut suite = TestSuite::new(name);
+        suite.add_test_cases(cases);
+        report.add_test_suite(suite);
+    }
+    // Writing to memory cannot fail. The plugin's schema allows no count of skipped cases at the top.
+    report.to_string().unwrap_or_default().replacen(&format!(" skipped=\"{}\"", report.skipped), "", 1)
 }
 
-fn suite((name, cases): &(&str, Vec<Case>)) -> String {
-    let [failures, errors, skipped] = ["failure", "error", "skipped"]
-        .map(|kind| cases.iter().filter(|case| case.outcome.is_some_and(|[own, ..]| own == kind)).count());
-    let case = |case: &Case| {
-        let inner = case.outcome.map(|[kind, message, details]| {
-            format!("<{kind} message=\"{}\">{}</{kind}>", escaped(message), escaped(details))
-        });
-        let class = escaped(case.class);
-        let name = escaped(&case.name);
-        format!(
-            "    <testcase classname=\"{class}\" name=\"{name}\">{}</testcase>\n",
-            inner.unwrap_or_default()
-        )
+/// Without a status, it has passed.
+fn case(class: &str, name: &str, status: Option<TestCaseStatus>) -> TestCase {
+    let mut case = TestCase::new(printable(name), status.unwrap_or(TestCaseStatus::success()));
+    case.set_classname(printable(class));
+    case
+}
+
+fn status(finding: &Finding) -> TestCaseStatus {
+    let status = match finding.rule {
+        Rule::Violation | Rule::Threshold => TestCaseStatus::non_success(NonSuccessKind::Failure),
+        Rule::Fault | Rule::Undetermined => TestCaseStatus::non_success(NonSuccessKind::Error),
+        Rule::Suspect | Rule::Survivor => TestCaseStatus::skipped(),
     };
-    format!(
-        "  <testsuite name=\"{name}\" tests=\"{}\" failures=\"{failures}\" errors=\"{errors}\" skipped=\"{skipped}\">\n{}  </testsuite>\n",
-        cases.len(),
-        cases.iter().map(case).collect::<String>()
-    )
+    described(status, &finding.title, &finding.body)
+}
+
+fn skipped(message: &str, reason: Option<&str>) -> TestCaseStatus {
+    described(TestCaseStatus::skipped(), message, reason.unwrap_or_default())
+}
+
+fn described(mut status: TestCaseStatus, message: &str, details: &str) -> TestCaseStatus {
+    status.set_message(printable(message)).set_description(printable(details));
+    status
+}
+
+fn printable(text: &str) -> String {
+    let mut page = Page::default();
+    text.lines().for_each(|line| page.line(line));
+    page.finish().trim_end().replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
 }

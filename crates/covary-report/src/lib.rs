@@ -21,7 +21,7 @@ mod stryker;
 mod study;
 mod summary;
 
-pub use blocks::{note, page_line, problem};
+pub use blocks::{found, note, page_line, problem};
 pub use explain::{explain, list_suspects};
 pub use github::annotations;
 pub use html::html;
@@ -29,6 +29,6 @@ pub use junit::junit;
 pub use markdown::markdown;
 pub use plot::plots;
 pub use sarif::sarif;
-pub use sources::Sources;
+pub use sources::{SourceFile, Sources};
 pub use stryker::stryker;
 pub use summary::summary;

@@ -1,7 +1,7 @@
 //! What a language model said about a candidate, where that came from, and the debate on it.
 
+use covary_core::document::model::{Debate, Proposed};
 use covary_core::document::{CandidateEntry, Document, Origin};
-use covary_core::model::{Debate, Proposed};
 
 use crate::blocks;
 use crate::page::Page;

@@ -6,7 +6,7 @@ use covary_core::document::CandidateStatus::{
     Admitted, Redundant, Rejected, Suspect, Undetermined, Untranslated, Vacuous,
 };
 use covary_core::document::Document;
-use covary_core::model::{Lengths, Measures, ModelReport, Rubric};
+use covary_core::document::model::{Lengths, Measures, ModelReport, Rubric};
 use covary_core::names::count;
 
 use crate::blocks::status_name;

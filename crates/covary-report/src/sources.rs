@@ -3,11 +3,27 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use covary_core::document::Document;
+use covary_files::decode::{Encoding, decode};
+
+pub struct SourceFile {
+    pub bytes: Vec<u8>,
+    /// Unless the bytes have a mark that says otherwise.
+    pub encoding: &'static Encoding,
+    /// Its language, as viewers name it.
+    pub syntax: &'static str,
+}
+
+impl SourceFile {
+    /// With plain line ends.
+    pub(crate) fn text(&self) -> String {
+        decode(&self.bytes, self.encoding).text.replace("\r\n", "\n").replace('\r', "\n")
+    }
+}
 
 #[derive(Default)]
 pub struct Sources {
-    /// By name, as stored.
-    pub(crate) files: BTreeMap<String, Vec<u8>>,
+    /// By name.
+    pub(crate) files: BTreeMap<String, SourceFile>,
     /// Those that could not be read, or have changed since.
     pub lacking: Vec<String>,
     /// The project's folder within its repository, with a slash at its end unless it is empty.
@@ -15,7 +31,7 @@ pub struct Sources {
 }
 
 impl Sources {
-    pub fn gather(document: &Document, read: impl Fn(&str) -> Option<Vec<u8>>) -> Self {
+    pub fn gather(document: &Document, read: impl Fn(&str) -> Option<SourceFile>) -> Self {
         let mut known: BTreeMap<&str, Vec<(usize, &str)>> = BTreeMap::new();
         for mutant in document.mutants.iter().flatten() {
             let old = mutant.diff.lines().next().and_then(|line| line.strip_prefix('-')).unwrap_or_default();
@@ -32,8 +48,8 @@ impl Sources {
             .collect();
         let mut sources = Self::default();
         for name in names {
-            match read(name).filter(|bytes| has_lines(bytes, known.get(name).map_or(&[], Vec::as_slice))) {
-                Some(bytes) => drop(sources.files.insert(name.into(), bytes)),
+            match read(name).filter(|file| has_lines(file, known.get(name).map_or(&[], Vec::as_slice))) {
+                Some(file) => drop(sources.files.insert(name.into(), file)),
                 None => sources.lacking.push(name.into()),
             }
         }
@@ -41,23 +57,10 @@ impl Sources {
     }
 }
 
-/// With its own line ends.
-pub(crate) fn text(bytes: &[u8]) -> String {
-    let encoding = encoding_rs::Encoding::for_bom(bytes).map_or(encoding_rs::UTF_8, |(encoding, _)| encoding);
-    match encoding.decode(bytes) {
-        (text, _, false) => text.into(),
-        _ => encoding_rs::WINDOWS_1252.decode(bytes).0.into(),
-    }
-}
-
-pub(crate) fn with_plain_ends(text: &str) -> String {
-    text.replace("\r\n", "\n").replace('\r', "\n")
-}
-
-/// Only ASCII is compared, since a file's encoding is a guess.
-fn has_lines(bytes: &[u8], known: &[(usize, &str)]) -> bool {
+/// Only ASCII is compared, since a compiler may read other bytes in its own way.
+fn has_lines(file: &SourceFile, known: &[(usize, &str)]) -> bool {
     let ascii = |text: &str| text.chars().filter(char::is_ascii).collect::<String>();
-    let lines: Vec<String> = with_plain_ends(&text(bytes)).lines().map(ascii).collect();
+    let lines: Vec<String> = file.text().lines().map(ascii).collect();
     known
         .iter()
         .all(|(line, old)| lines.get(line.wrapping_sub(1)).is_some_and(|own| own.contains(&ascii(old))))

@@ -4,26 +4,33 @@ use std::collections::BTreeMap;
 
 use covary_core::document::Document;
 use covary_core::mutation::{Fate, MutantEntry, Status};
+use covary_files::decode::decode;
 use serde_json::{Map, Value as Json, json};
 
-use crate::Sources;
-use crate::sources::{text, with_plain_ends};
+use crate::sources::{SourceFile, Sources};
 
-/// A file's bytes, and where each of its lines starts.
-struct File<'a>(&'a [u8], Vec<usize>);
+struct File<'a> {
+    source: &'a SourceFile,
+    /// In bytes.
+    line_starts: Vec<usize>,
+}
 
 impl<'a> File<'a> {
-    fn new(bytes: &'a [u8]) -> Self {
+    fn new(source: &'a SourceFile) -> Self {
+        let bytes = &source.bytes;
         let ends =
             |at: &usize| bytes[*at] == b'\n' || (bytes[*at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'));
-        Self(bytes, [0].into_iter().chain((0..bytes.len()).filter(ends).map(|at| at + 1)).collect())
+        Self {
+            source,
+            line_starts: [0].into_iter().chain((0..bytes.len()).filter(ends).map(|at| at + 1)).collect(),
+        }
     }
 
     /// Columns count UTF-16 units from 1, as the viewer does.
     fn position(&self, byte: usize) -> Json {
-        let line = self.1.partition_point(|start| *start <= byte);
-        let before = self.0.get(self.1[line - 1]..byte).unwrap_or_default();
-        json!({"line": line, "column": 1 + text(before).encode_utf16().count()})
+        let line = self.line_starts.partition_point(|start| *start <= byte);
+        let before = self.source.bytes.get(self.line_starts[line - 1]..byte).unwrap_or_default();
+        json!({"line": line, "column": 1 + decode(before, self.source.encoding).text.encode_utf16().count()})
     }
 }
 
@@ -64,17 +71,12 @@ pub fn stryker(document: &Document, sources: &Sources) -> Result<String, String>
     document.mutants.iter().flatten().for_each(|entry| by_file.entry(&entry.file).or_default().push(entry));
     let mut files = Map::new();
     for (name, entries) in by_file {
-        let bytes = sources.files.get(name).ok_or(name)?;
-        let language = match name.rsplit('.').next() {
-            Some("cs") => "cs",
-            Some("rs") => "rust",
-            _ => "python",
-        };
-        let file = File::new(bytes);
+        let source = sources.files.get(name).ok_or(name)?;
+        let file = File::new(source);
         let mutants: Json = entries.iter().map(|entry| mutant(entry, &file)).collect();
         files.insert(
             name.clone(),
-            json!({"language": language, "source": with_plain_ends(&text(bytes)), "mutants": mutants}),
+            json!({"language": source.syntax, "source": source.text(), "mutants": mutants}),
         );
     }
     let framework = json!({"name": "Covary", "version": env!("CARGO_PKG_VERSION")});

@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 
 use covary_core::adequacy::Probe;
-use covary_core::catalog::{Catalog, Class, Errors, Module};
+use covary_core::catalog::{Bounds, Catalog, Class, Errors, Kind, Literals, Module, Param, Target, Type};
 use covary_core::names::last_part;
-use covary_core::target::{Kind, Literals, Param, Target};
-use covary_core::ty::{Bounds, Type};
+use covary_core::space::with_policy;
 use covary_core::value::Value;
 
 use crate::scan::{Function, Source, TypeItem, law_name};
@@ -59,7 +58,7 @@ pub fn catalog(source: &Source, callable: &Callable, probes: &[Probe]) -> Catalo
     for mut target in targets {
         target.statements.sort_unstable();
         target.statements.dedup();
-        catalog.add_target(target);
+        catalog.add_target(with_policy(target));
     }
     catalog
 }

@@ -1,15 +1,13 @@
 //! Writes calls, and assertions on them, as Rust.
 
-use covary_core::call::{Call, Callee, Outcome, Want};
 use covary_core::mutation::Difference;
 use covary_core::names::last_part;
-use covary_core::op::Op;
-use covary_core::print::fill;
-use covary_core::value::Value;
+use covary_core::value::print::fill;
+use covary_core::value::{Call, Callee, Op, Outcome, Value, Want};
 
-use crate::Project;
+use crate::project::Project;
 use crate::scan::{Function, TypeItem};
-use crate::shape::Shape;
+use crate::shape::{Shape, bracketed};
 
 /// The `Debug` and `Display` texts of a result, where it has them.
 pub type Texts = [Option<String>; 2];
@@ -182,11 +180,4 @@ impl Project {
             Some(_) => format!("{name} {{ {} }}", named.collect::<Vec<_>>().join(", ")),
         })
     }
-}
-
-/// Fit to stand before a dot.
-pub(crate) fn bracketed(expression: &str) -> String {
-    let is_loose =
-        expression.starts_with(['&', '!', '{']) || covary_core::print::atom(expression) != expression;
-    if is_loose { format!("({expression})") } else { expression.into() }
 }

@@ -3,14 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use covary_core::adequacy::Probe;
-use covary_core::catalog::{About, Catalog};
+use covary_core::catalog::{About, Catalog, Input, TargetId};
 use covary_core::document::Problem;
 use covary_core::mutation::Fate;
 use covary_core::names::{count, short_id};
-use covary_core::target::{Input, TargetId};
 use covary_guard::Permissions;
 use covary_worker::Launch;
 use serde::de::DeserializeOwned;
@@ -23,7 +22,8 @@ use crate::harness::Harness;
 use crate::hidden::{HiddenFiles, hidden_names};
 use crate::scan::Source;
 use crate::suite::Programs;
-use crate::weave::{self, Mutants, Refusals};
+use crate::weave;
+use crate::weave::{Mutants, Refusals};
 
 const PLAIN: &str = "plain";
 const MUTATED: &str = "mutated";
@@ -41,8 +41,6 @@ pub struct Project {
     folder: PathBuf,
     cache: PathBuf,
     withdrawn: BTreeMap<String, String>,
-    /// The last build with mutants.
-    mutated: Mutex<Option<Arc<Mutated>>>,
 }
 
 /// What the build with probes showed.
@@ -62,12 +60,10 @@ struct Plain {
 
 /// The project with the mutants of some files.
 pub struct Mutated {
-    files: BTreeSet<usize>,
     /// By number, the mutants that are not in it.
     absent: BTreeMap<u32, Fate>,
     mirror: Mutex<Mirror>,
     main: String,
-    worker: OnceLock<Result<PathBuf, String>>,
     tests: OnceLock<Result<Programs, String>>,
 }
 
@@ -114,7 +110,6 @@ impl Project {
             folder: folder.into(),
             cache: cache.into(),
             withdrawn: plain.withdrawn,
-            mutated: Mutex::default(),
         })
     }
 
@@ -203,12 +198,7 @@ impl Project {
     }
 
     /// A build that has these mutants, and perhaps more.
-    pub fn mutated(&self, mutants: &Mutants) -> Result<Arc<Mutated>, String> {
-        let mut last = self.mutated.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(built) = last.as_ref().filter(|built| built.files.is_superset(&mutants.files)) {
-            return Ok(built.clone());
-        }
-        *last = None;
+    pub fn mutated(&self, mutants: &Mutants) -> Result<Mutated, String> {
         let mut mirror = self.workspace.mirror(MUTATED)?;
         let path = self.cache.join(format!("{MUTATED}.json"));
         let mut harness = Harness::new(&self.source, self.withdrawn.clone());
@@ -219,15 +209,7 @@ impl Project {
             })?;
         save(&path, &refusals);
         let main = harness.main(|place| self.workspace.crates[place].is_linkable);
-        let built = Mutated {
-            files: mutants.files.clone(),
-            absent,
-            mirror: mirror.into(),
-            main,
-            worker: OnceLock::new(),
-            tests: OnceLock::new(),
-        };
-        Ok(last.insert(built.into()).clone())
+        Ok(Mutated { absent, mirror: mirror.into(), main, tests: OnceLock::new() })
     }
 }
 
@@ -244,16 +226,10 @@ impl Mutated {
 
     /// Starts a worker whose calls can be made on any of these mutants.
     pub fn launch(&self, mutants: &Mutants, scratch: &Path) -> Result<Launch, String> {
-        let link = || {
-            let program = scratch.join(format!("worker-{}", short_id(&[&format!("{:?}", self.files)])));
-            self.mirror
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .link(&self.main, &program)
-                .map(|()| program)
-        };
+        let program = scratch.join("worker-with-mutants");
+        self.mirror.lock().unwrap_or_else(PoisonError::into_inner).link(&self.main, &program)?;
         let table = json!({"sites": mutants.inventory.sites, "units": mutants.inventory.units.len(), "numbers": mutants.numbers});
-        launch(self.worker.get_or_init(link).clone()?, &table, scratch).map_err(|error| error.to_string())
+        launch(program, &table, scratch).map_err(|error| error.to_string())
     }
 
     /// `arguments` are the user's, for libtest.

@@ -2,17 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use covary_core::call::{Call, Callee};
-use covary_core::catalog::Catalog;
-use covary_core::target::{Input, TargetId};
-use covary_core::ty::{Fit, Type};
-use covary_core::value::Value;
+use covary_core::catalog::{Catalog, Fit, Input, TargetId, Type};
+use covary_core::value::{Call, Callee, Value};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use syn::parse::Parser;
 use syn::punctuated::Punctuated;
 use syn::{Expr, Lit, Token, UnOp};
 
-use crate::scan::{Source, literal};
+use crate::body::literal;
+use crate::scan::Source;
 
 const MAX_CALLS: usize = 120;
 const MAX_TEXT: usize = 200;

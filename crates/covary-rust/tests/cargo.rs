@@ -7,8 +7,9 @@ use std::process::Command;
 
 use covary_core::mutation::{Failure, FailureKind, Inventory, Job, TestRunner};
 use covary_guard::{Footprint, Permissions};
+use covary_language::Baseline;
 use covary_rust::cargo::{Choice, Failed, Texts, Workspace};
-use covary_rust::suite::{Baseline, Programs, SuiteContext, TestWorker};
+use covary_rust::suite::{Programs, SuiteContext, TestWorker, establish};
 use tempfile::TempDir;
 
 struct Project {
@@ -187,7 +188,7 @@ fn with_suite(
         scratch: scratch.path(),
         permissions: &permissions,
     };
-    let baseline = Baseline::establish(&context, 2, &mut Footprint::default()).unwrap();
+    let baseline = establish(&context, 2, &mut Footprint::default()).unwrap();
     let mut worker = TestWorker::new(&context, &baseline.suite);
     check(&baseline, &mut |mutant, name| {
         let test = baseline.suite.tests.iter().position(|test| test.name == name).expect(name);
@@ -273,7 +274,10 @@ fn tells_how_tests_fail_and_keeps_them_from_doing_harm() {
     with_suite(&project, &[shared.path().into()], |baseline, run| {
         let tests = &baseline.suite.tests;
         let named = |name| tests.iter().find(|test| test.name.ends_with(name));
-        assert!(baseline.broken["tests/broken.rs"].contains("missing") && baseline.broken.len() == 1);
+        assert!(
+            BTreeMap::from_iter(baseline.broken.clone())["tests/broken.rs"].contains("missing")
+                && baseline.broken.len() == 1
+        );
         assert_eq!(named("red").unwrap().unusable.as_deref(), Some("it fails: always"));
         assert!(named("ignored").is_none());
         assert_eq!(named("runs_the_program").unwrap().sites, [0]);
@@ -336,7 +340,10 @@ fn runs_doctests_merged_or_not() {
                 "{:?}",
                 baseline.broken
             );
-            assert!(baseline.broken["src/lib.rs: doctest 3 of add"].contains("missing"));
+            assert!(
+                BTreeMap::from_iter(baseline.broken.clone())["src/lib.rs: doctest 3 of add"]
+                    .contains("missing")
+            );
             let kinds =
                 [(0, first), (1, first), (2, first), (3, first), (0, second), (8, second), (4, second)];
             use FailureKind::*;

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// Laws and values are walked recursively, to depths that are bounded but generous.
-const STACK_BYTES: usize = 64 << 20;
+pub const STACK_BYTES: usize = 64 << 20;
 
 /// Applies `work` to each item, with one `state` for each of up to `jobs` threads. Results are in the order of
 /// the items, whichever thread made them.

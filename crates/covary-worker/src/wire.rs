@@ -6,9 +6,8 @@ mod fuzz;
 use std::fmt::Write;
 use std::sync::Arc;
 
-use covary_core::call::{Call, Callee, Outcome, Raised, Want};
 use covary_core::runner::Trace;
-use covary_core::value::{Object, SeqKind, Snapshot, Step, Text, Value};
+use covary_core::value::{Call, Callee, Object, Outcome, Raised, SeqKind, Snapshot, Step, Text, Value, Want};
 use num_bigint::BigInt;
 use serde_json::{Map, Value as Json};
 

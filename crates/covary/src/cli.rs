@@ -3,12 +3,15 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use covary_core::adequacy::{AdequacyEntry, Criterion};
-use covary_core::document::Origin;
-use covary_core::mutation::Operator;
+use covary_core::adequacy::Criterion;
+use covary_engine::{
+    AdequacyOptions, ModelOptions, MutationOptions, Options, ShardNumber, criterion, part, share,
+};
 use covary_guard::Server;
+use covary_language::{AugmentOptions, Strictness};
 
-use crate::sharding::{ShardNumber, part};
+use crate::languages::{AuditFlags, IgnoredFlags, LanguageFlags};
+use crate::words::Words;
 
 /// Finds and checks metamorphic relations in code whose right answer is hard to write down.
 #[derive(Parser)]
@@ -27,7 +30,7 @@ pub enum Command {
     /// Check the saved relations, discover new ones, try mutants, score adequacy, and write a summary and an HTML report
     Run(Running),
     /// List the targets, and why some cannot be called. It runs the tests, under the guard, for example inputs
-    Scan(Options),
+    Scan(CommonFlags),
     /// Propose relations, gate them by execution, and save the admitted ones
     Discover(Discovering),
     /// Run the saved relations: the command for CI
@@ -63,7 +66,7 @@ pub enum Command {
 }
 
 #[derive(Args, Clone)]
-pub struct Options {
+pub struct CommonFlags {
     /// A project folder, or one source file
     #[arg(default_value = ".")]
     pub path: PathBuf,
@@ -82,12 +85,8 @@ pub struct Options {
     /// Trials for each relation [default: 500 to check one, 3000 to admit one]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=100_000_000))]
     pub trials: Option<u64>,
-    /// The language to test [default: C# in a Unity project, else the one with more source files]
-    #[arg(long)]
-    pub language: Option<crate::language::Language>,
-    /// The interpreter [default: the active virtual environment's, then .venv's, then python3]
-    #[arg(long, value_name = "EXE")]
-    pub python: Option<PathBuf>,
+    #[command(flatten)]
+    pub languages: LanguageFlags,
     /// CPU seconds after which one call counts as hung [default: 2 to check, 0.5 to discover; for a black box,
     /// 10 by the clock]
     #[arg(long, value_name = "SECONDS")]
@@ -110,44 +109,28 @@ pub struct Options {
     /// Do not run the project's tests and doctests
     #[arg(long)]
     pub no_tests: bool,
-    /// The most calls to make of black boxes, repeats and retries included
-    #[arg(long, value_name = "N")]
-    pub max_calls: Option<u64>,
     #[command(flatten)]
-    pub strictness: Strictness,
-    /// Rust: only this package of the workspace. Repeatable
-    #[arg(short, long, value_name = "NAME")]
-    pub package: Vec<String>,
-    /// Rust: switch on these features, separated by commas
-    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
-    pub features: Vec<String>,
-    /// Rust: switch on every feature
-    #[arg(long)]
-    pub all_features: bool,
-    /// Rust: leave the default features off
-    #[arg(long)]
-    pub no_default_features: bool,
+    pub strictness: StrictnessFlags,
     /// For the test runner, as in `-- tests/unit -m "not slow"`
     #[arg(last = true, value_name = "ARGS")]
     pub test_args: Vec<String>,
-    #[arg(skip)]
-    pub shard: Option<ShardNumber>,
-    #[arg(skip)]
-    pub from_shards: Vec<PathBuf>,
-    #[arg(skip)]
-    pub export_to: PathBuf,
-    #[arg(skip)]
-    pub augment: AugmentOptions,
-    #[arg(skip)]
-    pub mutation: MutationOptions,
-    #[arg(skip)]
-    pub model: ModelOptions,
-    #[arg(skip)]
-    pub adequacy: AdequacyOptions,
 }
 
-#[derive(Args, Clone, Copy, Debug, Default)]
-pub struct Strictness {
+impl CommonFlags {
+    /// Those that bear on what `check` does.
+    pub fn for_replay(&self) -> Vec<String> {
+        let mut words = Words::default();
+        words.add("--trials", self.trials);
+        words.add("--timeout", self.timeout);
+        words.add("--allow", &self.allow);
+        words.add("--allow-read", self.allow_read.iter().map(|path| path.display()));
+        words.switch("--unconfined", self.unconfined);
+        [words.0, self.languages.for_replay()].concat()
+    }
+}
+
+#[derive(Args, Clone, Copy)]
+pub struct StrictnessFlags {
     /// Fail if any trial is undetermined
     #[arg(long)]
     pub fail_on_undetermined: bool,
@@ -156,25 +139,31 @@ pub struct Strictness {
     pub require_both_kinds: bool,
 }
 
+impl From<StrictnessFlags> for Strictness {
+    fn from(StrictnessFlags { fail_on_undetermined, require_both_kinds }: StrictnessFlags) -> Self {
+        Self { fail_on_undetermined, require_both_kinds }
+    }
+}
+
 #[derive(Args)]
 pub struct Checking {
     #[command(flatten)]
-    options: Options,
+    common: CommonFlags,
     /// Only part I of N, counting from 1. `covary report` merges the parts
     #[arg(long, value_name = "I/N", value_parser = part)]
     shard: Option<ShardNumber>,
 }
 
-impl From<Checking> for Options {
-    fn from(both: Checking) -> Self {
-        Self { shard: both.shard, ..both.options }
+impl Checking {
+    pub fn split(self) -> (CommonFlags, Options) {
+        (self.common, Options { shard: self.shard, ..Options::default() })
     }
 }
 
 #[derive(Args)]
 pub struct Exporting {
     #[command(flatten)]
-    options: Options,
+    common: CommonFlags,
     /// The folder for the tests
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
@@ -186,10 +175,10 @@ pub struct Exporting {
     k: Option<u32>,
 }
 
-impl From<Exporting> for Options {
-    fn from(both: Exporting) -> Self {
-        let adequacy = AdequacyOptions { criterion: both.criterion, k: both.k, ..AdequacyOptions::default() };
-        Self { export_to: both.out, adequacy, ..both.options }
+impl Exporting {
+    pub fn split(self) -> (CommonFlags, Options) {
+        let adequacy = AdequacyOptions { criterion: self.criterion, k: self.k, ..AdequacyOptions::default() };
+        (self.common, Options { export_to: self.out, adequacy, ..Options::default() })
     }
 }
 
@@ -214,15 +203,15 @@ pub struct Reporting {
     #[arg(long, value_name = "RESULT")]
     pub baseline: Option<PathBuf>,
     /// Fail if the mutation score is under this, given as 0.8, 80 or 80%
-    #[arg(long, value_name = "SCORE", value_parser = crate::settings::share)]
+    #[arg(long, value_name = "SCORE", value_parser = share)]
     pub fail_under: Option<f64>,
     /// A script may pass these to every command. They change nothing here.
     #[arg(long, hide = true)]
     seed: Option<u64>,
     #[arg(long, hide = true)]
     jobs: Option<u64>,
-    #[arg(long, hide = true)]
-    python: Option<PathBuf>,
+    #[command(flatten)]
+    ignored: IgnoredFlags,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -239,97 +228,83 @@ pub enum Format {
 #[derive(Args)]
 pub struct Augmenting {
     #[command(flatten)]
-    options: Options,
-    #[command(flatten)]
-    augment: AugmentOptions,
-}
-
-impl From<Augmenting> for Options {
-    fn from(both: Augmenting) -> Self {
-        Self { augment: both.augment, ..both.options }
-    }
-}
-
-#[derive(Args, Clone, Default)]
-#[command(next_help_heading = "Augmentation")]
-pub struct AugmentOptions {
+    common: CommonFlags,
     /// Where the admitted instances go: JSON Lines, or by its name .json, .csv or .tsv
-    #[arg(long, value_name = "FILE")]
-    pub out: PathBuf,
+    #[arg(help_heading = "Augmentation", long, value_name = "FILE")]
+    out: PathBuf,
     /// Where the rejected ones go [default: beside it, with .rejected in the name]
-    #[arg(long, value_name = "FILE")]
-    pub rejected: Option<PathBuf>,
+    #[arg(help_heading = "Augmentation", long, value_name = "FILE")]
+    rejected: Option<PathBuf>,
     /// Instances for each record and relation [default: 1, or one for each of a few choices]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1000))]
-    pub variants: Option<u32>,
+    #[arg(help_heading = "Augmentation", long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1000))]
+    variants: Option<u32>,
+}
+
+impl Augmenting {
+    pub fn split(self) -> (CommonFlags, Options) {
+        let augment = AugmentOptions { out: self.out, rejected: self.rejected, variants: self.variants };
+        (self.common, Options { augment, ..Options::default() })
+    }
 }
 
 #[derive(Args)]
 pub struct Auditing {
-    /// JSON Lines or a table, with family, expect (invariant, increase or decrease), source and follow_up
-    pub file: PathBuf,
+    #[command(flatten)]
+    pub audit: AuditFlags,
     /// Print the result document instead of a summary
     #[arg(long)]
     pub json: bool,
-    /// Numbers that differ by no more than this are equal
-    #[arg(long, value_name = "X", value_parser = amount)]
-    pub tolerance: Option<f64>,
-    /// A table's decimal mark, `.` or `,` [default: as its numbers show]
-    #[arg(long, value_name = "MARK", value_parser = crate::blackbox::decimal)]
-    pub decimal: Option<char>,
-    /// A table's delimiter, such as `;` or `tab` [default: as its rows show]
-    #[arg(long, value_name = "MARK", value_parser = crate::blackbox::delimiter)]
-    pub delimiter: Option<u8>,
     /// A script may pass these to every command. They change nothing here.
     #[arg(long, hide = true)]
     seed: Option<u64>,
     #[arg(long, hide = true)]
     jobs: Option<u64>,
     #[command(flatten)]
-    pub strictness: Strictness,
-}
-
-fn amount(text: &str) -> Result<f64, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|x: &f64| x.is_finite() && *x >= 0.0)
-        .ok_or("expected a number that is not negative")
+    pub strictness: StrictnessFlags,
 }
 
 /// The options of a command that proposes relations.
 #[derive(Args)]
 pub struct Discovering {
     #[command(flatten)]
-    options: Options,
+    common: CommonFlags,
     /// Only part I of N, counting from 1. It saves no relation
     #[arg(long, value_name = "I/N", value_parser = part, conflicts_with = "model")]
     shard: Option<ShardNumber>,
     /// Only save the relations that these results of --shard hold
     #[arg(long, value_name = "RESULT", num_args = 1.., conflicts_with_all = ["shard", "model"])]
-    pub from_shards: Vec<PathBuf>,
+    from_shards: Vec<PathBuf>,
     #[command(flatten)]
     model: ModelOptions,
 }
 
-impl From<Discovering> for Options {
-    fn from(both: Discovering) -> Self {
-        Self { model: both.model, shard: both.shard, from_shards: both.from_shards, ..both.options }
+impl Discovering {
+    pub fn split(self) -> (CommonFlags, Options) {
+        (
+            self.common,
+            Options {
+                model: self.model,
+                shard: self.shard,
+                from_shards: self.from_shards,
+                ..Options::default()
+            },
+        )
     }
 }
 
 #[derive(Args)]
 pub struct Running {
     #[command(flatten)]
-    options: Options,
+    common: CommonFlags,
     #[command(flatten)]
     model: ModelOptions,
     #[command(flatten)]
     mutation: MutationOptions,
 }
 
-impl From<Running> for Options {
-    fn from(all: Running) -> Self {
-        Self { mutation: all.mutation, model: all.model, ..all.options }
+impl Running {
+    pub fn split(self) -> (CommonFlags, Options) {
+        (self.common, Options { mutation: self.mutation, model: self.model, ..Options::default() })
     }
 }
 
@@ -337,7 +312,7 @@ impl From<Running> for Options {
 #[derive(Args)]
 pub struct Mutating {
     #[command(flatten)]
-    options: Options,
+    common: CommonFlags,
     /// Only part I of N, counting from 1. `covary report` merges the parts, and takes the baseline
     #[arg(long, value_name = "I/N", value_parser = part, conflicts_with = "baseline")]
     shard: Option<ShardNumber>,
@@ -345,140 +320,22 @@ pub struct Mutating {
     mutation: MutationOptions,
 }
 
-impl From<Mutating> for Options {
-    fn from(both: Mutating) -> Self {
-        Self { mutation: both.mutation, shard: both.shard, ..both.options }
+impl Mutating {
+    pub fn split(self) -> (CommonFlags, Options) {
+        (self.common, Options { mutation: self.mutation, shard: self.shard, ..Options::default() })
     }
-}
-
-#[derive(Args, Clone, Default)]
-#[command(next_help_heading = "Mutation")]
-pub struct MutationOptions {
-    /// What judges the mutants [default: whichever exist]
-    #[arg(long)]
-    pub by: Option<By>,
-    /// Only these operators, separated by commas: conditional_boundary, negation, arithmetic_replacement,
-    /// constant_replacement, return_value, statement_deletion, void_call_removal, unary_insertion,
-    /// scalar_variable_replacement, regex. The start of a name will do
-    #[arg(long, alias = "operator", value_name = "NAMES", value_delimiter = ',', value_parser = crate::settings::operator)]
-    pub operators: Vec<Operator>,
-    /// Only mutants on the lines that have changed since this git revision, and those that weakened tests reached
-    #[arg(long, value_name = "REV")]
-    pub in_diff: Option<String>,
-    /// Fail if a module scores lower than in this earlier result of --json
-    #[arg(long, value_name = "RESULT")]
-    pub baseline: Option<PathBuf>,
-    /// Fail if the score is under this, given as 0.8, 80 or 80%
-    #[arg(long, value_name = "SCORE", value_parser = crate::settings::share)]
-    pub fail_under: Option<f64>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum By {
-    Tests,
-    Relations,
-    Both,
-}
-
-/// None of these is a setting, since a repository must not be able to say where its user's key is sent.
-#[derive(Args, Clone, Default)]
-#[command(next_help_heading = "Language model")]
-pub struct ModelOptions {
-    /// Also ask this model for relations. A key, if the server wants one, comes from COVARY_API_KEY
-    #[arg(long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
-    pub model: Option<String>,
-    /// Its OpenAI-compatible server, such as http://localhost:11434/v1. Parts of your source are sent there
-    #[arg(long, value_name = "URL", requires = "model")]
-    pub model_url: Option<String>,
-    /// The model that judges the debates [default: the same]
-    #[arg(long, value_name = "NAME", requires = "model")]
-    pub judge_model: Option<String>,
-    /// The judge's server [default: the same]
-    #[arg(long, value_name = "URL", requires = "model")]
-    pub judge_url: Option<String>,
-    /// What the model is shown: a0 the signature, a1 flat facts, a2 layered facts [default: a0,a1,a2]
-    #[arg(long, value_name = "NAMES", value_delimiter = ',', requires = "model", value_parser = context)]
-    pub context: Vec<Origin>,
-    /// Send nothing, and write the pending requests here in the OpenAI Batch format
-    #[arg(long, value_name = "FILE", requires = "model")]
-    pub batch_out: Option<PathBuf>,
-    /// Take the results of a batch. Repeatable
-    #[arg(long, value_name = "FILE", requires = "model")]
-    pub batch_in: Vec<PathBuf>,
-    /// The most requests to send, retries included, or to write to a batch
-    #[arg(long, value_name = "N", default_value_t = 1000, requires = "model")]
-    pub max_requests: u32,
-    /// Requests under way at once
-    #[arg(long, value_name = "N", default_value_t = 4, requires = "model", value_parser = clap::value_parser!(u32).range(1..=256))]
-    pub model_jobs: u32,
-    /// How long to wait for one reply
-    #[arg(long, value_name = "SECONDS", default_value_t = 600, requires = "model", value_parser = clap::value_parser!(u64).range(1..=86_400))]
-    pub model_timeout: u64,
-    /// The size that a context is cut to
-    #[arg(long, value_name = "N", default_value_t = 1400, requires = "model", value_parser = clap::value_parser!(u32).range(100..=1_000_000))]
-    pub context_tokens: u32,
-    /// The most that a model may write in one reply. A reasoning model needs several times the default
-    #[arg(long, value_name = "N", default_value_t = 1024, requires = "model", value_parser = clap::value_parser!(u32).range(16..=1_000_000))]
-    pub reply_tokens: u32,
-}
-
-fn context(name: &str) -> Result<Origin, &'static str> {
-    Origin::context(name).ok_or("the contexts are a0, a1 and a2")
 }
 
 #[derive(Args)]
 pub struct Assessing {
     #[command(flatten)]
-    options: Options,
+    common: CommonFlags,
     #[command(flatten)]
     adequacy: AdequacyOptions,
 }
 
-impl From<Assessing> for Options {
-    fn from(both: Assessing) -> Self {
-        Self { adequacy: both.adequacy, ..both.options }
+impl Assessing {
+    pub fn split(self) -> (CommonFlags, Options) {
+        (self.common, Options { adequacy: self.adequacy, ..Options::default() })
     }
-}
-
-#[derive(Args, Clone, Default)]
-#[command(next_help_heading = "Adequacy")]
-pub struct AdequacyOptions {
-    /// Only these: statement, branch, i-choice, i-choice-pair, io-ctf [default: all]
-    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = criterion)]
-    pub criterion: Vec<Criterion>,
-    /// Relations that one source input needs to meet a requirement [default: 3, and 2 for io-ctf]
-    #[arg(short, long = "k", value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
-    pub k: Option<u32>,
-    /// Count relations once if they relate their outputs alike
-    #[arg(long)]
-    pub distinct_outputs: bool,
-    /// Fail if a score is under this, given as 0.8, 80 or 80%
-    #[arg(long, value_name = "SCORE", value_parser = crate::settings::share)]
-    pub fail_under: Option<f64>,
-    /// Build the suite for this score [default: the score of all the trials]
-    #[arg(long, value_name = "SCORE", value_parser = crate::settings::share)]
-    pub reach: Option<f64>,
-    /// Measure whether suites of higher adequacy kill more mutants than random suites of their size
-    #[arg(long)]
-    pub study: bool,
-    /// Score coverage that was collected elsewhere, instead of a project
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["study", "only"])]
-    pub matrix: Option<PathBuf>,
-}
-
-impl AdequacyOptions {
-    pub fn k_for(&self, criterion: Criterion) -> usize {
-        self.k.map_or(criterion.default_k(), |k| k as usize)
-    }
-
-    /// `entry` with what these options say about it.
-    pub fn stamp(&self, entry: AdequacyEntry) -> AdequacyEntry {
-        AdequacyEntry { distinct_outputs: self.distinct_outputs, fail_under: self.fail_under, ..entry }
-    }
-}
-
-fn criterion(name: &str) -> Result<Criterion, String> {
-    let wanted = name.trim().to_lowercase().replace('_', "-");
-    let found = Criterion::ALL.into_iter().find(|criterion| criterion.name() == wanted);
-    found.ok_or_else(|| format!("the criteria are {}", Criterion::ALL.map(Criterion::name).join(", ")))
 }

@@ -1,10 +1,10 @@
 //! The value of one cell.
 
 use covary_core::value::Value;
+use covary_files::json;
 
-use super::Column;
-use super::number::{self, Number};
-use crate::json;
+use super::number::Number;
+use super::{Column, number};
 
 pub fn is_missing(cell: &str) -> bool {
     cell.len() <= 4 && ["", "NA", "N/A", "#N/A", "null"].iter().any(|word| cell.eq_ignore_ascii_case(word))

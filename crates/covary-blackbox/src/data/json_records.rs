@@ -4,10 +4,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use covary_core::value::{Text, Value};
+use covary_files::json;
 
 use super::source::{MAX_BYTES, Source, is_line_end, line_ends, too_long};
 use super::{Fault, Layout, Record, Records, same_name, shown};
-use crate::json;
 
 const SAMPLE_LINES: usize = 50;
 

@@ -97,7 +97,7 @@ fn starts_as_json(path: &Path) -> Result<bool, Fault> {
         Some(b'"') => {
             let mut line = Vec::new();
             source.take_line(&mut line)?;
-            crate::json::parse(&line).is_ok()
+            covary_files::json::parse(&line).is_ok()
         }
         _ => false,
     })

@@ -4,8 +4,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_8};
-use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
+use covary_files::decode::{UTF_8, decode, decode_stream};
 
 use super::Fault;
 
@@ -16,7 +15,7 @@ pub const MAX_BYTES: usize = 16 << 20;
 const BINARY_STARTS: [&[u8]; 5] = [b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1\x15", b"\x1f\x8b", b"%PDF-"];
 
 pub struct Source {
-    reader: BufReader<DecodeReaderBytes<File, Vec<u8>>>,
+    reader: BufReader<Box<dyn Read + Send>>,
     utf16: bool,
     after_cr: bool,
     pub line: usize,
@@ -27,10 +26,9 @@ impl Source {
         let mut mark = Vec::new();
         File::open(path).and_then(|file| file.take(3).read_to_end(&mut mark)).map_err(unreadable)?;
         let file = File::open(path).map_err(unreadable)?;
-        let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file);
         Ok(Self {
-            reader: BufReader::with_capacity(1 << 16, decoded),
-            utf16: Encoding::for_bom(&mark).is_some_and(|(encoding, _)| encoding != UTF_8),
+            reader: BufReader::with_capacity(1 << 16, Box::new(decode_stream(file))),
+            utf16: decode(&mark, UTF_8).encoding != UTF_8,
             after_cr: false,
             line: 1,
         })

@@ -200,8 +200,11 @@ impl Field {
 
     fn help(&self) -> Option<String> {
         let bare = self.name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
-        let key =
-            if bare { self.name.to_string() } else { crate::json::text(&Value::Str(self.name.clone())) };
+        let key = if bare {
+            self.name.to_string()
+        } else {
+            covary_files::json::text(&Value::Str(self.name.clone()))
+        };
         let help =
             format!("fix the cell, or declare the column as text with `columns = {{ {key} = \"text\" }}`");
         (!self.declared).then_some(help)

@@ -1,12 +1,13 @@
 //! Writes tables.
 
-use std::io::{self, Write};
+use std::io;
+use std::io::Write;
 
-use covary_core::print::expr;
 use covary_core::value::Value;
+use covary_core::value::print::expr;
+use covary_files::json;
 
 use super::number::Number;
-use crate::json;
 
 /// Whether a spreadsheet would evaluate its cell. Quotes do not prevent that, and an apostrophe would alter the value.
 pub fn is_formula(value: &Value) -> bool {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use covary_core::call::{Outcome, Raised};
+use covary_core::value::{Outcome, Raised};
 
 pub const MAX_ANSWER_BYTES: usize = 16 << 20;
 pub const TOO_LARGE: &str = "the answer is larger than the limit of 16 MiB";

@@ -3,8 +3,8 @@
 use std::io::Cursor;
 use std::time::{Duration, SystemTime};
 
-use covary_core::call::Outcome;
-use covary_core::value::Value;
+use covary_core::value::{Outcome, Value};
+use covary_files::json;
 use covary_http::{Proxy, agent_config};
 use ureq::SendBody;
 use ureq::http::header::{AUTHORIZATION, CONTENT_LENGTH, CONTENT_TYPE, RETRY_AFTER};
@@ -14,7 +14,6 @@ use super::answer::{MAX_ANSWER_BYTES, TOO_LARGE, Verdict, raised, trim};
 use super::credentials::{basic, excerpt, header_value, note_query};
 use super::meter::Meter;
 use super::write_request;
-use crate::json;
 
 const FIRST_BACKOFF: Duration = Duration::from_millis(200);
 const MAX_WAIT: Duration = Duration::from_secs(60);

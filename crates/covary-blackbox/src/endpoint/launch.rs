@@ -7,13 +7,12 @@ use std::process::{Command, ExitStatus};
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use covary_core::call::Outcome;
-use covary_core::value::Value;
+use covary_core::value::{Outcome, Value};
+use covary_files::json;
 
 use super::answer::{TOO_LARGE, Verdict, excerpt, raised};
 use super::process::Process;
 use super::write_request;
-use crate::json;
 
 const SHIM: &str = include_str!("../../shim/function.py");
 const START_UP: Duration = Duration::from_secs(20);

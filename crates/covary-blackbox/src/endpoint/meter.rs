@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
-use covary_core::call::Outcome;
+use covary_core::value::Outcome;
 
 use super::answer::Verdict;
 use super::{FOREVER, lock};

@@ -15,15 +15,14 @@ use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use covary_core::call::Outcome;
-use covary_core::value::Value;
+use covary_core::value::{Outcome, Value};
+use covary_files::json;
 use covary_worker::parallel;
 
 use self::http::{Retries, Service};
 use self::launch::Launch;
 use self::long_lived::Pool;
 use self::meter::Meter;
-use crate::json;
 
 /// Longer times are cut to this, so that adding them to the clock cannot overflow.
 const FOREVER: Duration = Duration::from_secs(1 << 30);

@@ -2,8 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use covary_core::call::Outcome;
-use covary_core::value::Value;
+use covary_core::value::{Outcome, Value};
 
 use super::launch::Launch;
 use super::meter::Meter;

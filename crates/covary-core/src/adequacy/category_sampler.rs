@@ -2,14 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::entry::Criterion;
-use super::evidence::Assessor;
 use super::feasibility::{REFUSALS, Requirements};
 use super::partition::{Frame, Partition};
-use super::search::{Explorer, FIRST_DRAWS};
-use crate::call::Outcome;
+use super::search::Explorer;
+use crate::catalog::Input;
+use crate::document::adequacy::Criterion;
 use crate::law::Owner;
-use crate::target::Input;
+use crate::value::Outcome;
 
 /// Varied inputs that are tried for declared choices, which cannot be aimed at.
 const FOR_DECLARED: (usize, usize) = (8, 200);
@@ -33,13 +32,13 @@ pub struct CategorySampler<'a> {
 }
 
 impl CategorySampler<'_> {
-    pub fn search(&mut self, explorer: &mut Explorer, assessor: &Assessor) {
-        explorer.draw(FIRST_DRAWS);
-        explorer.evolve(assessor.probes);
-        for _ in (0..FOR_DECLARED.0).filter(|_| !assessor.declared.categories.is_empty()) {
+    /// Goes on from a search for new code, to the choices that no input has yet.
+    pub fn search(&mut self, explorer: &mut Explorer, owner: Owner, has_declared: bool) {
+        let rounds = if has_declared { FOR_DECLARED.0 } else { 0 };
+        for _ in 0..rounds {
             explorer.vary(if explorer.is_stopped { 0 } else { FOR_DECLARED.1 });
         }
-        self.catch_up(explorer, assessor.owner());
+        self.catch_up(explorer, owner);
         let taken: Vec<Input> = explorer
             .found
             .iter()
@@ -60,13 +59,13 @@ impl CategorySampler<'_> {
             let inputs: Vec<Input> = aims.take(left).map(aim).collect();
             let known = explorer.found.len();
             let places = explorer.run(inputs);
-            self.catch_up(explorer, assessor.owner());
+            self.catch_up(explorer, owner);
             // A choice such as `n == 0` may have a single input, so each try counts, new or not.
             let mut counted = BTreeSet::new();
             places
                 .iter()
                 .filter(|place| **place < known || !counted.insert(**place))
-                .for_each(|place| self.note(explorer, *place, assessor.owner()));
+                .for_each(|place| self.note(explorer, *place, owner));
             left = if explorer.is_stopped { 0 } else { left - places.len() };
         }
     }

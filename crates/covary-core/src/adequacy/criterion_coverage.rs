@@ -2,15 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::entry::{AdequacyEntry, Cause, Criterion, Gap, TargetAdequacy};
 use super::evidence::{Evidence, Source};
 use super::feasibility::method;
 use super::greedy::smallest_suite;
 use super::matrix::{Matrix, Row, score};
 use super::search::Probe;
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, Inputs, TargetId};
+use crate::document::adequacy::{AdequacyEntry, Cause, Criterion, Gap, TargetAdequacy};
 use crate::names::count;
-use crate::target::TargetId;
 
 struct Requirement {
     target: TargetId,
@@ -192,7 +191,7 @@ impl<'a> CriterionCoverage<'a> {
                 _ if relations.get(target) == Some(&0) => {
                     (Cause::NoRelation, format!("give {} a relation that holds", catalog.targets[*target].id))
                 }
-                _ if catalog.targets[*target].black_box => (
+                _ if catalog.targets[*target].policy.inputs == Inputs::Given => (
                     Cause::NotFound,
                     "no relation was tried on such a record; add one to the inputs, or declare categories with a constraint".into(),
                 ),

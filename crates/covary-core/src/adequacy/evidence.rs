@@ -5,22 +5,21 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::category_sampler::CategorySampler;
-use super::entry::{Cause, Criterion, Overlap};
 use super::feasibility::{Requirements, describe};
 use super::implication::{Counting, Held, SAMPLES};
 use super::partition::{Declared, Partition};
-use super::search::{Explorer, Probe};
-use crate::call::Outcome;
+use super::search::{Explorer, FIRST_DRAWS, Probe};
+use crate::catalog::{Input, Inputs, TargetId};
 use crate::check::{Budget, Checked, check_noting};
 use crate::document::RelationStatus;
+use crate::document::adequacy::{Cause, Criterion, Overlap};
 use crate::domain::{Domain, World};
 use crate::generate::{Pool, Stream};
 use crate::law::{Judged, Law, Owner, Trial, Verdict};
-use crate::print::Printer;
 use crate::runner::{Memo, Runner};
-use crate::target::{Input, TargetId};
 use crate::trial::{LawUnderTest, judge_all};
-use crate::value::Value;
+use crate::value::print::Printer;
+use crate::value::{Outcome, Value};
 
 /// One source input with its follow-ups under one relation.
 #[derive(Clone, Debug)]
@@ -69,6 +68,8 @@ pub struct Assessor<'a> {
     pub declared: &'a Declared,
     pub probes: &'a [Probe],
     pub budget: Budget,
+    /// The inputs that reached new code, if a search for it has been made already.
+    pub searched: Option<&'a [Input]>,
     /// Whether relations that relate their outputs alike count once.
     pub distinct_outputs: bool,
 }
@@ -87,6 +88,32 @@ type Obstacles = BTreeMap<usize, (Cause, String)>;
 struct Uses {
     places: FxHashMap<Input, usize>,
     inputs: Vec<Used>,
+}
+
+/// What came of one target's relations on the inputs of `check`.
+#[derive(Clone)]
+pub struct Trials {
+    pub checked: Vec<Checked>,
+    uses: Uses,
+}
+
+impl Trials {
+    /// As [`crate::check::check`], and keeps the source inputs.
+    pub fn run(
+        world: &World,
+        id: TargetId,
+        domain: &Domain,
+        laws: Vec<(Law, Vec<Vec<Value>>)>,
+        budget: Budget,
+        runner: &mut dyn Runner,
+    ) -> Self {
+        let owner = Owner { catalog: world.catalog, id, domain, gating: false };
+        let mut uses = Uses::default();
+        let checked = check_noting(world, id, domain, laws, budget, runner, &mut |law, trial| {
+            uses.note(owner, law, trial)
+        });
+        Self { checked, uses }
+    }
 }
 
 impl Uses {
@@ -122,30 +149,15 @@ impl Assessor<'_> {
         Owner { catalog: self.world.catalog, id: self.id, domain: self.domain, gating: false }
     }
 
-    /// Checks the laws with `plain`, as `check` would, and has `probed` say what each input reaches.
+    /// Has `probed` say what each source input reaches. A law that the search refutes is violated, and counts for nothing.
     pub fn assess(
         &self,
-        laws: Vec<Law>,
+        trials: Trials,
         plain: &mut dyn Runner,
         probed: &mut dyn Runner,
     ) -> (Vec<Checked>, Evidence) {
-        self.assess_after(laws.into_iter().map(|law| (law, vec![])).collect(), plain, probed)
-    }
-
-    /// The same where each law comes with inputs to try first. A law that the search refutes is violated, and counts
-    /// for nothing.
-    pub fn assess_after(
-        &self,
-        laws: Vec<(Law, Vec<Vec<Value>>)>,
-        plain: &mut dyn Runner,
-        probed: &mut dyn Runner,
-    ) -> (Vec<Checked>, Evidence) {
+        let Trials { mut checked, uses } = trials;
         let owner = self.owner();
-        let mut uses = Uses::default();
-        let mut checked =
-            check_noting(self.world, self.id, self.domain, laws, self.budget, plain, &mut |law, trial| {
-                uses.note(owner, law, trial)
-            });
         let pool = Pool::new(self.world, self.id, self.domain, self.budget.seed, Stream::Check);
         loop {
             match self.gather(&checked, uses.clone(), &pool, plain, probed) {
@@ -179,7 +191,7 @@ impl Assessor<'_> {
         let mut explorer = Explorer::new(self.world, owner, &literals, self.budget.seed, probed);
         let places = explorer.run(tried.iter().map(|(input, _)| input.clone()));
         let mut answers = Vec::new();
-        if target.black_box {
+        if target.policy.inputs == Inputs::Given {
             explorer.draw(explorer.pool.records().map_or(0, <[Value]>::len).min(self.budget.trials));
             answers.extend(explorer.found.iter().filter_map(|found| found.outcome.value().cloned()));
         }
@@ -193,9 +205,14 @@ impl Assessor<'_> {
         if self.domain.is_concrete()
             && target.obstacle.is_none()
             && !target.params.is_empty()
-            && !target.black_box
+            && target.policy.inputs != Inputs::Given
         {
-            sampler.search(&mut explorer, self);
+            explorer.draw(FIRST_DRAWS);
+            match self.searched {
+                Some(inputs) => _ = explorer.run(inputs.iter().cloned()),
+                None => explorer.evolve(self.probes),
+            }
+            sampler.search(&mut explorer, owner, !self.declared.categories.is_empty());
         }
         let mut evidence = Evidence {
             id: self.id,

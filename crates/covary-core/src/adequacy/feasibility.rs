@@ -3,8 +3,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::entry::Criterion;
 use super::partition::{Frame, Partition};
+use crate::document::adequacy::Criterion;
 
 /// Inputs made for a combination, all of which the target must refuse before that counts as infeasible.
 pub const REFUSALS: usize = 10;

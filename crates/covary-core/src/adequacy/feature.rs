@@ -2,16 +2,13 @@
 
 use std::cmp::Ordering;
 
-use crate::call::{Callee, Want};
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, Container, Param, Type};
 use crate::generate::{Pool, around};
 use crate::names::last_part;
-use crate::print::{expr, float};
-use crate::records::{Place, classes, places};
 use crate::space::{Figure, data_args, scene};
-use crate::target::Param;
-use crate::ty::{Container, Type};
-use crate::value::{SeqKind, Text, Value};
+use crate::value::place::{Place, classes, places};
+use crate::value::print::{expr, float};
+use crate::value::{Callee, SeqKind, Text, Value, Want};
 
 /// Constants of each kind that divide one value's range, and parts of one value that are looked at.
 const MAX_CUTS: usize = 6;
@@ -96,8 +93,8 @@ impl Feature {
     }
 
     /// The ranges of the parts that a method reads from its scene, other than figures.
-    pub fn of_scene(name: &str, parts: &[scene::Part]) -> Vec<Self> {
-        let feature = |part: &scene::Part| {
+    pub fn of_scene(name: &str, parts: &[crate::catalog::Part]) -> Vec<Self> {
+        let feature = |part: &crate::catalog::Part| {
             let is_figure = |ty: &Type| matches!(ty, Type::Object(class) if Figure::named(class).is_some());
             let ty = part.ty.as_ref().filter(|ty| part.read && !is_figure(ty) && &*part.path != "seed")?;
             Some(Self {

@@ -6,7 +6,8 @@ use std::collections::BinaryHeap;
 
 use rustc_hash::FxHashMap;
 
-use super::matrix::{Matrix, Meter, ROUNDING};
+use super::matrix::{Matrix, Meter};
+use crate::document::adequacy::ROUNDING;
 
 /// Adds groups until the meter has `goal` points or can gain no more, and gives the row of each. `weight` bends
 /// the choice of rows.

@@ -4,10 +4,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::perturb_result::{Tamperer, wrong_results};
+use crate::catalog::{Fit, Input, Kind, TargetId, Type};
 use crate::law::{Law, Observed, Owner, Trial};
 use crate::runner::Runner;
-use crate::target::{Input, Kind, TargetId};
-use crate::ty::{Fit, Type};
 use crate::value::Value;
 
 /// Trials of a law that are kept for this, how many of those that notice anything are used, and how many of them
@@ -25,7 +24,7 @@ pub struct Held<'a> {
 }
 
 /// A call, whether or not its defaults are written out or its integers are floats.
-type Key = (TargetId, Input, crate::call::Want);
+type Key = (TargetId, Input, crate::value::Want);
 
 /// A trial, and the wrong results that fail it.
 struct Telling<'a> {

@@ -1,8 +1,5 @@
 //! The score: for each requirement, the most relations on any one input that satisfies it, as a share of k.
 
-/// Scores that differ by less than this are equal.
-pub(super) const ROUNDING: f64 = 1e-9;
-
 /// One source input.
 #[derive(Clone, Debug, Default)]
 pub struct Row {

@@ -3,7 +3,6 @@
 
 mod category_sampler;
 mod criterion_coverage;
-mod entry;
 mod evidence;
 mod feasibility;
 mod feature;
@@ -16,14 +15,14 @@ mod search;
 mod statistics;
 mod study;
 
-pub use criterion_coverage::{CriterionCoverage, tried};
-pub use entry::{
+pub use crate::document::adequacy::{
     AdequacyEntry, Cause, Criterion, Estimate, Gap, GroupEntry, Level, Overlap, Series, Study, SuiteEntry,
     TargetAdequacy,
 };
-pub use evidence::{Assessor, Evidence, Group, Source};
+pub use criterion_coverage::{CriterionCoverage, tried};
+pub use evidence::{Assessor, Evidence, Group, Source, Trials};
 pub use greedy::{smallest_suite, spread};
 pub use matrix::{Matrix, Row};
 pub use partition::{Declared, DeclaredCategory, MAX_DECLARED_FRAMES};
-pub use search::{Probe, gap_closers};
+pub use search::{Probe, Searched, search};
 pub use study::{Kills, conduct, study_pool};

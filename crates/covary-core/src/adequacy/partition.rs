@@ -2,14 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::entry::Criterion;
 use super::feature::Feature;
-use crate::catalog::Catalog;
-use crate::generate::{Pool, Rng};
+use crate::catalog::{Catalog, Fit, Input, Type};
+use crate::document::adequacy::Criterion;
+use crate::generate::Pool;
 use crate::law::{Condition, Owner};
+use crate::random::Rng;
 use crate::runner::{Memo, Runner};
-use crate::target::Input;
-use crate::ty::{Fit, Type};
 use crate::value::{Text, Value};
 
 /// Combinations of one target's derived input categories that are made into frames, and of its declared ones.
@@ -349,7 +348,7 @@ impl<'a> Partition<'a> {
     ) -> Option<Frame> {
         let target = &self.catalog.targets[owner.id];
         let call = || {
-            crate::print::Printer(&|path| self.catalog.name_in(&target.module, path))
+            crate::value::print::Printer(&|path| self.catalog.name_in(&target.module, path))
                 .call(&target.call(input))
         };
         let mut frame = Frame::new();

@@ -4,12 +4,10 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::call::{Call, Callee, Outcome};
 use crate::law::{Judged, Law, Owner, Trial};
-use crate::op::Op;
 use crate::runner::{Memo, Runner};
 use crate::trial::judge_all;
-use crate::value::{Object, SeqKind, Snapshot, Value};
+use crate::value::{Call, Callee, Object, Op, Outcome, SeqKind, Snapshot, Value};
 
 /// Members of one result that are tampered with, and wrong results made from it.
 const MAX_MEMBERS: usize = 32;

@@ -6,16 +6,14 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::call::Outcome;
-use crate::domain::{Domain, World};
-use crate::generate::{Pool, Rng, Stream, around};
+use crate::catalog::{Container, Fit, Input, Literals, Target, TargetId, Type};
+use crate::domain::{Domain, World, is_deliberate};
+use crate::generate::{Pool, Stream, around};
 use crate::law::Owner;
-use crate::refusal::is_deliberate;
+use crate::random::Rng;
 use crate::runner::Runner;
-use crate::shrink::complexity;
-use crate::target::{Input, Literals, Target, TargetId};
-use crate::ty::{Container, Fit, Type};
-use crate::value::Value;
+use crate::trial::complexity;
+use crate::value::{Outcome, Value};
 
 /// Inputs drawn before any is varied, inputs in each round after that, and rounds.
 pub(super) const FIRST_DRAWS: usize = 200;
@@ -280,16 +278,24 @@ fn is_turned(touched: &BTreeSet<usize>, probe: usize) -> bool {
     touched.contains(&probe) && touched.contains(&(probe + 1))
 }
 
-/// A few small inputs that reach what the first inputs of `check` do not, to be kept as examples.
-/// With them come all the other inputs that it tried, and that the target took or declined on purpose.
-pub fn gap_closers(
+/// What a search for code that the first inputs of `check` miss has come to.
+pub struct Searched {
+    /// A few small inputs that reach such code, to be kept as examples.
+    pub examples: Vec<Input>,
+    /// Every input that was the first to reach something.
+    pub pioneers: Vec<Input>,
+    /// All that it tried, and that the target took or declined on purpose.
+    pub tried: Vec<Input>,
+}
+
+pub fn search(
     world: &World,
     id: TargetId,
     domain: &Domain,
     probes: &[Probe],
     seed: u64,
     runner: &mut dyn Runner,
-) -> (Vec<Input>, Vec<Input>) {
+) -> Searched {
     let owner = Owner { catalog: world.catalog, id, domain, gating: false };
     let target = world.target(id);
     let usual = Pool::new(world, id, domain, seed, Stream::Check);
@@ -303,8 +309,7 @@ pub fn gap_closers(
         Outcome::Raised(error) => is_deliberate(error, target, world.catalog),
         _ => false,
     };
-    let searched =
-        explorer.found[drawn..].iter().filter(is_foreseen).map(|found| found.input.clone()).collect();
+    let tried = explorer.found[drawn..].iter().filter(is_foreseen).map(|found| found.input.clone()).collect();
     let is_fit = |found: &&Found| {
         found.outcome.value().is_some()
             && found.input.iter().flatten().map(Value::size).sum::<usize>() <= MAX_EXAMPLE_SIZE
@@ -321,5 +326,10 @@ pub fn gap_closers(
     fit.retain(|found| {
         found.probes.iter().filter(matters).filter(|probe| reached.insert(**probe)).count() > 0
     });
-    (fit.iter().take(MAX_EXAMPLES).map(|found| target.without_defaults(&found.input)).collect(), searched)
+    let bare = |found: &Found| target.without_defaults(&found.input);
+    Searched {
+        examples: fit.into_iter().take(MAX_EXAMPLES).map(bare).collect(),
+        pioneers: explorer.parents.iter().map(|place| bare(&explorer.found[*place])).collect(),
+        tried,
+    }
 }

@@ -1,7 +1,7 @@
 //! The statistics of the study.
 
-use super::entry::Estimate;
-use crate::generate::Rng;
+use crate::document::adequacy::Estimate;
+use crate::random::Rng;
 
 pub fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
     let (sum, count) = values.into_iter().fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));

@@ -4,11 +4,11 @@
 use std::collections::BTreeSet;
 
 use super::criterion_coverage::CriterionCoverage;
-use super::entry::{Criterion, Estimate, Level, Series};
 use super::greedy::{grow, smallest_suite};
-use super::matrix::{Matrix, Meter, ROUNDING};
+use super::matrix::{Matrix, Meter};
 use super::statistics::{bootstrap, correlation, effect_size, mean, partial_correlation, ranks};
-use crate::generate::Rng;
+use crate::document::adequacy::{Criterion, Estimate, Level, ROUNDING, Series};
+use crate::random::Rng;
 
 const SUITES: usize = 100;
 const INTERVALS: usize = 10;

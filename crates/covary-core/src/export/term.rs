@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::call::Call;
-use crate::op::Op;
-use crate::value::{SeqKind, Text, Value};
+use crate::value::{Call, Op, SeqKind, Text, Value};
 
 #[derive(Clone, Debug)]
 pub struct Term {
@@ -85,7 +83,7 @@ impl Term {
 impl Margin {
     /// To three digits, in the order of the fields.
     pub fn bounds(self) -> [String; 3] {
-        let text = |bound: f64| crate::print::float(format!("{bound:.2e}").parse().unwrap_or(bound));
+        let text = |bound: f64| crate::value::print::float(format!("{bound:.2e}").parse().unwrap_or(bound));
         [self.relative, self.absolute, self.at_zero].map(text)
     }
 

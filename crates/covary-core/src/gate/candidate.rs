@@ -26,6 +26,11 @@ pub struct Candidate {
     /// Whether it is a weaker form of another candidate.
     pub derived: bool,
     pub drawn: usize,
+    /// On given inputs: the consistent trials in which the result moved, those in which only one of the two answers had
+    /// the part, and those in which a follow-up crashed.
+    pub moves: usize,
+    pub gaps: usize,
+    pub crashes: usize,
     /// What [`super::vacuity::falsifiable_share`] made of its screening.
     pub falsifiable_share: Result<f64, &'static str>,
     /// The mutants that it detects, as bits, once it has been tried on any.
@@ -43,6 +48,9 @@ impl Candidate {
             weakened: false,
             derived: conditions.is_some(),
             drawn: 0,
+            moves: 0,
+            gaps: 0,
+            crashes: 0,
             falsifiable_share: Ok(1.0),
             kills: None,
         }
@@ -56,10 +64,18 @@ impl Candidate {
         self.subject.law.kind == LawKind::Directional
     }
 
-    /// The share of decided trials that violated the law.
+    pub fn failures(&self) -> usize {
+        self.subject.tally.violations()
+    }
+
+    /// Of the trials that could have failed.
     pub fn failure_rate(&self) -> f64 {
-        let tally = &self.subject.tally;
-        tally.violations() as f64 / (tally.violations() + tally.count(Verdict::Consistent)).max(1) as f64
+        let passed = if self.proposal.needs_movement {
+            self.moves
+        } else {
+            self.subject.tally.count(Verdict::Consistent)
+        };
+        self.failures() as f64 / (self.failures() + passed).max(1) as f64
     }
 
     /// Whether this law, if it holds, leaves `other` with nothing to add.

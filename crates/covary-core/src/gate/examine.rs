@@ -7,12 +7,13 @@ use super::findings::group;
 use super::stages::{Gate, GateRun, MAX_ROUNDS, WORTH_CONDITIONING};
 use super::suspect::{THRESHOLD, plausibility, telling};
 use super::vacuity::ignores_results;
+use crate::catalog::Tolerance;
 use crate::check::smallest;
 use crate::document::{CandidateStatus, Claim};
 use crate::evidence::{claim, counterexample};
 use crate::generate::Stream;
 use crate::infer::Proposal;
-use crate::law::{Law, Owner, Tolerance};
+use crate::law::Law;
 use crate::runner::Runner;
 use crate::trial::LawUnderTest;
 
@@ -89,8 +90,7 @@ impl Gate<'_> {
 impl GateRun<'_> {
     fn open_with_meaning(&mut self) -> Vec<usize> {
         let pool = self.pool(Stream::Screen);
-        let gate = self.gate;
-        let owner = Owner { catalog: gate.world.catalog, id: gate.id, domain: &self.domain, gating: false };
+        let owner = self.gate.owner(&self.domain);
         for candidate in self.candidates.iter_mut().filter(|candidate| candidate.state == State::Open) {
             if ignores_results(&candidate.subject, &pool, owner, self.runner) {
                 candidate.state = State::Vacuous("it holds just as well when the calls swap their results");
@@ -123,7 +123,7 @@ impl GateRun<'_> {
         };
         let mut claim = Claim { reason, by_clock: self.by_clock, ..claim(law, tally, catalog) };
         let refutation = tally.failures.first().map(|failure| {
-            let owner = Owner { catalog, id: gate.id, domain: &self.domain, gating: false };
+            let owner = self.gate.owner(&self.domain);
             let (trial, repeats) = smallest(&candidate.subject, owner, failure, self.runner);
             claim.counterexample = Some(counterexample(law, &trial, catalog, Some(gate.paste)));
             let plausible = candidate

@@ -4,27 +4,20 @@ use std::collections::BTreeMap;
 
 use super::candidate::{Candidate, State};
 use super::select::{implied_by, is_grounded};
-use super::stages::GateRun;
+use super::stages::{Gate, GateRun};
 use super::suspect::{THRESHOLD, plausibility, telling};
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, Target};
 use crate::check::{Checked, DID_NOT_REPEAT, smallest};
-use crate::document::{CandidateEntry, CandidateStatus, Origin, Reach};
+use crate::document::records::FieldEntry;
+use crate::document::{CandidateEntry, CandidateStatus, Finding, Origin, Reach};
 use crate::domain::Domain;
 use crate::evidence::{Paste, claim, counterexample};
-use crate::law::{Law, Owner, Trial};
-use crate::target::Target;
+use crate::law::{Law, Trial};
 use crate::trial::Tally;
 
 /// Refuted laws of one target that are shrunk and weighed, and how many of them may be reported.
 const MAX_WEIGHED: usize = 12;
 const MAX_SUSPECTS: usize = 4;
-
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
-pub struct Finding {
-    pub entry: CandidateEntry,
-    /// For a suspect: how telling it is, and the source call that it shares with the rest of its group.
-    pub suspicion: Option<(f64, String)>,
-}
 
 impl Finding {
     /// Makes a suspect of an admitted law that was refuted before it could be saved. If the failure did not repeat, it is
@@ -44,6 +37,7 @@ impl Finding {
     }
 }
 
+#[derive(Default)]
 pub struct Findings {
     /// The domain, with the refusals that the gate came across.
     pub domain: Domain,
@@ -54,6 +48,29 @@ pub struct Findings {
     pub reach: Option<Reach>,
     pub effect: Option<String>,
     pub by_clock: bool,
+    /// On given inputs: what each field does, the parts of the answer that differ between equal calls, and why nothing
+    /// could be tried.
+    pub fields: Vec<FieldEntry>,
+    pub unsteady: Vec<String>,
+    pub obstacle: Option<&'static str>,
+}
+
+impl Gate<'_> {
+    /// `with_paste` adds text that makes the calls of the failure.
+    pub(crate) fn entry(
+        &self,
+        candidate: &Candidate,
+        status: CandidateStatus,
+        failure: Option<&Trial>,
+        with_paste: bool,
+    ) -> CandidateEntry {
+        let law = &candidate.subject.law;
+        let catalog = self.world.catalog;
+        let mut claim = claim(law, &candidate.subject.tally, catalog);
+        claim.counterexample =
+            failure.map(|trial| counterexample(law, trial, catalog, with_paste.then_some(self.paste)));
+        CandidateEntry { claim, origin: Origin::Inferred, status, rank: None, proposed: None }
+    }
 }
 
 impl GateRun<'_> {
@@ -67,11 +84,8 @@ impl GateRun<'_> {
         });
 
         // A saved law stands in for every law of its topic, so that another seed does not add its twin.
-        let is_saved = |candidate: &Candidate| {
-            gate.saved.iter().any(|(claim, _)| *claim == candidate.proposal.spec.claim())
-        };
         let covered = |place: &usize| {
-            self.candidates.iter().any(|other| is_saved(other) && other.implies(&self.candidates[*place]))
+            self.candidates.iter().any(|other| gate.knows(other) && other.implies(&self.candidates[*place]))
         };
         let new: Vec<usize> =
             chosen.iter().copied().filter(|place| !covered(place)).take(gate.room).collect();
@@ -81,7 +95,7 @@ impl GateRun<'_> {
             let candidate = &self.candidates[place];
             let suspect = suspects.iter().find(|(other, ..)| *other == place);
             let (status, reason) = match &candidate.state {
-                _ if new.contains(&place) || (chosen.contains(&place) && is_saved(candidate)) => {
+                _ if new.contains(&place) || (chosen.contains(&place) && gate.knows(candidate)) => {
                     (CandidateStatus::Admitted, None)
                 }
                 _ if suspect.is_some() => (CandidateStatus::Suspect, None),
@@ -102,18 +116,8 @@ impl GateRun<'_> {
                     }),
                 ),
             };
-            let law = &candidate.subject.law;
-            let catalog = gate.world.catalog;
-            let mut entry = CandidateEntry {
-                claim: claim(law, &candidate.subject.tally, catalog),
-                origin: Origin::Inferred,
-                status,
-                rank: None,
-                proposed: None,
-            };
             let failure = suspect.map(|(_, _, trial)| trial).or(candidate.subject.tally.failures.first());
-            entry.claim.counterexample =
-                failure.map(|trial| counterexample(law, trial, catalog, suspect.map(|_| gate.paste)));
+            let mut entry = gate.entry(candidate, status, failure, suspect.is_some());
             entry.claim.reason = reason;
             entry.claim.by_clock = self.by_clock;
             candidates.push(Finding {
@@ -129,6 +133,7 @@ impl GateRun<'_> {
             reach,
             effect: self.effect,
             by_clock: self.by_clock,
+            ..Findings::default()
         }
     }
 
@@ -136,22 +141,19 @@ impl GateRun<'_> {
     fn suspects(&mut self) -> Vec<(usize, f64, Trial)> {
         let gate = self.gate;
         let catalog = self.gate.world.catalog;
-        let is_saved = |candidate: &Candidate| {
-            gate.saved.iter().any(|(claim, _)| *claim == candidate.proposal.spec.claim())
-        };
         let refuted = self.candidates.iter().enumerate().filter(|(_, candidate)| {
             candidate.state == State::Refuted && candidate.conditions == 0 && !candidate.subject.tally.costly
         });
         // A saved law is `check`'s to report, unless it was saved under a condition that steps round the failure.
         let reported = |candidate: &Candidate| {
-            is_saved(candidate)
+            gate.knows(candidate)
                 && !self.candidates.iter().any(|other| {
                     other.derived
                         && other.is_alive()
                         && other.proposal.spec.law == candidate.proposal.spec.law
                 })
         };
-        let owner = Owner { catalog: gate.world.catalog, id: gate.id, domain: &self.domain, gating: false };
+        let owner = self.gate.owner(&self.domain);
         let mut plausible: Vec<(usize, f64)> = Vec::new();
         for (place, candidate) in refuted.filter(|(place, candidate)| {
             plausibility(candidate, 1.0) >= THRESHOLD
@@ -269,11 +271,7 @@ impl GateRun<'_> {
         places.extend(best.into_values());
         // What refutes a saved claim must reach its relation, which may have held on the fewer trials of `check`.
         for (place, candidate) in self.candidates.iter().enumerate() {
-            let is_saved = |(claim, _): &(String, bool)| *claim == candidate.proposal.spec.claim();
-            if candidate.state == State::Refuted
-                && self.gate.saved.iter().any(is_saved)
-                && !places.contains(&place)
-            {
+            if candidate.state == State::Refuted && self.gate.knows(candidate) && !places.contains(&place) {
                 places.push(place);
             }
         }
@@ -285,7 +283,7 @@ impl GateRun<'_> {
 pub(super) fn group(target: &Target, trial: &Trial) -> String {
     let input = trial.source_call.iter().flat_map(|seen| target.input_of(&seen.call)).zip(&target.params);
     let required = input.filter_map(|(value, param)| value.filter(|_| !param.optional));
-    required.fold(target.id.clone(), |key, value| format!("{key} {}", crate::print::expr(&value)))
+    required.fold(target.id.clone(), |key, value| format!("{key} {}", crate::value::print::expr(&value)))
 }
 
 /// Puts suspects first, grouped by counterexample and ranked, and keeps the order of the rest.

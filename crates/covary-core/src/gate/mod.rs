@@ -4,6 +4,7 @@
 mod candidate;
 mod examine;
 mod findings;
+mod given;
 mod select;
 mod stages;
 mod steer;
@@ -11,8 +12,9 @@ mod suspect;
 mod vacuity;
 mod weaken;
 
+pub(crate) use candidate::Candidate;
 pub use examine::{Examination, Examined, Refutation};
-pub use findings::{Finding, Findings, rank_suspects};
-pub use select::{MAX_RELATIONS, MAX_RELATIONS_WITH_MODEL};
+pub use findings::{Findings, rank_suspects};
+pub(crate) use given::RARE;
 pub use stages::{DEFAULT_TRIALS, Gate};
 pub use steer::Steering;

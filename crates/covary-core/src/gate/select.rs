@@ -2,9 +2,6 @@
 
 use super::candidate::Candidate;
 
-/// For one target: as many as inference adds up to, and as many as a model may.
-pub const MAX_RELATIONS: usize = 5;
-pub const MAX_RELATIONS_WITH_MODEL: usize = 10;
 /// A law worth less than this is kept only for a target that would have none.
 const WORTHWHILE: i32 = 50;
 const NOTABLE: i32 = 78;

@@ -12,7 +12,7 @@ use super::steer::Steering;
 use super::suspect::{THRESHOLD, plausibility};
 use super::vacuity::falsifiable_share;
 use super::weaken::{conditioned, repaired};
-use crate::call::Outcome;
+use crate::catalog::{Fit, Literals, TargetId};
 use crate::check::{Budget, CHECK_TRIALS, DRAWS_PER_TRIAL};
 use crate::domain::{Domain, World};
 use crate::evidence::Paste;
@@ -21,10 +21,8 @@ use crate::infer::Proposal;
 use crate::law::{Discard, Judged, Law, Owner, Verdict};
 use crate::profiling::{Profile, STEP_BUDGET};
 use crate::runner::{Memo, Runner};
-use crate::target::{Literals, TargetId};
 use crate::trial::{BATCH, BLOCK, LawUnderTest, MIN_EVIDENCE, Tally, judge_all, judge_inputs};
-use crate::ty::Fit;
-use crate::value::Value;
+use crate::value::{Outcome, Value};
 
 /// Confirming inputs for each law. The attack adds half as many again.
 pub const DEFAULT_TRIALS: usize = 3000;
@@ -73,6 +71,16 @@ pub(super) struct GateRun<'a> {
 }
 
 impl Gate<'_> {
+    /// For judging laws as `check` will, without the gate's stricter margins.
+    pub(crate) fn owner<'d>(&'d self, domain: &'d Domain) -> Owner<'d> {
+        Owner { catalog: self.world.catalog, id: self.id, domain, gating: false }
+    }
+
+    /// Whether the relation files have this claim, retired or not.
+    pub(crate) fn knows(&self, candidate: &Candidate) -> bool {
+        self.saved.iter().any(|(claim, _)| *claim == candidate.proposal.spec.claim())
+    }
+
     pub fn run(
         &self,
         proposals: Vec<Proposal>,
@@ -135,28 +143,32 @@ impl<'a> GateRun<'a> {
 
     /// Adds the proposals that compile to laws of this target, and gives their places. `conditions` is set for
     /// weaker forms of an earlier candidate.
-    fn enter(&mut self, proposals: Vec<Proposal>, conditions: Option<usize>) -> Vec<usize> {
+    fn enter(&mut self, mut proposals: Vec<Proposal>, conditions: Option<usize>) -> Vec<usize> {
         let gate = self.gate;
-        let first = self.candidates.len();
         let module = &gate.world.target(gate.id).module;
-        let pool = self.pool(Stream::Screen);
-        for proposal in
-            proposals.into_iter().filter(|proposal| proposal.worth >= WORTHLESS || proposal.effect == "same")
-        {
+        proposals.retain(|proposal| {
             let spec = &proposal.spec;
-            let retired = gate.saved.iter().any(|(claim, retired)| *retired && *claim == spec.claim());
-            if retired
-                || !self.proposed.insert(format!(
+            (proposal.worth >= WORTHLESS || proposal.effect == "same")
+                && !gate.saved.iter().any(|(claim, retired)| *retired && *claim == spec.claim())
+                && self.proposed.insert(format!(
                     "{}{:?}{}",
                     spec.id(module),
                     spec.tolerance,
                     spec.discard_refused
                 ))
-            {
-                continue;
-            }
-            if let Some(law) =
-                Law::compile(spec.clone(), module, gate.world.catalog).ok().filter(|law| law.owner == gate.id)
+        });
+        self.enter_all(proposals, conditions)
+    }
+
+    /// The same, whatever they are worth.
+    pub fn enter_all(&mut self, proposals: Vec<Proposal>, conditions: Option<usize>) -> Vec<usize> {
+        let gate = self.gate;
+        let first = self.candidates.len();
+        let module = &gate.world.target(gate.id).module;
+        let pool = self.pool(Stream::Screen);
+        for proposal in proposals {
+            if let Ok(law) = Law::compile(proposal.spec.clone(), module, gate.world.catalog)
+                && law.owner == gate.id
             {
                 self.candidates.push(Candidate::new(proposal, LawUnderTest::new(law, &pool), conditions));
             }
@@ -167,12 +179,7 @@ impl<'a> GateRun<'a> {
     /// Runs the candidates at `places` on some inputs, and marks those that fail.
     fn try_on(&mut self, places: &[usize], pool: &Pool, numbers: Range<usize>) {
         loop {
-            let owner = Owner {
-                catalog: self.gate.world.catalog,
-                id: self.gate.id,
-                domain: &self.domain,
-                gating: true,
-            };
+            let owner = Owner { gating: true, ..self.gate.owner(&self.domain) };
             let subjects: Vec<_> = places.iter().map(|place| &self.candidates[*place].subject).collect();
             let rows = judge_inputs(&subjects, pool, numbers.clone(), owner, &mut self.memo, self.runner);
             if self.learn_refusal(&rows) {
@@ -261,8 +268,7 @@ impl<'a> GateRun<'a> {
 
     /// Works out how much the candidate's trials say, if that can still matter, and then lets most of them go.
     fn weigh(&mut self, place: usize) {
-        let owner =
-            Owner { catalog: self.gate.world.catalog, id: self.gate.id, domain: &self.domain, gating: false };
+        let owner = self.gate.owner(&self.domain);
         let candidate = &mut self.candidates[place];
         if candidate.is_alive() || (candidate.conditions == 0 && plausibility(candidate, 1.0) >= THRESHOLD) {
             candidate.falsifiable_share = falsifiable_share(candidate, owner, &mut self.memo, self.runner);
@@ -321,13 +327,13 @@ impl<'a> GateRun<'a> {
                     continue;
                 }
                 let catalog = self.gate.world.catalog;
-                let owner = Owner { catalog, id: self.gate.id, domain: &self.domain, gating: true };
+                let owner = Owner { gating: true, ..self.gate.owner(&self.domain) };
                 let (proposals, conditions) = match repaired(candidate, owner, target.single) {
                     Some(proposal) if candidate.subject.tally.count(Verdict::Consistent) > 0 => {
                         (vec![proposal], candidate.conditions)
                     }
                     None if candidate.conditions == 0
-                        && !target.is_spatial()
+                        && target.policy.may_narrow
                         && (candidate.failure_rate() <= SALVAGEABLE || candidate.proposal.backed)
                         && candidate.proposal.worth >= WORTH_CONDITIONING =>
                     {
@@ -347,13 +353,12 @@ impl<'a> GateRun<'a> {
 
     /// Keeps the failures of a law that had passed its screening, as they were found and at their smallest.
     fn note_hard_cases(&mut self, place: usize) {
-        let owner =
-            Owner { catalog: self.gate.world.catalog, id: self.gate.id, domain: &self.domain, gating: true };
+        let owner = Owner { gating: true, ..self.gate.owner(&self.domain) };
         let subject = &mut self.candidates[place].subject;
         let Some(first) = subject.tally.failures.first().filter(|trial| !trial.is_costly()).cloned() else {
             return;
         };
-        let smallest = crate::shrink::shrink(&subject.law, &subject.types, owner, self.runner, first);
+        let smallest = crate::trial::shrink(&subject.law, &subject.types, owner, self.runner, first);
         subject.tally.failures.insert(0, smallest);
         let names = || subject.law.variables.iter().map(|variable| variable.name.clone());
         self.hard_cases.extend(
@@ -362,8 +367,7 @@ impl<'a> GateRun<'a> {
     }
 
     pub fn try_hard_cases(&mut self) {
-        let owner =
-            Owner { catalog: self.gate.world.catalog, id: self.gate.id, domain: &self.domain, gating: true };
+        let owner = Owner { gating: true, ..self.gate.owner(&self.domain) };
         for candidate in
             self.candidates.iter_mut().filter(|candidate| candidate.is_alive() && !self.hard_cases.is_empty())
         {
@@ -466,12 +470,7 @@ impl<'a> GateRun<'a> {
             }
             self.memo.clear();
             let rows = loop {
-                let owner = Owner {
-                    catalog: self.gate.world.catalog,
-                    id: self.gate.id,
-                    domain: &self.domain,
-                    gating: false,
-                };
+                let owner = self.gate.owner(&self.domain);
                 let subjects: Vec<_> =
                     open.iter().map(|(place, _)| &self.candidates[*place].subject).collect();
                 let rows = judge_inputs(
@@ -501,8 +500,7 @@ impl<'a> GateRun<'a> {
 
     /// The lines that the source inputs of these candidates reach, on inputs such as `check` draws.
     pub fn lines_reached(&mut self, places: &[usize]) -> FxHashSet<u32> {
-        let owner =
-            Owner { catalog: self.gate.world.catalog, id: self.gate.id, domain: &self.domain, gating: false };
+        let owner = self.gate.owner(&self.domain);
         let subjects: Vec<_> = places.iter().map(|place| &self.candidates[*place].subject).collect();
         let rows =
             judge_inputs(&subjects, &self.pool(Stream::Check), 0..BATCH, owner, &mut self.memo, self.runner);

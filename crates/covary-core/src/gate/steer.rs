@@ -3,28 +3,30 @@
 use super::select::{implied_by, is_grounded};
 use super::stages::GateRun;
 use crate::generate::Stream;
-use crate::law::{Owner, Trial};
+use crate::law::Trial;
 use crate::mutation::{Inventory, MutantRunner, Replay, Status};
 
 /// Mutants tried for one target. Each has two bits in [`super::candidate::Candidate::kills`].
 const MAX_MUTANTS: usize = 20;
-/// Laws and trials for each: in the first look, and in the search for what kills the survivors.
-const FIRST_LOOK: (usize, usize) = (12, 40);
+/// Laws, and trials for each, in the search for what kills the survivors of the first look.
 const SEARCH: (usize, usize) = (20, 100);
-/// A spatial target has many true laws, and most inputs tell them apart.
-const SPATIAL_LOOK: (usize, usize) = (40, 24);
 const MAX_NEW_EXAMPLES: usize = 3;
 
 pub struct Steering<'a> {
-    /// It holds no mutant that is held out.
     pub inventory: &'a Inventory,
+    /// Those of its mutants that may be tried. None is held out.
+    pub allowed: &'a [usize],
     pub mutant_runner: &'a mut dyn MutantRunner,
     mutants: Option<Vec<usize>>,
 }
 
 impl<'a> Steering<'a> {
-    pub fn new(inventory: &'a Inventory, mutant_runner: &'a mut dyn MutantRunner) -> Self {
-        Self { inventory, mutant_runner, mutants: None }
+    pub fn new(
+        inventory: &'a Inventory,
+        allowed: &'a [usize],
+        mutant_runner: &'a mut dyn MutantRunner,
+    ) -> Self {
+        Self { inventory, allowed, mutant_runner, mutants: None }
     }
 }
 
@@ -46,11 +48,14 @@ impl GateRun<'_> {
         let mut places: Vec<usize> = (0..self.candidates.len()).filter(is_eligible).collect();
         places.sort_by_key(|place| -self.candidates[*place].proposal.worth);
         let is_first = steering.mutants.is_none();
-        let is_spatial = self.gate.world.target(self.gate.id).is_spatial();
-        let (laws, trials) = if is_spatial { SPATIAL_LOOK } else { FIRST_LOOK };
-        let best = places.iter().copied().take(laws).filter(|place| self.candidates[*place].kills.is_none());
-        self.try_mutants(&best.collect::<Vec<_>>(), Stream::Screen, trials, 0, steering);
-        if !is_first || is_spatial {
+        let effort = self.gate.world.target(self.gate.id).policy.effort;
+        let best = places
+            .iter()
+            .copied()
+            .take(effort.steered_laws)
+            .filter(|place| self.candidates[*place].kills.is_none());
+        self.try_mutants(&best.collect::<Vec<_>>(), Stream::Screen, effort.steered_trials, 0, steering);
+        if !is_first || !effort.searches_further {
             return;
         }
         places.truncate(SEARCH.0);
@@ -60,7 +65,7 @@ impl GateRun<'_> {
         // `check` tries the examples first, so an input that was hard to find is kept as one. The examples of what
         // builds objects would change the inputs of other targets.
         let target = self.gate.world.target(self.gate.id);
-        if !self.gate.profile.saved && target.builds().is_none() && !target.mutates {
+        if !self.gate.profile.saved && !target.is_builder() {
             let sources = found
                 .iter()
                 .filter_map(|trial| trial.source_call.as_ref())
@@ -99,8 +104,7 @@ impl GateRun<'_> {
         }
         let inventory = steering.inventory;
         let target = self.gate.world.target(self.gate.id);
-        let owner =
-            Owner { catalog: self.gate.world.catalog, id: self.gate.id, domain: &self.domain, gating: false };
+        let owner = self.gate.owner(&self.domain);
         let laws = places.iter().map(|place| self.candidates[*place].subject.law.clone()).collect();
         let replay = Replay::record(laws, &self.pool(stream), trials, owner, steering.mutant_runner);
         let mutants = steering.mutants.get_or_insert_with(|| {
@@ -110,7 +114,7 @@ impl GateRun<'_> {
                     && !replay.loads(inventory, *mutant)
                     && (is_own(*mutant) || replay.reaches(inventory, *mutant))
             };
-            let mut mutants: Vec<usize> = (0..inventory.mutants.len()).filter(is_useful).collect();
+            let mut mutants: Vec<usize> = steering.allowed.iter().copied().filter(is_useful).collect();
             mutants.sort_by_key(|mutant| (!is_own(*mutant), &inventory.mutants[*mutant].entry.id));
             mutants.truncate(MAX_MUTANTS);
             mutants

@@ -2,10 +2,9 @@
 
 use super::candidate::Candidate;
 use super::weaken::is_rounding;
-use crate::call::Outcome;
-use crate::catalog::Catalog;
-use crate::law::{Tolerance, Trial};
-use crate::value::Value;
+use crate::catalog::{Catalog, Inputs, Tolerance};
+use crate::law::Trial;
+use crate::value::{Outcome, Value};
 
 /// Below this score a refuted law is merely rejected.
 pub const THRESHOLD: f64 = 0.28;
@@ -61,8 +60,8 @@ pub fn telling(candidate: &Candidate, trial: &Trial, catalog: &Catalog) -> f64 {
         Some(_) => 0.0,
         None => 0.9,
     };
-    // A scene is large and has negative coordinates in it, whatever the fault.
-    if target.is_spatial() {
+    // Such inputs are large and have negative coordinates in them, whatever the fault.
+    if target.policy.inputs == Inputs::Spatial {
         return kind;
     }
     let subject = trial.source_call.as_ref().and_then(|seen| seen.call.args.first());

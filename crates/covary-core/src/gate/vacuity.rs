@@ -5,13 +5,12 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::candidate::Candidate;
-use crate::call::{Call, Callee, Outcome, Want};
+use crate::catalog::Kind;
 use crate::generate::Pool;
 use crate::law::{Judged, Observed, Owner, Trial, unrelated_pair_holds};
 use crate::runner::{Memo, Runner};
-use crate::target::Kind;
 use crate::trial::{BATCH, LawUnderTest, MIN_EVIDENCE, judge_inputs};
-use crate::value::{Value, fingerprint};
+use crate::value::{Call, Callee, Outcome, Value, Want, fingerprint};
 
 /// A law is vacuous if one of its symptoms shows on more than this share of its trials.
 const NEARLY_ALL: f64 = 0.92;
@@ -27,7 +26,7 @@ fn idle_share(candidate: &Candidate) -> f64 {
     let samples = &candidate.subject.tally.samples;
     let hands_back = |seen: &Observed, place: usize| {
         let printed = |given: &Value, result: &Value| {
-            given.as_f64().is_some() && result.as_str() == Some(&crate::print::expr(given))
+            given.as_f64().is_some() && result.as_str() == Some(&crate::value::print::expr(given))
         };
         seen.call
             .args

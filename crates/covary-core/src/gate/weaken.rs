@@ -2,12 +2,11 @@
 //! passes is far likelier to be false.
 
 use super::candidate::Candidate;
-use crate::catalog::Catalog;
-use crate::generate::Pattern;
+use crate::catalog::{Bounds, Catalog, Fit, Length, Tolerance, Type};
 use crate::infer::Proposal;
-use crate::law::{Owner, Tolerance, Trial};
+use crate::law::{Owner, Trial};
+use crate::random::Pattern;
 use crate::trial::LawUnderTest;
-use crate::ty::{Bounds, Fit, Length, Type};
 use crate::value::Value;
 
 /// The one step by which a tolerance is ever widened.

@@ -1,14 +1,12 @@
 //! Draws a value of a type.
 
-use super::Rng;
 use super::numbers::NumberMood;
 use super::scenery::Role;
 use super::text::{ALPHABETS, TextMood, halves};
-use crate::call::Want;
+use crate::catalog::{Container, Fit, Input, Inputs, Length, Literals, Target, Type};
 use crate::domain::{Domain, World};
-use crate::target::{Input, Literals, Target};
-use crate::ty::{Container, Fit, Length, Type};
-use crate::value::{Text, Value};
+use crate::random::Rng;
+use crate::value::{Text, Value, Want};
 
 /// Objects inside objects stop here, so that a recursive class ends.
 const MAX_OBJECT_DEPTH: usize = 4;
@@ -307,7 +305,7 @@ impl<'a> Drawer<'a> {
             .map(|example| target.with_defaults(example));
         let changed = self.rng.below(target.params.len());
         let mut input = Vec::with_capacity(target.params.len());
-        self.is_spatial |= target.is_spatial();
+        self.is_spatial |= target.policy.inputs == Inputs::Spatial;
         for (place, (param, ty)) in target.params.iter().zip(&domain.types).enumerate() {
             let Some(ty) = ty.as_ref().filter(|_| place > 0 || !skip_receiver) else {
                 input.push(None);

@@ -4,10 +4,9 @@
 use num_bigint::BigInt;
 use num_traits::FromPrimitive;
 
-use super::Rng;
 use super::draw::Drawer;
-use crate::target::Literals;
-use crate::ty::Bounds;
+use crate::catalog::{Bounds, Literals};
+use crate::random::Rng;
 use crate::value::Value;
 
 #[derive(Clone, Copy, PartialEq, Eq)]

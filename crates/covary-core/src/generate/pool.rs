@@ -1,12 +1,11 @@
 //! The numbered source inputs of one target. An input depends only on the seed, the target and its number.
 
-use super::Rng;
 use super::draw::Drawer;
 use super::numbers::around;
+use crate::catalog::{Container, Fit, Input, Inputs, Literals, Target, TargetId, Type};
 use crate::domain::{Domain, World};
 use crate::law::{Law, SEEDS, Variable};
-use crate::target::{Input, Literals, Target, TargetId};
-use crate::ty::{Container, Fit, Type};
+use crate::random::Rng;
 use crate::value::Value;
 
 /// One input in this many tries a constant from the source, until all have had their turn.
@@ -88,20 +87,21 @@ impl<'a> Pool<'a> {
                 sweep.extend(forms.into_iter().find(fits).map(|value| (param, value)));
             }
         }
-        sweep.truncate(if self.target.is_spatial() { 0 } else { MAX_SWEEP });
+        sweep.truncate(if self.target.policy.inputs == Inputs::Spatial { 0 } else { MAX_SWEEP });
         sweep
     }
 
     fn drawer(&self, number: usize) -> Drawer<'a> {
         let mut drawer = Drawer::new(self.world, self.literals, self.rng.fork(number as u64), self.hostile);
-        (drawer.target, drawer.is_spatial) = (Some(self.target), self.target.is_spatial());
+        drawer.target = Some(self.target);
+        drawer.is_spatial = self.target.policy.inputs == Inputs::Spatial;
         drawer
     }
 
-    /// A black box's inputs, in the order that they are tried.
+    /// The given inputs, in the order that they are tried.
     pub fn records(&self) -> Option<&[Value]> {
         match &self.domain.types[..] {
-            [Some(Type::Choice(records))] if self.target.black_box => Some(records),
+            [Some(Type::Choice(records))] if self.target.policy.inputs == Inputs::Given => Some(records),
             _ => None,
         }
     }
@@ -155,7 +155,7 @@ impl<'a> Pool<'a> {
     }
 
     fn enumerate(&self, types: &[Type]) -> Option<Vec<Vec<Value>>> {
-        let most = if self.target.black_box { MAX_PAIRS } else { MAX_ENUMERATED };
+        let most = if self.target.policy.inputs == Inputs::Given { MAX_PAIRS } else { MAX_ENUMERATED };
         types.iter().try_fold(vec![vec![]], |rows: Vec<Vec<Value>>, ty| {
             let values = self.inhabitants(ty).filter(|values| values.len() * rows.len() <= most)?;
             Some(
@@ -234,7 +234,7 @@ impl<'a> Pool<'a> {
             drawer.rng = drawer.rng.fork_named(&variable.name);
             match self.records() {
                 Some(records) if own.is_some() && variable.given.is_none() => {
-                    let rare = self.rarities.get_or_init(|| crate::records::rarities(records));
+                    let rare = self.rarities.get_or_init(|| crate::value::place::rarities(records));
                     let from = if !rare.is_empty() && drawer.rng.percent(30) { rare } else { records };
                     return drawer.rng.pick(from).cloned();
                 }

@@ -2,14 +2,10 @@
 //! number lies on a threshold, because there the last bit of a single-precision result decides a branch.
 
 use super::draw::Drawer;
-use crate::call::Callee;
-use crate::catalog::Catalog;
+use crate::catalog::{Bounds, Catalog, Container, Part, Target, Type};
 use crate::names::words;
-use crate::space::scene::{self, Part};
-use crate::space::{Figure, data, data_args, vector_of};
-use crate::target::Target;
-use crate::ty::{Bounds, Container, Type};
-use crate::value::{Text, Value};
+use crate::space::{Figure, data, data_args, scene, vector_of};
+use crate::value::{Callee, Text, Value};
 
 /// A phone's screen, in pixels.
 const SCREEN: [f64; 2] = [1080.0, 1920.0];
@@ -253,7 +249,7 @@ impl Drawer<'_> {
     /// If `value` is a scene, it gets those of the usual parts that `paths` lead to or into. So a law goes on varying
     /// the camera after the code has stopped looking at it.
     pub(super) fn with_parts_at(&mut self, paths: &[String], value: Value) -> Value {
-        let (Value::Object(object), Some(described)) = (&value, scene::description(&value)) else {
+        let (Value::Object(object), Some(described)) = (&value, crate::value::description(&value)) else {
             return value;
         };
         let catalog = self.world.catalog;
@@ -281,7 +277,7 @@ impl Drawer<'_> {
     /// The same scene with one part drawn again.
     pub(super) fn vary_scene(&mut self, value: &Value, class: &Text) -> Option<Value> {
         let (Value::Object(old), other) = (value, self.scene(class)) else { return None };
-        let (path, part) = self.rng.pick(scene::description(&other)?)?;
+        let (path, part) = self.rng.pick(crate::value::description(&other)?)?;
         scene::with_part(value, path.as_str()?, part.clone()).filter(|_| old.state.is_none())
     }
 }

@@ -1,9 +1,8 @@
 //! Draws text.
 
-use super::Rng;
 use super::draw::Drawer;
-use crate::target::Literals;
-use crate::ty::Length;
+use crate::catalog::{Length, Literals};
+use crate::random::Rng;
 
 const WORDS: [&str; 24] = [
     "apple", "box", "city", "data", "echo", "fish", "green", "house", "item", "jump", "key", "leaf", "map",
@@ -104,7 +103,7 @@ impl Drawer<'_> {
                 } else {
                     crate::value::Value::Float(self.float(Default::default()))
                 };
-                return crate::print::expr(&number);
+                return crate::value::print::expr(&number);
             }
             TextMood::Source
                 if !literals.patterns.is_empty() && (literals.texts.is_empty() || self.rng.percent(55)) =>

@@ -2,10 +2,9 @@
 
 use super::draw::Drawer;
 use super::numbers::tidy;
-use crate::call::Callee;
-use crate::space::scene::is_scene;
-use crate::ty::{Container, Type};
-use crate::value::{Object, Value};
+use crate::catalog::{Container, Type};
+use crate::value::is_scene;
+use crate::value::{Callee, Object, Value};
 
 impl Drawer<'_> {
     /// Another value of `ty` near `value`, or `value` itself if none turns up.

@@ -2,9 +2,9 @@
 
 use super::law_builder::{Change, Effect, LawBuilder, effect, same};
 use super::motion::Motion;
-use super::name_hints::ignores_order;
-use crate::print::atom;
-use crate::ty::{Container, Type};
+use crate::catalog::name_hints::ignores_order;
+use crate::catalog::{Container, Type};
+use crate::value::print::atom;
 
 pub fn propose(builder: &LawBuilder) {
     let mut lists = Vec::new();

@@ -2,7 +2,7 @@
 
 use super::law_builder::{Change, Effect, LawBuilder, effect, same};
 use super::motion::Motion;
-use crate::ty::{Bounds, Container, Type};
+use crate::catalog::{Bounds, Container, Type};
 
 pub fn propose(builder: &LawBuilder) {
     let shapes: Vec<_> = builder
@@ -119,7 +119,7 @@ fn coordinates(builder: &LawBuilder) {
     let apply = |change: Change, new_x: &str, new_y: &str| {
         pairs.iter().fold(change.suspect_weight(0.5), |change, (x, y)| {
             let text = |template: &str| {
-                crate::print::fill(template, &[("{x}", builder.name(*x)), ("{y}", builder.name(*y))])
+                crate::value::print::fill(template, &[("{x}", builder.name(*x)), ("{y}", builder.name(*y))])
             };
             change.edit(*x, text(new_x)).edit(*y, text(new_y))
         })

@@ -2,13 +2,11 @@
 
 use std::cell::RefCell;
 
-use super::propose::Profiles;
+use crate::catalog::{Fit, Input, Inputs, Kind, Passing, Target, TargetId, Tolerance, Type};
 use crate::domain::World;
-use crate::law::{Spec, Tolerance, builtin_names};
-use crate::print::{atom, fill, quote};
-use crate::profiling::Profile;
-use crate::target::{Input, Kind, Passing, Target, TargetId};
-use crate::ty::{Fit, Type};
+use crate::law::{Spec, builtin_names};
+use crate::profiling::{Profile, Profiles};
+use crate::value::print::{atom, fill, quote};
 
 /// Members of a union that get laws of their own, and parts of a result that do.
 const MAX_VIEWS: usize = 3;
@@ -38,6 +36,8 @@ pub struct Proposal {
     pub keeps_content: bool,
     /// Whether it says that the result changes, so that it is empty where the result does not.
     pub moves: bool,
+    /// Whether a trial in which the result stood still says nothing for it.
+    pub needs_movement: bool,
     /// Whether it is about a scene or a figure.
     pub spatial: bool,
     /// The topic and effect of a law without which this one holds only by accident.
@@ -398,7 +398,7 @@ impl<'a> LawBuilder<'a> {
             .filter(|object| &*object.class == class)
             .collect();
         let plain = catalog.lineage(class).into_iter().flat_map(|class| &class.fields).map(|name| {
-            (name.clone(), crate::profiling::type_of(samples.iter().filter_map(|object| object.field(name))))
+            (name.clone(), crate::catalog::type_of(samples.iter().filter_map(|object| object.field(name))))
         });
         let properties = catalog
             .members(class)
@@ -511,9 +511,9 @@ impl<'a> LawBuilder<'a> {
             Options::Only(option) if !proposal.topic.ends_with(&format!(":{}", self.name(option))) => return,
             Options::None | Options::Only(_) => proposal.worth -= 4,
         }
-        proposal.spatial = self.target.is_spatial();
+        proposal.spatial = self.target.policy.inputs == Inputs::Spatial;
         proposal.spec.name = name;
-        proposal.spec.law = crate::print::without_outer_brackets(&self.with_builtins(&law));
+        proposal.spec.law = crate::value::print::without_outer_brackets(&self.with_builtins(&law));
         proposal.spec.when = proposal.spec.when.map(|when| self.with_builtins(&when));
         self.proposals.borrow_mut().push(proposal);
     }

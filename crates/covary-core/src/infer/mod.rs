@@ -5,7 +5,6 @@ mod collections;
 mod geometry;
 mod law_builder;
 mod motion;
-mod name_hints;
 mod numbers;
 mod objects;
 mod pairs;
@@ -14,5 +13,4 @@ mod space;
 mod text;
 
 pub use law_builder::Proposal;
-pub use name_hints::are_inverse;
-pub use propose::{Profiles, propose};
+pub use propose::propose;

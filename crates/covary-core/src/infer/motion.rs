@@ -1,9 +1,9 @@
 //! Negating, scaling and shifting whatever is made of numbers, and the orders that a result can follow.
 
 use super::law_builder::{Effect, LawBuilder, effect};
-use crate::op::Op;
-use crate::print::atom;
-use crate::ty::{Bounds, Container, Type};
+use crate::catalog::{Bounds, Container, Type};
+use crate::value::Op;
+use crate::value::print::atom;
 
 #[derive(Clone, Copy)]
 pub enum Motion<'a> {

@@ -2,8 +2,8 @@
 
 use super::law_builder::{Change, Effect, LawBuilder, effect, same};
 use super::motion::Motion;
-use crate::print;
-use crate::ty::Type;
+use crate::catalog::Type;
+use crate::value::print;
 
 pub fn propose(builder: &LawBuilder) {
     for (param, name, view) in builder.each_view() {
@@ -336,7 +336,7 @@ fn conversions(builder: &LawBuilder, param: usize, name: &str, view: &Type) {
         .alternatives()
         .iter()
         .find(|ty| matches!(ty, Type::Int(_)))
-        .map(|ty| ty.bounded(crate::ty::Bounds::new(-1e9, 1e9)))
+        .map(|ty| ty.bounded(crate::catalog::Bounds::new(-1e9, 1e9)))
         .or(Some(view.clone()).filter(Type::is_number))
     else {
         return;

@@ -2,10 +2,9 @@
 
 use super::law_builder::{Change, Effect, LawBuilder, effect, same};
 use super::motion::Motion;
-use crate::op::Op;
-use crate::print::{atom, quote};
-use crate::target::{Kind, TargetId};
-use crate::ty::Type;
+use crate::catalog::{Kind, TargetId, Type};
+use crate::value::Op;
+use crate::value::print::{atom, quote};
 
 /// Fields of one record, and methods of one class, that get laws of their own.
 const MAX_FIELDS: usize = 8;
@@ -462,7 +461,7 @@ fn mutation(builder: &LawBuilder, class: &str) {
     }
     for step in methods(builder, class) {
         let target = builder.world.target(step.id);
-        let inverse = super::name_hints::are_inverse(builder.target, target);
+        let inverse = crate::catalog::name_hints::are_inverse(builder.target, target);
         let Some(shared) = own.get(..step.args.len()) else { continue };
         if step.mutates {
             let change = Change::new("undo", format!("{}() undoes it", step.label), 88)

@@ -2,14 +2,13 @@
 
 use super::law_builder::{Change, LawBuilder, effect, same};
 use super::motion::Motion;
-use super::name_hints::{
+use crate::catalog::name_hints::{
     are_inverse, are_opposite, are_variants, calls, decodes, is_idempotent, is_symmetric,
 };
-use crate::op::Op;
-use crate::print::atom;
+use crate::catalog::{Fit, Kind, Target, TargetId, Type};
 use crate::profiling::Profile;
-use crate::target::{Kind, Target, TargetId};
-use crate::ty::{Fit, Type};
+use crate::value::Op;
+use crate::value::print::atom;
 
 /// Other targets considered for one target, nearest in the source first.
 const MAX_SIBLINGS: usize = 40;
@@ -183,7 +182,7 @@ fn with_itself(builder: &LawBuilder) {
             .filter(|order| returns.class().is_some() && !order.law.contains('$'));
         for order in ordered {
             let phrase = order.phrase.replace("{it}", name);
-            let law = crate::print::fill(&order.law, &[("{l}", &atom(&once)), ("{r}", name)]);
+            let law = crate::value::print::fill(&order.law, &[("{l}", &atom(&once)), ("{r}", name)]);
             builder.state(
                 Change::new("against input", format!("it {phrase}"), 76 + order.bonus).suspect_weight(0.7),
                 order.key,

@@ -1,18 +1,14 @@
 //! Gathers the proposals of every family.
 
-use std::collections::BTreeMap;
-
 use super::law_builder::{LawBuilder, Options, Proposal};
 use super::{collections, geometry, numbers, objects, pairs, space, text};
+use crate::catalog::{Inputs, Kind, TargetId};
 use crate::domain::World;
-use crate::profiling::Profile;
+use crate::profiling::Profiles;
 use crate::space::mentions_figure;
-use crate::target::{Kind, TargetId};
 
 /// A law that passes more options than this is too long to read.
 const MAX_OPTIONS: usize = 4;
-
-pub type Profiles = BTreeMap<TargetId, Profile>;
 
 /// Proposals for the target with every parameter in play, and again with its options left at their defaults.
 pub fn propose(world: &World, profiles: &Profiles, id: TargetId) -> Vec<Proposal> {
@@ -20,7 +16,9 @@ pub fn propose(world: &World, profiles: &Profiles, id: TargetId) -> Vec<Proposal
     let builder = |options| LawBuilder::new(world, profiles, id, profile, options);
     let full = builder(Options::All);
     let minimal = builder(Options::None);
-    if full.target.is_spatial() || (full.target.single && mentions_figure(&profile.returns)) {
+    if full.target.policy.inputs == Inputs::Spatial
+        || (full.target.single && mentions_figure(&profile.returns))
+    {
         return spatial(full);
     }
     if profile.copies && !profile.changes_first {
@@ -74,7 +72,7 @@ fn spatial(builder: LawBuilder) -> Vec<Proposal> {
         .all(|param| !mentions_figure(builder.ty(param)));
     if has_plain_arguments
         && !builder.profile.in_place
-        && builder.returns() != crate::ty::Type::Unknown
+        && builder.returns() != crate::catalog::Type::Unknown
         && !mentions_figure(&builder.returns())
     {
         [numbers::propose, collections::propose, text::propose].iter().for_each(|family| family(&builder));

@@ -2,8 +2,8 @@
 
 use super::collections::combinations;
 use super::law_builder::{Change, Effect, LawBuilder, effect, same};
-use crate::generate::Pattern;
-use crate::ty::{Length, Type};
+use crate::catalog::{Length, Type};
+use crate::random::Pattern;
 
 pub fn propose(builder: &LawBuilder) {
     let mut texts = Vec::new();

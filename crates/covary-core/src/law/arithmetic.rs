@@ -5,9 +5,7 @@ use num_integer::Integer;
 use num_traits::{FromPrimitive, Signed, ToPrimitive, Zero};
 
 use super::eval::{Eval, Evaluator, fail};
-use crate::op::Op;
-use crate::print;
-use crate::value::{SeqKind, Value};
+use crate::value::{Op, SeqKind, Value, print};
 
 /// Integers in laws have at most this many bits.
 const MAX_BITS: u64 = 65_536;

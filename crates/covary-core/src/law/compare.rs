@@ -8,17 +8,8 @@ use num_traits::FromPrimitive;
 use rustc_hash::FxHashMap;
 
 use super::eval::{Eval, Evaluator, Stop, fail};
-use crate::call::{Call, Callee, Outcome};
-use crate::op::Op;
-use crate::value::{ARRAY, Object, SeqKind, Snapshot, Value};
-
-/// Two floats are equal if they differ by no more than either bound.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-pub struct Tolerance {
-    pub relative: f64,
-    /// `None` stands for the rounding error to expect near zero, given the sizes of the inputs and results.
-    pub absolute: Option<f64>,
-}
+use crate::catalog::{Inputs, Tolerance};
+use crate::value::{ARRAY, Call, Callee, Object, Op, Outcome, SeqKind, Snapshot, Value};
 
 /// The error in a result that should be zero, for inputs and results of about 1.
 const NOISE: f64 = 1e-12;
@@ -33,20 +24,6 @@ const STATED_MARGIN: f64 = 0.05;
 const SINGLE_NOISE: f64 = 5e-4;
 const SINGLE_ROUNDING: f64 = 4e-6;
 const SINGLE_MARGIN: f64 = 0.1;
-
-impl Tolerance {
-    pub const SINGLE: Self = Self { relative: 2e-4, absolute: None };
-    /// A black box's numbers are often large sums of money, or times.
-    pub const RECORDED: Self = Self { relative: 1e-12, absolute: None };
-    pub const DEFAULT: Self = Self { relative: 1e-9, absolute: None };
-
-    pub fn accepts(self, a: f64, b: f64) -> bool {
-        a == b
-            || (a.is_finite()
-                && b.is_finite()
-                && (a - b).abs() <= self.absolute.unwrap_or(0.0).max(self.relative * a.abs().max(b.abs())))
-    }
-}
 
 /// Whether two answers to one call are equal, under `tolerance` or else the target's own.
 pub fn agree(
@@ -99,11 +76,7 @@ impl Evaluator<'_> {
 
     pub(super) fn tolerance_for(&self, a: f64, b: f64) -> Tolerance {
         let single = self.owner.catalog.targets[self.owner.id].single;
-        let usual = match () {
-            () if single => Tolerance::SINGLE,
-            () if self.is_black_box() => Tolerance::RECORDED,
-            () => Tolerance::DEFAULT,
-        };
+        let usual = if single { Tolerance::SINGLE } else { self.policy().tolerance };
         let Tolerance { relative, absolute } = self.tolerance.unwrap_or(usual);
         // Where all of a target's results are tiny, tiny differences are real ones.
         let noise = match single {
@@ -225,8 +198,9 @@ impl Evaluator<'_> {
     pub fn equal(&mut self, left: &Value, right: &Value) -> Eval<bool> {
         self.spend(1)?;
         match (left, right) {
-            // JSON does not tell integers from other numbers.
-            (Value::Int(a), Value::Int(b)) if a == b || self.tolerance.is_none() || !self.is_black_box() => {
+            (Value::Int(a), Value::Int(b))
+                if a == b || self.tolerance.is_none() || !self.policy().has_one_kind_of_number =>
+            {
                 Ok(a == b)
             }
             (Value::Seq(SeqKind::Set, a), Value::Seq(SeqKind::Set, b)) => {
@@ -247,9 +221,7 @@ impl Evaluator<'_> {
                         self.missing(&pairs(a), &pairs(b))?.is_empty()
                     })
             }
-            (Value::Str(a), Value::Str(b))
-                if a != b && self.owner.catalog.targets[self.owner.id].is_spatial() =>
-            {
+            (Value::Str(a), Value::Str(b)) if a != b && self.policy().inputs == Inputs::Spatial => {
                 Ok(super::spatial::differ_in_last_digit(a, b))
             }
             (Value::Object(_), _) | (_, Value::Object(_)) => self.objects_equal(left, right),

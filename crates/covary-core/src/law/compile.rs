@@ -6,18 +6,15 @@ use std::sync::LazyLock;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::compare::Tolerance;
 use super::expr::{Expr, Span};
 use super::intake::Intake;
 use super::parse::parse;
 use super::resolve::Resolver;
 use super::typer::{Typer, is_plain};
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, TargetId, Tolerance, Type};
 use crate::names::{did_you_mean, short_id};
-use crate::op::Op;
 use crate::space::scene;
-use crate::target::TargetId;
-use crate::ty::Type;
+use crate::value::Op;
 
 /// A relation as a person or the inference wrote it.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -6,10 +6,9 @@ use super::expr::Expr;
 use super::parse::parse;
 use super::resolve::Resolver;
 use super::verdict::Owner;
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, Input, Target};
 use crate::names::did_you_mean;
 use crate::runner::Memo;
-use crate::target::{Input, Target};
 use crate::value::Value;
 
 const RESULT: &str = "result";

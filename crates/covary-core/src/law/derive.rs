@@ -5,9 +5,8 @@ use super::eval::{Eval, Evaluator, Stop, gather};
 use super::expr::Expr;
 use super::typer::is_plain;
 use super::verdict::{Discard, Owner};
-use crate::call::Callee;
 use crate::runner::Memo;
-use crate::value::Value;
+use crate::value::{Callee, Value};
 
 pub enum Derived {
     /// The memo now wants more calls.
@@ -69,7 +68,7 @@ impl Law {
                 (Expr::Builtin(builtin, _), _)
                     if !["put", "drop", "rename", "get"].contains(&builtin.name) => {}
                 (
-                    Expr::Builtin(..) | Expr::Operator(crate::op::Op::Index, _),
+                    Expr::Builtin(..) | Expr::Operator(crate::value::Op::Index, _),
                     [record, Expr::Literal(Value::Str(path)), ..],
                 ) if is_record(record, self) => found.push(path.to_string()),
                 _ => {}

@@ -3,18 +3,14 @@
 
 use std::sync::Arc;
 
-use super::compare::Tolerance;
 use super::expr::{Arguments, Clause, Comprehension, Expr};
 use super::origins::Origins;
 use super::verdict::{Discard, Observed, Owner};
 use super::{arithmetic, builtins, spatial};
-use crate::call::{Call, Callee, MAX_RECIPE_DEPTH, Outcome, Want};
-use crate::op::Op;
+use crate::catalog::{Fit, Inputs, Passing, TargetId, Tolerance, TrialPolicy, Type};
 use crate::runner::Memo;
 use crate::space::scene;
-use crate::target::{Passing, TargetId};
-use crate::ty::{Fit, Type};
-use crate::value::{Object, SeqKind, Text, Value};
+use crate::value::{Call, Callee, MAX_RECIPE_DEPTH, Object, Op, Outcome, SeqKind, Text, Value, Want};
 
 /// Steps that one trial may take, counting every member that a built-in touches.
 const MAX_STEPS: usize = 2_000_000;
@@ -94,8 +90,8 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    pub fn is_black_box(&self) -> bool {
-        self.owner.catalog.targets[self.owner.id].black_box
+    pub fn policy(&self) -> &TrialPolicy {
+        &self.owner.catalog.targets[self.owner.id].policy
     }
 
     pub fn result_scale(&self) -> f64 {
@@ -196,7 +192,7 @@ impl<'a> Evaluator<'a> {
         }
         let mut value = self.eval(node)?;
         for (place, name) in names.iter().enumerate() {
-            if scene::is_scene(&value) {
+            if crate::value::is_scene(&value) {
                 let path = names[place..].iter().map(|name| &***name).collect::<Vec<_>>().join(".");
                 let rooted = scene::rooted(&path);
                 let is_property = |object: &Object| self.owner.catalog.member(&object.class, name).is_some();
@@ -455,8 +451,8 @@ impl<'a> Evaluator<'a> {
         let seen = Observed { call, target, outcome };
         if target.is_some() {
             // Angles and pixels say nothing about the size of a scene, nor ids and dates about that of an answer.
-            let is_black_box = self.is_black_box();
-            for value in seen.call.values().filter(|value| !is_black_box && !spatial::is_spatial(value)) {
+            let is_given = self.policy().inputs == Inputs::Given;
+            for value in seen.call.values().filter(|value| !is_given && !spatial::is_spatial(value)) {
                 value.walk(&mut |part| {
                     self.magnitude = self.magnitude.max(part.as_f64().map_or(0.0, f64::abs).min(1e9))
                 });
@@ -470,7 +466,7 @@ impl<'a> Evaluator<'a> {
         let builds = matches!(seen.call.callee, Callee::Put(_) | Callee::Function(_) | Callee::Array);
         match &seen.outcome {
             Outcome::Returned(value) => Ok(value.clone()),
-            Outcome::Skipped if self.is_black_box() => Err(Stop::Discard(Discard::Capped)),
+            Outcome::Skipped if self.policy().is_remote => Err(Stop::Discard(Discard::Capped)),
             Outcome::Skipped => Err(Stop::Discard(Discard::Skipped)),
             Outcome::Unsupported(_) => Err(Stop::Discard(Discard::Unsupported)),
             Outcome::Unbuildable(_) => Err(Stop::Discard(Discard::Misfit)),
@@ -486,10 +482,10 @@ impl<'a> Evaluator<'a> {
             {
                 Err(Stop::Crashed(seen))
             }
-            Outcome::Unavailable(why) if self.is_black_box() => fail(why.to_string()),
+            Outcome::Unavailable(why) if self.policy().is_remote => fail(why.to_string()),
             other => {
-                let call =
-                    crate::print::Printer(&|path| crate::names::last_part(path).to_owned()).call(&seen.call);
+                let call = crate::value::print::Printer(&|path| crate::names::last_part(path).to_owned())
+                    .call(&seen.call);
                 fail(format!("{call} {}", other.describe()))
             }
         }
@@ -526,7 +522,7 @@ impl<'a> Evaluator<'a> {
                 Value::str(items.iter().filter_map(Value::as_str).collect::<String>())
             }
             Value::Bytes(_) => arithmetic::bytes(&items)?,
-            _ => crate::ty::Container::of(model)
+            _ => crate::catalog::Container::of(model)
                 .map_or(Value::Seq(SeqKind::List, items.clone().into()), |container| {
                     container.holding(items)
                 }),

@@ -3,9 +3,7 @@
 use std::ops::Range;
 
 use super::builtins::Builtin;
-use crate::call::Callee;
-use crate::op::Op;
-use crate::value::{SeqKind, Text, Value};
+use crate::value::{Callee, Op, SeqKind, Text, Value};
 
 pub type Span = Range<usize>;
 

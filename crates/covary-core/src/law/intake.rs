@@ -8,9 +8,9 @@ use super::eval::{Evaluator, Stop};
 use super::expr::Expr;
 use super::typer::{Typer, is_plain};
 use super::verdict::{Discard, Observed};
-use crate::call::{Callee, Outcome};
+use crate::catalog::TargetId;
 use crate::domain::Domain;
-use crate::target::TargetId;
+use crate::value::{Callee, Outcome};
 
 /// Built-ins that only put values in another container.
 const CONVERSIONS: [&str; 4] = ["array", "list", "tuple", "set"];

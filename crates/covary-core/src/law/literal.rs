@@ -6,11 +6,8 @@ use super::compile::LawError;
 use super::expr::Expr;
 use super::parse::parse;
 use super::resolve::Resolver;
-use crate::call::{Call, Callee, Want};
-use crate::catalog::Catalog;
-use crate::op::Op;
-use crate::target::{Input, Target};
-use crate::value::{SeqKind, Text, Value};
+use crate::catalog::{Catalog, Input, Target};
+use crate::value::{Call, Callee, Op, SeqKind, Text, Value, Want};
 
 /// An integer literal in any base, with or without underscores.
 pub fn integer(text: &str) -> Option<BigInt> {

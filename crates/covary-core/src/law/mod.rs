@@ -22,12 +22,11 @@ mod typer;
 mod verdict;
 
 pub use builtins::names as builtin_names;
-pub use compare::{Tolerance, agree};
+pub use compare::agree;
 pub use compile::{Law, LawError, LawKind, Spec, SpecField, Variable};
 pub use condition::Condition;
 pub use derive::{Derived, derive};
 pub use literal::{integer as parse_integer, parse_call, parse_value};
-pub use parse::is_name;
 pub use partial_eval::partially_evaluate;
 pub use type_text::{parse_type, write_type};
 pub use typer::SEEDS;

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::call::{Call, Outcome};
-use crate::value::{SeqKind, Value};
+use crate::value::{Call, Outcome, SeqKind, Value};
 
 #[derive(Default)]
 pub(super) struct Origins(Vec<(Value, Arc<Call>)>);

@@ -3,9 +3,8 @@
 use super::compile::{Law, Shape};
 use super::expr::Expr;
 use super::typer::Typer;
-use crate::catalog::Catalog;
-use crate::op::Op;
-use crate::target::Kind;
+use crate::catalog::{Catalog, Kind};
+use crate::value::Op;
 
 impl Law {
     /// The same for laws that relate their outputs alike, such as all that say "equal" or "no less".

@@ -5,8 +5,7 @@ use ruff_text_size::{Ranged, TextRange};
 
 use super::compile::LawError;
 use super::expr::{Arguments, Clause, Comprehension, Expr, Span};
-use crate::op::Op;
-use crate::value::{SeqKind, Value};
+use crate::value::{Op, SeqKind, Value};
 
 const MAX_BYTES: usize = 16_384;
 const MAX_NESTING: usize = 80;
@@ -203,10 +202,4 @@ fn binary_operator(op: ast::Operator) -> Op {
         ast::Operator::BitAnd => Op::BitAnd,
         ast::Operator::FloorDiv => Op::FloorDiv,
     }
-}
-
-/// Whether a law can use this text as a name.
-pub fn is_name(text: &str) -> bool {
-    let is_plain = text.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
-    is_plain && !text.starts_with("__") && matches!(parse(text), Ok(Expr::Name(..)))
 }

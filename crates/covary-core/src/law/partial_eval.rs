@@ -5,12 +5,10 @@ use super::compile::{Law, Shape};
 use super::eval::{Eval, Evaluator, Stop, fail, gather};
 use super::expr::{Clause, Comprehension, Expr};
 use super::verdict::{Judged, Owner, Verdict, judge};
-use crate::call::{Call, Callee};
 use crate::export::{Case, Form, Margin, Term, Written};
-use crate::op::Op;
 use crate::runner::{Memo, Runner};
 use crate::space::{data_args, scene};
-use crate::value::{SeqKind, Text, Value};
+use crate::value::{Call, Callee, Op, SeqKind, Text, Value};
 
 /// The case that a law makes of these inputs, which must be consistent with it.
 pub fn partially_evaluate(
@@ -91,7 +89,7 @@ impl Reducer<'_> {
 
     /// Scenes are compared part by part, and which parts is known only here.
     fn comparison(&self, op: Op, mut sides: Vec<Term>, value: Value) -> Term {
-        if !matches!(op, Op::Eq | Op::Ne) || !sides.iter().all(|side| scene::is_scene(&side.value)) {
+        if !matches!(op, Op::Eq | Op::Ne) || !sides.iter().all(|side| crate::value::is_scene(&side.value)) {
             return Term { value, form: Form::Operator(op), parts: sides };
         }
         let Owner { catalog, id, .. } = self.evaluator.owner;
@@ -220,7 +218,7 @@ impl Reducer<'_> {
         }
         let mut term = self.term(base)?;
         for (place, name) in names.iter().enumerate() {
-            if scene::is_scene(&term.value) {
+            if crate::value::is_scene(&term.value) {
                 let path =
                     scene::rooted(&names[place..].iter().map(|name| &***name).collect::<Vec<_>>().join("."));
                 let is_described = term.is_known()

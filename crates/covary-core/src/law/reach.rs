@@ -5,12 +5,8 @@ use std::collections::BTreeSet;
 use super::compile::{Law, Shape};
 use super::expr::Expr;
 use super::typer::Typer;
-use crate::call::Callee;
-use crate::catalog::{Catalog, Symbol};
-use crate::op::Op;
-use crate::target::{Target, TargetId};
-use crate::ty::Type;
-use crate::value::Text;
+use crate::catalog::{Catalog, Symbol, Target, TargetId, Type};
+use crate::value::{Callee, Op, Text};
 
 impl Law {
     /// Where the text leaves an object's class open, it errs on the side of more targets.

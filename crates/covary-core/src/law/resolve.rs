@@ -5,12 +5,9 @@ use std::collections::BTreeSet;
 use super::builtins;
 use super::compile::{LawError, SpecField};
 use super::expr::{Arguments, Clause, Comprehension, Expr, Span};
-use crate::call::Callee;
-use crate::catalog::{Catalog, Symbol};
+use crate::catalog::{Catalog, Passing, Symbol, Target};
 use crate::names::{count, did_you_mean};
-use crate::op::Op;
-use crate::target::{Passing, Target};
-use crate::value::{Text, Value};
+use crate::value::{Callee, Op, Text, Value};
 
 /// `let` names are expanded in place, and this bounds what they can expand to.
 const MAX_NODES: usize = 20_000;
@@ -366,7 +363,7 @@ pub fn check_signature(target: &Target, arguments: &Arguments) -> Resolved<()> {
                 .ok_or_else(|| fail(format!("`{name}` cannot take {}", count(shown, "argument"))))?,
         );
     }
-    let required = |(place, param): &(usize, &crate::target::Param)| {
+    let required = |(place, param): &(usize, &crate::catalog::Param)| {
         !param.optional && param.passing != Passing::Variadic && !passed.contains(place)
     };
     match target.params.iter().enumerate().find(required) {

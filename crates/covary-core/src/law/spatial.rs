@@ -6,15 +6,14 @@ use regex_lite::{Captures, Regex};
 
 use super::builtins::put;
 use super::eval::{Eval, Evaluator, fail, gather};
-use crate::call::{Call, Callee};
-use crate::op::Op;
 use crate::space::{Figure, Motion, data_args, scene, vector_of};
-use crate::value::Value;
+use crate::value::{Call, Callee, Op, Value};
 
 /// Whether `value` is a scene, or a figure or a list of them, or stands where one is missing.
 pub fn is_spatial(value: &Value) -> bool {
     let first = value.members().map_or(Some(value), <[Value]>::first);
-    first.is_some_and(|first| *first == Value::None || Figure::of(first).is_some()) || scene::is_scene(value)
+    first.is_some_and(|first| *first == Value::None || Figure::of(first).is_some())
+        || crate::value::is_scene(value)
 }
 
 /// Sums and multiples of vectors, and products with a rotation.
@@ -59,7 +58,8 @@ impl Evaluator<'_> {
             Callee::Data(path) => {
                 let maker = &catalog.targets[catalog.function(path)?];
                 let mut args = maker.params.iter().zip(&call.args);
-                let fits = args.all(|(param, arg)| param.ty.admits(arg, crate::ty::Fit::Argument, catalog));
+                let fits =
+                    args.all(|(param, arg)| param.ty.admits(arg, crate::catalog::Fit::Argument, catalog));
                 maker.class.as_ref().filter(|_| fits && call.args.len() == maker.params.len())?
             }
             _ => return None,
@@ -101,7 +101,7 @@ impl Evaluator<'_> {
                 .apply(part)
                 .map_or_else(|| fail(format!("{} cannot be moved in this way", part.type_name())), Ok)
         };
-        let (Value::Object(object), Some(described)) = (value, scene::description(value)) else {
+        let (Value::Object(object), Some(described)) = (value, crate::value::description(value)) else {
             return apply(value);
         };
         if matches!(object.recipe.callee, Callee::Scene(_)) {
@@ -121,7 +121,7 @@ impl Evaluator<'_> {
 
     /// `None` unless both are scenes, or either is data or a plain enum's member.
     pub fn spatially_equal(&mut self, left: &Value, right: &Value) -> Option<Eval<bool>> {
-        if scene::is_scene(left) && scene::is_scene(right) {
+        if crate::value::is_scene(left) && crate::value::is_scene(right) {
             return Some(self.scenes_equal(left, right));
         }
         let is_member = |value: &Value| {

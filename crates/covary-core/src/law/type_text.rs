@@ -3,13 +3,11 @@
 use super::compile::LawError;
 use super::expr::{Expr, Span};
 use super::parse::parse;
-use crate::catalog::{Catalog, Symbol};
-use crate::generate::Pattern;
+use crate::catalog::{Bounds, Catalog, Container, Length, Symbol, Type};
 use crate::names::did_you_mean;
-use crate::op::Op;
-use crate::print::{Printer, quote};
-use crate::ty::{Bounds, Container, Length, Type};
-use crate::value::{SeqKind, Value};
+use crate::random::Pattern;
+use crate::value::print::{Printer, quote};
+use crate::value::{Op, SeqKind, Value};
 
 const NAMES: [&str; 13] = [
     "int", "float", "bool", "str", "bytes", "None", "list", "tuple", "set", "array", "dict", "Literal",
@@ -287,6 +285,6 @@ pub fn write_type(ty: &Type, name: &dyn Fn(&str) -> String) -> String {
     if narrowings.is_empty() {
         text
     } else {
-        format!("{}({})", crate::print::atom(&text), narrowings.join(", "))
+        format!("{}({})", crate::value::print::atom(&text), narrowings.join(", "))
     }
 }

@@ -3,12 +3,9 @@
 use super::compile::{LawError, LawKind, Shape, Spec, Variable};
 use super::expr::{Arguments, Expr, Span};
 use super::resolve::{Resolver, check_signature};
-use crate::call::Callee;
-use crate::catalog::Catalog;
+use crate::catalog::{Bounds, Catalog, Inputs, Kind, Passing, Target, TargetId, Type};
 use crate::names::{did_you_mean, last_part};
-use crate::op::Op;
-use crate::target::{Kind, Passing, Target, TargetId};
-use crate::ty::{Bounds, Type};
+use crate::value::{Callee, Op};
 
 /// The type of a variable named `seed`.
 pub const SEEDS: Type = Type::Int(Bounds::new(0.0, 999_999.0));
@@ -243,7 +240,7 @@ impl Typer<'_> {
                 self.variables[place].param = param;
             }
         }
-        if self.catalog.targets[owner].black_box {
+        if self.catalog.targets[owner].policy.inputs == Inputs::Given {
             self.type_records(owner);
         }
     }

@@ -5,17 +5,15 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::builtins::{self, Witnessed};
+use super::builtins;
+use super::builtins::Witnessed;
 use super::compile::{Law, LawKind, Shape};
 use super::eval::{Eval, Evaluator, Stop, fail};
 use super::expr::Expr;
-use crate::call::{Call, Outcome, Want};
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, TargetId};
 use crate::domain::Domain;
-use crate::op::Op;
 use crate::runner::Memo;
-use crate::target::TargetId;
-use crate::value::Value;
+use crate::value::{Call, Op, Outcome, Value, Want};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]

@@ -1,10 +1,9 @@
 //! Says in the language of laws how a mutant differs, for code that has no assertions of its own to offer.
 
 use super::Difference;
-use crate::call::Outcome;
-use crate::print::{Printer, atom};
 use crate::space::{gap, scene};
-use crate::value::Value;
+use crate::value::print::{Printer, atom};
+use crate::value::{Outcome, Value};
 
 /// Figures that are closer than this may be equal to a law.
 const VISIBLE: f64 = 5e-3;
@@ -19,10 +18,10 @@ impl Difference {
                     .map(|(text, value)| format!("{text} == {}", printer.expr(&value)))
             }
             (Outcome::Returned(_), _) => {
-                Some(format!("accepts({})", printer.call(&self.call.wanting(crate::call::Want::Result))))
+                Some(format!("accepts({})", printer.call(&self.call.wanting(crate::value::Want::Result))))
             }
             (_, Outcome::Returned(_)) => {
-                Some(format!("not accepts({})", printer.call(&self.call.wanting(crate::call::Want::Result))))
+                Some(format!("not accepts({})", printer.call(&self.call.wanting(crate::value::Want::Result))))
             }
             _ => None,
         }
@@ -31,7 +30,7 @@ impl Difference {
 
 /// The innermost part that differs and can be written out, and its value in the original.
 fn contrast(text: String, original: &Value, mutant: &Value) -> Option<(String, Value)> {
-    if scene::is_scene(original) {
+    if crate::value::is_scene(original) {
         let mut paths = [original, mutant].into_iter().flat_map(scene::known_paths);
         return paths.find_map(|path| {
             let before = scene::part(original, &path)?;

@@ -7,22 +7,21 @@ use serde_json::Map;
 
 use super::original_calls::{OriginalCalls, alike};
 use super::{Diagnosis, DistinguishingInput, Inventory, Mutant, MutantRunner};
-use crate::call::{Call, Callee, Outcome, Want};
+use crate::catalog::{Fit, Input, Passing, Target, TargetId, Type};
 use crate::domain::World;
 use crate::evidence::to_json;
-use crate::generate::{Pool, Rng, Stream};
-use crate::print::Printer;
+use crate::generate::{Pool, Stream};
 use crate::profiling::Profile;
-use crate::shrink::{complexity, simpler_inputs};
+use crate::random::Rng;
 use crate::space::scene;
-use crate::target::{Input, Passing, Target, TargetId};
-use crate::ty::{Fit, Type};
-use crate::value::Value;
+use crate::trial::{complexity, simpler_inputs};
+use crate::value::print::Printer;
+use crate::value::{Call, Callee, Outcome, Value, Want};
 
 /// Inputs from each of two streams: the usual one, and the one that leans on boundaries.
 const INPUTS: usize = 300;
 /// A spatial target has no boundary cases to wait for.
-const SPATIAL_INPUTS: usize = 60;
+const FEW_INPUTS: usize = 60;
 const PLAIN_SCENES: usize = 12;
 /// Calls made at a time while looking for a first difference.
 const CHUNKS: [usize; 3] = [30, 150, usize::MAX];
@@ -73,7 +72,7 @@ fn with_own_settings(mut input: Input) -> Option<Input> {
     let is_field = |path: &Value| {
         path.as_str().and_then(|path| path.strip_prefix("this.")).is_some_and(|rest| !rest.contains('.'))
     };
-    let parts = scene::description(receiver)?.iter().filter(|(path, _)| !is_field(path));
+    let parts = crate::value::description(receiver)?.iter().filter(|(path, _)| !is_field(path));
     input[0] = Some(scene::describe(&object.class, parts.cloned().collect()));
     Some(input)
 }
@@ -119,7 +118,7 @@ impl<'a> Seeker<'a> {
         };
         let pools = [Stream::Check, Stream::Attack(0)]
             .map(|stream| Pool::new(world, id, &profile.domain, seed, stream));
-        let count = if seeker.target.is_spatial() { SPATIAL_INPUTS } else { INPUTS };
+        let count = if seeker.target.policy.effort.searches_further { INPUTS } else { FEW_INPUTS };
         let drawn = (0..count).flat_map(|number| pools.iter().filter_map(move |pool| pool.input(number)));
         let plain: Vec<Input> = drawn.clone().take(PLAIN_SCENES).filter_map(with_own_settings).collect();
         let calls: Vec<_> = drawn
@@ -200,7 +199,11 @@ impl<'a> Seeker<'a> {
             input[param] = Some(value?);
             Some(input)
         };
-        if self.is_costly || self.target.is_spatial() || bases.is_empty() || params.is_empty() {
+        if self.is_costly
+            || !self.target.policy.effort.searches_further
+            || bases.is_empty()
+            || params.is_empty()
+        {
             return vec![];
         }
         let pool = Pool::new(self.world, self.id, domain, self.seed, Stream::Attack(1)).around(near);

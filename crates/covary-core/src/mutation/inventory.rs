@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{Diagnosis, MutantEntry};
-use crate::target::Literals;
+use crate::catalog::Literals;
 
 #[derive(Clone, Debug)]
 pub struct Mutant {

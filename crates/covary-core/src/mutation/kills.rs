@@ -3,11 +3,10 @@
 use super::Inventory;
 use super::original_calls::{MutantRunner, OriginalCalls, alike};
 use super::replay::{Recorder, Replayer};
-use crate::call::Outcome;
 use crate::law::{Judged, Law, Owner};
 use crate::runner::{Memo, Runner};
 use crate::trial::judge_all;
-use crate::value::Value;
+use crate::value::{Outcome, Value};
 
 /// Trials of one target, with their calls on the original.
 pub struct Groups<'a> {

@@ -4,7 +4,6 @@ mod assertion;
 mod choice;
 mod comparison;
 mod distinguish;
-mod entry;
 mod inventory;
 mod judge;
 mod kills;
@@ -15,19 +14,19 @@ mod replay;
 mod score;
 mod suite;
 
-pub use choice::{IDENTITY, MutantIds, Place, diff, held_out};
-pub use comparison::{Comparison, compare};
-pub use distinguish::{Difference, Seeker};
-pub use entry::{
+pub use crate::document::mutation::{
     Brittleness, Diagnosis, DistinguishingInput, Fate, ModuleDrop, MutantEntry, Mutation, Operator, Score,
     Scores, Status, UnusableTest,
 };
+pub use choice::{IDENTITY, MutantIds, Place, diff, held_out};
+pub use comparison::{Comparison, compare};
+pub use distinguish::{Difference, Seeker};
 pub use inventory::{Inventory, Mutant, Unit};
 pub use judge::{Exposure, Failure, FailureKind, Job, Judgement, Ran, TestJudge, TestRunner};
 pub use kills::Groups;
 pub use original_calls::MutantRunner;
 pub use outline::{Block, blocks};
-pub use reach::{Mentions, Reach, identifiers};
+pub use reach::{Mentions, Reach};
 pub use replay::Replay;
 pub use score::{Judge, Threshold};
 pub use suite::{Observation, Observer, Suite, Test};

@@ -6,26 +6,30 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::Inventory;
-use crate::call::{Call, Outcome};
 use crate::runner::{Runner, Trace};
+use crate::value::{Call, Outcome};
 
 /// A call may take this many times the turns of loops that any took on the original, and this many more.
 const STEP_LIMIT: (u64, u64) = (100, 100_000);
 
-/// A runner whose code holds every mutant.
+/// A runner whose code holds every mutant. On the original, [`Runner::cover`] says which sites and units a call reached.
+/// What is provided here suits code that holds none.
 pub trait MutantRunner: Runner {
     /// Starts afresh on a mutant and its site, or on the original. A call that takes more than `steps` turns of
     /// loops is stopped. The error is how loading the mutant failed.
-    fn choose(&mut self, mutant: Option<(usize, usize)>, steps: u64) -> Result<(), Outcome>;
-
-    /// Like `run` on the original, and says what each call reached.
-    fn run_noting_reach(&mut self, calls: &[Arc<Call>]) -> Vec<(Outcome, Trace)>;
+    fn choose(&mut self, mutant: Option<(usize, usize)>, _steps: u64) -> Result<(), Outcome> {
+        mutant.map_or(Ok(()), |_| Err(Outcome::Unavailable("the code holds no mutants".into())))
+    }
 
     /// The sites that loading the code has reached, in order of number.
-    fn loaded(&mut self) -> Vec<usize>;
+    fn loaded(&mut self) -> Vec<usize> {
+        vec![]
+    }
 
     /// The units that have run since the last fresh start, in loading or in calls.
-    fn entered(&mut self) -> Vec<usize>;
+    fn entered(&mut self) -> Vec<usize> {
+        vec![]
+    }
 }
 
 /// Calls on the original code, and which mutants each could meet.
@@ -50,7 +54,7 @@ impl OriginalCalls {
                 fresh.push(call.clone());
             }
         }
-        for (call, (outcome, reach)) in fresh.iter().zip(mutant_runner.run_noting_reach(&fresh)) {
+        for (call, (outcome, reach)) in fresh.iter().zip(mutant_runner.cover(&fresh)) {
             reach.sites.iter().for_each(|site| self.by_site.entry(*site).or_default().push(self.calls.len()));
             self.units.extend(reach.units);
             self.steps = self.steps.max(reach.steps);
@@ -63,7 +67,7 @@ impl OriginalCalls {
     pub fn close(&mut self, mutant_runner: &mut dyn MutantRunner) {
         let firsts: BTreeSet<usize> = self.by_site.values().map(|calls| calls[0]).collect();
         let again = mutant_runner
-            .run_noting_reach(&firsts.iter().map(|number| self.calls[*number].0.clone()).collect::<Vec<_>>());
+            .cover(&firsts.iter().map(|number| self.calls[*number].0.clone()).collect::<Vec<_>>());
         let again: BTreeMap<usize, Trace> =
             firsts.into_iter().zip(again.into_iter().map(|(_, reach)| reach)).collect();
         let kept = self.by_site.iter().filter(|(site, calls)| !again[&calls[0]].sites.contains(site));

@@ -1,6 +1,6 @@
 //! Cuts source into its definitions by their indentation, which needs no parser and so works on any revision.
 
-use super::reach::identifiers;
+use crate::names::identifiers;
 
 const FUNCTIONS: [&str; 2] = ["def", "fn"];
 const CONTAINERS: [&str; 7] = ["class", "impl", "mod", "trait", "struct", "enum", "macro_rules"];

@@ -17,10 +17,6 @@ const INDIRECT: [&str; 9] = [
     "cargo_bin",
 ];
 
-pub fn identifiers(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').filter(|word| !word.is_empty())
-}
-
 /// Definitions of one name are not told apart.
 #[derive(Default)]
 pub struct Mentions {

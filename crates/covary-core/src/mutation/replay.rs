@@ -8,13 +8,12 @@ use rustc_hash::FxHashMap;
 
 use super::original_calls::{MutantRunner, OriginalCalls, alike};
 use super::{Fate, Inventory, Status};
-use crate::call::{Call, Outcome};
 use crate::check::DRAWS_PER_TRIAL;
 use crate::generate::Pool;
 use crate::law::{Judged, Law, Owner, Trial, Verdict};
 use crate::runner::{Memo, Runner};
 use crate::trial::{BATCH, LawUnderTest, MIN_EVIDENCE, bind_inputs, judge_all};
-use crate::value::Value;
+use crate::value::{Call, Outcome, Value};
 
 /// Most mutants fall to the first few inputs.
 const FIRST_BATCH: usize = 12;

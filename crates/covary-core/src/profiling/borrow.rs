@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::catalog::Catalog;
-use crate::infer::{Profiles, are_inverse};
-use crate::target::{Input, TargetId};
+use crate::catalog::name_hints::are_inverse;
+use crate::catalog::{Catalog, Input, TargetId};
+use crate::profiling::Profiles;
 use crate::value::Value;
 
 const MAX_BORROWED: usize = 8;

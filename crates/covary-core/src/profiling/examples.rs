@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::prober::{Prober, Sample};
+use crate::catalog::Input;
 use crate::law::parse_call;
-use crate::print::Printer;
-use crate::target::Input;
+use crate::value::print::Printer;
 
 const MAX_EXAMPLES: usize = 14;
 /// Examples beyond those that add coverage are kept up to this number, for their variety.

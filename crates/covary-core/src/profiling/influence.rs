@@ -4,12 +4,9 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::prober::{Prober, Sample};
-use super::type_of;
-use crate::call::{Call, Want};
+use crate::catalog::{Input, Type, type_of};
 use crate::space::scene;
-use crate::target::Input;
-use crate::ty::Type;
-use crate::value::{Text, Value};
+use crate::value::{Call, Text, Value, Want};
 
 /// A part that changes in fewer calls than one in this many makes too few trials.
 const RAREST: usize = 15;
@@ -103,7 +100,7 @@ fn exchanges(prober: &Prober, base: &Input, donor: &Input) -> Vec<(Text, Input)>
     let with = |place: usize, value| [&base[..place], &[value], &base[place + 1..]].concat();
     let mut all = Vec::new();
     for (place, param) in prober.target.params.iter().enumerate() {
-        match base[place].as_ref().zip(donor[place].as_ref().and_then(scene::description)) {
+        match base[place].as_ref().zip(donor[place].as_ref().and_then(crate::value::description)) {
             Some((own, parts)) if place == 0 => all.extend(parts.iter().filter_map(|(path, part)| {
                 Some((
                     path.as_str()?.into(),

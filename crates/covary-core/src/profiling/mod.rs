@@ -2,8 +2,8 @@
 
 pub mod borrow;
 mod examples;
+mod given;
 mod influence;
-mod observe;
 mod patience;
 mod prober;
 mod profile;
@@ -11,6 +11,7 @@ mod refine;
 mod search;
 
 pub use influence::{Changed, Influence};
-pub use observe::type_of;
 pub use prober::STEP_BUDGET;
-pub use profile::{Knowledge, Obstacle, Profile, complete, profile_target};
+pub use profile::{
+    Knowledge, MAX_RELATIONS_WITH_MODEL, Obstacle, Profile, Profiles, complete, profile_target,
+};

@@ -1,6 +1,6 @@
 //! When to give up on a target that has never returned.
 
-use crate::call::Outcome;
+use crate::value::Outcome;
 
 /// Calls that hung or died, with none that did anything else.
 const MAX_CASUALTIES: usize = 3;

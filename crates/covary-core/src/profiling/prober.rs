@@ -3,13 +3,11 @@
 use std::sync::Arc;
 
 use super::patience::Patience;
-use crate::call::Outcome;
-use crate::catalog::Errors;
+use crate::catalog::{Errors, Input, Target, TargetId};
 use crate::domain::{Domain, World};
 use crate::generate::{Pool, Stream};
 use crate::runner::{Runner, Trace};
-use crate::target::{Input, Target, TargetId};
-use crate::value::Value;
+use crate::value::{Outcome, Value};
 
 /// A traced call is stopped after this many statements.
 pub const STEP_BUDGET: u64 = 60_000;

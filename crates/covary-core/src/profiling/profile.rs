@@ -1,24 +1,27 @@
 //! The steps of a study, and what it finds.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::influence::{Influence, influence};
 use super::prober::{Prober, Sample, share};
 use super::search::{choose_types, fitting};
-use super::{examples, refine, type_of};
-use crate::call::{Call, Callee, Outcome, Want};
+use super::{examples, refine};
+use crate::catalog::{Bounds, Input, Inputs, Target, TargetId, Type, type_of};
 use crate::document::HAS_EFFECTS;
 use crate::domain::{Domain, World};
-use crate::gate::{MAX_RELATIONS, MAX_RELATIONS_WITH_MODEL};
 use crate::generate::Stream;
 use crate::runner::Runner;
-use crate::target::{Input, Target, TargetId};
-use crate::ty::{Bounds, Type};
-use crate::value::{Text, Value};
+use crate::value::{Call, Callee, Outcome, Text, Value, Want};
 
 /// Integers that meet floats are kept within what a float holds exactly, with room for arithmetic.
 const MODERATE: Bounds = Bounds::new(-1e6, 1e6);
 const KEPT_OUTPUTS: usize = 12;
+/// For one target: as many as inference adds up to, and as many as a model may.
+const MAX_RELATIONS: usize = 5;
+pub const MAX_RELATIONS_WITH_MODEL: usize = 10;
+
+pub type Profiles = BTreeMap<TargetId, Arc<Profile>>;
 
 /// What is known about a target before it is studied.
 #[derive(Clone, Default)]
@@ -33,7 +36,7 @@ pub struct Knowledge {
     pub at_a_glance: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Profile {
     pub domain: Domain,
     /// Whether the domain is the one in a relation file.
@@ -65,11 +68,15 @@ pub struct Profile {
 }
 
 impl Profile {
-    /// How many relations inference may give it: more for each further part of a scene that it changes, and one
-    /// if all it does is to copy.
+    /// How many relations inference may give it: more for each further part of a scene that it changes, one
+    /// if all it does is to copy, and as many as the fields of given inputs call for.
     pub fn room(&self, target: &Target) -> usize {
         let usual = MAX_RELATIONS + self.influence.changes.len().saturating_sub(1);
-        if target.is_spatial() && !target.computes { 1 } else { usual.min(MAX_RELATIONS_WITH_MODEL) }
+        match target.policy.inputs {
+            Inputs::Given => usize::MAX,
+            Inputs::Spatial if !target.computes => 1,
+            _ => usual.min(MAX_RELATIONS_WITH_MODEL),
+        }
     }
 }
 
@@ -92,6 +99,9 @@ pub fn profile_target(
     let target = world.target(id);
     if let Some(reason) = &target.obstacle {
         return Err(Obstacle { reason: reason.clone(), lacks_inputs: false, by_clock: false });
+    }
+    if target.policy.inputs == Inputs::Given {
+        return super::given::profile(world, id, known, seed, runner);
     }
     runner.refresh();
     let mut prober = Prober::new(world, id, seed, runner);
@@ -117,6 +127,9 @@ pub fn complete(
     seed: u64,
     runner: &mut dyn Runner,
 ) -> Domain {
+    if world.target(id).policy.inputs == Inputs::Given {
+        return domain;
+    }
     let mut prober = Prober::new(world, id, seed, runner);
     if !domain.is_concrete() {
         let mut guessed = Domain {
@@ -161,7 +174,7 @@ fn investigate(prober: &mut Prober, known: &Knowledge) -> Result<Profile, String
     let mut samples = if known.at_a_glance { glance(prober, &domain) } else { vec![] };
     let is_thorough = !samples.iter().any(Sample::returned);
     if is_thorough {
-        if known.saved.is_none() && !target.is_spatial() {
+        if known.saved.is_none() && target.policy.may_narrow {
             refine::refine(prober, &mut domain);
         } else if known.saved.is_none() {
             refine::keep_plausible(target, &mut domain);
@@ -179,11 +192,7 @@ fn investigate(prober: &mut Prober, known: &Knowledge) -> Result<Profile, String
             let only_ints = |ty: &&mut Type| !ty.mentions(&|ty| matches!(ty, Type::Float(_)));
             domain.types.iter_mut().flatten().filter(only_ints).for_each(|ty| *ty = ty.bounded(MODERATE));
         }
-        samples.extend(prober.sample(
-            &domain,
-            Stream::Attack(u8::MAX),
-            if target.is_spatial() { 40 } else { 160 },
-        ));
+        samples.extend(prober.sample(&domain, Stream::Attack(u8::MAX), target.policy.effort.odd_inputs));
         settle(prober, &mut domain, &mut recorded, &samples);
     }
     let examples =
@@ -260,7 +269,7 @@ fn settle(prober: &mut Prober, domain: &mut Domain, recorded: &mut Vec<Sample>, 
         arguments.all(|((value, ty), param)| {
             value.as_ref().is_none_or(|value| {
                 ty.as_ref().map_or(param.default.as_ref() == Some(value), |ty| {
-                    ty.admits(value, crate::ty::Fit::Drawn, catalog)
+                    ty.admits(value, crate::catalog::Fit::Drawn, catalog)
                 })
             })
         })
@@ -268,7 +277,7 @@ fn settle(prober: &mut Prober, domain: &mut Domain, recorded: &mut Vec<Sample>, 
     recorded.retain(fits);
     let generated: Vec<Sample> = samples.iter().filter(|sample| fits(sample)).cloned().collect();
     let unaided = prober.sample(&Domain { examples: vec![], ..domain.clone() }, Stream::Probe, 30);
-    let is_scarce = share(&unaided, Sample::returned) < 0.4 && !prober.target.is_spatial();
+    let is_scarce = share(&unaided, Sample::returned) < 0.4 && prober.target.policy.may_narrow;
     domain.examples = examples::choose(prober, recorded, &generated, is_scarce);
     // The first error to be listed may put an end to the defaults, which earlier samples relied on.
     for sample in samples.iter().chain(samples) {

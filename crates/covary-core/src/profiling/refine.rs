@@ -2,11 +2,9 @@
 
 use super::prober::{Prober, Sample, share};
 use super::search::fitting;
+use crate::catalog::{Bounds, Fit, Input, Length, Passing, Target, Type};
 use crate::domain::Domain;
-use crate::generate::Role;
-use crate::generate::Stream;
-use crate::target::{Input, Passing, Target};
-use crate::ty::{Bounds, Fit, Length, Type};
+use crate::generate::{Role, Stream};
 use crate::value::{SeqKind, Value};
 
 /// Sizes tried in turn on each number, to catch one that sets a loop's length or an allocation's size.

@@ -1,12 +1,10 @@
 //! Chooses a type for each parameter: from its hint, from recorded calls, from its default, or by trying some.
 
-use super::observe::type_of;
 use super::prober::{Prober, Sample, share};
+use crate::catalog::{Bounds, Container, Passing, Type, type_of};
 use crate::domain::Domain;
 use crate::generate::Stream;
 use crate::law::write_type;
-use crate::target::Passing;
-use crate::ty::{Bounds, Container, Type};
 use crate::value::Value;
 
 /// Combinations of types tried for one target, and inputs tried on each.
@@ -50,7 +48,7 @@ fn options(
     let usable = |ty: &Type| {
         Type::union(ty.alternatives().iter().filter(|ty| ty.is_concrete() && world.can_generate(ty)).cloned())
     };
-    let fits_hint = |value: &&Value| spec.ty.admits(value, crate::ty::Fit::Argument, world.catalog);
+    let fits_hint = |value: &&Value| spec.ty.admits(value, crate::catalog::Fit::Argument, world.catalog);
     let seen: Vec<&Value> =
         recorded.iter().filter_map(|sample| sample.input[param].as_ref()).filter(fits_hint).collect();
     let observed = usable(&type_of(seen.iter().copied().chain(&spec.default)));
@@ -76,7 +74,9 @@ fn options(
         let mut members = widened.alternatives().to_vec();
         members.sort_by_key(|ty| {
             std::cmp::Reverse(
-                seen.iter().filter(|value| ty.admits(value, crate::ty::Fit::Drawn, world.catalog)).count(),
+                seen.iter()
+                    .filter(|value| ty.admits(value, crate::catalog::Fit::Drawn, world.catalog))
+                    .count(),
             )
         });
         return Ok(vec![Some(Type::union(members))]);
@@ -120,11 +120,11 @@ fn options(
         .flat_map(|module| &module.targets)
         .map(|id| world.target(*id));
     let local_classes = local_classes
-        .filter(|target| target.kind == crate::target::Kind::Constructor)
+        .filter(|target| target.kind == crate::catalog::Kind::Constructor)
         .take(6)
         .map(|target| Type::Object(target.path.clone()));
     let guessed = [type_of(borrowed)].into_iter().chain(spec.guesses.iter().cloned());
-    let is_operator = !matches!(prober.target.callee(), crate::call::Callee::Method(_));
+    let is_operator = !matches!(prober.target.callee(), crate::value::Callee::Method(_));
     let leading: Vec<Type> = own_class.clone().filter(|_| is_operator).into_iter().chain(guessed).collect();
     let moments = world
         .catalog
@@ -239,7 +239,7 @@ pub fn choose_types(
     }
     domain.types = types(&best);
     // An operator without hints often takes both its own class and plain numbers.
-    let is_binary = matches!(prober.target.callee(), crate::call::Callee::Operator(op) if op.arity() == 2 && !op.is_comparison() && op != crate::op::Op::Index);
+    let is_binary = matches!(prober.target.callee(), crate::value::Callee::Operator(op) if op.arity() == 2 && !op.is_comparison() && op != crate::value::Op::Index);
     if is_binary && !domain.stated[1] && prober.target.params[1].ty == Type::Unknown {
         let receiver = domain.types[0].clone();
         let accepted = [Some(number()), receiver.clone()]
@@ -271,7 +271,7 @@ fn try_types(prober: &mut Prober, domain: &Domain, types: Vec<Option<Type>>) -> 
                     value.members().is_some_and(<[Value]>::is_empty) || value.as_str() == Some("")
                 })
         };
-    let mistyped = |sample: &Sample| matches!(&sample.outcome, crate::call::Outcome::Raised(error) if error.is_one_of(&prober.world.catalog.errors.wrong_type));
+    let mistyped = |sample: &Sample| matches!(&sample.outcome, crate::value::Outcome::Raised(error) if error.is_one_of(&prober.world.catalog.errors.wrong_type));
     let statements = &prober.target.statements;
     let reached = prober
         .target
@@ -282,12 +282,12 @@ fn try_types(prober: &mut Prober, domain: &Domain, types: Vec<Option<Type>>) -> 
 }
 
 /// The examples of `domain` whose arguments fit `types`, without those that the types leave out.
-pub fn fitting(prober: &Prober, domain: &Domain, types: &[Option<Type>]) -> Vec<crate::target::Input> {
-    let fit = |example: &crate::target::Input| {
+pub fn fitting(prober: &Prober, domain: &Domain, types: &[Option<Type>]) -> Vec<crate::catalog::Input> {
+    let fit = |example: &crate::catalog::Input| {
         let values = example.iter().zip(types).map(|(value, ty)| match (value, ty) {
-            (Some(value), Some(ty)) => {
-                ty.admits(value, crate::ty::Fit::Drawn, prober.world.catalog).then(|| Some(value.clone()))
-            }
+            (Some(value), Some(ty)) => ty
+                .admits(value, crate::catalog::Fit::Drawn, prober.world.catalog)
+                .then(|| Some(value.clone())),
             _ => Some(None),
         });
         values.collect::<Option<Vec<_>>>()

@@ -2,7 +2,9 @@
 
 use std::cmp::Ordering;
 
-use crate::law::{Tolerance, Verdict};
+use super::TOLERANCE;
+use crate::catalog::Tolerance;
+use crate::law::Verdict;
 use crate::value::Value;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,8 +53,7 @@ fn same(a: &Value, b: &Value, tolerance: Option<f64>) -> bool {
         (Value::Bool(_), ..) | (_, Value::Bool(_), _) => a == b,
         (Value::Int(m), Value::Int(n), _) if tolerance.is_none() => m == n,
         (.., Some((x, y))) => {
-            Tolerance { absolute: tolerance.map(|most| most * (1.0 + 1e-9)), ..Tolerance::RECORDED }
-                .accepts(x, y)
+            Tolerance { absolute: tolerance.map(|most| most * (1.0 + 1e-9)), ..TOLERANCE }.accepts(x, y)
         }
         (Value::Seq(_, xs), Value::Seq(_, ys), _) => {
             xs.len() == ys.len() && xs.iter().zip(ys.iter()).all(|(x, y)| same(x, y, tolerance))

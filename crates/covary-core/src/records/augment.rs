@@ -2,13 +2,13 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Steadiness, digest};
+use crate::catalog::Type;
 use crate::generate::Pool;
 use crate::law::{Derived, Discard, Judged, Law, Owner, Trial, derive};
 use crate::runner::{Memo, Runner};
-use crate::trial::judge_all;
-use crate::ty::Type;
+use crate::trial::{Steadiness, judge_all};
 use crate::value::Value;
+use crate::value::place::digest;
 
 /// Unless the user says how many, a record is tried with every combination of a law's other values, up to this many.
 const MAX_COMBINATIONS: usize = 32;

@@ -1,10 +1,10 @@
 //! The changes that discovery makes to a record, and the parts of an answer that it watches.
 
-use super::place::{Place, classes, places};
 use crate::law::Spec;
 use crate::names::words;
-use crate::print::expr;
 use crate::value::Value;
+use crate::value::place::{Place, classes, places};
+use crate::value::print::expr;
 
 const MAX_FIELDS: usize = 60;
 const MAX_PARTS: usize = 10;
@@ -23,6 +23,8 @@ pub(super) enum Way {
 }
 
 impl Way {
+    pub const ALL: [Self; 4] = [Self::Same, Self::Members, Self::Up, Self::Down];
+
     pub fn is_direction(self) -> bool {
         matches!(self, Self::Up | Self::Down)
     }

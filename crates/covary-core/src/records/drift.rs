@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::Place;
 use super::watch::is_clock;
-use crate::call::{Call, Outcome};
-use crate::law::{Owner, Tolerance, agree};
+use crate::catalog::Tolerance;
+use crate::law::{Owner, agree};
 use crate::runner::Runner;
-use crate::value::Value;
+use crate::value::place::Place;
+use crate::value::{Call, Outcome, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Drift {

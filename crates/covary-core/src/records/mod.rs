@@ -2,21 +2,30 @@
 
 mod audit;
 mod augment;
-mod candidate;
 mod changes;
 mod conclusion;
 mod discovery;
 mod drift;
-mod entry;
-mod place;
-mod steadiness;
 mod watch;
 
+use crate::catalog::{Inputs, Tolerance, TrialPolicy};
+
+pub use crate::document::records::{Augmentation, Effect, FamilyEntry, FieldEntry, Harvest};
 pub use audit::{Expectation, classify};
 pub use augment::{Admission, Augmenter, Instance};
-pub use discovery::{Discovery, discover};
+pub(crate) use discovery::discover;
 pub use drift::{Drift, drift};
-pub use entry::{Augmentation, Effect, FamilyEntry, FieldEntry, Harvest};
-pub use place::{Place, digest, places};
-pub(crate) use place::{classes, rarities};
-pub use steadiness::{Steadiness, merged};
+
+/// The numbers of records are often large sums of money, or times.
+const TOLERANCE: Tolerance = Tolerance { relative: 1e-12, absolute: None };
+
+/// For a target that is known only by its answers to records.
+pub const POLICY: TrialPolicy = TrialPolicy {
+    inputs: Inputs::Given,
+    tolerance: TOLERANCE,
+    has_one_kind_of_number: true,
+    may_be_noisy: true,
+    is_remote: true,
+    may_narrow: false,
+    ..TrialPolicy::USUAL
+};

@@ -5,11 +5,12 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::changes::{AnswerPart, parts};
-use super::{Discovery, Place, places};
-use crate::call::Outcome;
-use crate::law::{Observed, Owner, Tolerance, agree};
+use crate::catalog::Tolerance;
+use crate::gate::Findings;
+use crate::law::{Observed, Owner, agree};
 use crate::runner::Runner;
-use crate::value::Value;
+use crate::value::place::{Place, places};
+use crate::value::{Outcome, Value};
 
 /// Records whose answers show what parts an answer has, and those of them that are asked twice.
 const PROBED: usize = 100;
@@ -73,7 +74,7 @@ pub(super) fn watch(
     fields: &[Place],
     owner: Owner,
     runner: &mut dyn Runner,
-    found: &mut Discovery,
+    found: &mut Findings,
 ) -> Vec<AnswerPart> {
     let target = &owner.catalog.targets[owner.id];
     let share = runner.allowance().map_or(PROBED, |left| (left as usize / 5).clamp(1, PROBED));

@@ -1,10 +1,9 @@
 //! Objects that are nothing but their constructor's arguments, and how the geometric ones among them move.
 
 use super::{Rotation, scene};
-use crate::call::{Call, Callee};
+use crate::catalog::Type;
 use crate::names::last_part;
-use crate::ty::Type;
-use crate::value::{Text, Value};
+use crate::value::{Call, Callee, Text, Value};
 
 /// How a path ends that builds a rotation from three angles.
 const EULER: &str = ".Euler";
@@ -87,7 +86,7 @@ pub fn gap(left: &Value, right: &Value) -> Option<f64> {
     if let Some((a, b)) = Figure::rotation(left).zip(Figure::rotation(right)) {
         return widest(&mut a.facing(b).0.iter().zip(b.0).map(|(x, y)| Some((x - y).abs())));
     }
-    if scene::is_scene(left) && scene::is_scene(right) {
+    if crate::value::is_scene(left) && crate::value::is_scene(right) {
         let paths = scene::known_paths(left);
         let results = paths.iter().filter(|path| !scene::is_circumstance(path));
         return widest(&mut results.map(|path| inner(&scene::part(left, path)?, &scene::part(right, path)?)));

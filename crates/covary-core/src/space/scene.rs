@@ -3,10 +3,8 @@
 //! version of the code's.
 
 use super::{Figure, data_args};
-use crate::call::{Call, Callee, Want};
 use crate::catalog::Catalog;
-use crate::ty::Type;
-use crate::value::{Object, Text, Value};
+use crate::value::{Call, Callee, Text, Value, description, earlier};
 
 /// What a path starts with, if not with a member of `this`.
 const ROOTS: [&str; 12] = [
@@ -14,45 +12,8 @@ const ROOTS: [&str; 12] = [
     "statics",
 ];
 
-/// Something in a scene that a method reads or writes.
-#[derive(Clone, Debug)]
-pub struct Part {
-    pub path: Text,
-    /// `None` for a part that is only observed.
-    pub ty: Option<Type>,
-    pub read: bool,
-    /// The values that the project gives it.
-    pub seeds: Vec<Value>,
-}
-
 pub fn describe(class: &Text, parts: Vec<(Value, Value)>) -> Value {
     Value::object(class.clone(), Call::new(Callee::Scene(class.clone()), vec![Value::Dict(parts.into())]))
-}
-
-/// The scene that this one was made from.
-fn earlier(scene: &Object) -> Option<&Object> {
-    let recipe = &scene.recipe;
-    let keeps_scene =
-        matches!((&recipe.callee, &recipe.want), (Callee::Put(_), _) | (_, Want::Argument(0, _)));
-    match recipe.args.first() {
-        Some(Value::Object(first)) if keeps_scene && scene.path.is_empty() => Some(first),
-        _ => None,
-    }
-}
-
-/// `None` unless `value` is a scene.
-pub fn description(value: &Value) -> Option<&[(Value, Value)]> {
-    let Value::Object(object) = value else { return None };
-    let first = std::iter::successors(Some(&**object), |scene| earlier(scene)).last()?;
-    match (&first.recipe.callee, first.recipe.args.first()) {
-        (Callee::Scene(_), Some(Value::Dict(parts))) if first.path.is_empty() => Some(parts),
-        (Callee::Scene(_), None) => Some(&[]),
-        _ => None,
-    }
-}
-
-pub fn is_scene(value: &Value) -> bool {
-    description(value).is_some()
 }
 
 pub fn rooted(path: &str) -> String {

@@ -1,13 +1,10 @@
 //! The work on one target ends, whatever the target does.
 
-use covary_core::call::{Call, Outcome};
-use covary_core::catalog::Class;
+use covary_core::catalog::{Class, Kind, Param, Target, Type};
 use covary_core::domain::{Domain, World};
 use covary_core::generate::{Pool, Stream};
 use covary_core::profiling::{Knowledge, Obstacle, Profile, profile_target};
-use covary_core::target::{Kind, Param, Target};
-use covary_core::ty::Type;
-use covary_core::value::Value;
+use covary_core::value::{Call, Outcome, Value};
 
 use crate::support::catalog;
 

@@ -1,17 +1,16 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
-use covary_core::call::{Call, Outcome};
 use covary_core::catalog::Catalog;
 use covary_core::check::Budget;
 use covary_core::document::{CandidateEntry, CandidateStatus};
 use covary_core::domain::World;
 use covary_core::gate::{Findings, Gate, Steering, rank_suspects};
-use covary_core::infer::{Profiles, propose};
+use covary_core::infer::propose;
 use covary_core::mutation::MutantRunner;
-use covary_core::profiling::{Knowledge, profile_target};
+use covary_core::profiling::{Knowledge, Profiles, profile_target};
 use covary_core::runner::{Runner, Trace};
-use covary_core::value::Value;
+use covary_core::value::{Call, Outcome, Value};
 
 use crate::mutation::one_mutant;
 use crate::support::{catalog, check_law, on_ints, raise, runner};
@@ -19,7 +18,7 @@ use crate::support::{catalog, check_law, on_ints, raise, runner};
 fn findings(catalog: &Catalog, runner: &mut dyn Runner, steering: Option<Steering>) -> Findings {
     let world = World::new(catalog);
     let profiles =
-        Profiles::from([(0, profile_target(&world, 0, &Knowledge::default(), 0, runner).unwrap())]);
+        Profiles::from([(0, profile_target(&world, 0, &Knowledge::default(), 0, runner).unwrap().into())]);
     let gate = Gate {
         world: &world,
         id: 0,
@@ -130,27 +129,19 @@ impl Runner for Summing {
     fn run(&mut self, calls: &[Arc<Call>]) -> Vec<Outcome> {
         runner(|_, args| if self.is_on { (self.mutant)(args) } else { total(args) }).run(calls)
     }
+
+    fn cover(&mut self, calls: &[Arc<Call>]) -> Vec<(Outcome, Trace)> {
+        self.run(calls)
+            .into_iter()
+            .map(|outcome| (outcome, Trace { sites: vec![0], ..Trace::default() }))
+            .collect()
+    }
 }
 
 impl MutantRunner for Summing {
     fn choose(&mut self, mutant: Option<(usize, usize)>, _steps: u64) -> Result<(), Outcome> {
         self.is_on = mutant.is_some();
         Ok(())
-    }
-
-    fn run_noting_reach(&mut self, calls: &[Arc<Call>]) -> Vec<(Outcome, Trace)> {
-        self.run(calls)
-            .into_iter()
-            .map(|outcome| (outcome, Trace { sites: vec![0], ..Trace::default() }))
-            .collect()
-    }
-
-    fn loaded(&mut self) -> Vec<usize> {
-        vec![]
-    }
-
-    fn entered(&mut self) -> Vec<usize> {
-        vec![]
     }
 }
 
@@ -173,7 +164,7 @@ fn a_law_that_kills_a_mutant_moves_ahead_of_those_that_do_not() {
     };
     assert_eq!(first_killer(None), Some(4));
     assert!(matches!(
-        first_killer(Some(Steering::new(&inventory, &mut Summing { mutant: doubled, is_on: false }))),
+        first_killer(Some(Steering::new(&inventory, &[0], &mut Summing { mutant: doubled, is_on: false }))),
         Some(0 | 1)
     ));
 }

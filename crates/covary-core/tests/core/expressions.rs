@@ -1,6 +1,6 @@
-use covary_core::call::Outcome;
 use covary_core::law::{Judged, builtin_names};
-use covary_core::print::expr;
+use covary_core::value::Outcome;
+use covary_core::value::print::expr;
 
 use crate::support::{catalog, judge, runner, spec};
 

@@ -1,13 +1,12 @@
 //! Laws that are spliced from sound ones. `COVARY_FUZZ=N` tries N times as many.
 
-use covary_core::call::Outcome;
 use covary_core::law::Judged;
-use covary_core::value::Value;
-use proptest::prelude::*;
+use covary_core::value::{Outcome, Value};
 use proptest::sample::Index;
 
 use crate::properties::config;
 use crate::support::{catalog, compile, judge, runner, spec};
+use proptest::prelude::*;
 
 const SOUND: [&str; 7] = [
     "f ( x + 1 , xs ) == f ( x , reversed ( xs ) ) * 2 ** -1",

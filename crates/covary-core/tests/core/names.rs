@@ -1,4 +1,4 @@
-use covary_core::names::{count, glob_matches, last_part, nearest, short_id, words};
+use covary_core::names::{count, last_part, nearest, short_id, words};
 
 #[test]
 fn names_are_split_into_words_and_parts() {
@@ -13,12 +13,6 @@ fn a_typo_may_differ_in_a_third_of_its_letters_or_be_an_abbreviation() {
     assert!(finds("trails", "trials") && finds("sxxd", "seed") && !finds("xxb", "job"));
     assert!(finds("tol", "tolerance") && finds("maximum", "max"));
     assert!(!finds("to", "tolerance") && !finds("a", "b") && !finds("seed", "seed"));
-}
-
-#[test]
-fn a_glob_has_two_wildcards_and_matches_whole_texts() {
-    assert!(glob_matches("a*.?y", "abc.py") && glob_matches("a*", "a"));
-    assert!(!glob_matches("a?", "a") && !glob_matches("a.c", "abc") && !glob_matches("b", "abc"));
 }
 
 /// Users' files hold these ids.

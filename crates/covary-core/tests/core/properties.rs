@@ -1,15 +1,14 @@
-use covary_core::call::Outcome;
+use covary_core::catalog::{Fit, Type};
 use covary_core::document::RelationStatus;
 use covary_core::domain::{Domain, World};
 use covary_core::generate::{Pool, Stream};
 use covary_core::law::{Judged, Verdict, builtin_names, parse_type, parse_value, write_type};
-use covary_core::print::expr;
-use covary_core::ty::{Fit, Type};
-use covary_core::value::{SeqKind, Value};
-use proptest::prelude::*;
+use covary_core::value::print::expr;
+use covary_core::value::{Outcome, SeqKind, Value};
 use proptest::test_runner::{Config, RngSeed};
 
 use crate::support::{catalog, check_law, compile, judge, on_ints, runner, spec};
+use proptest::prelude::*;
 
 pub fn config(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
@@ -63,7 +62,7 @@ fn types() -> impl Strategy<Value = Type> {
             "A | B",
         ]);
         (shapes, inner.clone(), inner)
-            .prop_map(|(shape, a, b)| covary_core::print::fill(shape, &[("A", &a), ("B", &b)]))
+            .prop_map(|(shape, a, b)| covary_core::value::print::fill(shape, &[("A", &a), ("B", &b)]))
     });
     text.prop_map(|text| parse_type(&text, "m", &catalog(&[])).unwrap())
 }

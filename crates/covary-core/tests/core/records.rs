@@ -1,12 +1,14 @@
 use covary_core::law::Verdict;
-use covary_core::print::quote;
-use covary_core::records::{Expectation, classify, digest, merged};
+use covary_core::records::{Expectation, classify};
+use covary_core::trial::merged;
 use covary_core::value::Value;
-use proptest::prelude::*;
+use covary_core::value::place::digest;
+use covary_core::value::print::quote;
 
 use crate::expressions::evaluate;
 use crate::properties::config;
 use crate::support::value;
+use proptest::prelude::*;
 
 #[test]
 fn records_are_changed_by_path() {

@@ -1,9 +1,8 @@
-use covary_core::call::{Call, Callee, Want};
 use covary_core::space::{Figure, Motion, Rotation, data, gap, scene, vector_of};
-use covary_core::value::{Object, Snapshot, Value};
-use proptest::prelude::*;
+use covary_core::value::{Call, Callee, Object, Snapshot, Value, Want};
 
 use crate::properties::config;
+use proptest::prelude::*;
 
 fn triple(reach: f64) -> impl Strategy<Value = [f64; 3]> {
     [-reach..reach, -reach..reach, -reach..reach]

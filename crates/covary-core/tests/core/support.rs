@@ -1,12 +1,10 @@
-use covary_core::call::{Call, Callee, Outcome, Raised};
-use covary_core::catalog::{Catalog, Errors, Module};
+use covary_core::catalog::{Catalog, Errors, Module, Param, Target};
 use covary_core::check::{Budget, Checked, check};
 use covary_core::domain::{Domain, World};
 use covary_core::law::{Judged, Law, LawError, Owner, Spec, parse_type, parse_value};
 use covary_core::runner::{Memo, Runner};
-use covary_core::target::{Param, Target};
 use covary_core::trial::judge_all;
-use covary_core::value::Value;
+use covary_core::value::{Call, Callee, Outcome, Raised, Value};
 
 /// A module `m` with functions such as `f(x: int; y: str)`.
 pub fn catalog(signatures: &[&str]) -> Catalog {

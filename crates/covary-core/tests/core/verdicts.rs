@@ -1,7 +1,7 @@
-use covary_core::call::Outcome;
+use covary_core::catalog::Tolerance;
 use covary_core::document::RelationStatus;
-use covary_core::law::{Discard, Judged, LawKind, Spec, Tolerance, Verdict, parse_type};
-use covary_core::value::Value;
+use covary_core::law::{Discard, Judged, LawKind, Spec, Verdict, parse_type};
+use covary_core::value::{Outcome, Value};
 
 use crate::support::{catalog, check_law, compile, judge, on_ints, raise, runner, spec, value};
 

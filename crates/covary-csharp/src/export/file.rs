@@ -4,18 +4,18 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Duration;
 
+use covary_core::catalog::TargetId;
 use covary_core::export::{Case, Dialect, HEADER, Statement, Test, Written};
-use covary_worker::Worker;
-use serde::Deserialize;
-use serde_json::json;
+use covary_language::{Callers, Context, Error, Exporter};
+use covary_worker::{Purpose, Request};
+use serde::{Deserialize, Serialize};
 
 use super::spelling::{Speller, quote};
-use crate::Project;
+use crate::project::Project;
 
 const SUPPORT: [&str; 2] = [include_str!("../../export/Value.cs"), include_str!("../../export/Reflect.cs")];
 const SCENES: &str = include_str!("../../export/Scenes.cs");
 const TRIAL: &str = include_str!("../../export/Trial.cs");
-const PATIENCE: Duration = Duration::from_secs(30);
 
 #[derive(Default, Deserialize)]
 pub(super) struct Manifest {
@@ -36,12 +36,13 @@ pub(super) struct Member {
 pub struct NUnit<'a> {
     pub(super) project: &'a Project,
     pub(super) manifest: Manifest,
+    context: &'a Context,
 }
 
 impl<'a> NUnit<'a> {
-    pub fn new(project: &'a Project) -> Self {
+    pub fn new(project: &'a Project, context: &'a Context) -> Self {
         let bytes = std::fs::read(project.scanned.join("manifest.json")).unwrap_or_default();
-        Self { project, manifest: serde_json::from_slice(&bytes).unwrap_or_default() }
+        Self { project, context, manifest: serde_json::from_slice(&bytes).unwrap_or_default() }
     }
 
     fn file(&self, methods: &str) -> String {
@@ -58,33 +59,49 @@ impl<'a> NUnit<'a> {
             SUPPORT.join("\n"),
         )
     }
+}
 
-    /// For each statement, whether it passes. The outer error says why none could be tried.
-    pub fn confirm(
+/// Has a worker run the method with this name in a library.
+#[derive(Serialize)]
+struct RunTest<'a> {
+    test: String,
+    r#in: &'a Path,
+}
+
+#[derive(Deserialize)]
+struct TestResult {
+    /// It is empty for a test that passes.
+    failure: String,
+}
+
+impl Request for RunTest<'_> {
+    type Answer = TestResult;
+    const PATIENCE: Duration = Duration::from_secs(30);
+}
+
+impl Exporter for NUnit<'_> {
+    fn confirm(
         &self,
-        statements: &[&Statement],
-        scratch: &Path,
-        worker: &mut Worker,
-    ) -> Written<Vec<Written<()>>> {
-        let method = |(place, own): (usize, &&Statement)| {
+        tried: &[(TargetId, &Statement)],
+        callers: &dyn Callers,
+    ) -> Result<Vec<Written<()>>, Error> {
+        let Some((first, _)) = tried.first() else { return Ok(vec![]) };
+        let method = |(place, (_, own)): (usize, &(TargetId, &Statement))| {
             format!("public static void Case{place}() {{ {} }}\n", own.text)
         };
-        let source = self.file(&statements.iter().enumerate().map(method).collect::<String>()) + TRIAL;
-        let folder = tempfile::tempdir_in(scratch).map_err(|error| error.to_string())?;
-        let library =
-            self.project.tools.library(&source, folder.path()).map_err(|error| error.to_string())?;
-        let verdict = |place: usize| {
-            let answer = worker
-                .ask(&json!({"test": format!("Case{place}"), "in": library}), PATIENCE)
-                .pop()
-                .unwrap_or_default();
-            match answer["failure"].as_str() {
-                Some("") => Ok(()),
-                Some(why) => Err(format!("it fails as a test: {why}")),
-                None => Err("as a test, it ends its process or hangs".into()),
-            }
-        };
-        Ok((0..statements.len()).map(verdict).collect())
+        let source = self.file(&tried.iter().enumerate().map(method).collect::<String>()) + TRIAL;
+        let folder = tempfile::tempdir_in(self.context.scratch()?).map_err(Context::no_room)?;
+        let library = self.project.tools.library(&source, folder.path()).map_err(Error::because)?;
+        let verdicts = callers.map("trying the tests", Purpose::Check, &[*first], |_, caller| {
+            let verdict = |place| match caller.ask(&RunTest { test: format!("Case{place}"), r#in: &library })
+            {
+                Ok(result) if result.failure.is_empty() => Ok(()),
+                Ok(result) => Err(format!("it fails as a test: {}", result.failure)),
+                Err(error) => Err(format!("as a test, {error}")),
+            };
+            (0..tried.len()).map(verdict).collect::<Vec<_>>()
+        });
+        Ok(verdicts.concat())
     }
 }
 

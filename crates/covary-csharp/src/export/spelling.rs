@@ -2,13 +2,11 @@
 
 use std::cell::RefCell;
 
-use covary_core::call::{Call, Callee, Want};
 use covary_core::export::{Case, Form, Statement, Term, Written, lacks};
 use covary_core::names::last_part;
-use covary_core::op::Op;
-use covary_core::print::atom;
 use covary_core::space::{Figure, data_args, scene};
-use covary_core::value::{Object, SeqKind, Step, Value};
+use covary_core::value::print::atom;
+use covary_core::value::{Call, Callee, Object, Op, SeqKind, Step, Value, Want, is_scene};
 
 use super::file::NUnit;
 
@@ -204,12 +202,12 @@ impl<'a> Speller<'a> {
         let catalog = &self.file.project.catalog;
         let members = &self.file.manifest.members;
         let texts = self.in_order(call, texts)?;
-        let in_scene = call.args.first().is_some_and(scene::is_scene);
+        let in_scene = call.args.first().is_some_and(is_scene);
         let target = catalog.target_of(call).map(|id| &catalog.targets[id]);
         for part in target.iter().flat_map(|own| own.scene.iter().flatten()).filter(|part| part.read) {
             reachable(&part.path)?;
         }
-        if call.args.iter().skip(1).any(scene::is_scene) {
+        if call.args.iter().skip(1).any(is_scene) {
             return lacks("a scene as an argument");
         }
         let member = target.and_then(|own| members.get(&own.id));
@@ -305,7 +303,7 @@ impl<'a> Speller<'a> {
         let first = parts.first().map(|text| wrapped(text)).unwrap_or_default();
         Ok(match &term.form {
             Form::Call(call) => self.call(call, parts)?,
-            Form::Field(path) if scene::is_scene(&term.parts[0].value) => {
+            Form::Field(path) if is_scene(&term.parts[0].value) => {
                 format!("{first}.Get({})", reachable(path)?)
             }
             Form::Field(name) => format!("{first}.Get({})", quote(name)),
@@ -364,11 +362,11 @@ impl<'a> Speller<'a> {
                 term.parts.get(1).filter(|part| part.is_known()).and_then(|part| part.value.as_str()),
             ) {
                 ("accepts", _) => format!("Accepts(() => {})", parts[0]),
-                ("put", Some(path)) if scene::is_scene(whole) => {
+                ("put", Some(path)) if is_scene(whole) => {
                     format!("{first}.With({}, {})", reachable(path)?, parts[2])
                 }
                 ("put", Some(_)) if term.is_object() => format!("{first}.With({rest})"),
-                ("translate" | "rotate" | "scale", _) if scene::is_scene(whole) => {
+                ("translate" | "rotate" | "scale", _) if is_scene(whole) => {
                     let is_placed = |path: &&_| {
                         scene::part(whole, path).is_some_and(|part| scene::has_place(path, &part))
                     };

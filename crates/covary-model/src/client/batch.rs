@@ -43,7 +43,7 @@ pub fn write(exchange: &Exchange, dialect: impl Fn(&str) -> Dialect) -> Vec<Stri
 }
 
 /// Whether a file that starts so holds Covary's requests or their results.
-pub fn is_batch(start: &str) -> bool {
+fn is_batch(start: &str) -> bool {
     start.split_once("\"custom_id\"").and_then(|(_, rest)| rest.split('"').nth(1)).is_some_and(is_id)
 }
 
@@ -53,7 +53,7 @@ pub fn holds_requests(start: &str) -> bool {
 
 /// Whether the request with this id is for the judge.
 pub fn is_for_judge(id: &str) -> bool {
-    id.split('-').nth(1).is_some_and(|kind| crate::prompt::JUDGE_KINDS.contains(&kind))
+    id.split('-').nth(1).is_some_and(|kind| super::JUDGE_KINDS.contains(&kind))
 }
 
 pub fn read(text: &str) -> Results {

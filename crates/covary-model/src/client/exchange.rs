@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Mutex;
 
-use covary_core::model::Usage;
+use covary_core::document::model::Usage;
 use covary_worker::parallel;
 
 use super::message::{Reply, Request, Role};

@@ -11,3 +11,6 @@ pub use dialect::Dialect;
 pub use exchange::{Exchange, Host};
 pub use message::{Reply, Request, Role};
 pub use server::{MIN_SECRET, Server, Stop};
+
+/// The kinds of request that go to the judge: the debate, and the repair of what it merged.
+pub const JUDGE_KINDS: [&str; 2] = ["debate", "remerge"];

@@ -2,9 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use covary_core::catalog::Symbol;
-use covary_core::target::TargetId;
-use covary_core::ty::Type;
+use covary_core::catalog::{Symbol, TargetId, Type};
 
 use super::repository::{Repository, UnitId};
 

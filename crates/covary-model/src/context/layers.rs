@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use covary_core::catalog::{Kind, TargetId};
 use covary_core::names::last_part;
-use covary_core::target::{Kind, TargetId};
 
 use super::budget::{Piece, fit};
 use super::graph::Graph;

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use covary_core::catalog::{About, Catalog};
-use covary_core::target::{Passing, Target, TargetId};
+use covary_core::catalog::{About, Catalog, Passing, Target, TargetId};
 
 /// Characters kept of a line of source or a signature.
 const MAX_LINE: usize = 400;

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use covary_core::catalog::TargetId;
 use covary_core::names::words;
-use covary_core::target::TargetId;
 
 use super::repository::Repository;
 

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use covary_core::catalog::TargetId;
+use covary_core::document::model::{Debate, Decision, SentBack};
 use covary_core::document::{CandidateStatus, Origin};
-use covary_core::model::{Debate, Decision, SentBack};
 use covary_core::names::last_part;
-use covary_core::target::TargetId;
 
 use super::idea::{Idea, MAX_LAW};
 use crate::context::Repository;

@@ -2,20 +2,21 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use covary_core::document::{CandidateEntry, CandidateStatus, Claim, Origin};
+use covary_core::catalog::TargetId;
+use covary_core::document::model::{Decision, Lineage, ModelReport, Proposed, Rubric};
+use covary_core::document::{CandidateEntry, CandidateStatus, Claim, Finding, Origin};
 use covary_core::evidence::claim;
-use covary_core::gate::{Finding, MAX_RELATIONS_WITH_MODEL};
 use covary_core::law::Law;
-use covary_core::model::{Decision, Lineage, ModelReport, Proposed, Rubric};
 use covary_core::names::short_id;
-use covary_core::target::TargetId;
+use covary_core::profiling::MAX_RELATIONS_WITH_MODEL;
 use covary_core::trial::Tally;
 use serde_json::json;
 
 use super::case::Case;
 use super::idea::{Idea, MAX_LAW, Standing, name_of};
 use crate::context::Repository;
-use crate::measures::{self, Row};
+use crate::measures;
+use crate::measures::Row;
 
 /// As a suspect, a law that a judge stands by ranks above any that merely holds on most inputs.
 const INTENDED: f64 = 1.0;

@@ -1,10 +1,10 @@
 //! One relation as a model wrote it, and what became of its law.
 
+use covary_core::catalog::TargetId;
+use covary_core::document::model::{Rubric, SentBack};
 use covary_core::document::{CandidateStatus, Origin};
 use covary_core::gate::Examined;
 use covary_core::law::{Law, LawError, Spec, SpecField, parse_type};
-use covary_core::model::{Rubric, SentBack};
-use covary_core::target::TargetId;
 use serde_json::{Value as Json, json};
 
 use crate::context::Repository;

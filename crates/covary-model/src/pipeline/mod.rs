@@ -6,4 +6,4 @@ mod idea;
 mod rounds;
 
 pub use conclusion::{Conclusion, Known};
-pub use rounds::{Examiner, Pipeline, Plan};
+pub use rounds::{Examiner, Pipeline};

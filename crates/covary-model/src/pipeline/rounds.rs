@@ -3,11 +3,11 @@
 
 use std::collections::BTreeMap;
 
+use covary_core::catalog::TargetId;
+use covary_core::document::model::BadReply;
 use covary_core::document::{CandidateStatus, Origin};
 use covary_core::gate::Examined;
 use covary_core::law::Law;
-use covary_core::model::BadReply;
-use covary_core::target::TargetId;
 use serde_json::{Value as Json, json};
 
 use super::case::Case;
@@ -15,6 +15,7 @@ use super::conclusion::{Conclusion, Known, conclude};
 use super::idea::{Idea, Standing};
 use crate::client::{Exchange, Request};
 use crate::context::{Contexts, Repository, UnitId, tokens};
+use crate::prompt::Plan;
 use crate::reply;
 
 /// Targets go through all the rounds a few at a time, so that a cap or an interrupt leaves most of them whole.
@@ -23,17 +24,6 @@ const REQUESTS_PER_TARGET: usize = 8;
 /// A request for a summary has no guide to laws, which leaves it this many tokens more for its material.
 const SUMMARY_BONUS: usize = 1000;
 const NO_SUMMARY: &str = "(none)";
-
-pub struct Plan {
-    pub generator: String,
-    pub judge: String,
-    /// Whether the model must be told how laws speak of scenes.
-    pub has_scenes: bool,
-    pub contexts: Vec<Origin>,
-    pub context_tokens: usize,
-    pub reply_tokens: u32,
-    pub seed: u64,
-}
 
 /// The gate, with whatever it takes to run code.
 pub trait Examiner {

@@ -1,7 +1,7 @@
 //! A judge's reply.
 
 use covary_core::document::Origin;
-use covary_core::model::{Assessment, Decision, Rubric};
+use covary_core::document::model::{Assessment, Decision, Rubric};
 use serde_json::Value as Json;
 
 use super::fields::{field, is_nothing, members, prose};

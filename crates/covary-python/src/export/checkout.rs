@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use covary_core::catalog::Catalog;
-use covary_core::print::quote;
+use covary_core::value::print::quote;
 
 const SOURCE: &str = include_str!("../../export/checkout.py");
 /// A function may import a module only when it is called, so the check is made again after the tests.

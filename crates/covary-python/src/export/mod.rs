@@ -3,5 +3,7 @@
 mod checkout;
 mod file;
 mod spelling;
+#[cfg(test)]
+mod tests;
 
 pub use file::Pytest;

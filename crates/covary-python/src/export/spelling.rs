@@ -4,11 +4,9 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::sync::PoisonError;
 
-use covary_core::call::{Call, Callee, Want};
 use covary_core::export::{Case, Form, Statement, Term, Written, lacks};
-use covary_core::op::Op;
-use covary_core::print::{atom, data, quote, spell_call, without_outer_brackets};
-use covary_core::value::{Object, SeqKind, Step, Value};
+use covary_core::value::print::{atom, data, quote, spell_call, without_outer_brackets};
+use covary_core::value::{Call, Callee, Object, Op, SeqKind, Step, Value, Want};
 
 use super::file::{Pytest, helpers};
 use crate::paste::split_path;

@@ -3,10 +3,9 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use covary_core::catalog::Catalog;
+use covary_core::catalog::{Catalog, Literals};
 use covary_core::mutation::{Inventory, Mutant, MutantEntry, MutantIds, Place, Unit, diff, held_out};
 use covary_core::names::short_id;
-use covary_core::target::Literals;
 use covary_core::value::Value;
 use ruff_python_ast::visitor::source_order::SourceOrderVisitor;
 use ruff_text_size::{Ranged, TextRange, TextSize};
@@ -26,8 +25,6 @@ const MAX_NEAR: usize = 12;
 #[derive(Default)]
 pub struct Mutants {
     pub inventory: Inventory,
-    /// The ids of the mutants that were not wanted.
-    pub others: BTreeSet<String>,
     /// For each source file, what the worker needs to instrument it.
     pub(crate) files: Vec<Json>,
     mentions: Mentions,
@@ -150,10 +147,7 @@ impl Mutants {
                     *self.inventory.left_out.entry(reason.to_string()).or_default() += 1;
                     continue;
                 }
-                (false, _) => {
-                    self.others.insert(id);
-                    continue;
-                }
+                (false, _) => continue,
             }
             let site = *site_places.entry(edit.site).or_insert(sites.len());
             sites.extend((site == sites.len()).then(|| (edit.site, vec![])));

@@ -7,6 +7,8 @@ mod noise;
 mod readers;
 mod regex;
 mod scalars;
+#[cfg(test)]
+mod tests;
 mod units;
 mod walk;
 

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use covary_core::catalog::Class;
+use covary_core::catalog::{Class, Container, Type};
 use covary_core::names::{last_part, words};
-use covary_core::ty::{Container, Type};
 
 use super::body::Use;
 

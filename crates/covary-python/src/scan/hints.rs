@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use covary_core::catalog::{Catalog, Symbol};
+use covary_core::catalog::{Catalog, Container, Symbol, Type};
 use covary_core::names::last_part;
-use covary_core::ty::{Container, Type};
 use covary_core::value::Value;
 use ruff_python_ast::{self as ast, Expr, Operator};
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use covary_core::generate::Pattern;
+use covary_core::random::Pattern;
 use covary_core::value::{SeqKind, Value};
 use ruff_python_ast::{Expr, Number, Operator, UnaryOp};
 

@@ -9,6 +9,8 @@ mod layout;
 mod literals;
 mod outline;
 mod targets;
+#[cfg(test)]
+mod tests;
 
 pub use assemble::{Scan, scan};
 pub(crate) use body::Lines;

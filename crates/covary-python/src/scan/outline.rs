@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use covary_core::target::Passing;
+use covary_core::catalog::Passing;
 use covary_core::value::Value;
 use ruff_python_ast::{self as ast, Expr, Stmt};
 use ruff_text_size::{Ranged, TextSize};

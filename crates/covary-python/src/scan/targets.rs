@@ -2,13 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use covary_core::catalog::{Catalog, Class, Symbol};
+use covary_core::catalog::{
+    Catalog, Class, Fit, Kind, Literals, Param, Passing, Symbol, Target, Type, type_of,
+};
 use covary_core::names::last_part;
-use covary_core::op::Op;
-use covary_core::profiling::type_of;
-use covary_core::target::{Kind, Literals, Param, Passing, Target};
-use covary_core::ty::{Fit, Type};
-use covary_core::value::Value;
+use covary_core::value::{Op, Value};
 
 use super::assemble::{ENUMS, ancestry, derives_from};
 use super::body::{Facts, as_length};

@@ -37,11 +37,11 @@ impl Mirror {
         let manifest = self.tree.copy_of(&krate.folder).join("Cargo.toml");
         let own = self.built.artifacts.iter().filter(|artifact| {
             artifact.manifest_path == manifest
-                && artifact.target.is("bin") == krate.is_program
+                && artifact.target.is_bin() == krate.is_program
                 && artifact.target.name.replace('-', "_") == krate.name
         });
         let files = own.flat_map(|artifact| &artifact.filenames);
-        files.min_by_key(|file| file.file_name().map(|name| name.len())).map(PathBuf::as_path)
+        files.min_by_key(|file| file.file_name().map(|name| name.len())).map(|file| file.as_std_path())
     }
 
     /// The compiler gives each file an empty rule of make's. `None` for the summaries that cargo writes, which do not.

@@ -3,101 +3,34 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
+use cargo_metadata::diagnostic::{self, DiagnosticLevel, DiagnosticSpan};
+use cargo_metadata::{Artifact, BuildScript, CompilerMessage, Message};
 
 use super::Diagnostic;
-use super::metadata::Target;
-
-#[derive(Deserialize)]
-#[serde(tag = "reason", rename_all = "kebab-case")]
-enum Message {
-    CompilerArtifact(Artifact),
-    #[serde(rename = "compiler-message")]
-    Complaint(Complaint),
-    BuildScriptExecuted(Script),
-}
-
-#[derive(Deserialize)]
-pub struct Artifact {
-    pub package_id: String,
-    pub manifest_path: PathBuf,
-    pub target: Target,
-    pub filenames: Vec<PathBuf>,
-    pub executable: Option<PathBuf>,
-    pub profile: Profile,
-}
-
-#[derive(Deserialize)]
-pub struct Profile {
-    pub test: bool,
-}
-
-#[derive(Deserialize)]
-pub struct Complaint {
-    pub target: Target,
-    pub message: Remark,
-}
-
-#[derive(Deserialize)]
-pub struct Script {
-    pub package_id: String,
-    pub cfgs: Vec<String>,
-    pub linked_paths: Vec<String>,
-    pub env: Vec<(String, String)>,
-    pub out_dir: PathBuf,
-}
-
-#[derive(Deserialize)]
-pub struct Remark {
-    pub message: String,
-    pub rendered: Option<String>,
-    level: String,
-    code: Option<Code>,
-    spans: Vec<Span>,
-}
-
-#[derive(Deserialize)]
-struct Code {
-    code: String,
-}
-
-#[derive(Deserialize)]
-struct Span {
-    file_name: PathBuf,
-    byte_start: usize,
-    byte_end: usize,
-    is_primary: bool,
-    expansion: Option<Box<Expansion>>,
-}
-
-#[derive(Deserialize)]
-struct Expansion {
-    span: Span,
-}
 
 #[derive(Default)]
 pub struct Messages {
     pub artifacts: Vec<Artifact>,
-    pub errors: Vec<Complaint>,
-    pub scripts: Vec<Script>,
+    pub errors: Vec<CompilerMessage>,
+    pub scripts: Vec<BuildScript>,
 }
 
 impl Messages {
     pub fn parse(text: &str) -> Self {
         let mut all = Self::default();
-        for message in text.lines().filter_map(|line| serde_json::from_str(line).ok()) {
+        for message in Message::parse_stream(text.as_bytes()).flatten() {
             match message {
                 Message::CompilerArtifact(artifact) => all.artifacts.push(artifact),
-                Message::Complaint(complaint) if complaint.message.is_error() => all.errors.push(complaint),
-                Message::Complaint(_) => {}
+                Message::CompilerMessage(own) if is_error(&own.message) => all.errors.push(own),
                 Message::BuildScriptExecuted(script) => all.scripts.push(script),
+                _ => {}
             }
         }
         all
     }
 
     /// The runs of the build script of the package with this manifest.
-    pub fn scripts_of(&self, manifest: &Path) -> impl Iterator<Item = &Script> {
+    pub fn scripts_of(&self, manifest: &Path) -> impl Iterator<Item = &BuildScript> {
         let artifact = self.artifacts.iter().find(|artifact| artifact.manifest_path == manifest);
         self.scripts
             .iter()
@@ -105,35 +38,33 @@ impl Messages {
     }
 }
 
-impl Span {
-    fn outermost(&self) -> (&Path, Range<usize>) {
-        match &self.expansion {
-            Some(expansion) => expansion.span.outermost(),
-            None => (&self.file_name, self.byte_start..self.byte_end),
-        }
+fn is_error(message: &diagnostic::Diagnostic) -> bool {
+    matches!(message.level, DiagnosticLevel::Error | DiagnosticLevel::Ice)
+        && !message.message.starts_with("aborting due to")
+}
+
+fn outermost(span: &DiagnosticSpan) -> (&Path, Range<usize>) {
+    match &span.expansion {
+        Some(expansion) => outermost(&expansion.span),
+        None => (Path::new(&span.file_name), span.byte_start as usize..span.byte_end as usize),
     }
 }
 
-impl Remark {
-    fn is_error(&self) -> bool {
-        self.level.starts_with("error") && !self.message.starts_with("aborting due to")
-    }
-
-    pub fn has_place(&self) -> bool {
-        !self.spans.is_empty()
-    }
-
-    /// `original` gives the user's file for one that the compiler names.
-    pub fn diagnostic(&self, original: impl Fn(&Path) -> Option<PathBuf>) -> Diagnostic {
-        let mut spans: Vec<&Span> = self.spans.iter().collect();
-        spans.sort_by_key(|span| !span.is_primary);
-        let spans =
-            spans.into_iter().map(Span::outermost).filter_map(|(file, bytes)| Some((original(file)?, bytes)));
-        Diagnostic {
-            code: self.code.as_ref().map(|code| code.code.clone()),
-            message: self.message.clone(),
-            spans: spans.collect(),
-        }
+/// `original` gives the user's file for one that the compiler names.
+pub fn diagnostic(
+    message: &diagnostic::Diagnostic,
+    original: impl Fn(&Path) -> Option<PathBuf>,
+) -> Diagnostic {
+    let mut spans: Vec<&DiagnosticSpan> = message.spans.iter().collect();
+    spans.sort_by_key(|span| !span.is_primary);
+    Diagnostic {
+        code: message.code.as_ref().map(|code| code.code.clone()),
+        message: message.message.clone(),
+        spans: spans
+            .into_iter()
+            .map(outermost)
+            .filter_map(|(file, bytes)| Some((original(file)?, bytes)))
+            .collect(),
     }
 }
 

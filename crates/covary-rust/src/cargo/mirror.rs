@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
 
+use cargo_metadata::{DependencyKind, Package};
 use covary_guard::{Permissions, Policy, Role};
 
 use super::config::Config;
-use super::messages::{Messages, without_kind};
-use super::metadata::Package;
+use super::messages::{Messages, diagnostic, without_kind};
+use super::metadata::is_library;
 use super::runtime::Rustc;
 use super::tool::{self, Output, at, tidy};
 use super::tree::{Layout, Tree};
@@ -102,7 +103,7 @@ impl Mirror {
             .packages
             .iter()
             .flat_map(|package| &package.dependencies)
-            .any(|own| own.kind.as_deref() == Some("dev"))
+            .any(|own| own.kind == DependencyKind::Development)
         {
             let mut command = self.cargo("tree");
             command.arg("--edges=normal,build,dev");
@@ -132,7 +133,7 @@ impl Mirror {
         let errors = || self.built.errors.iter().map(|error| &error.message);
         if output.is_success {
             return Ok(());
-        } else if !errors().any(|error| error.has_place()) {
+        } else if errors().all(|error| error.spans.is_empty()) {
             let rendered = errors().find_map(|error| error.rendered.clone());
             return Err(Failed::Other(rendered.unwrap_or_else(|| output.reason())));
         }
@@ -141,7 +142,7 @@ impl Mirror {
             let named = |path: &Path| texts.keys().find(|file| tidy(file) == path).cloned();
             Some(named(&path).or_else(|| named(&path.canonicalize().ok()?)).unwrap_or(path))
         };
-        Err(Failed::Errors(errors().map(|error| error.diagnostic(original)).collect()))
+        Err(Failed::Errors(errors().map(|error| diagnostic(error, original)).collect()))
     }
 
     fn library(&self, about: &Crate) -> Result<PathBuf, String> {
@@ -156,7 +157,7 @@ impl Mirror {
             .filter(|file| file.extension().is_some_and(|end| end == "rlib"));
         // One that a build script uses is built twice, and the one that was asked for has no hash in its name.
         if let Some(library) = libraries.min_by_key(|file| file.file_name().map(|name| name.len())) {
-            return Ok(library.clone());
+            return Ok(library.into());
         }
         let kind = if about.is_program { "bin" } else { "lib" };
         let library = self.tools().join(format!("lib{}-{kind}-{}.rlib", about.name, about.package));
@@ -172,8 +173,9 @@ impl Mirror {
 
     /// The folders that hold the compiled dependencies.
     pub(crate) fn search_path(&self, built: &Messages) -> BTreeSet<PathBuf> {
-        let libraries = built.artifacts.iter().filter(|artifact| artifact.target.is_library());
-        let folders = libraries.flat_map(|artifact| &artifact.filenames).filter_map(|file| file.parent());
+        let libraries = built.artifacts.iter().filter(|artifact| is_library(&artifact.target));
+        let folders =
+            libraries.flat_map(|artifact| &artifact.filenames).filter_map(|file| file.as_std_path().parent());
         folders
             .map(|folder| if folder.ends_with("debug") { folder.join("deps") } else { folder.into() })
             .chain(self.shared_deps())
@@ -232,7 +234,9 @@ impl Mirror {
         command.args(
             self.search_path(&self.built).iter().map(|folder| format!("-Ldependency={}", folder.display())),
         );
-        for path in self.built.scripts.iter().flat_map(|script| &script.linked_paths) {
+        for path in
+            self.built.scripts.iter().flat_map(|script| &script.linked_paths).map(|path| path.as_str())
+        {
             let folder = without_kind(path);
             command.args(["-L", path, "-Clink-arg=-Xlinker", "-Clink-arg=-rpath", "-Clink-arg=-Xlinker"]);
             command.arg(format!("-Clink-arg={folder}"));

@@ -5,12 +5,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use cargo_metadata::{DependencyKind, Package, Target};
 use covary_core::names::short_id;
 use covary_guard::Permissions;
 
 use super::config::Config;
 use super::listing::FileListing;
-use super::metadata::{Metadata, Node, Package, Target};
+use super::metadata::{Node, folder_of, is_library, metadata};
 use super::mirror::{Setup, WRAPPER};
 use super::runtime::Rustc;
 use super::tool::{self, at, tidy};
@@ -31,11 +32,11 @@ impl Workspace {
         let cache = fs::create_dir_all(cache).and_then(|()| cache.canonicalize()).map_err(at(cache))?;
         let rustc = Rustc::new(std::env::var_os("RUSTC").unwrap_or("rustc".into()), &folder)?;
         fs::create_dir_all(cache.join("tmp")).map_err(at(&cache))?;
-        let metadata = Metadata::of(&folder)?;
+        let metadata = metadata(&folder)?;
         let mut setup = Setup {
             layout: Layout {
-                root: metadata.workspace_root,
-                skipped: vec![cache.clone(), metadata.target_directory],
+                root: metadata.workspace_root.into(),
+                skipped: vec![cache.clone(), metadata.target_directory.into()],
             },
             config: Arc::new(Config::of(&folder)),
             choice: choice.clone(),
@@ -54,11 +55,10 @@ impl Workspace {
             .packages
             .iter()
             .flat_map(|package| &package.dependencies)
-            .map(|dependency| &dependency.path);
+            .filter_map(|dependency| Some(dependency.path.clone()?.into()));
         let others: Vec<PathBuf> =
-            nodes.iter().map(|node| &node.folder).chain(declared).flatten().cloned().collect();
-        let listing =
-            FileListing::of(&setup.layout, setup.packages.iter().map(Package::folder).collect(), &others);
+            nodes.iter().filter_map(|node| node.folder.clone()).chain(declared).collect();
+        let listing = FileListing::of(&setup.layout, setup.packages.iter().map(folder_of).collect(), &others);
         let surroundings = listing.fingerprint();
         let rust_files = listing.rust_files;
         setup.rust_files.clone_from(&rust_files);
@@ -78,7 +78,7 @@ impl Workspace {
 
     /// What the build scripts set, by package.
     fn scripted_cfg(&self) -> Result<BTreeMap<String, Vec<String>>, String> {
-        let has_script = |package: &&Package| package.targets.iter().any(|target| target.is("custom-build"));
+        let has_script = |package: &&Package| package.targets.iter().any(|target| target.is_custom_build());
         let packages: Vec<&Package> = self.setup.packages.iter().filter(has_script).collect();
         if packages.is_empty() {
             return Ok(BTreeMap::new());
@@ -89,10 +89,13 @@ impl Workspace {
             })
         };
         let scripts =
-            packages.iter().flat_map(|package| &package.targets).filter(|target| target.is("custom-build"));
+            packages.iter().flat_map(|package| &package.targets).filter(|target| target.is_custom_build());
         let files = self.rust_files.iter().filter(|file| !is_in_crate(file));
-        let sources: String =
-            files.chain(scripts.map(|target| &target.src_path)).flat_map(fs::read_to_string).collect();
+        let sources: String = files
+            .map(PathBuf::as_path)
+            .chain(scripts.map(|target| target.src_path.as_std_path()))
+            .flat_map(fs::read_to_string)
+            .collect();
         let key = short_id(&[&self.toolchain, &self.surroundings, &sources]);
         let path = self.setup.cache.join("cfg.json");
         let saved = fs::read(&path).ok().and_then(|bytes| serde_json::from_slice::<(String, _)>(&bytes).ok());
@@ -105,13 +108,13 @@ impl Workspace {
             return Err(why);
         }
         let of = |package: &&Package| {
-            let manifest = mirror.tree.copy_of(&package.manifest_path);
+            let manifest = mirror.tree.copy_of(package.manifest_path.as_ref());
             let cfg = mirror.built.scripts_of(&manifest).flat_map(|script| &script.cfgs);
             let spelled = |cfg: &String| {
                 cfg.split_once('=')
                     .map_or(cfg.clone(), |(name, value)| format!("{}={}", name.trim(), value.trim()))
             };
-            (package.name.clone(), cfg.map(spelled).collect())
+            (package.name.to_string(), cfg.map(spelled).collect())
         };
         let cfg = packages.iter().map(of).collect();
         if let (Ok(()), Ok(bytes)) = (outcome, serde_json::to_vec(&(&key, &cfg))) {
@@ -144,7 +147,7 @@ fn resolve(setup: &mut Setup) -> Result<Vec<Node>, String> {
     let read = |path: &Path| fs::read_to_string(path).unwrap_or_default();
     setup.rustc = setup.rustc.clone().called_by(&read(&listener.with_extension("call")))?;
     setup.runtime = setup.rustc.runtime(&setup.cache)?;
-    let manifests = setup.packages.iter().map(|package| package.manifest_path.clone());
+    let manifests = setup.packages.iter().map(|package| package.manifest_path.clone().into());
     let files = manifests.chain(["Cargo.toml", "Cargo.lock"].map(|name| mirror.tree.root().join(name)));
     let mut profile: Vec<_> = std::env::vars_os()
         .filter(|(name, _)| name.to_string_lossy().starts_with("CARGO_PROFILE_"))
@@ -166,7 +169,7 @@ fn resolve(setup: &mut Setup) -> Result<Vec<Node>, String> {
 }
 
 fn is(node: &Node, package: &Package) -> bool {
-    node.folder.as_deref() == Some(package.folder())
+    node.folder.as_deref() == Some(folder_of(package))
 }
 
 fn crates(setup: &Setup, nodes: &[Node]) -> Result<Vec<Crate>, String> {
@@ -185,21 +188,22 @@ fn crates(setup: &Setup, nodes: &[Node]) -> Result<Vec<Crate>, String> {
             None => features.contains(feature),
         };
         let is_built = |target: &&Target| {
-            target.is_library() || (target.is("bin") && target.required_features.iter().all(is_on))
+            is_library(target) || (target.is_bin() && target.required_features.iter().all(is_on))
         };
-        let ordinary = package.dependencies.iter().filter(|dependency| dependency.kind.is_none());
+        let ordinary =
+            package.dependencies.iter().filter(|dependency| dependency.kind == DependencyKind::Normal);
         crates.extend(package.targets.iter().filter(is_built).map(|target| {
-            let cfg = common.lines().chain(target.is("proc-macro").then_some("proc_macro")).map(String::from);
+            let cfg = common.lines().chain(target.is_proc_macro().then_some("proc_macro")).map(String::from);
             Crate {
-                package: package.name.clone(),
-                description: package.text("description").into(),
+                package: package.name.to_string(),
+                description: package.description.clone().unwrap_or_default(),
                 dependencies: ordinary.clone().map(|dependency| dependency.name.clone()).collect(),
                 name: target.name.replace('-', "_"),
-                folder: package.folder().into(),
-                root: tidy(&target.src_path),
-                is_program: target.is("bin"),
-                is_linkable: !target.is("proc-macro"),
-                edition: target.edition.parse().unwrap_or(2024),
+                folder: folder_of(package).into(),
+                root: tidy(target.src_path.as_ref()),
+                is_program: target.is_bin(),
+                is_linkable: !target.is_proc_macro(),
+                edition: target.edition.as_str().parse().unwrap_or(2024),
                 cfg: cfg.chain(features.iter().map(|feature| format!("feature=\"{feature}\""))).collect(),
             }
         }));

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use covary_core::export::{Case, Dialect, HEADER, Statement, Test, Written};
 
 use super::spelling::{Speller, Style};
-use crate::Project;
+use crate::project::Project;
 
 /// One module: the operations of laws, and how their values are written and read.
 const SUPPORT: &str =

@@ -1,9 +1,7 @@
 //! Relations as `#[test]` functions.
 
 mod file;
-mod hole;
 mod spelling;
 mod trial;
 
 pub use file::CargoTests;
-pub(crate) use hole::Hole;

@@ -3,15 +3,12 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
-use covary_core::call::{Call, Callee, Want};
 use covary_core::export::{Case, Form, Statement, Term, Written, lacks};
-use covary_core::op::Op;
-use covary_core::value::{SeqKind, Value};
+use covary_core::value::{Call, Callee, Op, SeqKind, Value, Want};
 
-use super::Hole;
-use crate::Project;
-use crate::paste::bracketed;
+use crate::project::Project;
 use crate::scan::Function;
+use crate::shape::{Hole, bracketed};
 
 /// Built-ins that are methods of `law::Value`, with how many arguments they take; of `Within`; and of `f64`.
 const METHODS: [(&str, usize); 24] = [

@@ -7,6 +7,8 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::{Block, Lit};
 
+use crate::body::literal;
+
 /// It goes by tokens, so it sees into patterns and macros too.
 #[derive(Default)]
 pub struct Facts {
@@ -15,20 +17,6 @@ pub struct Facts {
     pub compared: Vec<(String, bool, Value)>,
     pub callees: BTreeSet<String>,
     pub names: BTreeSet<String>,
-}
-
-pub fn literal(literal: &Lit) -> Option<Value> {
-    Some(match literal {
-        Lit::Str(text) => Value::str(text.value()),
-        Lit::Char(letter) => Value::str(letter.value().to_string()),
-        Lit::ByteStr(bytes) => Value::Bytes(bytes.value().into()),
-        Lit::Byte(byte) => Value::int(byte.value()),
-        Lit::Int(number) if number.suffix().starts_with('f') => Value::Float(number.base10_parse().ok()?),
-        Lit::Int(number) => Value::int(number.base10_parse::<u128>().ok()?),
-        Lit::Float(number) => Value::Float(number.base10_parse().ok()?),
-        Lit::Bool(flag) => Value::Bool(flag.value),
-        _ => return None,
-    })
 }
 
 impl Facts {

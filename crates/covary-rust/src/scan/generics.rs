@@ -9,7 +9,7 @@ use syn::{
     WherePredicate,
 };
 
-use super::Cfg;
+use crate::cfg::Cfg;
 
 const NUMBER: &str = "i64";
 const TEXT: &str = "__covary::String";

@@ -1,6 +1,6 @@
 //! Reads a module's types and functions.
 
-use covary_core::op::Op;
+use covary_core::value::Op;
 use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
@@ -12,7 +12,7 @@ use syn::{
 use super::generics::{Concrete, first_argument, implementations, last_name};
 use super::modules::{Walker, doc};
 use super::{Facts, Field, Function, Owner, Param, TypeItem, Variant, law_name};
-use crate::weave::Body;
+use crate::body::Body;
 
 /// Traits whose one method is an operator of laws.
 const OPERATORS: [(&str, Op); 16] = [

@@ -1,6 +1,5 @@
 //! Reads a project's crates into plain data: modules, types and functions.
 
-mod cfg;
 mod contents;
 mod facts;
 mod generics;
@@ -9,21 +8,23 @@ mod macros;
 mod modules;
 mod names;
 mod placed;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::path::PathBuf;
 
-pub use cfg::Cfg;
-pub use contents::Contents;
 use covary_core::document::Problem;
-use covary_core::op::Op;
-pub use facts::{Facts, literal};
-pub use modules::{parse, unread};
+use covary_core::value::Op;
+
+use crate::body::Body;
+
+pub use contents::Contents;
+pub use facts::Facts;
+pub use modules::unread;
 pub use names::law_name;
 pub use placed::Placement;
-
-use crate::weave::Body;
 
 #[derive(Default)]
 pub struct Source {

@@ -7,11 +7,12 @@ use proc_macro2::{Group, Ident, TokenStream, TokenTree};
 use syn::ext::IdentExt;
 use syn::{Attribute, Item, ItemMod, UseTree, Visibility};
 
-use super::cfg::text_of;
 use super::generics::Concrete;
 use super::macros::Macros;
-use super::{Cfg, File, Module, Placement, Source, Use, law_name};
+use super::{File, Module, Placement, Source, Use, law_name};
 use crate::cargo::Crate;
+use crate::cfg::Cfg;
+use crate::cfg::text_of;
 
 pub(super) const MAX_BYTES: u64 = 4 << 20;
 const MAX_NESTING: usize = 200;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use covary_core::law::is_name;
+use covary_core::names::is_name;
 use covary_core::names::last_part;
 
 use super::{Function, Source};

@@ -1,11 +1,9 @@
 //! Runs the tests on the original code, to learn which can be trusted and what each one reaches.
 
-use std::collections::BTreeMap;
-
 use covary_core::mutation::{FailureKind, Suite, Test};
 use covary_guard::{Footprint, explain};
+use covary_language::Baseline;
 use covary_worker::{Allowance, parallel};
-use serde::{Deserialize, Serialize};
 
 use super::SuiteContext;
 use super::flags::Switches;
@@ -16,33 +14,23 @@ const ALLOWANCE: Allowance = Allowance { cpu_seconds: 3600.0, seconds: 300.0 };
 /// A test that is slower than this is repeated only once it kills.
 pub(super) const QUICK_SECONDS: f64 = 0.2;
 
-#[derive(Serialize, Deserialize)]
-pub struct Baseline {
-    pub suite: Suite,
-    /// The test targets and doctests that do not compile, and why.
-    pub broken: BTreeMap<String, String>,
-    /// How many tests may run at once, if there is a limit.
-    pub most_jobs: Option<usize>,
-}
-
-impl Baseline {
-    /// What the tests use is added to `footprint`.
-    pub fn establish(context: &SuiteContext, jobs: usize, footprint: &mut Footprint) -> Result<Self, String> {
-        let most_jobs = context.permissions.shares_anything().then_some(1).or(context.programs.threads);
-        let observed = parallel(
-            &context.programs.cases,
-            most_jobs.unwrap_or(jobs).clamp(1, jobs),
-            || TestSandbox::new(*context),
-            |sandbox, case| {
-                let sandbox = sandbox.as_ref()?;
-                observe(context, sandbox, case).map(|test| (test, sandbox.take_activity()))
-            },
-        );
-        let (tests, activities): (Vec<_>, Vec<_>) = observed.into_iter().collect::<Result<_, _>>()?;
-        activities.iter().for_each(|activity| add_to_footprint(activity, context, footprint));
-        let suite = Suite { tests, cheapest_first: true, ..Suite::default() };
-        Ok(Self { suite, broken: context.programs.broken.clone(), most_jobs })
-    }
+/// What the tests use is added to `footprint`.
+pub fn establish(context: &SuiteContext, jobs: usize, footprint: &mut Footprint) -> Result<Baseline, String> {
+    let most_jobs = context.permissions.shares_anything().then_some(1).or(context.programs.threads);
+    let observed = parallel(
+        &context.programs.cases,
+        most_jobs.unwrap_or(jobs).clamp(1, jobs),
+        || TestSandbox::new(*context),
+        |sandbox, case| {
+            let sandbox = sandbox.as_ref()?;
+            observe(context, sandbox, case).map(|test| (test, sandbox.take_activity()))
+        },
+    );
+    let (tests, activities): (Vec<_>, Vec<_>) = observed.into_iter().collect::<Result<_, _>>()?;
+    activities.iter().for_each(|activity| add_to_footprint(activity, context, footprint));
+    let suite = Suite { tests, cheapest_first: true, ..Suite::default() };
+    let broken = context.programs.broken.clone().into_iter().collect();
+    Ok(Baseline { suite, broken, most_jobs, details: Default::default() })
 }
 
 fn observe(context: &SuiteContext, sandbox: &TestSandbox, case: &Case) -> Result<Test, String> {

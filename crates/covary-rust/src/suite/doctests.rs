@@ -34,7 +34,7 @@ pub struct Kept {
 pub fn doctests(mirror: &Mirror, filters: &[String]) -> Result<Vec<Doctest>, String> {
     let mut targets = mirror.setup.packages.iter().flat_map(|package| &package.targets);
     if !targets
-        .any(|target| target.doctest && ["lib", "rlib", "proc-macro"].iter().any(|kind| target.is(kind)))
+        .any(|target| target.doctest && (target.is_lib() || target.is_rlib() || target.is_proc_macro()))
     {
         return Ok(vec![]);
     } else if mirror.setup.rustc.minor < OLDEST {

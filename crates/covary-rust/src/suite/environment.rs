@@ -3,15 +3,15 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use cargo_metadata::Package;
+
 use crate::cargo::Mirror;
 use crate::cargo::messages::{Messages, without_kind};
-use crate::cargo::metadata::Package;
+use crate::cargo::metadata::folder_of;
 use crate::cargo::tool;
 
 const LIBRARY_PATH: &str =
     if cfg!(target_os = "macos") { "DYLD_FALLBACK_LIBRARY_PATH" } else { "LD_LIBRARY_PATH" };
-const FIELDS: [&str; 7] =
-    ["description", "homepage", "repository", "license", "license_file", "rust_version", "readme"];
 
 /// Where a package's tests run, and with what.
 pub struct Environment {
@@ -28,7 +28,7 @@ pub fn environments(mirror: &Mirror, built: &Messages) -> Result<Vec<Environment
         .scripts
         .iter()
         .flat_map(|script| &script.linked_paths)
-        .map(|path| PathBuf::from(without_kind(path)));
+        .map(|path| PathBuf::from(without_kind(path.as_str())));
     let inherited = std::env::var_os(LIBRARY_PATH);
     let folders = native
         .filter(|folder| folder.starts_with(&mirror.setup.cache))
@@ -38,8 +38,8 @@ pub fn environments(mirror: &Mirror, built: &Messages) -> Result<Vec<Environment
     let libraries =
         std::env::join_paths(folders).map_err(|error| format!("cannot set {LIBRARY_PATH}: {error}"))?;
     let of = |package: &Package| {
-        let folder = mirror.tree.copy_of(package.folder());
-        let manifest = mirror.tree.copy_of(&package.manifest_path);
+        let folder = mirror.tree.copy_of(folder_of(package));
+        let manifest = mirror.tree.copy_of(package.manifest_path.as_ref());
         let texts = mirror.setup.config.environment().into_iter().chain(described(package));
         let mut variables: Vec<(String, OsString)> =
             texts.map(|(name, value)| (name, value.into())).collect();
@@ -69,15 +69,26 @@ pub fn environments(mirror: &Mirror, built: &Messages) -> Result<Vec<Environment
     Ok(mirror.setup.packages.iter().map(of).collect())
 }
 
-fn described(package: &Package) -> Vec<(String, String)> {
-    let release = package.version.split('+').next().unwrap_or_default();
-    let (numbers, pre) = release.split_once('-').unwrap_or((release, ""));
-    let authors = package.rest.get("authors").and_then(|authors| authors.as_array()).into_iter().flatten();
-    let authors = authors.filter_map(|author| author.as_str()).collect::<Vec<_>>().join(":");
-    [("name", &*package.name), ("version", &package.version), ("version_pre", pre), ("authors", &authors)]
-        .into_iter()
-        .chain(["version_major", "version_minor", "version_patch"].into_iter().zip(numbers.split('.')))
-        .chain(FIELDS.map(|field| (field, package.text(field))))
-        .map(|(field, value)| (format!("CARGO_PKG_{}", field.to_uppercase()), value.into()))
-        .collect()
+fn described(package: &Package) -> [(String, String); 14] {
+    fn text(value: &Option<impl ToString>) -> String {
+        value.as_ref().map(ToString::to_string).unwrap_or_default()
+    }
+    let version = &package.version;
+    let fields = [
+        ("NAME", package.name.to_string()),
+        ("VERSION", version.to_string()),
+        ("VERSION_MAJOR", version.major.to_string()),
+        ("VERSION_MINOR", version.minor.to_string()),
+        ("VERSION_PATCH", version.patch.to_string()),
+        ("VERSION_PRE", version.pre.to_string()),
+        ("AUTHORS", package.authors.join(":")),
+        ("DESCRIPTION", text(&package.description)),
+        ("HOMEPAGE", text(&package.homepage)),
+        ("REPOSITORY", text(&package.repository)),
+        ("LICENSE", text(&package.license)),
+        ("LICENSE_FILE", text(&package.license_file)),
+        ("RUST_VERSION", text(&package.rust_version).trim_end_matches(".0").into()),
+        ("README", text(&package.readme)),
+    ];
+    fields.map(|(field, value)| (format!("CARGO_PKG_{field}"), value))
 }

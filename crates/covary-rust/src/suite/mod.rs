@@ -16,10 +16,27 @@ use std::path::Path;
 
 use covary_core::mutation::Inventory;
 use covary_guard::Permissions;
+use covary_language::TestLayout;
 
-pub use baseline::Baseline;
+pub use baseline::establish;
 pub use programs::Programs;
 pub use test_worker::TestWorker;
+
+pub const LAYOUT: TestLayout = TestLayout {
+    extension: ".rs",
+    settings: &[crate::MANIFEST],
+    is_test_section: |header| header.starts_with("[[test]]"),
+    is_test_setting: |line| {
+        ["test ", "test=", "doctest", "autotests"].iter().any(|key| line.starts_with(key))
+    },
+    is_test_file: |name| {
+        ["test.rs", "tests.rs"].contains(&name) || (name.starts_with("test_") && name.ends_with(".rs"))
+    },
+    is_collected: |name| name.ends_with(".rs"),
+    always_loaded: &[],
+    is_switch: |line| line.contains("#![cfg"),
+    separator: ".rs: ",
+};
 
 /// What it takes to run tests.
 #[derive(Clone, Copy)]

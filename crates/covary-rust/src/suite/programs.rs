@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Arc, Mutex, RwLock};
 
+use cargo_metadata::Artifact;
 use covary_core::mutation::Failure;
 use covary_core::names::short_id;
 use toml_edit::DocumentMut;
@@ -15,7 +16,7 @@ use super::doctests::doctests;
 use super::environment::{Environment, environments};
 use super::sources::Sources;
 use crate::cargo::Mirror;
-use crate::cargo::messages::Artifact;
+use crate::cargo::metadata::is_library;
 use crate::cargo::tool::{self, at};
 use crate::cargo::tree::{Tree, remove};
 
@@ -83,7 +84,7 @@ impl Programs {
         for error in &built.errors {
             programs
                 .broken
-                .entry(label(mirror, &error.target.src_path))
+                .entry(label(mirror, error.target.src_path.as_ref()))
                 .or_insert(error.message.message.clone());
         }
         if !output.is_success && built.errors.is_empty() {
@@ -91,7 +92,7 @@ impl Programs {
         }
         for artifact in built.artifacts.iter().filter(|artifact| artifact.profile.test) {
             if let Err(why) = programs.add_target(mirror, artifact) {
-                programs.broken.insert(label(mirror, &artifact.target.src_path), why);
+                programs.broken.insert(label(mirror, artifact.target.src_path.as_ref()), why);
             }
         }
         if let Err(why) = programs.add_doctests(mirror) {
@@ -105,13 +106,13 @@ impl Programs {
     }
 
     fn add_target(&mut self, mirror: &Mirror, artifact: &Artifact) -> Result<(), String> {
-        let package = artifact.manifest_path.parent().and_then(|folder| self.package_in(folder));
+        let package = artifact.manifest_path.parent().and_then(|folder| self.package_in(folder.as_ref()));
         let (Some(package), Some(built)) = (package, &artifact.executable) else { return Ok(()) };
-        let program = beside_programs(mirror, built)?;
-        let file = label(mirror, &artifact.target.src_path);
+        let program = beside_programs(mirror, built.as_ref())?;
+        let file = label(mirror, artifact.target.src_path.as_ref());
         let own = artifact
             .target
-            .is("test")
+            .is_test()
             .then(|| fs::read_to_string(&artifact.target.src_path).unwrap_or_default());
         let digest = short_id(&[&self.sources.digest, &own.unwrap_or_default()]);
         let list = |more: &[&str]| -> Result<BTreeSet<String>, String> {
@@ -214,10 +215,10 @@ fn has_harness(artifact: &Artifact) -> bool {
     let target = &artifact.target;
     let written = || {
         let manifest: DocumentMut = fs::read_to_string(&artifact.manifest_path).ok()?.parse().ok()?;
-        let entry = if target.is_library() {
+        let entry = if is_library(target) {
             manifest.get("lib")?
         } else {
-            let entries = manifest.get(target.kind.first()?)?;
+            let entries = manifest.get(&target.kind.first()?.to_string())?;
             let is_named = |entry: &&toml_edit::Item| {
                 entry.get("name").and_then(|name| name.as_str()) == Some(&target.name)
             };

@@ -8,6 +8,7 @@ use covary_core::names::short_id;
 
 use super::outline::Outline;
 use crate::cargo::Mirror;
+use crate::cargo::metadata::folder_of;
 use crate::cargo::tool::tidy;
 
 pub struct Sources {
@@ -23,8 +24,8 @@ impl Sources {
         let read = |file: &Path| std::fs::read_to_string(mirror.tree.copy_of(file)).unwrap_or_default();
         let texts: Vec<_> = mirror.setup.rust_files.iter().map(|file| (file, read(file))).collect();
         let targets = packages.iter().flat_map(|package| &package.targets);
-        let apart = targets.filter(|target| ["test", "example", "bench"].iter().any(|kind| target.is(kind)));
-        let apart: Vec<PathBuf> = apart.map(|target| tidy(&target.src_path)).collect();
+        let apart = targets.filter(|target| target.is_test() || target.is_example() || target.is_bench());
+        let apart: Vec<PathBuf> = apart.map(|target| tidy(target.src_path.as_ref())).collect();
         let mut shared = String::new();
         let mut test_lines = BTreeMap::new();
         for (file, text) in &texts {
@@ -37,7 +38,7 @@ impl Sources {
             {
                 shared += &outline.remainder(text);
             }
-            let inner = packages.iter().filter_map(|package| file.strip_prefix(package.folder()).ok());
+            let inner = packages.iter().filter_map(|package| file.strip_prefix(folder_of(package)).ok());
             let inner = inner.min_by_key(|path| path.iter().count()).unwrap_or(file).with_extension("");
             let is_test = is_apart || inner.iter().any(|part| part == "tests" || part == "test");
             test_lines.insert(

@@ -105,3 +105,9 @@ impl TestRunner for TestWorker<'_> {
         Ok(ran)
     }
 }
+
+impl covary_language::TestWorker for TestWorker<'_> {
+    fn report_usage(&mut self, footprint: &mut Footprint) {
+        self.add_usage_to(footprint);
+    }
+}

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use covary_core::mutation::{Fate, Operator, Status};
 use serde::{Deserialize, Serialize};
 
-use super::body::{Body, WHOLE};
+use crate::body::{Body, WHOLE};
 use crate::cargo::Diagnostic;
 
 /// The bytes that copies of one body may add in a round.

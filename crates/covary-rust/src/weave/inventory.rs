@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use covary_core::catalog::Literals;
 use covary_core::mutation::{Mutant, MutantEntry, MutantIds, Place, Unit, diff, held_out};
-use covary_core::target::Literals;
 use covary_core::value::Value;
 
 use super::Mutants;
-use super::body::Body;
 use super::plan::{Lines, Plan};
+use crate::body::Body;
 use crate::scan::{Function, Source};
 
 /// Constants of one line that the search for an input leans on.
@@ -61,7 +61,7 @@ impl Mutants {
                     is_noise: site.is_err(),
                 };
                 match (wanted(&place), site) {
-                    (false, _) => drop(all.others.insert(id)),
+                    (false, _) => {}
                     (true, Err(reason)) => *all.inventory.left_out.entry(reason.into()).or_default() += 1,
                     (true, Ok(site)) => {
                         let diff = diff(&file.text, range.clone(), &change.replacement);

@@ -1,38 +1,25 @@
 //! Puts probes or mutants into the source, and takes out again what the compiler refuses.
 
 mod blame;
-mod body;
-mod branches;
-mod constants;
-mod defaults;
-mod expressions;
 mod inventory;
-mod macros;
-mod operators;
 mod plan;
 mod pragmas;
 mod render;
 mod rollback;
-mod splice;
-mod statements;
-mod syntax;
-mod variables;
-mod walk;
+#[cfg(test)]
+mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use body::Body;
 use covary_core::adequacy::Probe;
 use covary_core::mutation::{Fate, Inventory, Status};
 use plan::{Lines, Plan};
 use render::Loom;
 pub use rollback::Refusals;
 
+use crate::body::shortened;
 use crate::cargo::{Failed, Texts};
 use crate::scan::Source;
-
-/// The letters of a probe's text.
-const MAX_TEXT: usize = 60;
 
 /// Code that is added beside the user's, and can be withdrawn piece by piece.
 pub trait Additions {
@@ -60,11 +47,6 @@ pub fn probes(source: &Source) -> Vec<Probe> {
     all
 }
 
-fn shortened(code: &str) -> String {
-    let line = code.lines().next().unwrap_or_default().trim();
-    line.char_indices().nth(MAX_TEXT).map_or(line.into(), |(end, _)| format!("{}...", &line[..end]))
-}
-
 /// Compiles until it succeeds. It gives the functions that had to go without probes.
 pub fn with_probes(
     source: &Source,
@@ -81,8 +63,6 @@ pub fn with_probes(
 pub struct Mutants {
     /// Its units are the source's functions, in order.
     pub inventory: Inventory,
-    /// The ids of the mutants that were not wanted.
-    pub others: BTreeSet<String>,
     /// For each of the inventory's mutants, the number that switches it on. It does not depend on what is wanted.
     pub numbers: Vec<u32>,
     /// The files that have a wanted mutant. All of their mutants are compiled.

@@ -2,9 +2,9 @@
 
 use covary_core::names::short_id;
 
-use super::body::Body;
 use super::pragmas::marked;
-use super::walk::PRAGMA;
+use crate::body::Body;
+use crate::body::PRAGMA;
 use crate::scan::Source;
 
 #[derive(Default)]

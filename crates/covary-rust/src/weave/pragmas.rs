@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::body::Body;
+use crate::body::Body;
 
 const PRAGMA: &str = "pragma: no mutate";
 

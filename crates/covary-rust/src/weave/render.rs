@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use super::blame::Decisions;
-use super::body::{Body, Mark, Shape, contains};
 use super::plan::Plan;
-use super::splice::{Insert, Label, one_line, splice};
+use crate::body::{Body, Mark, Shape, contains};
 use crate::scan::Source;
+use crate::splice::{Insert, Label, one_line, splice};
 
 pub struct Loom<'a> {
     pub source: &'a Source,

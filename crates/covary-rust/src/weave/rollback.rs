@@ -8,12 +8,12 @@ use covary_core::names::short_id;
 use serde::{Deserialize, Serialize};
 
 use super::blame::{Charge, Decisions, is_of_flow};
-use super::body::contains;
 use super::plan::Lines;
 use super::render::Loom;
-use super::splice::{Insert, Label, Regions, splice};
 use super::{Additions, Compile};
+use crate::body::contains;
 use crate::cargo::{Diagnostic, Failed, Texts};
+use crate::splice::{Insert, Label, Regions, splice};
 
 /// What the compiler has refused. It may come from an earlier run, and holds for as long as its reasons do.
 #[derive(Default, Serialize, Deserialize)]

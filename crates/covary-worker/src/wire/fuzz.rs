@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
-use covary_core::call::{Call, Callee};
 use covary_core::evidence::to_json;
-use covary_core::print::Printer;
 use covary_core::space::{gap, scene};
-use proptest::prelude::*;
+use covary_core::value::print::Printer;
+use covary_core::value::{Call, Callee};
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value as Json;
 
 use super::{decode_answer, decode_literal, encode_call};
+
+use proptest::prelude::*;
 
 const WORDS: [&str; 34] = [
     "t",

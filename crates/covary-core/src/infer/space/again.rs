@@ -1,10 +1,10 @@
 //! Two calls in one scene: frames that add up, moves that compose, and moves that undo.
 
 use super::scene_variables::{Kind, Output, SceneVariables, TURN, spoken};
+use crate::catalog::Target;
+use crate::catalog::name_hints::{are_inverse, are_opposite};
 use crate::infer::law_builder::{Change, Effect, effect};
-use crate::infer::name_hints::{are_inverse, are_opposite};
 use crate::space::Figure;
-use crate::target::Target;
 
 const FRAME_TIME: &str = "time.deltaTime";
 const CALLED_ONCE: [&str; 2] = ["Awake", "Start"];
@@ -12,7 +12,7 @@ const CALLED_ONCE: [&str; 2] = ["Awake", "Start"];
 pub fn propose(variables: &SceneVariables) {
     let builder = variables.builder;
     if !variables.has_scene()
-        || builder.target.kind != crate::target::Kind::Method
+        || builder.target.kind != crate::catalog::Kind::Method
         || CALLED_ONCE.contains(&builder.target.name())
     {
         return;

@@ -1,13 +1,12 @@
 //! What a spatial law can change, what it can look at, and how both are written.
 
+use crate::catalog::{Bounds, Tolerance, Type};
 use crate::generate::Role;
 use crate::infer::law_builder::{Change, Effect, LawBuilder};
-use crate::law::Tolerance;
 use crate::names::words;
-use crate::print::{atom, fill, quote};
 use crate::profiling::Changed;
 use crate::space::Figure;
-use crate::ty::{Bounds, Type};
+use crate::value::print::{atom, fill, quote};
 
 const MAX_SLOTS: usize = 10;
 const MAX_OUTPUTS: usize = 9;

@@ -3,8 +3,8 @@
 use super::scene_variables::{Kind, Output, POINT, SceneVariables, Slot, TURN, spoken, times};
 use crate::generate::Role;
 use crate::infer::law_builder::{Change, Effect, effect, same};
-use crate::print::fill;
 use crate::space::Figure;
+use crate::value::print::fill;
 
 const AXES: [&str; 3] = ["x", "y", "z"];
 const DIRECTIONS: [&str; 3] = ["right", "up", "forward"];

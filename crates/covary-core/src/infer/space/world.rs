@@ -1,11 +1,11 @@
 //! Moving, turning and scaling everything at once.
 
 use super::scene_variables::{Edits, Kind, Output, POINT, SceneVariables, Slot, TURN, listed, spoken, times};
+use crate::catalog::Type;
 use crate::generate::Role;
 use crate::infer::law_builder::{Change, Effect, effect, same};
-use crate::print::fill;
 use crate::space::Figure;
-use crate::ty::Type;
+use crate::value::print::fill;
 
 const PLACES: [&str; 12] = [
     "position", "pos", "point", "points", "origin", "center", "centre", "target", "start", "end", "location",

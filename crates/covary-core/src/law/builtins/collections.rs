@@ -1,20 +1,19 @@
 //! Built-ins on sequences, sets and records.
 
 use super::table::{Builtin, MANY, builtin, small, text_of};
-use crate::call::{Call, Callee};
-use crate::generate::Rng;
+use crate::catalog::Kind;
 use crate::law::Discard;
 use crate::law::arithmetic::{bytes, lookup, place};
 use crate::law::eval::{Eval, Evaluator, Stop, fail, gather};
-use crate::target::Kind;
-use crate::value::{SeqKind, Value};
+use crate::random::Rng;
+use crate::value::{Call, Callee, SeqKind, Value};
 
 pub static TABLE: &[Builtin] = &[
     builtin("list", 0..=1, |e, a| convert(e, a, SeqKind::List)),
     builtin("tuple", 0..=1, |e, a| convert(e, a, SeqKind::Tuple)),
     builtin("set", 0..=1, |e, a| convert(e, a, SeqKind::Set)),
     builtin("bytes", 1..=1, |e, a| bytes(&e.items(&a[0])?)),
-    builtin("array", 1..=1, |e, a| Ok(crate::ty::Container::Array.holding(e.items(&a[0])?))),
+    builtin("array", 1..=1, |e, a| Ok(crate::catalog::Container::Array.holding(e.items(&a[0])?))),
     builtin("dict", 0..=1, dict),
     builtin("range", 1..=3, range),
     builtin("enumerate", 1..=1, |e, a| {

@@ -1,8 +1,8 @@
 //! Built-ins that spoil text as typists do, without changing what it says.
 
 use super::table::{Builtin, builtin, seeded, text_of};
-use crate::generate::Rng;
 use crate::law::eval::Eval;
+use crate::random::Rng;
 use crate::value::Value;
 
 const KEYBOARD: [&str; 3] = ["qwertyuiop", "asdfghjkl", "zxcvbnm"];

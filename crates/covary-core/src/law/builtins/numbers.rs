@@ -6,8 +6,7 @@ use num_integer::Integer;
 use super::table::{Builtin, MANY, builtin, number, small};
 use crate::law::arithmetic::{integer, whole};
 use crate::law::eval::{Eval, Evaluator, fail};
-use crate::op::Op;
-use crate::value::Value;
+use crate::value::{Op, Value};
 
 pub static TABLE: &[Builtin] = &[
     builtin("sqrt", 1..=1, |e, a| real(e, a, f64::sqrt)),

@@ -23,7 +23,7 @@ const ASIDES: [&str; 8] = [
 
 pub static TABLE: &[Builtin] = &[
     builtin("put", 3..=3, |e, a| match &a[1] {
-        Value::Str(path) if crate::space::scene::is_scene(&a[0]) => e.put_part(&a[0], path, &a[2]),
+        Value::Str(path) if crate::value::is_scene(&a[0]) => e.put_part(&a[0], path, &a[2]),
         key => {
             let path = steps(&a[0], key)?;
             each(e, &a[0], &path, &|e, whole, path| put(e, whole, path, &a[2]))
@@ -97,7 +97,7 @@ fn without(evaluator: &mut Evaluator, owner: &Value, key: &Value) -> Eval {
 fn renamed(owner: &Value, old: &Value, new: &Value) -> Eval {
     match owner {
         Value::Dict(entries) if old != new && lookup(entries, old).and(lookup(entries, new)).is_some() => {
-            fail(format!("the record already has the key {}", crate::print::expr(new)))
+            fail(format!("the record already has the key {}", crate::value::print::expr(new)))
         }
         Value::Dict(entries) => Ok(Value::dict(
             entries.iter().map(|(key, value)| (if key == old { new } else { key }.clone(), value.clone())),

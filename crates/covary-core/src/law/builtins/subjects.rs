@@ -1,8 +1,8 @@
 //! Renames people and things throughout a document.
 
 use super::table::{Builtin, builtin, seeded, text_of};
-use crate::generate::Rng;
 use crate::law::eval::{Eval, Evaluator, fail, gather};
+use crate::random::Rng;
 use crate::value::Value;
 
 const GIVEN: [&str; 24] = [

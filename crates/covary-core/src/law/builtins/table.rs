@@ -3,8 +3,8 @@
 use std::ops::RangeInclusive;
 
 use super::{collections, noise, numbers, records, subjects, text, vectors};
-use crate::generate::Rng;
 use crate::law::eval::{Eval, Evaluator, fail};
+use crate::random::Rng;
 use crate::value::Value;
 
 type Function = fn(&mut Evaluator, &[Value]) -> Eval;
@@ -78,7 +78,7 @@ pub fn constant(name: &str) -> Option<Value> {
 
 pub fn number(evaluator: &mut Evaluator, value: &Value) -> Eval<f64> {
     let plain = if let Value::Object(_) = value {
-        &evaluator.operate(crate::op::Op::Float, vec![value.clone()])?
+        &evaluator.operate(crate::value::Op::Float, vec![value.clone()])?
     } else {
         value
     };
@@ -90,13 +90,13 @@ pub fn text_of(value: &Value) -> Eval<&str> {
 }
 
 pub fn small(value: &Value) -> Eval<i64> {
-    value
-        .as_i64()
-        .filter(|n| n.unsigned_abs() < 1 << 60)
-        .map_or_else(|| fail(format!("expected a small integer, not {}", crate::print::expr(value))), Ok)
+    value.as_i64().filter(|n| n.unsigned_abs() < 1 << 60).map_or_else(
+        || fail(format!("expected a small integer, not {}", crate::value::print::expr(value))),
+        Ok,
+    )
 }
 
 /// Random numbers that depend on the seed and on what is changed, so that each input gets a change of its own.
 pub fn seeded(subject: &Value, seed: Option<&Value>) -> Eval<Rng> {
-    Ok(Rng::new(seed.map_or(Ok(0), small)? as u64).fork(crate::records::digest(subject)))
+    Ok(Rng::new(seed.map_or(Ok(0), small)? as u64).fork(crate::value::place::digest(subject)))
 }

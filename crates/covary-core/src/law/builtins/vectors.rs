@@ -6,9 +6,9 @@ use super::table::{Builtin, builtin, number};
 use crate::law::arithmetic::lookup;
 use crate::law::eval::{Eval, Evaluator, fail, gather};
 use crate::law::spatial::is_spatial;
-use crate::op::Op;
-use crate::space::{self, Figure};
-use crate::value::Value;
+use crate::space;
+use crate::space::Figure;
+use crate::value::{Op, Value};
 
 const AXES: [&str; 3] = ["x", "y", "z"];
 
@@ -29,7 +29,7 @@ pub static TABLE: &[Builtin] = &[
     builtin("rotate", 2..=2, |e, a| {
         if let Some(turn) = Figure::rotation(&a[1]) {
             return e.moved(&a[0], space::Motion::Rotate(turn));
-        } else if space::scene::is_scene(&a[0]) {
+        } else if crate::value::is_scene(&a[0]) {
             return fail("a scene is rotated by a Quaternion");
         }
         let (sin, cos) = number(e, &a[1])?.sin_cos();

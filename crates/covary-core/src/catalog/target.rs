@@ -1,0 +1,308 @@
+//! What a language tells the core about one piece of callable code.
+
+use std::sync::Arc;
+
+use super::{Tolerance, TrialPolicy};
+use crate::catalog::Type;
+use crate::names::{last_part, words};
+use crate::random::Pattern;
+use crate::value::print::spell_call;
+use crate::value::{Call, Callee, Op, Text, Value, Want};
+
+/// Words that a class name may end in but a variable cannot be.
+const RESERVED: [&str; 22] = [
+    "and", "as", "assert", "async", "await", "break", "class", "def", "del", "else", "for", "from", "global",
+    "if", "import", "in", "lambda", "not", "or", "pass", "return", "with",
+];
+
+/// Shorter inputs are drawn anyway, and longer ones cost too much.
+const LIKELY_LENGTHS: std::ops::RangeInclusive<usize> = 8..=2000;
+
+/// A place in [`crate::catalog::Catalog::targets`].
+pub type TargetId = usize;
+
+/// One value for each parameter of a target, or `None` where it is left out.
+pub type Input = Vec<Option<Value>>;
+
+#[derive(Clone, Debug, Default)]
+pub struct Target {
+    /// The dotted path that reports use.
+    pub id: String,
+    /// The dotted path that calls use. It is the class's for a constructor.
+    pub path: Text,
+    pub module: String,
+    pub class: Option<Text>,
+    pub file: String,
+    pub line: u32,
+    pub end_line: u32,
+    pub kind: Kind,
+    pub public: bool,
+    /// Supplied by the language rather than written in the project, and so never reported.
+    pub implicit: bool,
+    /// The receiver comes first.
+    pub params: Vec<Param>,
+    /// Whether it takes keyword arguments of any name.
+    pub open_keywords: bool,
+    /// Whether something, such as a decorator, may have changed which arguments it takes.
+    pub loose_signature: bool,
+    /// Its declaration on one line, as the source has it.
+    pub signature: String,
+    pub doc: String,
+    pub literals: Literals,
+    /// The last part of each name that the body calls.
+    pub callees: Vec<String>,
+    /// The dotted names that it mentions, which [`crate::catalog::Catalog::resolve`] may know.
+    pub mentions: Vec<String>,
+    /// The class that it is a way to get an object of, where that has no constructor to call.
+    pub makes: Option<Text>,
+    /// Whether the source suggests that it changes its receiver.
+    pub mutates: bool,
+    /// The first line of each statement in the body.
+    pub statements: Vec<u32>,
+    /// Whether it computes in single precision.
+    pub single: bool,
+    /// For one that does, whether there is any arithmetic or geometry in it, as opposed to mere copying.
+    pub computes: bool,
+    /// Whether it builds an object that is nothing but its arguments.
+    pub plain: bool,
+    /// For a method whose receiver is a scene, the parts that it uses. For a scene's constructor, those that all have.
+    pub scene: Option<Vec<Part>>,
+    pub policy: TrialPolicy,
+    /// For its relations that state none.
+    pub tolerance: Option<Tolerance>,
+    /// Why it cannot be called, where the source alone shows that.
+    pub obstacle: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Kind {
+    #[default]
+    Function,
+    Constructor,
+    Method,
+    Property,
+    Operator(Op),
+    /// An operator whose receiver is the right operand.
+    Reflected(Op),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Param {
+    pub name: String,
+    pub ty: Type,
+    /// The part of its type that inputs are drawn from, if not all of it.
+    pub usual: Option<Type>,
+    pub passing: Passing,
+    pub optional: bool,
+    /// Whether the body never mentions it.
+    pub unused: bool,
+    /// The default, where it is a literal.
+    pub default: Option<Value>,
+    /// Types that its name and its use in the body suggest, likeliest first.
+    pub guesses: Vec<Type>,
+    /// The constants that the body compares it with, and its length with.
+    pub compared: Vec<Value>,
+    pub compared_lengths: Vec<usize>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Passing {
+    #[default]
+    Positional,
+    Keyword,
+    /// Takes the remaining positional arguments. Its type is a list.
+    Variadic,
+}
+
+/// Something in a scene that a method reads or writes.
+#[derive(Clone, Debug)]
+pub struct Part {
+    pub path: Text,
+    /// `None` for a part that is only observed.
+    pub ty: Option<Type>,
+    pub read: bool,
+    /// The values that the project gives it.
+    pub seeds: Vec<Value>,
+}
+
+/// Constants in and around a target's source, nearest first.
+#[derive(Clone, Debug, Default)]
+pub struct Literals {
+    pub numbers: Vec<Value>,
+    /// Numbers that a length is compared with.
+    pub lengths: Vec<usize>,
+    pub texts: Vec<Text>,
+    pub patterns: Vec<Arc<Pattern>>,
+}
+
+impl Literals {
+    /// These with the constants of some laws or conditions first.
+    pub fn after(&self, constants: impl IntoIterator<Item = Value>) -> Self {
+        let mut all = self.clone();
+        for constant in constants {
+            match constant {
+                Value::Str(text) if !all.texts.contains(&text) => all.texts.insert(0, text),
+                Value::Int(_) | Value::Float(_) if !all.numbers.contains(&constant) => {
+                    let len = constant.as_i64().and_then(|len| usize::try_from(len).ok());
+                    all.lengths.extend(len.filter(|len| LIKELY_LENGTHS.contains(len)));
+                    all.numbers.insert(0, constant);
+                }
+                _ => {}
+            }
+        }
+        all
+    }
+}
+
+impl Param {
+    pub fn new(name: &str, ty: Type) -> Self {
+        Self { name: name.into(), ty, ..Self::default() }
+    }
+}
+
+impl Target {
+    pub fn name(&self) -> &str {
+        last_part(&self.path)
+    }
+
+    /// The class whose objects are generated by calling it.
+    pub fn builds(&self) -> Option<&Text> {
+        self.makes.as_ref().or((self.kind == Kind::Constructor).then_some(&self.path))
+    }
+
+    /// Whether generating an object may call it.
+    pub fn is_builder(&self) -> bool {
+        self.builds().is_some() || self.mutates
+    }
+
+    pub fn has_receiver(&self) -> bool {
+        !matches!(self.kind, Kind::Function | Kind::Constructor)
+    }
+
+    /// Apart from its receiver.
+    pub fn takes_arguments(&self) -> bool {
+        self.params.len() > usize::from(self.has_receiver())
+    }
+
+    /// What a law calls the receiver.
+    pub fn receiver_name(&self) -> String {
+        if self.scene.is_some() {
+            return if self.param("s").is_none() { "s" } else { "scene" }.to_owned();
+        }
+        let word = self.class.as_deref().and_then(|class| words(last_part(class)).pop()).unwrap_or_default();
+        let taken = self.param(&word).is_some()
+            || word.starts_with(|first: char| first.is_ascii_digit())
+            || RESERVED.contains(&word.as_str());
+        if taken || word.is_empty() { "this".to_owned() } else { word }
+    }
+
+    pub fn param(&self, name: &str) -> Option<usize> {
+        self.params.iter().position(|param| param.name == name)
+    }
+
+    pub fn callee(&self) -> Callee {
+        match self.kind {
+            Kind::Function | Kind::Constructor if self.plain => Callee::Data(self.path.clone()),
+            Kind::Constructor if self.scene.is_some() => Callee::Scene(self.path.clone()),
+            Kind::Function | Kind::Constructor => Callee::Function(self.path.clone()),
+            Kind::Method => Callee::Method(self.name().into()),
+            Kind::Property => Callee::Attribute(self.name().into()),
+            Kind::Operator(op) | Kind::Reflected(op) => Callee::Operator(op),
+        }
+    }
+
+    /// The parameter that the positional argument at `place` goes to.
+    pub fn param_at(&self, place: usize) -> Option<usize> {
+        if matches!(self.kind, Kind::Reflected(_)) {
+            return 1usize.checked_sub(place);
+        }
+        let variadic = self.params.iter().position(|param| param.passing == Passing::Variadic);
+        match variadic.filter(|first| place >= *first) {
+            None => {
+                self.params.get(place).filter(|param| param.passing == Passing::Positional).map(|_| place)
+            }
+            rest => rest,
+        }
+    }
+
+    /// Sorts arguments into positional and keyword ones. `spread` unpacks the variadic argument.
+    fn arrange<T>(&self, input: Vec<Option<T>>, spread: impl Fn(T) -> Vec<T>) -> (Vec<T>, Vec<(&str, T)>) {
+        let mut args = Vec::new();
+        let mut keywords = Vec::new();
+        let mut gap = false;
+        for (param, value) in self.params.iter().zip(input) {
+            match (value, param.passing) {
+                (None, _) => gap = true,
+                (Some(_), Passing::Variadic) if gap => {}
+                (Some(value), Passing::Variadic) => args.extend(spread(value)),
+                (Some(value), Passing::Positional) if !gap => args.push(value),
+                (Some(value), _) => keywords.push((param.name.as_str(), value)),
+            }
+        }
+        if matches!(self.kind, Kind::Reflected(_)) {
+            args.reverse();
+        }
+        (args, keywords)
+    }
+
+    pub fn call(&self, input: &[Option<Value>]) -> Call {
+        let (args, keywords) =
+            self.arrange(input.to_vec(), |rest| rest.members().unwrap_or_default().to_vec());
+        let keywords = keywords.into_iter().map(|(name, value)| (name.into(), value)).collect();
+        Call::with(self.callee(), args, keywords, Want::Result)
+    }
+
+    /// Law text that calls this target.
+    pub fn spell(&self, input: Vec<Option<String>>, name: &dyn Fn(&str) -> String) -> String {
+        let (args, keywords) =
+            self.arrange(input, |rest| vec![format!("*{}", crate::value::print::atom(&rest))]);
+        let keywords: Vec<_> = keywords.into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
+        spell_call(&self.callee(), &args, &keywords, name)
+    }
+
+    /// The reverse of [`Target::call`].
+    pub fn input_of(&self, call: &Call) -> Input {
+        let mut input: Input = vec![None; self.params.len()];
+        for (place, arg) in call.args.iter().enumerate() {
+            let Some(param) = self.param_at(place).filter(|param| *param < input.len()) else { break };
+            if self.params[param].passing == Passing::Variadic {
+                input[param] = Some(Value::list(call.args[place..].iter().cloned()));
+                break;
+            }
+            input[param] = Some(arg.clone());
+        }
+        for (name, value) in &call.keywords {
+            if let Some(param) = self.param(name) {
+                input[param] = Some(value.clone());
+            }
+        }
+        input
+    }
+
+    /// How many of its statements ran, given the lines that did. A statement may span several.
+    pub fn reached(&self, ran: impl Fn(u32) -> bool) -> usize {
+        let ends = self.statements.iter().skip(1).copied().chain([self.end_line + 1]);
+        self.statements.iter().zip(ends).filter(|(start, end)| (**start..*end).any(&ran)).count()
+    }
+
+    /// `input` with literal defaults written out.
+    pub fn with_defaults(&self, input: &[Option<Value>]) -> Input {
+        input
+            .iter()
+            .zip(&self.params)
+            .map(|(value, param)| value.clone().or_else(|| param.default.clone()))
+            .collect()
+    }
+
+    /// `input` without the arguments that only repeat a default.
+    pub fn without_defaults(&self, input: &[Option<Value>]) -> Input {
+        if self.params.iter().any(|param| param.passing == Passing::Variadic) {
+            return input.to_vec();
+        }
+        input
+            .iter()
+            .zip(&self.params)
+            .map(|(value, param)| value.clone().filter(|_| *value != param.default))
+            .collect()
+    }
+}

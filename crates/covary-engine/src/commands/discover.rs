@@ -1,0 +1,131 @@
+//! `discover`, and `run`, which goes on to adequacy and mutants.
+
+use std::collections::BTreeSet;
+
+use covary_core::document::{RelationEntry, RelationStatus};
+use covary_language::{Error, Examples, Section};
+
+use super::preconditions::targets_in_play;
+use crate::adequacy::Measurements;
+use crate::discovery::{self, Discovered, Groundwork, Subjects};
+use crate::examples::{examples, record};
+use crate::model::with_consultation;
+use crate::mutants::{MutantSet, Selection};
+use crate::mutation::{Judging, Request};
+use crate::project::Project;
+use crate::relations::{self, Saved};
+use crate::scheduler::Priority;
+use crate::session::Session;
+use crate::trials::{Checker, Report, note_violations};
+
+pub fn discover(project: &Project) -> Result<(), Error> {
+    let (saved, subjects) = open(project)?;
+    let session = Session::start(project)?;
+    let checker = Checker::new(&session);
+    with_consultation(project, &subjects.selected, |consultation| {
+        let (reports, examples, mutants) = prepare(&checker, &saved, &subjects, None);
+        let groundwork =
+            Groundwork { saved: &saved, reports, checker: &checker, examples, mutants: &mutants };
+        let discovered = discovery::discover(groundwork, &subjects, consultation, None);
+        project.events.result(Section::Relations(discovered.relations.clone()));
+        if is_empty(&discovered) && project.options.shard.is_none() {
+            any_callable(&discovered)
+        } else {
+            Ok(())
+        }
+    })
+}
+
+pub fn run(project: &Project) -> Result<(), Error> {
+    let request = Request::read(project, false)?;
+    let (saved, subjects) = open(project)?;
+    let session = Session::start(project)?;
+    let checker = Checker::new(&session);
+    with_consultation(project, &subjects.selected, |consultation| {
+        let (reports, examples, mutants) = prepare(&checker, &saved, &subjects, Some(&request.selection));
+        let judging = Judging { mutants: &mutants, request: &request };
+        let with_relations = || {
+            let groundwork =
+                Groundwork { saved: &saved, reports, checker: &checker, examples, mutants: &mutants };
+            let mut measurements = Measurements::new(&checker);
+            let mut discovered =
+                discovery::discover(groundwork, &subjects, consultation, Some(&mut measurements));
+            let mut now = relations::load(project).vetted(project);
+            score(project, &now, measurements, &mut discovered.relations);
+            project.events.result(Section::Relations(discovered.relations.clone()));
+            drop_violated(&mut now, &discovered.relations);
+            (judging.by_relations(&now), discovered, now)
+        };
+        let ((by_relations, discovered, now), by_tests) =
+            session.beside_tests(with_relations, Priority::Filler, || judging.by_tests(&saved));
+        let has_mutants = mutants.may_exist()
+            && judging.conclude(&now, Some(&discovered.profiler), by_tests, by_relations)?;
+        if has_mutants || !is_empty(&discovered) {
+            return Ok(());
+        }
+        any_callable(&discovered)?;
+        Err(Error::inconclusive(
+            "no relation was found, so nothing was checked",
+            Some("you can write one in covary-relations/"),
+        ))
+    })
+}
+
+fn open(project: &Project) -> Result<(Saved, Subjects), Error> {
+    let saved = relations::open(project);
+    let subjects = Subjects::new(project, &saved, targets_in_play(project)?);
+    project.warn_of_excluded_laws(&saved);
+    Ok((saved, subjects))
+}
+
+/// Checks the saved relations and lists the mutants, while the tests give their examples.
+fn prepare<'a>(
+    checker: &Checker<'a>,
+    saved: &Saved,
+    subjects: &Subjects,
+    selection: Option<&Selection>,
+) -> (Vec<Report>, Examples, MutantSet<'a>) {
+    let session = checker.session;
+    let check_and_list = || {
+        let reports =
+            checker.check(saved, |law| subjects.own.contains(&law.owner) && session.project.selects_law(law));
+        (reports, MutantSet::list(session, selection, true))
+    };
+    let ((reports, mutants), recording) =
+        session.beside_tests(check_and_list, Priority::Usual, || record(session));
+    (reports, examples(session, recording), mutants)
+}
+
+/// Adds the scores of adequacy. They fail a run only by the relations that they show to be violated.
+fn score(project: &Project, saved: &Saved, measurements: Measurements, relations: &mut [RelationEntry]) {
+    if relations.iter().all(|relation| relation.status != RelationStatus::Held) {
+        return;
+    }
+    match measurements.conclude(saved) {
+        Ok(assessment) => {
+            project.events.result(Section::Adequacy(assessment.entries(&assessment.coverages())));
+            project.events.problems(assessment.warnings);
+            note_violations(relations, assessment.relations);
+        }
+        Err(error) => project.events.warn(error.to_string()),
+    }
+}
+
+/// A violated relation judges no mutant, though the trials that mutants meet may not show the violation.
+fn drop_violated(saved: &mut Saved, entries: &[RelationEntry]) {
+    let violated = entries.iter().filter(|entry| entry.status == RelationStatus::Violated);
+    let violated: BTreeSet<&String> = violated.map(|entry| &entry.claim.id).collect();
+    saved.relations.retain(|relation| !violated.contains(&relation.law.id()));
+}
+
+fn is_empty(discovered: &Discovered) -> bool {
+    discovered.relations.is_empty() && discovered.candidates.iter().all(|entry| entry.rank.is_none())
+}
+
+fn any_callable(discovered: &Discovered) -> Result<(), Error> {
+    if discovered.targets.iter().any(|target| target.callable) {
+        Ok(())
+    } else {
+        Err(Error::inconclusive("no target could be called", Some("`covary scan` says why")))
+    }
+}

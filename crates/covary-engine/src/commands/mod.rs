@@ -1,0 +1,138 @@
+//! The commands, each a short list of steps on one program.
+
+mod adequacy;
+mod augment;
+mod discover;
+mod from_shards;
+mod preconditions;
+
+use std::sync::Arc;
+
+use covary_language::{Context, Error, Event, Language, Section};
+
+use self::preconditions::{has_relations, targets_in_play};
+use crate::examples::{examples, record};
+use crate::mutants::MutantSet;
+use crate::mutation::{Judging, Request};
+use crate::open::{Scope, open};
+use crate::options::Options;
+use crate::profiles::Profiler;
+use crate::project::Project;
+use crate::scheduler::Priority;
+use crate::session::Session;
+use crate::trials::{Checker, entries};
+use crate::{relations, staleness};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Command {
+    Run,
+    Scan,
+    Discover,
+    Check,
+    Mutate,
+    Adequacy,
+    Augment,
+    Export,
+}
+
+type Steps = fn(&Project) -> Result<(), Error>;
+
+impl Command {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Run => "run",
+            Self::Scan => "scan",
+            Self::Discover => "discover",
+            Self::Check => "check",
+            Self::Mutate => "mutate",
+            Self::Adequacy => "adequacy",
+            Self::Augment => "augment",
+            Self::Export => "export",
+        }
+    }
+
+    fn plan(self, options: &Options) -> (Scope, Steps) {
+        match self {
+            Self::Run => (Scope::Any, discover::run),
+            Self::Scan => (Scope::Any, scan),
+            Self::Discover if !options.from_shards.is_empty() => (Scope::Source, from_shards::from_shards),
+            Self::Discover => (Scope::Any, discover::discover),
+            Self::Check => (Scope::Any, check),
+            Self::Mutate => (Scope::Source, mutate),
+            Self::Adequacy => (Scope::Any, adequacy::adequacy),
+            Self::Augment => (Scope::Records, augment::augment),
+            Self::Export => (Scope::Source, export),
+        }
+    }
+}
+
+/// Runs the command on each of the project's programs. The error says why none could be opened. All else goes to the
+/// context's events.
+pub fn execute(
+    command: Command,
+    context: &Arc<Context>,
+    languages: &[Box<dyn Language>],
+    options: &Options,
+) -> Result<(), Error> {
+    let (scope, steps) = command.plan(options);
+    for opened in open(context, languages, options, scope)? {
+        let project = Project::new(context, options, &*opened.program, &opened.standing);
+        let events = project.events;
+        events.result(Section::Program {
+            simulated: project.catalog().simulated,
+            sources: staleness::digests(&project),
+        });
+        events.problems(project.program.problems().iter().cloned());
+        project.leave_for_report(|| project.stamp());
+        let result = steps(&project);
+        project.program.finish();
+        if let Err(error) = result {
+            events.send(Event::Failed(&error));
+        }
+    }
+    Ok(())
+}
+
+fn scan(project: &Project) -> Result<(), Error> {
+    let ids = targets_in_play(project)?;
+    let saved = relations::load(project);
+    let session = Session::start(project)?;
+    let mut profiler = Profiler::new(&session, &saved.domains, examples(&session, record(&session)));
+    profiler.cover(&ids, |_| false);
+    project.events.result(Section::Targets(ids.iter().map(|id| profiler.known.entry(*id)).collect()));
+    Ok(())
+}
+
+fn check(project: &Project) -> Result<(), Error> {
+    let saved = relations::open(project);
+    if !has_relations(project, &saved, "check")? {
+        return Ok(());
+    }
+    let selected = saved.by_target(|relation| project.selects_law(&relation.law));
+    let own = project.own_targets(selected.iter().map(|(id, relations)| (*id, relations.len())));
+    let session = Session::start(project)?;
+    let reports =
+        Checker::new(&session).check(&saved, |law| own.contains(&law.owner) && project.selects_law(law));
+    project.events.result(Section::Relations(entries(reports)));
+    Ok(())
+}
+
+fn mutate(project: &Project) -> Result<(), Error> {
+    let request = Request::read(project, true)?;
+    let saved = relations::open(project);
+    let session = Session::start(project)?;
+    let mutants = MutantSet::list(&session, Some(&request.selection), false);
+    let judging = Judging { mutants: &mutants, request: &request };
+    let (by_relations, by_tests) =
+        session.beside_tests(|| judging.by_relations(&saved), Priority::Usual, || judging.by_tests(&saved));
+    judging.conclude(&saved, None, by_tests, by_relations).map(drop)
+}
+
+fn export(project: &Project) -> Result<(), Error> {
+    let saved = relations::open(project);
+    // Tests of the relations that could be read would replace tests of them all.
+    if has_relations(project, &saved, "export")? && saved.problems.iter().all(|problem| !problem.fatal) {
+        crate::export::export(project, &saved)?;
+    }
+    Ok(())
+}

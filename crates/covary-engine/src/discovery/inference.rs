@@ -1,0 +1,303 @@
+//! The step that infers and gates the laws of one target, unless the cache has that already.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
+
+use covary_core::catalog::{Catalog, Input, Inputs, TargetId};
+use covary_core::discovery::{Discovery, Probed, discover};
+use covary_core::document::records::FieldEntry;
+use covary_core::document::{Finding, Reach};
+use covary_core::domain::{Domain, World};
+use covary_core::gate::{Gate, Steering};
+use covary_core::law::parse_call;
+use covary_core::names::identifiers;
+use covary_core::names::short_id;
+use covary_core::value::{Call, Outcome};
+use covary_language::Examples;
+use covary_worker::Purpose;
+use serde::{Deserialize, Serialize};
+
+use super::sampler::Sampler;
+use crate::cache::Cache;
+use crate::call_graph::CallGraph;
+use crate::examples::example_text;
+use crate::mutants::MutantSet;
+use crate::profiles::Profiled;
+use crate::relations::{Addition, Saved, inputs_text, relation_text};
+
+/// What inference found for one target. It is kept at once, so that an interrupted run resumes.
+#[derive(Serialize, Deserialize)]
+pub struct Inferred {
+    /// The id and the text of each law to save.
+    pub relations: Vec<(String, String)>,
+    /// The ids of the targets whose domains those draw from.
+    needs: Vec<String>,
+    pub refuses: Vec<String>,
+    pub lists_refusals: bool,
+    /// Calls that were found to reach new code or to expose a mutant.
+    examples: Vec<String>,
+    /// If its code was searched, every call that reached a new part of it.
+    pioneers: Option<Vec<String>>,
+    pub candidates: Vec<Finding>,
+    pub reach: Option<Reach>,
+    pub effect: Option<String>,
+    pub by_clock: bool,
+    pub fields: Vec<FieldEntry>,
+    pub unsteady: Vec<String>,
+    pub obstacle: Option<String>,
+    /// The key that it answers to while its laws are not saved. That stands for all the code, so that no law is saved
+    /// on the strength of other code than there is. Once they are, `check` watches over them.
+    unsaved_key: String,
+    #[serde(skip)]
+    units: Vec<usize>,
+}
+
+/// The claim of each law that is saved about a target, and whether it is retired.
+type Claims = Vec<(String, bool)>;
+
+pub struct Inference<'a> {
+    mutants: &'a MutantSet<'a>,
+    saved: &'a Saved,
+    graph: CallGraph<'a>,
+    /// By the id of a target.
+    units: HashMap<&'a str, Vec<usize>>,
+    /// A digest of each target's example inputs.
+    examples: BTreeMap<TargetId, String>,
+    context: String,
+    all_units: String,
+}
+
+impl<'a> Inference<'a> {
+    pub fn new(mutants: &'a MutantSet<'a>, saved: &'a Saved, examples: &Examples) -> Self {
+        let catalog = mutants.session.project.catalog();
+        let mut units = HashMap::<&str, Vec<usize>>::new();
+        for (number, unit) in mutants.inventory().units.iter().enumerate() {
+            units.entry(&unit.path).or_default().push(number);
+        }
+        let digest = |(id, inputs): (&TargetId, &Vec<Input>)| {
+            let texts = inputs.iter().map(|input| example_text(&catalog.targets[*id], input, catalog));
+            (*id, short_id(&[&texts.collect::<String>()]))
+        };
+        Self {
+            mutants,
+            saved,
+            graph: CallGraph::new(catalog),
+            units,
+            examples: examples.iter().map(digest).collect(),
+            context: mutants.calling_context(),
+            all_units: mutants.all_units(),
+        }
+    }
+
+    pub fn infer(&self, id: TargetId, known: &Profiled) -> Inferred {
+        let project = self.mutants.session.project;
+        let catalog = project.catalog();
+        let target = project.target(id);
+        let world = &known.world;
+        let domain = &known.profiles[&id].domain;
+        let mut claims = claims(self.saved, id, catalog);
+        let key = self.key(world, id, domain, &claims);
+        let unsaved_key = short_id(&[&key, &self.all_units]);
+        let cache = self.cache(id);
+        if let Some((cached, units)) =
+            [&unsaved_key, &key].iter().find_map(|key| cache.get_with(&target.id, |_| key.to_string()))
+        {
+            return Inferred { units, ..cached };
+        }
+
+        let (Discovery { findings, proposed, pioneers }, calls) = self.discover(id, known, &claims);
+        let given = findings.admitted.iter().flat_map(|law| &law.spec.given).map(|(_, ty)| ty);
+        let mut needs =
+            [vec![id], world.builders(domain.types.iter().flatten()), world.builders(given)].concat();
+        // Given inputs stay in their own files.
+        if target.policy.inputs == Inputs::Given {
+            needs.clear();
+        }
+        let named = proposed.iter().flat_map(|law| identifiers(law)).collect::<BTreeSet<_>>();
+        let partners =
+            named.into_iter().flat_map(|name| self.graph.named(name)).filter(|other| known.has(**other));
+        let units = if cache.is_on() {
+            self.units_behind(id, partners.chain(&needs).copied(), &calls)
+        } else {
+            vec![]
+        };
+        let texts =
+            |inputs: &[Input]| inputs.iter().map(|input| example_text(target, input, catalog)).collect();
+        claims.extend(findings.admitted.iter().map(|law| (law.spec.claim(), false)));
+        let saved_key = self.key(world, id, &findings.domain, &claims);
+        let inferred = Inferred {
+            relations: findings.admitted.iter().map(|law| (law.id(), relation_text(law, catalog))).collect(),
+            needs: needs.into_iter().map(|id| project.target(id).id.clone()).collect(),
+            examples: texts(&findings.domain.examples[domain.examples.len()..]),
+            pioneers: pioneers.as_deref().map(texts),
+            refuses: findings.domain.refuses,
+            lists_refusals: findings.domain.lists_refusals,
+            candidates: findings.candidates,
+            reach: findings.reach,
+            effect: findings.effect,
+            by_clock: findings.by_clock,
+            fields: findings.fields,
+            unsteady: findings.unsteady,
+            obstacle: findings.obstacle.map(str::to_owned),
+            unsaved_key,
+            units,
+        };
+        self.keep(&cache, id, &saved_key, &inferred);
+        inferred
+    }
+
+    /// It also gives a sample of the calls that were made.
+    fn discover(&self, id: TargetId, known: &Profiled, claims: &Claims) -> (Discovery, Vec<Arc<Call>>) {
+        let session = self.mutants.session;
+        let project = session.project;
+        let profile = &known.profiles[&id];
+        let paste = |calls: &[_]| project.program.paste(calls);
+        let gate = Gate {
+            world: &known.world,
+            id,
+            profile,
+            budget: project.gate_budget(id),
+            room: profile
+                .room(project.target(id))
+                .saturating_sub(claims.iter().filter(|(_, retired)| !retired).count()),
+            saved: claims,
+            paste: &paste,
+        };
+        // Where probes or mutants cannot be compiled, laws are chosen without them. A lease starts the target's clock,
+        // so the compiling comes first.
+        let probed = session.probed().ok().flatten();
+        let built = self.mutants.built().ok();
+        let lease = |pool| session.lease(pool, id, Purpose::Explore);
+        let mut with_probes = probed.map(|own| (&own.probes, lease(&own.pool)));
+        let mut with_mutants = built.map(|own| lease(&own.pool));
+        let mut plain = lease(&session.plain);
+        let mut sampler = Sampler::new(&mut *plain);
+        let probed = with_probes.as_mut().map(|(probes, runner)| Probed { probes, runner: &mut **runner });
+        let steering = with_mutants
+            .as_mut()
+            .map(|runner| Steering::new(self.mutants.inventory(), &self.mutants.steering, &mut **runner));
+        let discovery = discover(&gate, &known.profiles, &mut sampler, probed, steering);
+        let target = project.target(id);
+        let rare = discovery.pioneers.iter().flatten().map(|input| Arc::new(target.call(input)));
+        let calls = sampler.kept.into_iter().chain(rare).collect();
+        (discovery, calls)
+    }
+
+    /// The units that these calls run, and those that the target and its `partners` may reach by the names that they use.
+    fn units_behind(
+        &self,
+        id: TargetId,
+        partners: impl Iterator<Item = TargetId>,
+        calls: &[Arc<Call>],
+    ) -> Vec<usize> {
+        let session = self.mutants.session;
+        let all = || (0..self.mutants.inventory().units.len()).collect();
+        let Ok(built) = self.mutants.built() else { return all() };
+        let mut caller = session.lease(&built.pool, id, Purpose::Explore);
+        let traces = caller.cover(calls);
+        if traces.iter().any(|(outcome, _)| !matches!(outcome, Outcome::Returned(_) | Outcome::Raised(_))) {
+            return all();
+        }
+        let mut units: BTreeSet<usize> = traces.into_iter().flat_map(|(_, trace)| trace.units).collect();
+        units.extend(caller.entered());
+        for reached in self.graph.with_callees(partners.chain([id])) {
+            units.extend(self.units.get(&*session.project.target(reached).id).into_iter().flatten());
+        }
+        units.into_iter().collect()
+    }
+
+    /// Makes the cache answer for the target as it is `now` saved.
+    pub fn renew(&self, id: TargetId, inferred: &Inferred, world: &World, domain: &Domain, now: &Saved) {
+        let key = self.key(world, id, domain, &claims(now, id, world.catalog));
+        self.keep(&self.cache(id), id, &key, inferred);
+    }
+
+    fn keep(&self, cache: &Cache, id: TargetId, saved_key: &str, inferred: &Inferred) {
+        let session = self.mutants.session;
+        session.save_footprint();
+        cache.put(
+            &session.project.target(id).id,
+            &[&inferred.unsaved_key, saved_key],
+            inferred.units.iter().copied(),
+            inferred,
+        );
+    }
+
+    fn cache(&self, id: TargetId) -> Cache<'a> {
+        self.mutants
+            .cache(&format!("discovered/{}", short_id(&[&self.mutants.session.project.target(id).id])))
+    }
+
+    /// What the result rests on, apart from the code of units.
+    fn key(&self, world: &World, id: TargetId, domain: &Domain, claims: &Claims) -> String {
+        let project = self.mutants.session.project;
+        let settings = project.settings;
+        let builders = world.builders(domain.types.iter().flatten());
+        // What a constructor refuses has no bearing on the objects that it makes.
+        let of_builders = builders.iter().filter(|other| **other != id).filter_map(|other| {
+            Some(inputs_text(
+                *other,
+                &Domain { refuses: vec![], ..world.domains.get(other)?.clone() },
+                world.catalog,
+            ))
+        });
+        let domains: String = of_builders.chain([inputs_text(id, domain, world.catalog)]).collect();
+        let claims = BTreeSet::from_iter(claims);
+        let options = (
+            project.gate_budget(id),
+            settings.timeout,
+            project.is_confined(world.target(id)),
+            &settings.exclude,
+        );
+        short_id(&[&self.context, &domains, &format!("{claims:?} {options:?} {:?}", self.examples.get(&id))])
+    }
+}
+
+fn claims(saved: &Saved, id: TargetId, catalog: &Catalog) -> Claims {
+    let own = saved.relations.iter().filter(|relation| relation.law.owner == id);
+    let retired = saved.retired.iter().filter(|(module, _)| *module == catalog.targets[id].module);
+    own.map(|relation| (relation.law.spec.claim(), false))
+        .chain(retired.map(|(_, claim)| (claim.clone(), true)))
+        .collect()
+}
+
+impl Inferred {
+    /// `most` is how many relations the target may have in all.
+    pub fn addition(&self, id: TargetId, most: usize, catalog: &Catalog) -> Addition {
+        Addition {
+            target: id,
+            module: catalog.targets[id].module.clone(),
+            most,
+            relations: self.relations.clone(),
+            examples: inputs(&self.examples, id, catalog),
+            needs: self
+                .needs
+                .iter()
+                .filter_map(|own| catalog.targets.iter().position(|target| target.id == *own))
+                .collect(),
+        }
+    }
+
+    pub fn pioneers(&self, id: TargetId, catalog: &Catalog) -> Option<Vec<Input>> {
+        Some(inputs(self.pioneers.as_ref()?, id, catalog))
+    }
+
+    /// Takes over what later steps have made of its laws and examples. It says whether they changed any.
+    pub fn amend(&mut self, addition: &Addition, findings: &[Finding], catalog: &Catalog) -> bool {
+        if addition.relations == self.relations && addition.examples.len() <= self.examples.len() {
+            return false;
+        }
+        let target = &catalog.targets[addition.target];
+        self.relations.clone_from(&addition.relations);
+        self.examples =
+            addition.examples.iter().map(|example| example_text(target, example, catalog)).collect();
+        self.candidates =
+            findings.iter().filter(|own| own.entry.claim.target == target.id).cloned().collect();
+        true
+    }
+}
+
+fn inputs(calls: &[String], id: TargetId, catalog: &Catalog) -> Vec<Input> {
+    let target = &catalog.targets[id];
+    calls.iter().filter_map(|text| parse_call(text, &target.module, target, catalog).ok()).collect()
+}

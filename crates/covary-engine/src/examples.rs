@@ -1,0 +1,40 @@
+//! The inputs that a project's own tests and documentation give its targets.
+
+use covary_core::catalog::{Catalog, Input, Target};
+use covary_core::names::short_id;
+use covary_core::value::print::Printer;
+use covary_language::{Examples, Recording};
+
+use crate::session::Session;
+
+/// The calls that the tests make, from the cache if nothing has changed.
+pub fn record(session: &Session) -> Option<Recording> {
+    let project = session.project;
+    if project.settings.no_tests {
+        return None;
+    }
+    let cache = session.cache("recorded", None);
+    let key =
+        short_id(&[&session.everything(), &format!("{:?} {:?}", project.folder, project.settings.test_args)]);
+    Some(cache.get("calls", &key).unwrap_or_else(|| {
+        let recording = project.program.record(session);
+        cache.put("calls", &[&key], [], &recording);
+        recording
+    }))
+}
+
+pub fn examples(session: &Session, recording: Option<Recording>) -> Examples {
+    let Some(recording) = recording else { return Examples::new() };
+    if let Some(trouble) = &recording.trouble {
+        session
+            .project
+            .events
+            .warn(format!("the tests gave fewer example inputs than they could: {trouble}"));
+    }
+    session.project.program.examples(&recording)
+}
+
+/// As a relation file has it.
+pub fn example_text(target: &Target, example: &Input, catalog: &Catalog) -> String {
+    Printer(&|path| catalog.name_in(&target.module, path)).call(&target.call(example))
+}

@@ -1,0 +1,312 @@
+//! Measures what the tests and the relations would catch.
+
+mod assertions;
+mod by_relations;
+mod by_tests;
+mod set_aside;
+
+use std::collections::BTreeSet;
+
+use covary_core::document::Problem;
+use covary_core::document::shard::Internal;
+use covary_core::mutation::{Diagnosis, Fate, MutantEntry, Mutation, Scores, Status};
+use covary_core::names::{count, short_id};
+use covary_files::RELATIONS_FOLDER;
+use covary_language::{Error, Section};
+
+use self::assertions::distinguish;
+use self::by_relations::RelationResults;
+use self::by_tests::{TestResults, by_tests};
+use crate::gates::EarlierResult;
+use crate::mutants::{MutantSet, Selection};
+use crate::options::By;
+use crate::profiles::Profiler;
+use crate::project::Project;
+use crate::relations::Saved;
+
+pub use self::by_relations::by_relations;
+
+/// `run` tries a sample of this many mutants, unless it has a threshold to apply.
+const SAMPLE: usize = 1000;
+const DISCOVER: &str = "`covary discover` finds relations";
+
+/// What the options ask for. It is read before any work is done, so that a mistake shows at once.
+pub struct Request {
+    pub selection: Selection,
+    baseline: Option<EarlierResult>,
+    /// Whether the command fails if nothing can be concluded about mutants.
+    insists: bool,
+}
+
+impl Request {
+    pub fn read(project: &Project, is_main_job: bool) -> Result<Self, Error> {
+        let baseline = project.options.mutation.baseline.as_deref().map(EarlierResult::read).transpose()?;
+        let insists = is_main_job || baseline.is_some() || project.settings.fail_under.is_some();
+        Ok(Self { selection: Selection::new(project, (!insists).then_some(SAMPLE))?, baseline, insists })
+    }
+}
+
+/// What one judge found, if it was wanted and had anything to try.
+pub type Verdicts<T> = Option<Result<T, Error>>;
+
+pub struct Judging<'a> {
+    pub mutants: &'a MutantSet<'a>,
+    pub request: &'a Request,
+}
+
+impl Judging<'_> {
+    fn project(&self) -> &Project<'_> {
+        self.mutants.session.project
+    }
+
+    fn wants_tests(&self) -> bool {
+        self.project()
+            .options
+            .mutation
+            .by
+            .map_or_else(|| self.project().has_tests(), |by| by != By::Relations)
+    }
+
+    fn wants_relations(&self, saved: &Saved) -> bool {
+        self.project().options.mutation.by.map_or(!saved.relations.is_empty(), |by| by != By::Tests)
+    }
+
+    fn open(&self) -> Option<Vec<usize>> {
+        if self.mutants.chosen.is_empty() {
+            None
+        } else {
+            self.mutants.session.scheduler.alone(|| self.mutants.open().ok())
+        }
+    }
+
+    pub fn by_tests(&self, saved: &Saved) -> Verdicts<TestResults> {
+        if !self.wants_tests() {
+            return None;
+        }
+        Some(
+            by_tests(self.mutants, saved, &self.open()?)
+                .map_err(|error| error.behind("the tests can judge no mutant")),
+        )
+    }
+
+    pub fn by_relations(&self, saved: &Saved) -> Verdicts<RelationResults> {
+        if !self.wants_relations(saved) {
+            return None;
+        }
+        let open = self.open()?;
+        if saved.relations.is_empty() {
+            return Some(Err(Error::inconclusive(
+                format!("there are no relations in {RELATIONS_FOLDER}/"),
+                Some(DISCOVER),
+            )));
+        }
+        Some(by_relations(self.mutants, saved, &open))
+    }
+
+    /// Adds the mutants to the result, and says whether there was anything to add. `profiler` is one that covers the
+    /// project's targets already, if there is one.
+    pub fn conclude(
+        &self,
+        saved: &Saved,
+        profiler: Option<&Profiler>,
+        tests: Verdicts<TestResults>,
+        relations: Verdicts<RelationResults>,
+    ) -> Result<bool, Error> {
+        let project = self.project();
+        let mutants = self.mutants;
+        project.events.problems(saved.equivalent_problems.iter().cloned());
+        project.leave_for_report(|| self.for_report());
+        let mut entries: Vec<MutantEntry> =
+            mutants.chosen.iter().map(|own| mutants.inventory().mutants[*own].entry.clone()).collect();
+        let mut mutation = Mutation {
+            operators: project
+                .settings
+                .operators
+                .iter()
+                .copied()
+                .filter(|own| project.program.has_operator(*own))
+                .collect(),
+            left_out: mutants.inventory().left_out.clone(),
+            unread_files: self.request.selection.unread_files(project),
+            sampled_from: mutants.sampled_from,
+            narrowed: mutants.is_narrowed,
+            fail_under: project.settings.fail_under,
+            ..Mutation::default()
+        };
+        let errors = [
+            self.check_judges(saved).err(),
+            tests.and_then(|results| self.enter_tests(results, &mut entries, &mut mutation).err()),
+            relations.and_then(|results| self.enter_relations(results, &mut entries).err()),
+        ];
+        let troubles: Vec<Problem> = errors.iter().flatten().flat_map(Error::problems).collect();
+        let is_judged = entries.iter().any(|entry| entry.tests.is_some() || entry.relations.is_some());
+        let has_result = is_judged || troubles.is_empty();
+        if has_result {
+            self.apply_equivalents(saved, &mut entries);
+            self.diagnose(saved, profiler, &mut entries);
+            mutation.scores = Scores::of(&entries);
+            let gated = self.apply_thresholds(&entries, &mut mutation);
+            project.events.result(Section::Mutants(entries, mutation.into()));
+            gated?;
+        }
+        if self.request.insists && !troubles.is_empty() {
+            return Err(Error::Inconclusive(troubles));
+        }
+        // With nothing to judge them by, a run has nothing to say about mutants.
+        if is_judged || project.has_tests() || mutants.listed().is_err() {
+            troubles.into_iter().for_each(|problem| project.events.warn(problem.message));
+        }
+        Ok(has_result)
+    }
+
+    fn for_report(&self) -> Internal {
+        let all = &self.mutants.all_ids;
+        let untried = &self.mutants.others - &all.iter().cloned().collect();
+        Internal {
+            places: all.iter().cloned().zip(0..).collect(),
+            common: [("mutants".into(), short_id(&[&all.concat()]))].into(),
+            untried: if self.mutants.is_narrowed { untried } else { BTreeSet::new() },
+            ..Internal::default()
+        }
+    }
+
+    /// The error says why no judge was asked.
+    fn check_judges(&self, saved: &Saved) -> Result<(), Error> {
+        let project = self.project();
+        self.mutants.listed()?;
+        if self.mutants.chosen.is_empty() {
+            if !self.mutants.all_ids.is_empty() {
+                // There are more shards than mutants.
+            } else if project.options.mutation.in_diff.is_some() {
+                project.events.warn("no line with a mutant has changed, so nothing was tried");
+            } else {
+                return Err(Error::because(format!(
+                    "found nothing to mutate in `{}`",
+                    project.options.path.display()
+                )));
+            }
+            return Ok(());
+        }
+        if self.wants_tests() || self.wants_relations(saved) {
+            return self.mutants.settled().map(drop);
+        }
+        let lack = if project.settings.no_tests {
+            "tests are switched off, and there are no relations"
+        } else {
+            "there are no tests and no relations"
+        };
+        let help =
+            project.program.tests().advice.map_or(DISCOVER.into(), |advice| format!("{DISCOVER}; {advice}"));
+        Err(Error::inconclusive(format!("{lack} to judge mutants by"), Some(&help)))
+    }
+
+    fn enter_tests(
+        &self,
+        results: Result<TestResults, Error>,
+        entries: &mut [MutantEntry],
+        mutation: &mut Mutation,
+    ) -> Result<(), Error> {
+        let mut results = results?;
+        let settled = self.mutants.settled()?;
+        for (entry, mutant) in entries.iter_mut().zip(&self.mutants.chosen) {
+            let (fate, at_import) = results.fates.remove(mutant).unzip();
+            entry.tests = fate.or(settled.get(mutant).cloned());
+            entry.at_import = at_import.unwrap_or(false);
+        }
+        let is_reached = |fate: &Fate| {
+            fate.status.is_detected() || [Status::Survived, Status::SetAside].contains(&fate.status)
+        };
+        let is_whole = !self.mutants.is_narrowed && self.project().options.shard.is_none();
+        if is_whole && !entries.iter().flat_map(|entry| &entry.tests).any(is_reached) {
+            self.project()
+                .events
+                .warn("no test runs any of this code: they may all be skipped, or test another copy of it");
+        }
+        mutation.unusable_tests = results.unusable;
+        mutation.reused = results.reused;
+        Ok(())
+    }
+
+    fn enter_relations(
+        &self,
+        results: Result<RelationResults, Error>,
+        entries: &mut [MutantEntry],
+    ) -> Result<(), Error> {
+        let mut results = results?;
+        let settled = self.mutants.settled()?;
+        for (entry, mutant) in entries.iter_mut().zip(&self.mutants.chosen) {
+            entry.relations = results.fates.remove(mutant).or(settled.get(mutant).cloned());
+        }
+        if results.unusable > 0 {
+            let relations = count(results.unusable, "relation");
+            self.project()
+                .events
+                .warn(format!("{relations} did not hold on the code as it is, and so judged no mutant"));
+        }
+        Ok(())
+    }
+
+    fn apply_equivalents(&self, saved: &Saved, entries: &mut [MutantEntry]) {
+        let events = self.project().events;
+        for record in &saved.equivalents {
+            let doubt = |message: String| Problem { fatal: false, message, ..record.place.clone() };
+            let Some(entry) = entries.iter_mut().find(|entry| entry.id == record.id) else {
+                if !self.mutants.others.contains(&record.id) {
+                    let help = "if its statement has changed, remove the entry or judge it again";
+                    events.problems([
+                        doubt(format!("no mutant has the id `{}`", record.id)).help(Some(help.into()))
+                    ]);
+                }
+                continue;
+            };
+            if let Some(fate) =
+                entry.tests.iter().chain(&entry.relations).find(|fate| fate.status.is_detected())
+            {
+                let by = fate.by.as_ref().map(|by| format!(" by {by}")).unwrap_or_default();
+                events.problems([doubt(format!("this mutant is not equivalent: it is detected{by}"))]);
+                continue;
+            }
+            for fate in entry.tests.iter_mut().chain(&mut entry.relations) {
+                *fate = Fate::because(Status::Equivalent, &record.reason);
+            }
+        }
+    }
+
+    fn diagnose(&self, saved: &Saved, profiler: Option<&Profiler>, entries: &mut [MutantEntry]) {
+        let mut missed = Vec::new();
+        for (entry, &mutant) in entries.iter_mut().zip(&self.mutants.chosen) {
+            entry.diagnosis = match entry.tests.as_ref().or(entry.relations.as_ref()).map(|fate| fate.status)
+            {
+                Some(Status::Survived) => Some(self.mutants.inventory().mutants[mutant].gap),
+                Some(Status::NoCoverage) => Some(Diagnosis::NeverReached),
+                _ => continue,
+            };
+            missed.push(mutant);
+        }
+        let mut inputs = distinguish(self.mutants, saved, profiler, &missed);
+        for (entry, mutant) in entries.iter_mut().zip(&self.mutants.chosen) {
+            entry.distinguishing_input = inputs.remove(mutant);
+        }
+    }
+
+    fn apply_thresholds(&self, entries: &[MutantEntry], mutation: &mut Mutation) -> Result<(), Error> {
+        let project = self.project();
+        if let Some(baseline) = &self.request.baseline {
+            baseline.compare(entries, mutation, &self.mutants.others, project.events)?;
+            if project.options.mutation.by.is_none() && !project.settings.no_tests && !entries.is_empty() {
+                baseline.note_lost_judges(mutation);
+            }
+        }
+        let mut fates = entries.iter().flat_map(|entry| entry.tests.iter().chain(&entry.relations));
+        if self.request.insists
+            && mutation.scores.overall().is_none()
+            && fates.any(|fate| fate.status.is_unjudged())
+        {
+            return Err(Error::inconclusive(
+                "no mutant could be judged",
+                Some("`covary explain ID` says why"),
+            ));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,183 @@
+//! Profiles targets module by module, and starts the work that rests on a module's profiles as soon as they are there.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Mutex;
+
+use covary_core::catalog::name_hints::are_inverse;
+use covary_core::catalog::{TargetId, Type};
+
+use super::{Lenders, Probing, Profiled, Profiler};
+use crate::scheduler::lock;
+
+/// A module's targets are tried in three rounds, named for whose results they may borrow. The second is for the reverses
+/// of other functions, and the last for those that lacked inputs.
+const ROUNDS: [Lenders; 3] = [Lenders::Nobody, Lenders::Inverses, Lenders::Neighbours];
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Step<'a> {
+    Probe(Lenders, TargetId),
+    /// The end of that round in a module.
+    Round(Lenders, &'a str),
+    Use(TargetId),
+}
+
+struct Coverage<'a> {
+    profiler: &'a Profiler<'a>,
+    by_module: BTreeMap<&'a str, Vec<TargetId>>,
+    /// For each target that is not yet profiled, the round of its first try.
+    first_rounds: BTreeMap<TargetId, Lenders>,
+    results: Mutex<BTreeMap<(TargetId, Lenders), Probing>>,
+    /// For each module whose rounds are over: itself, and the modules of the classes that its targets take or give.
+    related: Mutex<BTreeMap<&'a str, BTreeSet<&'a str>>>,
+}
+
+impl Profiler<'_> {
+    /// Profiles these targets, and whatever builds their arguments. Those not needed `in_full` are only tried.
+    pub fn cover(&mut self, ids: &[TargetId], in_full: impl Fn(TargetId) -> bool + Sync) {
+        self.cover_for(ids, in_full, &[], |_, _| ());
+    }
+
+    /// The same, and does `work` for each of the `users`, with the profiles that a law about it can rest on.
+    pub fn cover_for<R: Send>(
+        &mut self,
+        ids: &[TargetId],
+        in_full: impl Fn(TargetId) -> bool + Sync,
+        users: &[TargetId],
+        work: impl Fn(TargetId, &Profiled) -> R + Sync,
+    ) -> BTreeMap<TargetId, R> {
+        self.build_up(self.builders(ids, vec![]));
+        let coverage = Coverage::new(self, ids);
+        let progress = self.session.project.events.progress("probing", coverage.first_rounds.len());
+        let ends = coverage.by_module.keys().map(|module| Step::Round(Lenders::Neighbours, module));
+        let goals: Vec<Step> = users.iter().map(|id| Step::Use(*id)).chain(ends).collect();
+        let done = Mutex::new(BTreeMap::new());
+        let perform = |step| match step {
+            Step::Probe(Lenders::Neighbours, id) => coverage.try_again(id, !in_full(id)),
+            Step::Probe(round, id) => {
+                progress.during(&self.catalog().targets[id].id, || coverage.probe(id, round, !in_full(id)))
+            }
+            Step::Round(Lenders::Neighbours, module) => coverage.relate(module),
+            Step::Round(..) => {}
+            Step::Use(id) => {
+                let result = work(id, &coverage.known(coverage.related_to(id), &ROUNDS));
+                lock(&done).insert(id, result);
+            }
+        };
+        self.session.scheduler.run(&goals, |step| coverage.needs(step), perform);
+        let results = std::mem::take(&mut *lock(&coverage.results));
+        results.into_iter().for_each(|((id, _), probing)| self.known.add(id, probing));
+        std::mem::take(&mut lock(&done))
+    }
+
+    /// What the reverse of a function takes is best learned from what the function returns.
+    fn first_round(&self, id: TargetId) -> Lenders {
+        let catalog = self.catalog();
+        let target = &catalog.targets[id];
+        let mut neighbours =
+            catalog.modules[&target.module].targets.iter().map(|other| &catalog.targets[*other]);
+        let is_reverse = neighbours.any(|other| other.line < target.line && are_inverse(target, other));
+        if is_reverse && !self.examples.contains_key(&id) { Lenders::Inverses } else { Lenders::Nobody }
+    }
+}
+
+impl<'a> Coverage<'a> {
+    fn new(profiler: &'a Profiler<'a>, ids: &[TargetId]) -> Self {
+        let mut by_module = BTreeMap::<&str, Vec<TargetId>>::new();
+        for &id in ids {
+            by_module.entry(&profiler.catalog().targets[id].module).or_default().push(id);
+        }
+        let open = ids.iter().filter(|id| profiler.is_open(**id));
+        let first_rounds = open.map(|id| (*id, profiler.first_round(*id))).collect();
+        Self { profiler, by_module, first_rounds, results: Mutex::default(), related: Mutex::default() }
+    }
+
+    fn module(&self, id: TargetId) -> &'a str {
+        &self.profiler.catalog().targets[id].module
+    }
+
+    fn targets(&self, module: &str) -> impl Iterator<Item = TargetId> + use<'_> {
+        self.by_module.get(module).into_iter().flatten().copied()
+    }
+
+    fn needs(&self, step: Step<'a>) -> Vec<Step<'a>> {
+        let round_before = |round, module| earlier(round).last().map(|before| Step::Round(*before, module));
+        match step {
+            Step::Probe(round, id) => Vec::from_iter(round_before(round, self.module(id))),
+            Step::Round(round, module) => {
+                let takes_part =
+                    |id: &TargetId| round == Lenders::Neighbours || self.first_rounds.get(id) == Some(&round);
+                let own = self.targets(module).filter(takes_part).map(|id| Step::Probe(round, id));
+                own.chain(round_before(round, module)).collect()
+            }
+            Step::Use(id) => self
+                .related_to(id)
+                .into_iter()
+                .map(|module| Step::Round(Lenders::Neighbours, module))
+                .collect(),
+        }
+    }
+
+    /// As far as that is known yet.
+    fn related_to(&self, id: TargetId) -> BTreeSet<&'a str> {
+        let module = self.module(id);
+        lock(&self.related).get(module).cloned().unwrap_or_else(|| [module].into())
+    }
+
+    /// What was known at the start, and what these rounds have added in these modules.
+    fn known(&self, modules: impl IntoIterator<Item = &'a str>, rounds: &[Lenders]) -> Profiled<'a> {
+        let mut known = self.profiler.known.clone();
+        let results = lock(&self.results);
+        for id in modules.into_iter().flat_map(|module| self.targets(module)) {
+            rounds
+                .iter()
+                .filter_map(|round| results.get(&(id, *round)))
+                .for_each(|own| known.add(id, own.clone()));
+        }
+        known
+    }
+
+    fn probe(&self, id: TargetId, round: Lenders, at_a_glance: bool) {
+        let known = (round != Lenders::Nobody).then(|| self.known([self.module(id)], earlier(round)));
+        let probing =
+            self.profiler.probe(id, known.as_ref().unwrap_or(&self.profiler.known), round, at_a_glance);
+        lock(&self.results).insert((id, round), probing);
+    }
+
+    fn try_again(&self, id: TargetId, at_a_glance: bool) {
+        let obstacle = match self.first_rounds.get(&id) {
+            Some(round) => lock(&self.results)[&(id, *round)].clone().err(),
+            None => self.profiler.known.obstacles.get(&id).cloned(),
+        };
+        if obstacle.is_some_and(|own| own.lacks_inputs)
+            && !self.profiler.catalog().targets[id].params.is_empty()
+        {
+            self.probe(id, Lenders::Neighbours, at_a_glance);
+        }
+    }
+
+    fn relate(&self, module: &'a str) {
+        let catalog = self.profiler.catalog();
+        let known = self.known([module], &ROUNDS);
+        let profiles = self.targets(module).filter_map(|id| known.profiles.get(&id));
+        let mut types: Vec<&Type> =
+            profiles.flat_map(|own| own.domain.types.iter().flatten().chain([&own.returns])).collect();
+        let mut ids = known.world.builders(types.iter().copied());
+        let mut classes = BTreeSet::new();
+        while let Some(ty) = types.pop() {
+            types.extend(ty.parts());
+            if let Type::Object(class) = ty
+                && classes.insert(class)
+            {
+                ids.extend(
+                    catalog.lineage(class).into_iter().flat_map(|own| own.targets.iter().chain(&own.makers)),
+                );
+            }
+        }
+        let related = ids.into_iter().map(|id| self.module(id)).chain([module]).collect();
+        lock(&self.related).insert(module, related);
+    }
+}
+
+fn earlier(round: Lenders) -> &'static [Lenders] {
+    &ROUNDS[..round as usize]
+}

@@ -1,0 +1,14 @@
+//! The files under `covary-relations/`.
+
+mod categories;
+mod equivalent;
+mod given;
+mod read;
+mod saved;
+mod selection;
+mod write;
+
+pub use read::{any_module, digest, load};
+pub use saved::{Relation, Saved};
+pub use selection::{ByTarget, open};
+pub use write::{Addition, append, inputs_text, rehearse, relation_text, save};

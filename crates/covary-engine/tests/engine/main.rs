@@ -1,0 +1,197 @@
+//! Runs the commands on a toy language, which takes no edit to the engine, no process and no download.
+
+mod toy;
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
+
+use covary_core::document::{Document, Found, RelationStatus};
+use covary_core::mutation::Operator;
+use covary_engine::{Collector, Command, Heading, Options, execute};
+use covary_language::{Context, Event, Events, Exit, Language, Listener, Settings};
+use tempfile::TempDir;
+
+use crate::toy::{FILE, Toy};
+
+const LINES: &str = "double = 2 * x + 0\nshift = 1 * x + 7\nflip = -3 * x + 0\n";
+const SHIFT: &str = "module = 'lines'\n[[relation]]\nlaw = 'shift(x + 1) == shift(x) + 1'\n";
+
+#[derive(Default)]
+struct Log(Mutex<Vec<String>>);
+
+impl Listener for Log {
+    fn hear(&self, event: &Event) {
+        self.0.lock().unwrap().push(match event {
+            Event::Found(Found::Violation(entry)) => format!("violation of {}", entry.claim.target),
+            Event::Working(work) if !work.item.is_empty() => format!("{} {}", work.label, work.item),
+            Event::Warning(problem) => problem.message.clone(),
+            _ => return,
+        });
+    }
+}
+
+struct Ran {
+    exit: Exit,
+    document: Document,
+    log: Vec<String>,
+    counts: BTreeMap<String, usize>,
+}
+
+struct Project {
+    folder: TempDir,
+    jobs: usize,
+    is_fragile: bool,
+}
+
+impl Project {
+    fn new(files: &[(&str, &str)]) -> Self {
+        let project = Self { folder: TempDir::new().unwrap(), jobs: 2, is_fragile: false };
+        files.iter().for_each(|(name, text)| project.write(name, text));
+        project
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        let path = self.folder.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, text).unwrap();
+    }
+
+    fn run(&self, command: Command) -> Ran {
+        let toy = Toy { is_fragile: self.is_fragile, ..Toy::default() };
+        let collector = Arc::new(Collector::default());
+        let log = Arc::new(Log::default());
+        let events = Events::default().and(collector.clone()).and(log.clone());
+        let settings = Settings { jobs: self.jobs, operators: Operator::ALL.into(), ..Settings::default() };
+        let context = Arc::new(Context::new(
+            self.folder.path().canonicalize().unwrap(),
+            None,
+            settings,
+            events.clone(),
+            "1",
+        ));
+        let languages: [Box<dyn Language>; 1] = [Box::new(toy.clone())];
+        if let Err(error) =
+            execute(command, &context, &languages, &Options { path: ".".into(), ..Options::default() })
+        {
+            events.send(Event::Failed(&error));
+        }
+        let outcome = collector.conclude(Heading { command: command.name(), ..Heading::default() });
+        let log = log.0.lock().unwrap().clone();
+        let counts = toy.counts.lock().unwrap().clone();
+        Ran { exit: outcome.exit, document: outcome.document, log, counts }
+    }
+}
+
+impl Ran {
+    fn violated(&self) -> Vec<&str> {
+        let entries = self.document.relations.iter().flatten();
+        let mut targets: Vec<_> = entries
+            .filter(|own| own.status == RelationStatus::Violated)
+            .map(|own| &*own.claim.target)
+            .collect();
+        targets.dedup();
+        targets
+    }
+}
+
+#[test]
+fn a_new_language_gets_relations_adequacy_and_mutants() {
+    let project = Project::new(&[(FILE, LINES)]);
+    let ran = project.run(Command::Run);
+    assert_eq!(ran.exit, Exit::Done, "{:?}", ran.document.problems);
+    let Document {
+        targets: Some(targets),
+        relations: Some(relations),
+        mutants: Some(mutants),
+        adequacy: Some(_),
+        ..
+    } = &ran.document
+    else {
+        panic!("a section is missing from {:?}", ran.document);
+    };
+    assert_eq!(targets.len(), 3);
+    assert!(targets.iter().all(|target| relations.iter().any(|own| own.claim.target == target.id)));
+    assert_eq!(mutants.len(), 6);
+    assert!(mutants.iter().any(|own| own.relations.as_ref().unwrap().status.is_detected()));
+
+    assert_eq!(project.run(Command::Check).exit, Exit::Done);
+    project.write(FILE, &LINES.replace("2 * x + 0", "2 * x + 1"));
+    let ran = project.run(Command::Check);
+    assert_eq!((ran.exit, ran.violated()), (Exit::Violated, vec!["lines.double"]));
+}
+
+#[test]
+fn the_result_does_not_depend_on_the_jobs() {
+    let result = |jobs| {
+        serde_json::json!(Project { jobs, ..Project::new(&[(FILE, LINES)]) }.run(Command::Run).document)
+    };
+    assert_eq!(result(1), result(5));
+}
+
+#[test]
+fn a_run_lists_and_builds_its_mutants_once_and_keeps_its_workers() {
+    let counts = Project { jobs: 1, ..Project::new(&[(FILE, LINES)]) }.run(Command::Run).counts;
+    assert_eq!((counts["listings"], counts["builds"]), (1, 1));
+    // Two on the plain code, which stands in for one with probes, and one each on the mutants and their twin.
+    assert!(counts["workers"] <= 4, "{counts:?}");
+}
+
+#[test]
+fn a_violation_is_told_before_the_next_target_is_begun() {
+    let laws = "module = 'lines'\n[[relation]]\nlaw = 'double(-x) == double(x)'\n[[relation]]\nlaw = 'flip(-x) == -flip(x)'\n";
+    let log = Project { jobs: 1, ..Project::new(&[(FILE, LINES), ("covary-relations/lines.toml", laws)]) }
+        .run(Command::Check)
+        .log;
+    let place = |line: &str| log.iter().position(|own| own == line).expect(line);
+    assert!(place("violation of lines.double") < place("checking lines.flip"));
+}
+
+#[test]
+fn an_edit_costs_only_the_discovery_of_the_targets_that_reach_it() {
+    let project = Project::new(&[(FILE, LINES)]);
+    let first = project.run(Command::Discover).counts;
+    let unchanged = project.run(Command::Discover).counts;
+    assert!(unchanged["lines.flip"] < first["lines.flip"] / 3, "{unchanged:?} {first:?}");
+    assert!(!unchanged.contains_key("builds"));
+
+    project.write(FILE, &LINES.replace("1 * x + 7", "1 * x + 8"));
+    let edited = project.run(Command::Discover).counts;
+    assert_eq!(edited["lines.flip"], unchanged["lines.flip"]);
+    assert!(edited["lines.shift"] > 2 * unchanged["lines.shift"], "{edited:?} {unchanged:?}");
+}
+
+#[test]
+fn a_dead_worker_is_not_taken_for_the_lack_of_an_assertion() {
+    let assertions = |ran: &Ran| {
+        ran.document.mutants.iter().flatten().filter(|own| own.distinguishing_input.is_some()).count()
+    };
+    let mut project = Project::new(&[(FILE, "shift = 1 * x + 7"), ("covary-relations/lines.toml", SHIFT)]);
+    project.is_fragile = true;
+    let ran = project.run(Command::Mutate);
+    assert_eq!(assertions(&ran), 0);
+    assert!(
+        ran.log.iter().any(|line| line.starts_with("the search for an assertion failed on 1 mutant")),
+        "{:?}",
+        ran.log
+    );
+    project.is_fragile = false;
+    assert_eq!(assertions(&project.run(Command::Mutate)), 1);
+}
+
+#[test]
+fn what_a_language_lacks_or_refuses_is_an_error_in_its_own_words() {
+    let table = [
+        ("", Command::Scan, Exit::Inconclusive, "found no straight line in `.`"),
+        ("curve = x * x", Command::Scan, Exit::BadInput, "line 1 is not straight"),
+        (
+            LINES,
+            Command::Mutate,
+            Exit::Inconclusive,
+            "there are no tests and no relations to judge mutants by",
+        ),
+    ];
+    for (source, command, exit, message) in table {
+        let ran = Project::new(&[(FILE, source)]).run(command);
+        assert_eq!((ran.exit, &*ran.document.problems[0].message), (exit, message));
+    }
+}
