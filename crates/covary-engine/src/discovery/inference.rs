@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
+use covary_core::catalog::name_hints::are_inverse;
 use covary_core::catalog::{Catalog, Input, Inputs, TargetId};
 use covary_core::discovery::{Discovery, Probed, discover};
 use covary_core::document::records::FieldEntry;
@@ -113,11 +114,9 @@ impl<'a> Inference<'a> {
         if target.policy.inputs == Inputs::Given {
             needs.clear();
         }
-        let named = proposed.iter().flat_map(|law| identifiers(law)).collect::<BTreeSet<_>>();
-        let partners =
-            named.into_iter().flat_map(|name| self.graph.named(name)).filter(|other| known.has(**other));
+        let partners = self.partners(id, &proposed, known);
         let units = if cache.is_on() {
-            self.units_behind(id, partners.chain(&needs).copied(), &calls)
+            self.units_behind(id, partners.into_iter().chain(needs.iter().copied()), &calls)
         } else {
             vec![]
         };
@@ -181,6 +180,20 @@ impl<'a> Inference<'a> {
         let rare = discovery.pioneers.iter().flatten().map(|input| Arc::new(target.call(input)));
         let calls = sampler.kept.into_iter().chain(rare).collect();
         (discovery, calls)
+    }
+
+    /// The targets that the `proposed` laws call, and the target's reverses, which an edit may make fit for a law.
+    fn partners(&self, id: TargetId, proposed: &[String], known: &Profiled) -> Vec<TargetId> {
+        let catalog = known.world.catalog;
+        let target = &catalog.targets[id];
+        let names: BTreeSet<&str> = proposed.iter().flat_map(|law| identifiers(law)).collect();
+        let called =
+            names.into_iter().flat_map(|name| self.graph.named(name)).filter(|other| known.has(**other));
+        let reverses = catalog.modules[&target.module]
+            .targets
+            .iter()
+            .filter(|other| are_inverse(target, &catalog.targets[**other]));
+        called.chain(reverses).copied().collect()
     }
 
     /// The units that these calls run, and those that the target and its `partners` may reach by the names that they use.

@@ -147,17 +147,21 @@ fn a_violation_is_told_before_the_next_target_is_begun() {
 }
 
 #[test]
-fn an_edit_costs_only_the_discovery_of_the_targets_that_reach_it() {
-    let project = Project::new(&[(FILE, LINES)]);
+fn an_edit_costs_only_the_discovery_of_the_targets_that_rest_on_it() {
+    let source = format!("{LINES}apart.triple = 3 * x + 0");
+    let project = Project::new(&[(FILE, &source)]);
     let first = project.run(Command::Discover).counts;
     let unchanged = project.run(Command::Discover).counts;
-    assert!(unchanged["lines.flip"] < first["lines.flip"] / 3, "{unchanged:?} {first:?}");
+    assert!(unchanged["apart.triple"] < first["apart.triple"] / 3, "{unchanged:?} {first:?}");
     assert!(!unchanged.contains_key("builds"));
 
-    project.write(FILE, &LINES.replace("1 * x + 7", "1 * x + 8"));
+    project.write(FILE, &source.replace("1 * x + 7", "1 * x + 8"));
     let edited = project.run(Command::Discover).counts;
-    assert_eq!(edited["lines.flip"], unchanged["lines.flip"]);
-    assert!(edited["lines.shift"] > 2 * unchanged["lines.shift"], "{edited:?} {unchanged:?}");
+    assert_eq!(edited["apart.triple"], unchanged["apart.triple"]);
+    // Laws may pair it with its neighbours.
+    for name in ["lines.shift", "lines.flip"] {
+        assert!(edited[name] > 2 * unchanged[name], "{edited:?} {unchanged:?}");
+    }
 }
 
 #[test]

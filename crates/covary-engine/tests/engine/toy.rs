@@ -1,4 +1,5 @@
-//! A language whose every function is a straight line, as in `f = 2 * x + 3`. The engine has never heard of it.
+//! A language whose every function is a straight line, as in `f = 2 * x + 3` or `module.f = 2 * x + 3`.
+//! The engine has never heard of it.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -54,18 +55,20 @@ impl Language for Toy {
         let text = std::fs::read_to_string(&path).unwrap_or_default();
         let mut catalog =
             Catalog::new("toy", Errors { refusals: vec!["TooLarge".into()], ..Errors::default() });
-        catalog.modules.insert("lines".into(), Module { file: FILE.into(), ..Module::default() });
+
         let mut lines = Vec::new();
         for (line, number) in text.lines().zip(1..) {
             let [name, "=", slope, "*", "x", "+", offset] = line.split(' ').collect::<Vec<_>>()[..] else {
                 return Err(Error::usage(format!("line {number} is not straight"), None));
             };
-            let id = format!("lines.{name}");
+            let (module, name) = name.split_once('.').unwrap_or(("lines", name));
+            let id = format!("{module}.{name}");
+            catalog.modules.entry(module.into()).or_insert(Module { file: FILE.into(), ..Module::default() });
             lines.push((id.clone(), [slope, offset].map(|text| text.parse().unwrap())));
             catalog.add_target(Target {
                 path: id.as_str().into(),
                 id,
-                module: "lines".into(),
+                module: module.into(),
                 file: FILE.into(),
                 line: number,
                 public: true,

@@ -16,7 +16,7 @@ fn laws_become_assertions() {
         ("same(same(x)) == same(x) @ 'it\\'s'", "assert same(same(\"it's\")) == same(\"it's\")"),
         ("len(same(x + x)) == 2 * len(same(x)) @ [1]", "assert len(same([1, 1])) == 2 * len(same([1]))"),
         ("same(x * 2) == 2 * same(x) @ 0.25", "assert _close(same(0.5), 2 * same(0.25), 1e-09, 0.0)"),
-        ("same(reverse(x)) == reverse(same(x)) @ [1, 2]", "assert same([2, 1]) == same([1, 2])[::-1]"),
+        ("same(reversed(x)) == reversed(same(x)) @ [1, 2]", "assert same([2, 1]) == same([1, 2])[::-1]"),
     ];
     let (.., catalog) = scanned("def same(x): return x\n");
     check(&table, |row| {
@@ -26,7 +26,8 @@ fn laws_become_assertions() {
         let owner = Owner { catalog: &catalog, id: law.owner, domain: &domain, gating: false };
         let inputs = [parse_value(value, "m", &catalog).unwrap()];
         let mut same = |call: &Call| Outcome::Returned(call.args[0].clone());
-        let case = partially_evaluate(&law, &inputs, owner, &mut Memo::default(), &mut same).unwrap();
-        Pytest::new(&catalog, vec![]).spell(&case).map_or_else(|why| why, |mut ways| ways.remove(0).text)
+        let case = partially_evaluate(&law, &inputs, owner, &mut Memo::default(), &mut same);
+        case.and_then(|case| Pytest::new(&catalog, vec![]).spell(&case))
+            .map_or_else(|why| why, |mut ways| ways.remove(0).text)
     });
 }

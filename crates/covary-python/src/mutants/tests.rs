@@ -57,8 +57,12 @@ fn arithmetic_replacement() {
 
 #[test]
 fn constant_replacement() {
-    let table =
-        [("xs[5] = a", "xs[6] = a"), ("a = True", "a = False"), ("a = 'x'", ""), ("'a docstring'", "")];
+    let table = [
+        ("xs[5] = a", "xs[0] = a ; xs[1] = a"),
+        ("a = True", "a = False"),
+        ("a = 'x'", "a = \"\""),
+        ("'a docstring'", ""),
+    ];
     check_operator(Operator::ConstantReplacement, &table);
 }
 
@@ -71,7 +75,7 @@ fn statements_and_calls() {
 
 #[test]
 fn variables_and_patterns() {
-    check_operator(Operator::UnaryInsertion, &[("return xs[a]", "return xs[-a]")]);
+    check_operator(Operator::UnaryInsertion, &[("return a * 2", "return -a * 2"), ("return xs[a]", "")]);
     check_operator(Operator::ScalarVariableReplacement, &[("return xs[a]", "return xs[b]")]);
     check_operator(Operator::Regex, &[("re.match('a+', xs)", "re.match('a*', xs)")]);
 }

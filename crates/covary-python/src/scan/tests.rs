@@ -37,10 +37,10 @@ fn definitions_become_targets() {
         ("def f():\n    def inner(): pass", "m.f Function ()"),
         ("if True:\n    def f(a): pass", "m.f Function (a)"),
         ("class C:\n    def __init__(self, a): pass", "m.C.__init__ Constructor (a)"),
-        ("class C:\n    @property\n    def size(self): return 1", "m.C.size Property (c)"),
+        ("class C:\n    @property\n    def size(self): return 1", "m.C.size Property (self)"),
         ("class C:\n    @staticmethod\n    def of(a): pass", "m.C.of Function (a)"),
-        ("class C:\n    def __add__(self, other): pass", "m.C.__add__ Operator(Add) (c, other)"),
-        ("class C:\n    def add(self, a): self.total = a", "m.C.add Method mutates (c, a)"),
+        ("class C:\n    def __add__(self, other): pass", "m.C.__add__ Operator(Add) (self, other)"),
+        ("class C:\n    def add(self, a): self.total = a", "m.C.add Method mutates (self, a)"),
         ("def f(:", ""),
     ];
     check(&table, |source| {

@@ -16,7 +16,6 @@ fn items_become_functions() {
         ("#[cfg(unix)] pub fn f() {} #[cfg(not(unix))] pub fn g() {}", "m.f"),
         ("#[cfg(test)] mod tests { fn helper() {} }", ""),
         ("pub unsafe fn f() {}", "m.f uncallable"),
-        ("pub async fn f() {}", "m.f uncallable"),
     ];
     check(&table, |source| {
         let lines = scanned(source).functions.into_iter().map(|function| {

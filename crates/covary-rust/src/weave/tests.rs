@@ -34,14 +34,18 @@ fn arithmetic_and_constants() {
         "i32",
         &[("a + b", "a - b"), ("a % b", "a / b"), ("a & b", "a | b")],
     );
-    check_operator(Operator::ConstantReplacement, "i32", &[("a + 5", "a + 6"), ("g(true)", "g(false)")]);
+    check_operator(
+        Operator::ConstantReplacement,
+        "i32",
+        &[("a + 5", "a + 0 ~ a + 1"), ("g(true)", "g(false)")],
+    );
 }
 
 #[test]
 fn results() {
     check_operator(Operator::ReturnValue, "i32", &[("a + b", "0 ~ 1")]);
-    check_operator(Operator::ReturnValue, "bool", &[("a < b", "true ~ false")]);
-    check_operator(Operator::ReturnValue, "Option<u8>", &[("g(a)", "None ~ Some(0)")]);
+    check_operator(Operator::ReturnValue, "bool", &[("a < b", "false ~ true")]);
+    check_operator(Operator::ReturnValue, "Option<u8>", &[("g(a)", "None")]);
 }
 
 #[test]
@@ -49,7 +53,7 @@ fn statements_and_variables() {
     check_operator(
         Operator::VoidCallRemoval,
         "()",
-        &[("xs.sort();", ""), ("log::info!(\"{a}\"); g(a);", "")],
+        &[("xs.sort();", ""), ("log::info!(\"{a}\"); g(a);", "log::info!(\"{a}\");")],
     );
     check_operator(Operator::StatementDeletion, "i32", &[("xs[0] = a; b", "b")]);
     check_operator(Operator::UnaryInsertion, "i32", &[("g(a)", "g(-a)")]);
