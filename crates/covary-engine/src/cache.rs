@@ -52,6 +52,7 @@ pub struct Cache<'a> {
 }
 
 impl<'a> Cache<'a> {
+    /// It drops outdated lines from the file, once they are most of it.
     pub fn open(store: &'a Store, name: &str, units: Option<&'a Units>) -> Self {
         let name = format!("cache/{name}.jsonl");
         let path = store.path(&name);

@@ -14,7 +14,7 @@ use crate::results;
 use crate::scheduler::lock;
 
 #[derive(Default)]
-pub struct Collector(Mutex<Outcome>);
+pub struct Collector(Mutex<CommandResult>);
 
 /// What a result says of its command.
 #[derive(Clone, Copy, Default)]
@@ -26,7 +26,7 @@ pub struct Heading {
 }
 
 #[derive(Default)]
-pub struct Outcome {
+pub struct CommandResult {
     pub document: Document,
     pub exit: Exit,
     /// The ids of the relations that the command saved.
@@ -50,28 +50,28 @@ impl Listener for Collector {
 
 impl Collector {
     /// The result of the events so far, put to the gates.
-    pub fn conclude(&self, heading: Heading) -> Outcome {
-        let mut outcome = std::mem::take(&mut *lock(&self.0));
+    pub fn conclude(&self, heading: Heading) -> CommandResult {
+        let mut result = std::mem::take(&mut *lock(&self.0));
         // Each of several programs leaves it to the others to have something to show.
-        if outcome.exit == Exit::Done && !outcome.document.has_results() {
+        if result.exit == Exit::Done && !result.document.has_results() {
             let message = "no saved relation belongs to the targets asked for";
-            outcome.fail(&Error::inconclusive(message, Some("`covary discover` finds some")));
+            result.fail(&Error::inconclusive(message, Some("`covary discover` finds some")));
         }
-        let document = &mut outcome.document;
+        let document = &mut result.document;
         if document.command.is_empty() {
             document.version = VERSION;
             document.command = heading.command.into();
             document.seed = heading.seed;
         }
-        document.problems.append(&mut outcome.errors);
-        outcome.stamp(heading);
-        let verdict = apply_gates(&mut outcome.document, heading.strictness);
-        outcome.end_with(verdict);
-        outcome
+        document.problems.append(&mut result.errors);
+        result.stamp(heading);
+        let verdict = apply_gates(&mut result.document, heading.strictness);
+        result.end_with(verdict);
+        result
     }
 }
 
-impl Outcome {
+impl CommandResult {
     /// Saves the result if there is a `store` for it, and sends it as the last event.
     pub fn publish(self, store: Option<&Store>, events: &Events) -> Exit {
         let document = results::without_secrets(self.document);

@@ -31,7 +31,7 @@ mod study;
 mod trials;
 
 pub use adequacy::score_matrix;
-pub use collector::{Collector, Heading, Outcome};
+pub use collector::{Collector, CommandResult, Heading};
 pub use commands::{Command, execute};
 pub use gates::{EarlierResult, apply_gates, on_mutants};
 pub use model::{lineage_name, take_keys};

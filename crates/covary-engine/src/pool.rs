@@ -7,7 +7,7 @@ use covary_worker::{Build, Caller, Task};
 
 use crate::scheduler::lock;
 
-pub struct Pool {
+pub struct WorkerPool {
     build: Arc<dyn Build>,
     /// Each with the module of its last task.
     idle: Mutex<Vec<(String, Box<dyn Caller>)>>,
@@ -15,11 +15,11 @@ pub struct Pool {
 
 /// A caller that goes back to its pool when this is dropped.
 pub struct Lease<'a> {
-    pool: &'a Pool,
+    pool: &'a WorkerPool,
     held: Option<(String, Box<dyn Caller>)>,
 }
 
-impl Pool {
+impl WorkerPool {
     pub fn new(build: Arc<dyn Build>) -> Self {
         Self { build, idle: Mutex::default() }
     }

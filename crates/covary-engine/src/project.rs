@@ -6,6 +6,7 @@ use covary_core::catalog::{Catalog, Inputs, Target, TargetId};
 use covary_core::check::{Budget, CHECK_TRIALS};
 use covary_core::gate::DEFAULT_TRIALS;
 use covary_files::Store;
+use covary_files::decode::{UTF_8, decode};
 use covary_language::{Context, Events, Program, Settings};
 
 use crate::options::Options;
@@ -134,7 +135,7 @@ impl<'a> Project<'a> {
     pub fn texts(&self) -> Vec<(String, String)> {
         let with_text = |name: String| {
             let bytes = std::fs::read(self.folder.join(&name)).ok()?;
-            Some((name, String::from_utf8_lossy(&bytes).into_owned()))
+            Some((name, decode(&bytes, UTF_8).text))
         };
         self.program.tests().files.into_iter().filter_map(with_text).collect()
     }

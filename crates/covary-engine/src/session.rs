@@ -14,7 +14,7 @@ use covary_worker::{Caller, Limits, Purpose, Task};
 
 use crate::cache::{Cache, Units};
 use crate::footprint::SavedFootprint;
-use crate::pool::{Lease, Pool};
+use crate::pool::{Lease, WorkerPool};
 use crate::project::Project;
 use crate::scheduler::{Priority, Scheduler, lock};
 
@@ -25,7 +25,7 @@ pub struct Session<'a> {
     pub project: &'a Project<'a>,
     pub scheduler: Scheduler,
     /// For the code as it is.
-    pub plain: Pool,
+    pub plain: WorkerPool,
     probed: OnceLock<Result<Option<ProbedCode>, Error>>,
     fingerprints: OnceLock<Option<Fingerprints>>,
     /// What its workers have done, and what they and those of earlier commands have read.
@@ -36,7 +36,7 @@ pub struct Session<'a> {
 pub struct ProbedCode {
     /// By number.
     pub probes: Vec<Probe>,
-    pub pool: Pool,
+    pub pool: WorkerPool,
     /// Files that have none.
     pub problems: Vec<Problem>,
 }
@@ -46,7 +46,7 @@ impl<'a> Session<'a> {
         Ok(Self {
             project,
             scheduler: Scheduler::new(project.settings.jobs.min(project.program.most_jobs())),
-            plain: Pool::new(project.program.build()?),
+            plain: WorkerPool::new(project.program.build()?),
             probed: OnceLock::new(),
             fingerprints: OnceLock::new(),
             activity: Arc::default(),
@@ -62,7 +62,7 @@ impl<'a> Session<'a> {
                 probes.map_err(|error| error.behind("the code could not be compiled with probes"))?;
             Ok(probes.map(|own| ProbedCode {
                 probes: own.probes,
-                pool: Pool::new(own.build),
+                pool: WorkerPool::new(own.build),
                 problems: own.problems,
             }))
         };
@@ -89,7 +89,7 @@ impl<'a> Session<'a> {
         }
     }
 
-    pub fn lease<'p>(&self, pool: &'p Pool, id: TargetId, purpose: Purpose) -> Lease<'p> {
+    pub fn lease<'p>(&self, pool: &'p WorkerPool, id: TargetId, purpose: Purpose) -> Lease<'p> {
         pool.lease(self.task(id, purpose))
     }
 

@@ -1,7 +1,6 @@
 //! What a shard is asked to do, and what it leaves for `report`.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
 
 use covary_core::catalog::TargetId;
 use covary_core::document::shard::Internal;
@@ -12,6 +11,7 @@ use covary_language::Section;
 use crate::options::ShardNumber;
 use crate::project::Project;
 use crate::relations;
+use crate::staleness::digest;
 
 pub const RELATION_FILES: &str = "relation files";
 pub const SOURCE: &str = "source or tests";
@@ -39,11 +39,12 @@ impl Project<'_> {
         let limits =
             (own.trials, own.timeout, &own.allow, own.unconfined, own.keep_recorded_text, &own.test_args);
         let gates = (own.fail_under, own.strictness, mutation.in_diff.is_some());
-        let digest =
-            |path: &PathBuf| short_id(&[&String::from_utf8_lossy(&std::fs::read(path).unwrap_or_default())]);
         [
             ("version of Covary", env!("CARGO_PKG_VERSION").into()),
-            (SOURCE, short_id(&[&self.program.files().iter().map(digest).collect::<String>()])),
+            (
+                SOURCE,
+                short_id(&[&self.program.files().iter().filter_map(|path| digest(path)).collect::<String>()]),
+            ),
             (RELATION_FILES, relations::digest(self.folder)),
             (
                 "options",

@@ -24,7 +24,7 @@ pub fn changed_files(document: &Document, folder: &Path) -> Vec<String> {
 }
 
 /// A checkout's line ends make no difference.
-fn digest(path: &Path) -> Option<String> {
+pub fn digest(path: &Path) -> Option<String> {
     if !path.is_file() {
         return None;
     }

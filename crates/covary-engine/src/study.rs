@@ -28,7 +28,7 @@ pub fn study(
     let seed = session.project.settings.seed;
     let set = MutantSet::list(session, Some(&Selection::new(project, None)?), false);
     let entry = |mutant: &usize| &set.inventory().mutants[*mutant].entry;
-    let mut mutants = set.open()?;
+    let mut mutants = set.to_run()?;
     mutants.retain(|mutant| saved.equivalents.iter().all(|record| record.id != entry(mutant).id));
     let held_out = mutants.iter().filter(|mutant| entry(mutant).held_out).count() >= MIN_HELD_OUT;
     mutants.retain(|mutant| !held_out || entry(mutant).held_out);

@@ -85,19 +85,18 @@ pub fn assertion(
         if !of_results && may_talk() { overhear(&mut search, inventory, catalog)? } else { difference };
     let Some(difference) = difference else { return Ok(None) };
     let Search { mutant, seeker, on_mutant, on_original, .. } = search;
-    let unavailable = |outcome: covary_core::value::Outcome| WorkerError::Unavailable(outcome.describe());
 
     let mut units = on_mutant.entered();
-    on_original.choose(None, 0).map_err(unavailable)?;
+    on_original.choose(None, 0).map_err(WorkerError::unready)?;
     let claims = ask(on_original, about(&difference.call, of_results, catalog))?;
     units.extend(on_original.entered());
     if claims.is_empty() {
         return Ok(None);
     }
     // What holds in only one of two processes rests on the clock, on chance or on hashes.
-    on_mutant.choose(None, 0).map_err(unavailable)?;
+    on_mutant.choose(None, 0).map_err(WorkerError::unready)?;
     let claims = ask(on_mutant, Question::Confirm(claims))?;
-    if !seeker.choose(inventory, mutant, on_mutant) {
+    if !seeker.choose(inventory, mutant, on_mutant).map_err(WorkerError::unready)? {
         return Ok(None);
     }
     Ok(ask(on_mutant, Question::Refute(claims))?.pop().map(|text| Assertion { difference, text, units }))

@@ -204,7 +204,7 @@ impl covary_language::Mutants for Listed<'_> {
     ) -> Result<Option<Assertion>, WorkerError> {
         let Search { mutant, seeker, on_mutant, on_original, .. } = search;
         let Some(difference) = difference else { return Ok(None) };
-        if !seeker.choose(self.inventory(), mutant, on_mutant) {
+        if !seeker.choose(self.inventory(), mutant, on_mutant).map_err(WorkerError::unready)? {
             return Ok(None);
         }
         let changed = if difference.mutant.is_costly() {
@@ -214,7 +214,7 @@ impl covary_language::Mutants for Listed<'_> {
         };
         let mut units = on_mutant.entered();
         let unchanged = |caller: &mut dyn Caller| {
-            caller.choose(None, 0).map_err(|outcome| WorkerError::Unavailable(outcome.describe()))?;
+            caller.choose(None, 0).map_err(WorkerError::unready)?;
             texts(&difference.call, caller)
         };
         let usual = unchanged(on_mutant)?;

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use covary_core::value::Outcome;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
@@ -28,6 +29,13 @@ pub enum WorkerError {
     /// It did not start, or could not load the module.
     #[error("{0}")]
     Unavailable(String),
+}
+
+impl WorkerError {
+    /// For a worker that could not get ready.
+    pub fn unready(outcome: Outcome) -> Self {
+        Self::Unavailable(outcome.summary().0)
+    }
 }
 
 /// Imports a module. Under `guard`, the worker's own hook stops effects too.

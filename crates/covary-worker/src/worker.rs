@@ -80,8 +80,12 @@ impl Worker {
                 Some(process) => process,
                 None => {
                     let begun = Instant::now();
-                    let started = Process::start(&self.launch, &task)
-                        .and_then(|mut process| process.prepare(&task, mutant).map(|()| process));
+                    let start = || {
+                        Process::start(&self.launch, &task)
+                            .and_then(|mut process| process.prepare(&task, mutant).map(|()| process))
+                    };
+                    // A failure stands for the rest of the command, so it has to happen twice.
+                    let started = start().or_else(|_| start());
                     // Loading is not the target's time.
                     self.task.iter_mut().for_each(|(_, start)| *start += begun.elapsed());
                     started.inspect_err(|why| drop(self.unloadable.insert(key, why.clone())))?

@@ -117,15 +117,15 @@ impl Run {
         if let Err(error) = catching_bugs(|| work(&mut self)) {
             self.events.send(Event::Failed(&error));
         }
-        let mut outcome = self.collector.conclude(self.heading);
+        let mut result = self.collector.conclude(self.heading);
         let store = self.folder.as_deref().map(Store::new);
-        if let Some((study, store)) = outcome.document.study.as_mut().zip(store.as_ref()) {
+        if let Some((study, store)) = result.document.study.as_mut().zip(store.as_ref()) {
             report::write_plots(study, store);
         }
         let printer = Arc::new(Printer { json: self.json, ..Printer::default() });
         let folder = self.folder.unwrap_or(".".into());
         let events = self.events.and(Arc::new(PageWriter(folder.clone(), printer.clone())));
         let events = events.and(Arc::new(Annotations(folder))).and(printer.clone());
-        outcome.publish(store.as_ref(), &events).max(printer.exit.get().copied().unwrap_or_default())
+        result.publish(store.as_ref(), &events).max(printer.exit.get().copied().unwrap_or_default())
     }
 }

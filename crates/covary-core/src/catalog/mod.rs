@@ -47,7 +47,7 @@ pub struct Class {
     /// Its bases and its data, private or not, as the source has them.
     pub declared_bases: Vec<String>,
     pub declared_fields: Vec<String>,
-    /// Whether it is a Unity component.
+    /// Whether its instances exist only in a scene.
     pub component: bool,
     /// Whether its values say all about themselves: an enum's by name, and others by their constructor's arguments.
     pub plain: bool,

@@ -66,17 +66,6 @@ fn is_rounding(a: f64, b: f64) -> bool {
     (a - b).abs() <= 1e-9 * a.abs().max(b.abs())
 }
 
-/// The input with the component's own fields left out of its scene, so that their initialisers show.
-fn with_own_settings(mut input: Input) -> Option<Input> {
-    let Some(Some(receiver @ Value::Object(object))) = input.first() else { return None };
-    let is_field = |path: &Value| {
-        path.as_str().and_then(|path| path.strip_prefix("this.")).is_some_and(|rest| !rest.contains('.'))
-    };
-    let parts = crate::value::description(receiver)?.iter().filter(|(path, _)| !is_field(path));
-    input[0] = Some(scene::describe(&object.class, parts.cloned().collect()));
-    Some(input)
-}
-
 fn size(call: &Call) -> usize {
     // The paths of a scene's parts are long, and no choice of the search's.
     if let (Callee::Scene(_), [Value::Dict(parts)]) = (&call.callee, &call.args[..]) {
@@ -100,13 +89,14 @@ pub struct Seeker<'a> {
 }
 
 impl<'a> Seeker<'a> {
+    /// The error, here and below, says why a worker could not take part. It says nothing about any mutant.
     pub fn new(
         world: &'a World<'a>,
         id: TargetId,
         profile: &'a Profile,
         seed: u64,
         mutant_runner: &mut dyn MutantRunner,
-    ) -> Self {
+    ) -> Result<Self, Outcome> {
         let mut seeker = Self {
             world,
             target: world.target(id),
@@ -120,29 +110,29 @@ impl<'a> Seeker<'a> {
             .map(|stream| Pool::new(world, id, &profile.domain, seed, stream));
         let count = if seeker.target.policy.effort.searches_further { INPUTS } else { FEW_INPUTS };
         let drawn = (0..count).flat_map(|number| pools.iter().filter_map(move |pool| pool.input(number)));
-        let plain: Vec<Input> = drawn.clone().take(PLAIN_SCENES).filter_map(with_own_settings).collect();
+        let plain: Vec<Input> =
+            drawn.clone().take(PLAIN_SCENES).filter_map(scene::with_own_settings).collect();
         let calls: Vec<_> = drawn
             .chain(plain)
             .chain(profile.recorded.iter().cloned())
             .flat_map(|input| seeker.calls(&input))
             .collect();
-        if mutant_runner.choose(None, 0).is_ok() {
-            let (first, rest) = calls.split_at(calls.len().min(CHUNKS[0]));
-            let is_bulky = |result: &Value| {
-                result.content().size() > MAX_RESULT_SIZE
+        mutant_runner.choose(None, 0)?;
+        let (first, rest) = calls.split_at(calls.len().min(CHUNKS[0]));
+        let is_bulky = |result: &Value| {
+            result.content().size() > MAX_RESULT_SIZE
                     || result.contains(|part| matches!(part, Value::Object(object) if object.state.as_ref().is_some_and(|state| state.too_large)))
-            };
-            let results = seeker.originals.add(first, mutant_runner);
-            seeker.is_costly = results
-                .iter()
-                .filter(|outcome| outcome.is_costly() || outcome.value().is_some_and(is_bulky))
-                .count()
-                * 2
-                > first.len();
-            seeker.originals.add(if seeker.is_costly { &[] } else { rest }, mutant_runner);
-            seeker.originals.close(mutant_runner);
-        }
-        seeker
+        };
+        let results = seeker.originals.add(first, mutant_runner);
+        seeker.is_costly = results
+            .iter()
+            .filter(|outcome| outcome.is_costly() || outcome.value().is_some_and(is_bulky))
+            .count()
+            * 2
+            > first.len();
+        seeker.originals.add(if seeker.is_costly { &[] } else { rest }, mutant_runner);
+        seeker.originals.close(mutant_runner);
+        Ok(seeker)
     }
 
     fn calls(&self, input: &[Option<Value>]) -> Vec<Arc<Call>> {
@@ -279,9 +269,17 @@ impl<'a> Seeker<'a> {
         params.flat_map(|param| odd.iter().map(move |value| with(param, value))).collect()
     }
 
-    /// Switches to the mutant, as it was for the search.
-    pub fn choose(&self, inventory: &Inventory, mutant: usize, mutant_runner: &mut dyn MutantRunner) -> bool {
-        self.originals.choose(inventory, mutant, mutant_runner).is_ok()
+    /// Switches to the mutant, as it was for the search, and says whether the code loads with it.
+    pub fn choose(
+        &self,
+        inventory: &Inventory,
+        mutant: usize,
+        mutant_runner: &mut dyn MutantRunner,
+    ) -> Result<bool, Outcome> {
+        match self.originals.choose(inventory, mutant, mutant_runner) {
+            Err(outcome @ Outcome::Unavailable(_)) => Err(outcome),
+            loaded => Ok(loaded.is_ok()),
+        }
     }
 
     /// `original` runs the original code while `mutant_runner` runs the mutant.
@@ -291,13 +289,13 @@ impl<'a> Seeker<'a> {
         mutant: usize,
         mutant_runner: &mut dyn MutantRunner,
         original: &mut dyn MutantRunner,
-    ) -> Option<Difference> {
+    ) -> Result<Option<Difference>, Outcome> {
         let about = &inventory.mutants[mutant];
         let affected = self.affected(inventory, mutant);
         let refuses =
             about.gap == Diagnosis::ErrorPath && about.entry.target.as_ref() == Some(&self.target.id);
-        if (affected.is_empty() && !refuses) || !self.choose(inventory, mutant, mutant_runner) {
-            return None;
+        if (affected.is_empty() && !refuses) || !self.choose(inventory, mutant, mutant_runner)? {
+            return Ok(None);
         }
         let mut rest = &affected[..];
         let recorded = CHUNKS.into_iter().find_map(|size| {
@@ -305,7 +303,7 @@ impl<'a> Seeker<'a> {
                 rest.split_off(..size.min(rest.len()))?.iter().copied().cloned().unzip();
             self.lightest(&calls, before, mutant_runner.run(&calls))
         });
-        original.choose(None, 0).ok()?;
+        original.choose(None, 0)?;
         let mut compare = |inputs: Vec<Input>| {
             let mut seen = FxHashSet::default();
             let calls: Vec<_> = inputs
@@ -315,16 +313,17 @@ impl<'a> Seeker<'a> {
                 .collect();
             self.lightest(&calls, original.run(&calls), mutant_runner.run(&calls))
         };
-        let mut best = recorded
+        let first = recorded
             .or_else(|| compare(self.variations(about, &affected)))
-            .or_else(|| refuses.then(|| compare(self.misfits())).flatten())?;
+            .or_else(|| refuses.then(|| compare(self.misfits())).flatten());
+        let Some(mut best) = first else { return Ok(None) };
         for _ in 0..SHRINK_ROUNDS {
             match compare(self.simpler(&best.input)) {
                 Some(smaller) if smaller.weight() < best.weight() => best = smaller,
                 _ => break,
             }
         }
-        Some(best)
+        Ok(Some(best))
     }
 
     fn lightest(&self, calls: &[Arc<Call>], before: Vec<Outcome>, after: Vec<Outcome>) -> Option<Difference> {

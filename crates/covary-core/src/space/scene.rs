@@ -3,7 +3,7 @@
 //! version of the code's.
 
 use super::{Figure, data_args};
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, Input};
 use crate::value::{Call, Callee, Text, Value, description, earlier};
 
 /// What a path starts with, if not with a member of `this`.
@@ -125,4 +125,15 @@ pub fn with_part(value: &Value, path: &str, new: Value) -> Option<Value> {
             Value::object(scene.class.clone(), Call::new(Callee::Put(path.into()), vec![value.clone(), new]))
         }
     })
+}
+
+/// The input with the component's own fields left out of its scene, so that their initialisers show.
+pub fn with_own_settings(mut input: Input) -> Option<Input> {
+    let Some(Some(receiver @ Value::Object(object))) = input.first() else { return None };
+    let is_field = |path: &Value| {
+        path.as_str().and_then(|path| path.strip_prefix("this.")).is_some_and(|rest| !rest.contains('.'))
+    };
+    let parts = description(receiver)?.iter().filter(|(path, _)| !is_field(path));
+    input[0] = Some(describe(&object.class, parts.cloned().collect()));
+    Some(input)
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use covary_core::document::{RelationEntry, RelationStatus};
-use covary_language::{Error, Examples, Section};
+use covary_language::{Error, Event, Examples, Section};
 
 use super::preconditions::targets_in_play;
 use crate::adequacy::Measurements;
@@ -58,8 +58,7 @@ pub fn run(project: &Project) -> Result<(), Error> {
         };
         let ((by_relations, discovered, now), by_tests) =
             session.beside_tests(with_relations, Priority::Filler, || judging.by_tests(&saved));
-        let has_mutants = mutants.may_exist()
-            && judging.conclude(&now, Some(&discovered.profiler), by_tests, by_relations)?;
+        let has_mutants = judging.conclude(&now, Some(&discovered.profiler), by_tests, by_relations)?;
         if has_mutants || !is_empty(&discovered) {
             return Ok(());
         }
@@ -107,6 +106,7 @@ fn score(project: &Project, saved: &Saved, measurements: Measurements, relations
             project.events.problems(assessment.warnings);
             note_violations(relations, assessment.relations);
         }
+        Err(bug @ Error::Bug(_)) => project.events.send(Event::Failed(&bug)),
         Err(error) => project.events.warn(error.to_string()),
     }
 }

@@ -8,13 +8,13 @@ use covary_core::document::{
 };
 use covary_core::law::Law;
 
-use super::Discovery;
+use super::Discoverer;
 use super::crashes::own_crash;
 use crate::profiles::UNREPEATABLE;
 use crate::relations::Saved;
 use crate::trials::{entries, is_same_relation};
 
-impl Discovery<'_> {
+impl Discoverer<'_> {
     /// `related` are the targets that have relations now.
     pub(super) fn target_entry(&self, id: TargetId, related: &BTreeSet<TargetId>) -> TargetEntry {
         let mut entry = self.profiler.known.entry(id);

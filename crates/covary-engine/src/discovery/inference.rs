@@ -1,7 +1,7 @@
 //! The step that infers and gates the laws of one target, unless the cache has that already.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 
 use covary_core::catalog::name_hints::are_inverse;
 use covary_core::catalog::{Catalog, Input, Inputs, TargetId};
@@ -14,7 +14,7 @@ use covary_core::law::parse_call;
 use covary_core::names::identifiers;
 use covary_core::names::short_id;
 use covary_core::value::{Call, Outcome};
-use covary_language::Examples;
+use covary_language::{Error, Examples};
 use covary_worker::Purpose;
 use serde::{Deserialize, Serialize};
 
@@ -66,6 +66,8 @@ pub struct Inference<'a> {
     examples: BTreeMap<TargetId, String>,
     context: String,
     all_units: String,
+    /// Done once probes or mutants have failed to compile. Results are not kept then, since the next build may not fail.
+    lack: Once,
 }
 
 impl<'a> Inference<'a> {
@@ -87,6 +89,7 @@ impl<'a> Inference<'a> {
             examples: examples.iter().map(digest).collect(),
             context: mutants.calling_context(),
             all_units: mutants.all_units(),
+            lack: Once::new(),
         }
     }
 
@@ -114,11 +117,17 @@ impl<'a> Inference<'a> {
         if target.policy.inputs == Inputs::Given {
             needs.clear();
         }
-        let partners = self.partners(id, &proposed, known);
-        let units = if cache.is_on() {
-            self.units_behind(id, partners.into_iter().chain(needs.iter().copied()), &calls)
-        } else {
+        let units = if !cache.is_on() {
             vec![]
+        } else if findings.candidates.iter().any(|own| own.suspicion.is_some()) {
+            // A suspect shows on rare inputs, so the code that it lies in may be none that the sample ran.
+            self.every_unit()
+        } else {
+            self.units_behind(
+                id,
+                self.partners(id, &proposed, known).into_iter().chain(needs.iter().copied()),
+                &calls,
+            )
         };
         let texts =
             |inputs: &[Input]| inputs.iter().map(|input| example_text(target, input, catalog)).collect();
@@ -162,10 +171,13 @@ impl<'a> Inference<'a> {
             saved: claims,
             paste: &paste,
         };
-        // Where probes or mutants cannot be compiled, laws are chosen without them. A lease starts the target's clock,
-        // so the compiling comes first.
-        let probed = session.probed().ok().flatten();
-        let built = self.mutants.built().ok();
+        // A lease starts the target's clock, so the compiling comes first.
+        let probed = session.probed().inspect_err(|error| self.do_without(error)).ok().flatten();
+        let built = self
+            .mutants
+            .may_exist()
+            .then(|| self.mutants.built().inspect_err(|error| self.do_without(error)).ok())
+            .flatten();
         let lease = |pool| session.lease(pool, id, Purpose::Explore);
         let mut with_probes = probed.map(|own| (&own.probes, lease(&own.pool)));
         let mut with_mutants = built.map(|own| lease(&own.pool));
@@ -180,6 +192,16 @@ impl<'a> Inference<'a> {
         let rare = discovery.pioneers.iter().flatten().map(|input| Arc::new(target.call(input)));
         let calls = sampler.kept.into_iter().chain(rare).collect();
         (discovery, calls)
+    }
+
+    fn do_without(&self, error: &Error) {
+        self.lack.call_once(|| {
+            self.mutants.session.project.events.warn(format!("laws were tried less hard, since {error}"))
+        });
+    }
+
+    fn every_unit(&self) -> Vec<usize> {
+        (0..self.mutants.inventory().units.len()).collect()
     }
 
     /// The targets that the `proposed` laws call, and the target's reverses, which an edit may make fit for a law.
@@ -204,12 +226,11 @@ impl<'a> Inference<'a> {
         calls: &[Arc<Call>],
     ) -> Vec<usize> {
         let session = self.mutants.session;
-        let all = || (0..self.mutants.inventory().units.len()).collect();
-        let Ok(built) = self.mutants.built() else { return all() };
+        let Ok(built) = self.mutants.built() else { return self.every_unit() };
         let mut caller = session.lease(&built.pool, id, Purpose::Explore);
         let traces = caller.cover(calls);
         if traces.iter().any(|(outcome, _)| !matches!(outcome, Outcome::Returned(_) | Outcome::Raised(_))) {
-            return all();
+            return self.every_unit();
         }
         let mut units: BTreeSet<usize> = traces.into_iter().flat_map(|(_, trace)| trace.units).collect();
         units.extend(caller.entered());
@@ -227,6 +248,9 @@ impl<'a> Inference<'a> {
 
     fn keep(&self, cache: &Cache, id: TargetId, saved_key: &str, inferred: &Inferred) {
         let session = self.mutants.session;
+        if self.lack.is_completed() {
+            return;
+        }
         session.save_footprint();
         cache.put(
             &session.project.target(id).id,
@@ -256,13 +280,20 @@ impl<'a> Inference<'a> {
         });
         let domains: String = of_builders.chain([inputs_text(id, domain, world.catalog)]).collect();
         let claims = BTreeSet::from_iter(claims);
+        // A new neighbour may be a partner in a law.
+        let neighbours = &world.catalog.modules[&world.target(id).module].targets;
+        let neighbours: BTreeSet<&str> = neighbours.iter().map(|other| &*world.target(*other).id).collect();
         let options = (
             project.gate_budget(id),
             settings.timeout,
             project.is_confined(world.target(id)),
             &settings.exclude,
         );
-        short_id(&[&self.context, &domains, &format!("{claims:?} {options:?} {:?}", self.examples.get(&id))])
+        short_id(&[
+            &self.context,
+            &domains,
+            &format!("{claims:?} {neighbours:?} {options:?} {:?}", self.examples.get(&id)),
+        ])
     }
 }
 

@@ -81,7 +81,7 @@ pub struct Discovered<'a> {
     pub profiler: Profiler<'a>,
 }
 
-struct Discovery<'a> {
+struct Discoverer<'a> {
     project: &'a Project<'a>,
     checker: &'a Checker<'a>,
     saved: &'a Saved,
@@ -104,19 +104,19 @@ pub fn discover<'a>(
     mut measurements: Option<&mut Measurements>,
 ) -> Discovered<'a> {
     let _span = tracing::info_span!("discovery").entered();
-    let mut discovery = Discovery::infer(groundwork, subjects);
-    let mut now = discovery.save_inferred(measurements.as_deref_mut());
+    let mut discoverer = Discoverer::infer(groundwork, subjects);
+    let mut now = discoverer.save_inferred(measurements.as_deref_mut());
     if let Some(consultation) = &mut consultation {
-        now = discovery.consult(consultation, &now, measurements);
+        now = discoverer.consult(consultation, &now, measurements);
     }
-    let discovered = discovery.conclude(subjects, &now);
+    let discovered = discoverer.conclude(subjects, &now);
     if let Some(consultation) = consultation {
         consultation.keep_lineage(&discovered.candidates);
     }
     discovered
 }
 
-impl<'a> Discovery<'a> {
+impl<'a> Discoverer<'a> {
     fn infer(groundwork: Groundwork<'a>, subjects: &Subjects) -> Self {
         let Groundwork { saved, reports, checker, examples, mutants } = groundwork;
         let project = checker.session.project;

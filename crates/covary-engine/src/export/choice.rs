@@ -201,7 +201,7 @@ impl<'a> Chooser<'a> {
         let selection = Selection::new(self.session.project, None)?;
         let set = MutantSet::list(self.session, Some(&selection), false);
         let mutants = &set.inventory().mutants;
-        let open = set.open()?;
+        let open = set.to_run()?;
         // `mutate` has often worked these out already, and they spare the search for what cannot be found.
         let fates = by_relations(&set, saved, &open)?.fates;
         let all: BTreeSet<usize> =

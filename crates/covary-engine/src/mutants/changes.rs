@@ -6,6 +6,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use covary_core::mutation::Reach;
+use covary_files::decode::{UTF_8, decode};
 use covary_language::Error;
 
 use super::weakening::{Conventions, Edit};
@@ -109,7 +110,7 @@ fn edits(folder: &Path, base: &str, conventions: &Conventions) -> Result<Vec<Edi
     let edit = |file: &str| Edit {
         file: file.into(),
         before: git(folder, &["cat-file", "blob", &format!("{base}:./{file}")]).unwrap_or_default(),
-        after: String::from_utf8_lossy(&std::fs::read(folder.join(file)).unwrap_or_default()).into_owned(),
+        after: decode(&std::fs::read(folder.join(file)).unwrap_or_default(), UTF_8).text,
     };
     let untracked = git(folder, &["ls-files", "--others", "--exclude-standard", "-z"])?;
     let files = names.split_terminator('\0').chain(untracked.split_terminator('\0'));
@@ -125,7 +126,7 @@ fn git(folder: &Path, arguments: &[&str]) -> Result<String, String> {
         .stdin(Stdio::null());
     let output = command.output().map_err(|error| format!("cannot run git: {error}"))?;
     if output.status.success() {
-        return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
+        return Ok(decode(&output.stdout, UTF_8).text);
     }
     let complaint = String::from_utf8_lossy(&output.stderr);
     Err(complaint.lines().next().unwrap_or("git failed").trim_start_matches("fatal: ").into())

@@ -16,7 +16,7 @@ use covary_language::{Error, Mutants};
 use crate::cache::{Cache, Units};
 use crate::call_graph::CallGraph;
 use crate::options::ShardNumber;
-use crate::pool::Pool;
+use crate::pool::WorkerPool;
 use crate::project::Project;
 use crate::session::Session;
 
@@ -47,8 +47,8 @@ pub struct MutantSet<'a> {
 
 /// The workers of the code that holds them. See [`covary_language::Schemata`].
 pub struct Built {
-    pub pool: Pool,
-    pub twin: Pool,
+    pub pool: WorkerPool,
+    pub twin: WorkerPool,
     absent: BTreeMap<usize, Fate>,
 }
 
@@ -145,8 +145,8 @@ impl<'a> MutantSet<'a> {
             let _progress = self.session.project.events.progress("compiling the mutants", 0);
             let schemata = self.listed()?.build().map_err(|error| error.behind(NOT_COMPILED))?;
             Ok(Built {
-                pool: Pool::new(schemata.build),
-                twin: Pool::new(schemata.twin),
+                pool: WorkerPool::new(schemata.build),
+                twin: WorkerPool::new(schemata.twin),
                 absent: schemata.absent,
             })
         };
@@ -177,7 +177,7 @@ impl<'a> MutantSet<'a> {
     }
 
     /// Those to judge that have to be run for that.
-    pub fn open(&self) -> Result<Vec<usize>, Error> {
+    pub fn to_run(&self) -> Result<Vec<usize>, Error> {
         let settled = self.settled()?;
         Ok(self.chosen.iter().copied().filter(|mutant| !settled.contains_key(mutant)).collect())
     }
@@ -203,7 +203,10 @@ impl<'a> MutantSet<'a> {
         let session = self.session;
         let Some(fingerprints) = session.fingerprints() else { return String::new() };
         let code = self.listed().map_or(&fingerprints.files, |mutants| &mutants.inventory().skeleton);
-        short_id(&[&session.toolchain(), code, &fingerprints.data, &session.footprint().epoch])
+        // A new method can take over calls, with no change to any code that ran before.
+        let methods = session.project.catalog().targets.iter().filter(|target| target.class.is_some());
+        let methods = short_id(&methods.map(|target| target.id.as_str()).collect::<Vec<_>>());
+        short_id(&[&session.toolchain(), code, &methods, &fingerprints.data, &session.footprint().epoch])
     }
 
     /// Changes when the code of any unit does.

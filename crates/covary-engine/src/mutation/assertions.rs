@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use covary_core::catalog::TargetId;
 use covary_core::mutation::{DistinguishingInput, Mutant, Seeker};
 use covary_core::names::{count, short_id};
+use covary_core::value::Outcome;
 use covary_guard::secrets;
 use covary_language::{Assertion, Mutants, Search};
 use covary_worker::{Purpose, WorkerError};
@@ -148,15 +149,19 @@ impl Searcher<'_> {
         let mut on_original = session.lease(&self.built.twin, id, Purpose::Explore);
         let seed = session.project.settings.seed;
         let seeker = Seeker::new(&self.known.world, id, &self.known.profiles[&id], seed, &mut *on_mutant);
+        let unready = |outcome: &Outcome| Unanswered::Worker(WorkerError::unready(outcome.clone()));
         let answer = |&mutant: &usize| {
             if start.elapsed() >= TARGET_TIME {
                 return Err(Unanswered::Slow);
             }
-            let difference = seeker.seek(inventory, mutant, &mut *on_mutant, &mut *on_original);
+            let seeker = seeker.as_ref().map_err(unready)?;
+            let difference = seeker
+                .seek(inventory, mutant, &mut *on_mutant, &mut *on_original)
+                .map_err(|own| unready(&own))?;
             let search = Search {
                 target: session.project.target(id),
                 mutant,
-                seeker: &seeker,
+                seeker,
                 on_mutant: &mut *on_mutant,
                 on_original: &mut *on_original,
             };

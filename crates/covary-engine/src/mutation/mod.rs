@@ -47,7 +47,7 @@ impl Request {
 }
 
 /// What one judge found, if it was wanted and had anything to try.
-pub type Verdicts<T> = Option<Result<T, Error>>;
+pub type Judged<T> = Option<Result<T, Error>>;
 
 pub struct Judging<'a> {
     pub mutants: &'a MutantSet<'a>,
@@ -71,29 +71,29 @@ impl Judging<'_> {
         self.project().options.mutation.by.map_or(!saved.relations.is_empty(), |by| by != By::Tests)
     }
 
-    fn open(&self) -> Option<Vec<usize>> {
+    fn to_run(&self) -> Option<Vec<usize>> {
         if self.mutants.chosen.is_empty() {
             None
         } else {
-            self.mutants.session.scheduler.alone(|| self.mutants.open().ok())
+            self.mutants.session.scheduler.alone(|| self.mutants.to_run().ok())
         }
     }
 
-    pub fn by_tests(&self, saved: &Saved) -> Verdicts<TestResults> {
+    pub fn by_tests(&self, saved: &Saved) -> Judged<TestResults> {
         if !self.wants_tests() {
             return None;
         }
         Some(
-            by_tests(self.mutants, saved, &self.open()?)
+            by_tests(self.mutants, saved, &self.to_run()?)
                 .map_err(|error| error.behind("the tests can judge no mutant")),
         )
     }
 
-    pub fn by_relations(&self, saved: &Saved) -> Verdicts<RelationResults> {
+    pub fn by_relations(&self, saved: &Saved) -> Judged<RelationResults> {
         if !self.wants_relations(saved) {
             return None;
         }
-        let open = self.open()?;
+        let open = self.to_run()?;
         if saved.relations.is_empty() {
             return Some(Err(Error::inconclusive(
                 format!("there are no relations in {RELATIONS_FOLDER}/"),
@@ -109,11 +109,15 @@ impl Judging<'_> {
         &self,
         saved: &Saved,
         profiler: Option<&Profiler>,
-        tests: Verdicts<TestResults>,
-        relations: Verdicts<RelationResults>,
+        tests: Judged<TestResults>,
+        relations: Judged<RelationResults>,
     ) -> Result<bool, Error> {
         let project = self.project();
         let mutants = self.mutants;
+        // A gate on mutants is for the source, if there is any beside this program.
+        if !mutants.may_exist() && !(self.request.insists && project.standing.is_alone) {
+            return Ok(false);
+        }
         project.events.problems(saved.equivalent_problems.iter().cloned());
         project.leave_for_report(|| self.for_report());
         let mut entries: Vec<MutantEntry> =
@@ -138,6 +142,9 @@ impl Judging<'_> {
             tests.and_then(|results| self.enter_tests(results, &mut entries, &mut mutation).err()),
             relations.and_then(|results| self.enter_relations(results, &mut entries).err()),
         ];
+        if let Some(bug) = errors.iter().flatten().find(|error| matches!(error, Error::Bug(_))) {
+            return Err(bug.clone());
+        }
         let troubles: Vec<Problem> = errors.iter().flatten().flat_map(Error::problems).collect();
         let is_judged = entries.iter().any(|entry| entry.tests.is_some() || entry.relations.is_some());
         let has_result = is_judged || troubles.is_empty();

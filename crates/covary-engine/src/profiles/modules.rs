@@ -21,7 +21,7 @@ enum Step<'a> {
     Use(TargetId),
 }
 
-struct Coverage<'a> {
+struct Rounds<'a> {
     profiler: &'a Profiler<'a>,
     by_module: BTreeMap<&'a str, Vec<TargetId>>,
     /// For each target that is not yet profiled, the round of its first try.
@@ -46,25 +46,25 @@ impl Profiler<'_> {
         work: impl Fn(TargetId, &Profiled) -> R + Sync,
     ) -> BTreeMap<TargetId, R> {
         self.build_up(self.builders(ids, vec![]));
-        let coverage = Coverage::new(self, ids);
-        let progress = self.session.project.events.progress("probing", coverage.first_rounds.len());
-        let ends = coverage.by_module.keys().map(|module| Step::Round(Lenders::Neighbours, module));
+        let plan = Rounds::new(self, ids);
+        let progress = self.session.project.events.progress("probing", plan.first_rounds.len());
+        let ends = plan.by_module.keys().map(|module| Step::Round(Lenders::Neighbours, module));
         let goals: Vec<Step> = users.iter().map(|id| Step::Use(*id)).chain(ends).collect();
         let done = Mutex::new(BTreeMap::new());
         let perform = |step| match step {
-            Step::Probe(Lenders::Neighbours, id) => coverage.try_again(id, !in_full(id)),
+            Step::Probe(Lenders::Neighbours, id) => plan.try_again(id, !in_full(id)),
             Step::Probe(round, id) => {
-                progress.during(&self.catalog().targets[id].id, || coverage.probe(id, round, !in_full(id)))
+                progress.during(&self.catalog().targets[id].id, || plan.probe(id, round, !in_full(id)))
             }
-            Step::Round(Lenders::Neighbours, module) => coverage.relate(module),
+            Step::Round(Lenders::Neighbours, module) => plan.relate(module),
             Step::Round(..) => {}
             Step::Use(id) => {
-                let result = work(id, &coverage.known(coverage.related_to(id), &ROUNDS));
+                let result = work(id, &plan.known(plan.related_to(id), &ROUNDS));
                 lock(&done).insert(id, result);
             }
         };
-        self.session.scheduler.run(&goals, |step| coverage.needs(step), perform);
-        let results = std::mem::take(&mut *lock(&coverage.results));
+        self.session.scheduler.run(&goals, |step| plan.needs(step), perform);
+        let results = std::mem::take(&mut *lock(&plan.results));
         results.into_iter().for_each(|((id, _), probing)| self.known.add(id, probing));
         std::mem::take(&mut lock(&done))
     }
@@ -80,7 +80,7 @@ impl Profiler<'_> {
     }
 }
 
-impl<'a> Coverage<'a> {
+impl<'a> Rounds<'a> {
     fn new(profiler: &'a Profiler<'a>, ids: &[TargetId]) -> Self {
         let mut by_module = BTreeMap::<&str, Vec<TargetId>>::new();
         for &id in ids {

@@ -11,7 +11,7 @@ use covary_engine::{Collector, Command, Heading, Options, execute};
 use covary_language::{Context, Event, Events, Exit, Language, Listener, Settings};
 use tempfile::TempDir;
 
-use crate::toy::{FILE, Toy};
+use crate::toy::{FILE, Fault, Toy};
 
 const LINES: &str = "double = 2 * x + 0\nshift = 1 * x + 7\nflip = -3 * x + 0\n";
 const SHIFT: &str = "module = 'lines'\n[[relation]]\nlaw = 'shift(x + 1) == shift(x) + 1'\n";
@@ -40,12 +40,12 @@ struct Ran {
 struct Project {
     folder: TempDir,
     jobs: usize,
-    is_fragile: bool,
+    fault: Option<Fault>,
 }
 
 impl Project {
     fn new(files: &[(&str, &str)]) -> Self {
-        let project = Self { folder: TempDir::new().unwrap(), jobs: 2, is_fragile: false };
+        let project = Self { folder: TempDir::new().unwrap(), jobs: 2, fault: None };
         files.iter().for_each(|(name, text)| project.write(name, text));
         project
     }
@@ -57,7 +57,7 @@ impl Project {
     }
 
     fn run(&self, command: Command) -> Ran {
-        let toy = Toy { is_fragile: self.is_fragile, ..Toy::default() };
+        let toy = Toy { fault: self.fault, ..Toy::default() };
         let collector = Arc::new(Collector::default());
         let log = Arc::new(Log::default());
         let events = Events::default().and(collector.clone()).and(log.clone());
@@ -75,10 +75,10 @@ impl Project {
         {
             events.send(Event::Failed(&error));
         }
-        let outcome = collector.conclude(Heading { command: command.name(), ..Heading::default() });
+        let result = collector.conclude(Heading { command: command.name(), ..Heading::default() });
         let log = log.0.lock().unwrap().clone();
         let counts = toy.counts.lock().unwrap().clone();
-        Ran { exit: outcome.exit, document: outcome.document, log, counts }
+        Ran { exit: result.exit, document: result.document, log, counts }
     }
 }
 
@@ -169,17 +169,49 @@ fn a_dead_worker_is_not_taken_for_the_lack_of_an_assertion() {
     let assertions = |ran: &Ran| {
         ran.document.mutants.iter().flatten().filter(|own| own.distinguishing_input.is_some()).count()
     };
-    let mut project = Project::new(&[(FILE, "shift = 1 * x + 7"), ("covary-relations/lines.toml", SHIFT)]);
-    project.is_fragile = true;
-    let ran = project.run(Command::Mutate);
-    assert_eq!(assertions(&ran), 0);
-    assert!(
-        ran.log.iter().any(|line| line.starts_with("the search for an assertion failed on 1 mutant")),
-        "{:?}",
-        ran.log
-    );
-    project.is_fragile = false;
-    assert_eq!(assertions(&project.run(Command::Mutate)), 1);
+    for fault in [Fault::Assertion, Fault::Twin] {
+        let mut project =
+            Project::new(&[(FILE, "shift = 1 * x + 7"), ("covary-relations/lines.toml", SHIFT)]);
+        project.fault = Some(fault);
+        let ran = project.run(Command::Mutate);
+        assert_eq!(assertions(&ran), 0);
+        assert!(
+            ran.log.iter().any(|line| line.starts_with("the search for an assertion failed on 1 mutant")),
+            "{fault:?}"
+        );
+        project.fault = None;
+        assert_eq!(assertions(&project.run(Command::Mutate)), 1);
+    }
+}
+
+#[test]
+fn a_new_neighbour_is_tried_as_a_partner() {
+    let laws = |project: &Project| {
+        let relations = project.run(Command::Discover).document.relations.unwrap();
+        relations
+            .into_iter()
+            .filter(|own| own.claim.law.contains("encode(") && own.claim.law.contains("decode("))
+            .count()
+    };
+    let source = "encode = 1 * x + 7\ndecode = 1 * x + -7";
+    let project = Project::new(&[(FILE, "encode = 1 * x + 7")]);
+    assert_eq!(laws(&project), 0);
+    project.write(FILE, source);
+    let proposed = |project: &Project| {
+        let candidates = project.run(Command::Discover).document.candidates.unwrap();
+        candidates.iter().any(|own| own.claim.target == "lines.encode" && own.claim.law.contains("decode("))
+    };
+    assert!(proposed(&project) && laws(&project) > 0);
+}
+
+#[test]
+fn what_was_discovered_without_mutants_is_told_and_not_kept() {
+    let mut project = Project::new(&[(FILE, LINES)]);
+    project.fault = Some(Fault::Build);
+    let log = project.run(Command::Discover).log;
+    assert_eq!(log.iter().filter(|line| line.ends_with("the disk is full")).count(), 1);
+    project.fault = None;
+    assert_eq!(project.run(Command::Discover).counts.get("builds"), Some(&1));
 }
 
 #[test]

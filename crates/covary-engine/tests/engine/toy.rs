@@ -23,8 +23,17 @@ pub const FILE: &str = "lines.toy";
 pub struct Toy {
     /// How often each function was called, and how often each costly thing was done.
     pub counts: Arc<Mutex<BTreeMap<String, usize>>>,
-    /// Whether a worker dies when it is asked for an assertion.
-    pub is_fragile: bool,
+    pub fault: Option<Fault>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Fault {
+    /// A worker hangs when it is asked for an assertion.
+    Assertion,
+    /// The workers of the mutants' twin do not start.
+    Twin,
+    /// The mutants do not compile.
+    Build,
 }
 
 impl Toy {
@@ -77,7 +86,7 @@ impl Language for Toy {
             });
         }
         Ok(Box::new(ToyProgram {
-            code: Code { toy: self.clone(), lines, mutants: vec![] },
+            code: Code { toy: self.clone(), lines, mutants: vec![], is_broken: false },
             catalog,
             path,
             text,
@@ -161,8 +170,12 @@ impl Mutants for ToyMutants {
 
     fn build(&self) -> Result<Schemata, Error> {
         self.code.toy.count("builds");
-        let build = Arc::new(self.code.clone());
-        Ok(Schemata { absent: BTreeMap::new(), twin: build.clone(), build })
+        let fault = self.code.toy.fault;
+        if fault == Some(Fault::Build) {
+            return Err(Error::because("the disk is full"));
+        }
+        let twin = Arc::new(Code { is_broken: fault == Some(Fault::Twin), ..self.code.clone() });
+        Ok(Schemata { absent: BTreeMap::new(), twin, build: Arc::new(self.code.clone()) })
     }
 
     fn assertion(
@@ -170,7 +183,7 @@ impl Mutants for ToyMutants {
         search: Search,
         difference: Option<Difference>,
     ) -> Result<Option<Assertion>, WorkerError> {
-        if self.code.toy.is_fragile {
+        if self.code.toy.fault == Some(Fault::Assertion) {
             return Err(WorkerError::Hung);
         }
         Ok(difference.map(|difference| {
@@ -187,6 +200,7 @@ struct Code {
     lines: Vec<(String, [i64; 2])>,
     /// Each one's function, and which of its numbers it changes.
     mutants: Vec<(usize, usize)>,
+    is_broken: bool,
 }
 
 impl Build for Code {
@@ -237,7 +251,11 @@ impl Runner for Interpreter {
 impl MutantRunner for Interpreter {
     fn choose(&mut self, mutant: Option<(usize, usize)>, _steps: u64) -> Result<(), Outcome> {
         self.mutant = mutant.map(|(mutant, _)| mutant);
-        Ok(())
+        if self.code.is_broken {
+            Err(Outcome::Unavailable("the worker did not start".into()))
+        } else {
+            Ok(())
+        }
     }
 }
 

@@ -291,3 +291,10 @@ fn source_and_black_boxes_are_checked_together() {
     let targets = ran.criterion("i-choice")["targets"].as_array().unwrap();
     assert!(["f", "m.double"].iter().all(|id| targets.iter().any(|entry| entry["target"] == *id)));
 }
+
+#[test]
+fn a_gate_on_mutants_does_not_pass_on_black_boxes_alone() {
+    let project = Project::black_box(SCORE, "").relating(&[RENAMED]);
+    project.run("run").exits(0);
+    assert!(project.run("run --fail-under 80").exits(3).err.contains("a black box has no mutants"));
+}

@@ -392,3 +392,21 @@ fn a_damaged_result_is_not_called_a_missing_one() {
         assert!(!ran.err.contains("no saved result"), "{}", ran.err);
     }
 }
+
+#[test]
+fn a_violation_is_printed_while_the_command_is_still_at_work() {
+    use std::io::{BufRead, BufReader};
+    use std::process::Stdio;
+    let source = format!("import time\n{PRICE}def slow(n: int) -> int:\n    time.sleep(0.1)\n    return n\n");
+    let project = Project::with_relations(
+        &source,
+        &format!("{NEVER_RISES}[[relation]]\nlaw = 'slow(-n) == -slow(n)'\n"),
+    );
+    let mut child = project.command("check").stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
+    let line = lines.find(|line| line.starts_with("found violation")).unwrap();
+    assert!(child.try_wait().unwrap().is_none());
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert!(line.ends_with("m.price breaks `price(qty + n) <= price(qty)` for qty = 100, n = 1"), "{line}");
+}

@@ -282,3 +282,25 @@ fn an_error_of_a_method_without_arguments_is_listed_and_named() {
     assert!(project.read("covary-relations/m.toml").contains("refuses = [\"ValueError\"]"));
     project.run("check").exits(0);
 }
+
+#[test]
+fn an_edit_renews_only_the_targets_that_reach_it_even_through_a_table() {
+    let helpers = "def _twice(x): return 2 * x\nTABLE = {'a': _twice}\ndef _unused(x): return x\n";
+    let project = Project::new(&[
+        ("a.py", "from b import TABLE\ndef f(x: int) -> int: return TABLE['a'](x)\n"),
+        ("b.py", helpers),
+        ("c.py", "def g(xs: list[int]) -> int: return len(xs)\n"),
+    ]);
+    let cached = || {
+        project.discover();
+        let files = project.files().into_iter().filter(|file| file.starts_with(".covary/cache/discovered"));
+        files.map(|file| project.read(&file)).collect::<Vec<_>>()
+    };
+    let first = cached();
+    project.write("b.py", helpers.replace("return x", "return -x"));
+    assert_eq!(cached(), first);
+    project.write("b.py", helpers.replace("2 * x", "x + x"));
+    let now = cached();
+    let renewed: Vec<&String> = now.iter().filter(|text| !first.contains(text)).collect();
+    assert!(first.len() == 2 && renewed.len() == 1 && renewed[0].contains("\"a.f\""));
+}
