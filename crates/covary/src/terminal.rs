@@ -109,7 +109,8 @@ impl State {
         if now < *self.logged.get_or_insert(now) + LOG_INTERVAL {
             return;
         }
-        let long = self.bars.values().filter(|bar| bar.elapsed() >= LOG_INTERVAL);
+        let is_done = |bar: &ProgressBar| bar.position() > 0 && bar.length() == Some(bar.position());
+        let long = self.bars.values().filter(|bar| bar.elapsed() >= LOG_INTERVAL && !is_done(bar));
         let parts: Vec<String> = long
             .map(|bar| match bar.length() {
                 Some(total @ 1..) => format!("{} {}/{total}", bar.prefix(), bar.position()),

@@ -134,8 +134,9 @@ impl<'a> Discoverer<'a> {
             let inferred = progress.during(&project.target(id).id, || {
                 known.is_repeatable(id).then(|| inference.infer(id, known))
             })?;
-            if let Some(finding) = inferred.candidates.iter().find(|finding| finding.suspicion.is_some()) {
-                project.events.send(Event::Found(&Found::Suspect(finding.entry.clone())));
+            let suspects = inferred.candidates.iter().filter(|finding| finding.suspicion.is_some());
+            if let Some(first) = rank_suspects(suspects.cloned().collect()).into_iter().next() {
+                project.events.send(Event::Found(&Found::Suspect(first)));
             }
             Some(inferred)
         };
