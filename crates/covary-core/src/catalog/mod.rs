@@ -268,6 +268,17 @@ impl Catalog {
         self.lookup(&format!("{module}.{name}"), 0).or_else(|| self.lookup(name, 0)).or_else(from_prelude)
     }
 
+    /// The functions that a module imports, and the members of the classes that it does.
+    pub fn imported(&self, module: &str) -> Vec<TargetId> {
+        let names = self.modules.get(module).into_iter().flat_map(|own| own.imports.keys());
+        let targets = |name: &String| match self.resolve(module, name) {
+            Some(Symbol::Class(class)) => self.members(&class),
+            Some(Symbol::Target(id)) => vec![id],
+            _ => vec![],
+        };
+        names.flat_map(targets).collect()
+    }
+
     fn lookup(&self, path: &str, hops: usize) -> Option<Symbol> {
         if let Some(class) = self.class(path) {
             return Some(Symbol::Class(class.path.clone()));

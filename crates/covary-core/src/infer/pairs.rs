@@ -267,19 +267,11 @@ fn siblings<'a>(builder: &'a LawBuilder) -> Vec<Sibling<'a>> {
         .chain(builder.profile.returns.class())
         .collect();
     let module = catalog.modules.get(&builder.target.module);
-    let imported =
-        module.into_iter().flat_map(|module| module.imports.keys()).filter_map(|name| {
-            match catalog.resolve(&builder.target.module, name)? {
-                crate::catalog::Symbol::Class(class) => Some(catalog.members(&class)),
-                crate::catalog::Symbol::Target(id) => Some(vec![id]),
-                crate::catalog::Symbol::Constant(_) => None,
-            }
-        });
     let mut ids: Vec<TargetId> = module
         .into_iter()
         .flat_map(|module| module.targets.clone())
         .chain(classes.iter().flat_map(|class| catalog.members(class)))
-        .chain(imported.flatten())
+        .chain(catalog.imported(&builder.target.module))
         .collect();
     ids.sort_by_key(|id| {
         let other = &catalog.targets[*id];

@@ -27,7 +27,8 @@ struct Rounds<'a> {
     /// For each target that is not yet profiled, the round of its first try.
     first_rounds: BTreeMap<TargetId, Lenders>,
     results: Mutex<BTreeMap<(TargetId, Lenders), Probing>>,
-    /// For each module whose rounds are over: itself, and the modules of the classes that its targets take or give.
+    /// For each module whose rounds are over: itself, those that it imports from, and those of the classes that its
+    /// targets take or give.
     related: Mutex<BTreeMap<&'a str, BTreeSet<&'a str>>>,
 }
 
@@ -162,6 +163,7 @@ impl<'a> Rounds<'a> {
         let mut types: Vec<&Type> =
             profiles.flat_map(|own| own.domain.types.iter().flatten().chain([&own.returns])).collect();
         let mut ids = known.world.builders(types.iter().copied());
+        ids.extend(catalog.imported(module));
         let mut classes = BTreeSet::new();
         while let Some(ty) = types.pop() {
             types.extend(ty.parts());

@@ -304,3 +304,16 @@ fn an_edit_renews_only_the_targets_that_reach_it_even_through_a_table() {
     let renewed: Vec<&String> = now.iter().filter(|text| !first.contains(text)).collect();
     assert!(first.len() == 2 && renewed.len() == 1 && renewed[0].contains("\"a.f\""));
 }
+
+#[test]
+fn a_law_may_pair_a_target_with_what_its_module_imports() {
+    let project = Project::new(&[
+        (
+            "a.py",
+            "from z import decode\ndef encode(text: str) -> bytes: return text.encode('utf-16-le', 'surrogatepass')\n",
+        ),
+        ("z.py", "def decode(data: bytes) -> str: return data.decode('utf-16-le', 'surrogatepass')\n"),
+    ]);
+    project.discover();
+    assert!(project.read("covary-relations/a.toml").contains("decode(encode(text)) == text"));
+}
