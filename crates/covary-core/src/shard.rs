@@ -96,9 +96,17 @@ pub fn merge(mut parts: Vec<(String, Document)>) -> Result<(Document, Internal),
     });
     let mut relations = gathered(&mut parts, |part| &mut part.relations);
     relations.iter_mut().for_each(|entries| lay_out(&mut all, entries));
-    let mut whole =
-        Document { targets, candidates, relations, mutants, problems: vec![], ..parts[0].clone() };
+    let mut whole = Document {
+        targets,
+        candidates,
+        relations,
+        mutants,
+        pending: None,
+        problems: vec![],
+        ..parts[0].clone()
+    };
     for part in parts {
+        part.pending.unwrap_or_default().add_to(&mut whole.pending);
         let problems = part.problems.into_iter().filter(|problem| !whole.problems.contains(problem));
         whole.problems.extend(problems.collect::<Vec<_>>());
         if let Some(own) = part.mutation {

@@ -72,6 +72,12 @@ impl<'a> Cache<'a> {
         self.store.is_some()
     }
 
+    /// `None` if there is no such result.
+    pub fn has_current_units(&self, id: &str) -> Option<bool> {
+        let is_current = |unit| self.units.is_some_and(|units| units.places.contains_key(unit));
+        Some(self.lines.get(id)?.units.iter().all(is_current))
+    }
+
     pub fn get<T: DeserializeOwned>(&self, id: &str, key: &str) -> Option<T> {
         self.get_with(id, |_| key.to_owned()).map(|(value, _)| value)
     }

@@ -154,6 +154,7 @@ impl CommandResult {
             Section::Study(study) => document.study = Some(study.clone()),
             Section::Augmentation(augmentation) => document.augmentation = Some(augmentation.clone()),
             Section::Export(export) => document.export = Some(export.clone()),
+            Section::Pending(pending) => pending.add_to(&mut document.pending),
             Section::Calls(name, calls) => _ = document.calls.insert(name.clone(), *calls),
             Section::Whole(whole) => *document = (**whole).clone(),
             Section::Saved(ids) => self.added.extend(ids.iter().cloned()),

@@ -96,6 +96,13 @@ impl EarlierResult {
     pub fn read(path: &Path) -> Result<Self, Error> {
         let help = "a baseline is what `covary mutate --json` prints";
         let document = crate::results::read(path, help)?;
+        if document.pending.is_some_and(|pending| pending.mutants > 0) {
+            let problem = Problem::new(
+                &path.to_string_lossy(),
+                "the budget ended before all of these mutants were judged",
+            );
+            return Err(vec![problem.help(Some("make the baseline with --budget none".into()))].into());
+        }
         let refusal = || {
             vec![
                 Problem::new(&path.to_string_lossy(), "this result holds no mutants").help(Some(help.into())),

@@ -7,6 +7,7 @@ mod call_graph;
 mod collector;
 mod commands;
 mod counterexamples;
+mod deadlines;
 mod discovery;
 mod examples;
 mod export;

@@ -134,6 +134,8 @@ fn unite<T>(older: Option<Vec<T>>, newer: Option<Vec<T>>, id: fn(&T) -> &str) ->
 
 /// Each section is the newer one's, if that has it.
 pub fn overlay(older: Document, newer: Document) -> Document {
+    let is_partly_older = (older.targets.is_some() && newer.targets.is_none())
+        || (older.mutants.is_some() && newer.mutants.is_none());
     let mut problems = newer.problems;
     problems.extend(
         older.problems.into_iter().filter(|old| !old.fatal && !problems.contains(old)).collect::<Vec<_>>(),
@@ -153,6 +155,7 @@ pub fn overlay(older: Document, newer: Document) -> Document {
         families: newer.families.or(older.families),
         augmentation: newer.augmentation.or(older.augmentation),
         export: None,
+        pending: newer.pending.or(older.pending.filter(|_| is_partly_older)),
         calls: older.calls.into_iter().chain(newer.calls).collect(),
         // Where the two differ, the older digest is the one that shows a part to be out of date.
         sources: newer.sources.into_iter().chain(older.sources).collect(),

@@ -15,6 +15,8 @@ pub enum Priority {
     Usual,
     /// They take only the cores that would stand idle.
     Filler,
+    /// They give way even to those.
+    Last,
 }
 
 thread_local! {
@@ -66,6 +68,14 @@ impl Scheduler {
         cores.taken += 1;
         self.changed.notify_all();
         Core(self)
+    }
+
+    /// Lets the steps that `work` hands out give way to all others.
+    pub fn last<R>(&self, work: impl FnOnce() -> R) -> R {
+        let before = PRIORITY.replace(Priority::Last);
+        let result = work();
+        PRIORITY.set(before);
+        result
     }
 
     /// One step.

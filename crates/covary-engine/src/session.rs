@@ -13,6 +13,7 @@ use covary_language::{Callers, Error, Fingerprints};
 use covary_worker::{Caller, Limits, Purpose, Task};
 
 use crate::cache::{Cache, Units};
+use crate::deadlines::Deadlines;
 use crate::footprint::SavedFootprint;
 use crate::pool::{Lease, WorkerPool};
 use crate::project::Project;
@@ -24,6 +25,7 @@ const CHECKING: Limits = Limits { seconds: 2.0, size: 1 << 20, backstop: Duratio
 pub struct Session<'a> {
     pub project: &'a Project<'a>,
     pub scheduler: Scheduler,
+    pub deadlines: Deadlines,
     /// For the code as it is.
     pub plain: WorkerPool,
     probed: OnceLock<Result<Option<ProbedCode>, Error>>,
@@ -43,9 +45,14 @@ pub struct ProbedCode {
 
 impl<'a> Session<'a> {
     pub fn start(project: &'a Project<'a>) -> Result<Self, Error> {
+        Self::within(project, Deadlines::default())
+    }
+
+    pub fn within(project: &'a Project<'a>, deadlines: Deadlines) -> Result<Self, Error> {
         Ok(Self {
             project,
             scheduler: Scheduler::new(project.settings.jobs.min(project.program.most_jobs())),
+            deadlines,
             plain: WorkerPool::new(project.program.build()?),
             probed: OnceLock::new(),
             fingerprints: OnceLock::new(),

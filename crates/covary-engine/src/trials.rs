@@ -148,7 +148,7 @@ impl<'a> Checker<'a> {
                 let report = |(checked, relation): (&Checked, &&Relation)| {
                     let entry = relation_entry(project, relation, checked, guessed.clone());
                     if entry.status == RelationStatus::Violated {
-                        project.events.send(Event::Found(&Found::Violation(entry.clone())));
+                        project.events.send(Event::Found(&Found::Violation(&entry)));
                     }
                     Report { entry, checked: checked.clone() }
                 };

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
+use std::time::Instant;
 
 use covary_files::{Scratch, Store};
 use covary_guard::Permissions;
@@ -21,6 +22,7 @@ pub struct Context {
     pub events: Events,
     /// Changes when Covary does.
     pub version: &'static str,
+    pub started: Instant,
     scratch: OnceLock<Result<Scratch, Error>>,
 }
 
@@ -48,6 +50,7 @@ impl Context {
             store,
             events,
             version,
+            started: Instant::now(),
             scratch: OnceLock::new(),
         }
     }

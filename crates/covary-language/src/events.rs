@@ -8,7 +8,7 @@ use covary_core::adequacy::{AdequacyEntry, Study, SuiteEntry};
 use covary_core::document::export::Export;
 use covary_core::document::model::ModelReport;
 use covary_core::document::shard::Internal;
-use covary_core::document::{CandidateEntry, Document, Found, Problem, RelationEntry, TargetEntry};
+use covary_core::document::{CandidateEntry, Document, Found, Pending, Problem, RelationEntry, TargetEntry};
 use covary_core::mutation::{MutantEntry, Mutation};
 use covary_core::names::count;
 use covary_core::records::{Augmentation, FamilyEntry};
@@ -21,7 +21,7 @@ pub enum Event<'a> {
     Working(Work<'a>),
     /// The work with this id is over.
     Rested(usize),
-    Found(&'a Found),
+    Found(&'a Found<'a>),
     Note(&'a str),
     /// About the run, and no part of its result.
     Warning(&'a Problem),
@@ -65,6 +65,7 @@ pub enum Section {
     Families(Vec<FamilyEntry>),
     Augmentation(Augmentation),
     Export(Export),
+    Pending(Pending),
     /// How many calls were made of the target with this name.
     Calls(String, u64),
     /// More of what a shard leaves for `report`.

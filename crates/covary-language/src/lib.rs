@@ -18,5 +18,5 @@ pub use mutants::{Assertion, Mutants, Schemata, Search};
 pub use program::{
     AugmentOptions, Callers, Examples, Exporter, Fingerprints, InPlay, Probes, Program, Recording, Vetting,
 };
-pub use settings::{Settings, Strictness, TIMEOUTS};
+pub use settings::{Settings, Strictness, TIMEOUTS, TimeBudget};
 pub use tests::{Baseline, NewWorker, TestLayout, TestSuite, TestWorker, Tests};

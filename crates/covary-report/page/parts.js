@@ -14,7 +14,7 @@ const DETECTED = ["killed", "crashed", "timeout"];
 const TONES = {
   good: [...DETECTED, "held", "admitted"],
   bad: ["violated", "survived", "error"],
-  doubt: ["suspect", "undetermined", "no_coverage", "set_aside", "known", "unmet"],
+  doubt: ["suspect", "undetermined", "no_coverage", "set_aside", "pending", "known", "unmet"],
 };
 
 /** A string among the children becomes a text node. Nothing is ever parsed as markup. */

@@ -32,6 +32,7 @@ pub fn status(status: Status) -> &'static str {
         Status::Survived => "survived",
         Status::NoCoverage => "not reached",
         Status::SetAside => "set aside",
+        Status::Pending => "pending",
         Status::Unviable => "unviable",
         Status::Equivalent => "equivalent",
         Status::Error => "not judged",
@@ -302,6 +303,7 @@ fn describe(score: &Score) -> String {
         (score.equivalent, Status::Equivalent),
         (score.unviable, Status::Unviable),
         (score.error, Status::Error),
+        (score.pending, Status::Pending),
     ];
     let join = |parts: &[(usize, Status)]| {
         parts
@@ -339,10 +341,16 @@ pub fn totals(page: &mut Page, entries: &[MutantEntry], mutation: &Mutation, in_
     page.line(format!("mutants    {}{sample}, from {operators}{left_out}.", entries.len()));
     let scores = &mutation.scores;
     let share = |score: &Score| score.score.map_or("nothing".into(), percent);
-    scores.tests.iter().for_each(|score| {
-        page.line(format!("           tests detect {}: {}.", share(score), describe(score)))
-    });
-    if let Some(score) = &scores.relations {
+    for (judge, score) in [("tests", scores.tests), ("relations", scores.relations)] {
+        if let Some(score) = score.filter(|score| score.pending > 0) {
+            page.line(format!("           {judge} have no score yet: {}.", describe(&score)));
+        }
+    }
+    let whole = |score: Option<Score>| score.filter(|score| score.pending == 0);
+    if let Some(score) = &whole(scores.tests) {
+        page.line(format!("           tests detect {}: {}.", share(score), describe(score)));
+    }
+    if let Some(score) = &whole(scores.relations) {
         page.line(format!(
             "           relations detect {} of the {} held out: {}.",
             share(score),
@@ -350,7 +358,7 @@ pub fn totals(page: &mut Page, entries: &[MutantEntry], mutation: &Mutation, in_
             describe(score)
         ));
     }
-    if let Some(score) = &scores.both {
+    if let Some(score) = &whole(scores.both) {
         let only = |one: Judge, other: Judge| {
             let detects = |judge: Judge, entry| judge.status(entry).is_some_and(Status::is_detected);
             entries
@@ -408,7 +416,13 @@ pub fn totals(page: &mut Page, entries: &[MutantEntry], mutation: &Mutation, in_
 /// The score that was asked for, and the lower one that was reached.
 pub fn missed_threshold(entries: &[MutantEntry], mutation: &Mutation) -> Option<(f64, f64)> {
     let is_missed = mutation.threshold(entries) == Threshold::Missed;
-    mutation.fail_under.zip(mutation.scores.overall()).filter(|_| is_missed)
+    // With mutants pending, the most that it can still come to.
+    let most = || {
+        [Judge::Both, Judge::Tests, Judge::Relations]
+            .into_iter()
+            .find_map(|judge| Some(judge.bounds(entries.iter())?.1))
+    };
+    if is_missed { mutation.fail_under.zip(mutation.scores.overall().or_else(most)) } else { None }
 }
 
 /// Why a gate can neither pass nor fail.

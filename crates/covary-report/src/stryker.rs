@@ -45,7 +45,7 @@ fn mutant(entry: &MutantEntry, file: &File) -> Json {
         Some(Status::Unviable) => "CompileError",
         Some(Status::Equivalent | Status::SetAside) => "Ignored",
         Some(Status::Error) => "RuntimeError",
-        None => "Pending",
+        Some(Status::Pending) | None => "Pending",
     };
     let mut own = json!({
         "id": entry.id,

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use covary_core::document::{
-    CandidateStatus, Document, HAS_EFFECTS, RelationEntry, RelationStatus, TargetEntry,
+    CandidateStatus, Document, HAS_EFFECTS, Pending, RelationEntry, RelationStatus, TargetEntry,
 };
 use covary_core::law::LawKind;
 use covary_core::names::{count, last_part};
@@ -84,10 +84,26 @@ fn bottom_lines(page: &mut Page, document: &Document, added: usize) {
         mutants::totals(page, entries, mutation, document.command != "mutate");
     }
     document.adequacy.iter().for_each(|entries| adequacy::line(page, entries));
+    document.pending.iter().for_each(|pending| left_to_do(page, pending));
     families::calls(page, document);
     if document.simulated {
         page.line("engine     a headless stand-in for Unity, written from its documentation.");
     }
+}
+
+fn left_to_do(page: &mut Page, pending: &Pending) {
+    let parts = [
+        (pending.targets, "discovery on", "target"),
+        (pending.adequacy, "adequacy on", "target"),
+        (pending.mutants, "verdicts on", "mutant"),
+        (pending.assertions, "assertions for", "survivor"),
+    ];
+    let parts = parts
+        .iter()
+        .filter(|(number, ..)| *number > 0)
+        .map(|(number, work, noun)| format!("{work} {}", count(*number, noun)));
+    page.line(format!("budget     ended before {}.", parts.collect::<Vec<_>>().join(", ")));
+    page.line("           The same command goes on from there; `--budget none` does it all.");
 }
 
 fn scan(page: &mut Page, targets: &[TargetEntry], simulated: bool) {

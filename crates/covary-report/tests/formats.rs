@@ -101,10 +101,10 @@ fn a_finding_on_its_way_takes_one_line() {
     let document = document();
     let table = [
         (
-            Found::Violation(document.relations.unwrap().remove(0)),
+            Found::Violation(&document.relations.unwrap()[0]),
             "found violation aaa: m.f breaks `f(-x) == f(x)` for x = 1\n",
         ),
-        (Found::Survivor(document.mutants.unwrap().remove(0)), "found survivor ccc: m.py:2  return é <= 1\n"),
+        (Found::Survivor(&document.mutants.unwrap()[0]), "found survivor ccc: m.py:2  return é <= 1\n"),
     ];
     for (found, expected) in table {
         assert_eq!(covary_report::found(&found), expected);

@@ -44,8 +44,8 @@ pub fn flags() -> &'static MutantFlags {
 fn open() -> &'static MutantFlags {
     let file = crate::system::open_named_by(c"COVARY_FLAGS")
         .or_else(|| crate::system::inherited(DESCRIPTOR, size_of::<MutantFlags>()));
-    let mapped =
-        crate::system::map(size_of::<MutantFlags>(), file.as_ref().map(AsRawFd::as_raw_fd)).cast::<MutantFlags>();
+    let mapped = crate::system::map(size_of::<MutantFlags>(), file.as_ref().map(AsRawFd::as_raw_fd))
+        .cast::<MutantFlags>();
     // SAFETY: the mapping has the right size, and any bytes are valid flags.
     let flags = unsafe { &*mapped };
     if file.is_none() {

@@ -8,7 +8,7 @@ use covary_engine::{
     AdequacyOptions, ModelOptions, MutationOptions, Options, ShardNumber, criterion, part, share,
 };
 use covary_guard::Server;
-use covary_language::{AugmentOptions, Strictness};
+use covary_language::{AugmentOptions, Strictness, TimeBudget};
 
 use crate::languages::{AuditFlags, IgnoredFlags, LanguageFlags};
 use crate::words::Words;
@@ -114,6 +114,8 @@ pub struct CommonFlags {
     /// For the test runner, as in `-- tests/unit -m "not slow"`
     #[arg(last = true, value_name = "ARGS")]
     pub test_args: Vec<String>,
+    #[arg(skip)]
+    pub budget: Option<TimeBudget>,
 }
 
 impl CommonFlags {
@@ -268,6 +270,10 @@ pub struct Auditing {
 pub struct Discovering {
     #[command(flatten)]
     common: CommonFlags,
+    /// Start no new work after this long, as in 90s or 5m; or none. The same command goes on from there
+    /// [default: none]
+    #[arg(long, value_name = "TIME")]
+    budget: Option<TimeBudget>,
     /// Only part I of N, counting from 1. It saves no relation
     #[arg(long, value_name = "I/N", value_parser = part, conflicts_with = "model")]
     shard: Option<ShardNumber>,
@@ -281,7 +287,7 @@ pub struct Discovering {
 impl Discovering {
     pub fn split(self) -> (CommonFlags, Options) {
         (
-            self.common,
+            CommonFlags { budget: self.budget, ..self.common },
             Options {
                 model: self.model,
                 shard: self.shard,
@@ -296,6 +302,10 @@ impl Discovering {
 pub struct Running {
     #[command(flatten)]
     common: CommonFlags,
+    /// Start no new work after this long, as in 90s or 5m; or none. The same command goes on from there
+    /// [default: 5m, or none with --fail-under or --baseline]
+    #[arg(long, value_name = "TIME")]
+    budget: Option<TimeBudget>,
     #[command(flatten)]
     model: ModelOptions,
     #[command(flatten)]
@@ -304,7 +314,10 @@ pub struct Running {
 
 impl Running {
     pub fn split(self) -> (CommonFlags, Options) {
-        (self.common, Options { mutation: self.mutation, model: self.model, ..Options::default() })
+        (
+            CommonFlags { budget: self.budget, ..self.common },
+            Options { mutation: self.mutation, model: self.model, ..Options::default() },
+        )
     }
 }
 
@@ -313,6 +326,10 @@ impl Running {
 pub struct Mutating {
     #[command(flatten)]
     common: CommonFlags,
+    /// Start no new work after this long, as in 90s or 5m; or none. The same command goes on from there
+    /// [default: none]
+    #[arg(long, value_name = "TIME")]
+    budget: Option<TimeBudget>,
     /// Only part I of N, counting from 1. `covary report` merges the parts, and takes the baseline
     #[arg(long, value_name = "I/N", value_parser = part, conflicts_with = "baseline")]
     shard: Option<ShardNumber>,
@@ -322,7 +339,10 @@ pub struct Mutating {
 
 impl Mutating {
     pub fn split(self) -> (CommonFlags, Options) {
-        (self.common, Options { mutation: self.mutation, shard: self.shard, ..Options::default() })
+        (
+            CommonFlags { budget: self.budget, ..self.common },
+            Options { mutation: self.mutation, shard: self.shard, ..Options::default() },
+        )
     }
 }
 

@@ -8,7 +8,7 @@ use clap::CommandFactory;
 use covary_core::document::Document;
 use covary_engine::{Collector, Command as Work, Heading, Options, locate, score_matrix};
 use covary_files::Store;
-use covary_language::{Context, Error, Event, Events, Exit, Listener};
+use covary_language::{Context, Error, Event, Events, Exit, Listener, TimeBudget};
 
 use crate::cli::{Cli, Command, CommonFlags};
 use crate::output::{Annotations, Printer, print, print_json};
@@ -63,6 +63,12 @@ fn execute(work: Work, (flags, mut options): (CommonFlags, Options)) -> Exit {
     Run::start(heading, flags.json).finish(|run| {
         if let Some(file) = &options.adequacy.matrix {
             return score_matrix(file, &options.adequacy, &run.events);
+        }
+        if matches!(flags.budget, Some(TimeBudget::Of(_))) && options.model.model.is_some() {
+            return Err(Error::usage(
+                "--budget does not apply to a model",
+                Some("--max-requests bounds that work".into()),
+            ));
         }
         let (folder, file) = locate(&flags.path, &languages::all())?;
         let (settings, of_languages) = settings::load(&folder, &flags, &options.mutation)?;

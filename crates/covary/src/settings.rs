@@ -13,12 +13,13 @@ use covary_language::{Error, Settings, TIMEOUTS};
 use crate::cli::CommonFlags;
 use crate::languages::{self, LanguageSettings};
 
-const KEYS: [&str; 18] = [
+const KEYS: [&str; 19] = [
     "seed",
     "jobs",
     "trials",
     "language",
     "timeout",
+    "budget",
     "only",
     "exclude",
     "allow",
@@ -89,6 +90,7 @@ fn set(settings: &mut Settings, field: &Field, folder: &Path) -> Read<()> {
         }
         "timeout" if TIMEOUTS.contains(&field.amount()?) => settings.timeout = Some(field.amount()?),
         "timeout" => return Err(field.error("`timeout` must be from 0.05 to 3600 seconds")),
+        "budget" => settings.budget = Some(field.text()?.parse().map_err(|why: &str| field.error(why))?),
         "only" => settings.only = field.strings()?,
         "exclude" => settings.exclude = field.strings()?,
         "allow" => settings.allow = field.strings()?,
@@ -127,6 +129,7 @@ fn apply(settings: &mut Settings, flags: &CommonFlags) -> Result<(), Error> {
     settings.trials = flags.trials.map(|trials| trials as usize).or(settings.trials);
     settings.language = flags.languages.language.clone().or(settings.language.take());
     settings.timeout = flags.timeout.or(settings.timeout);
+    settings.budget = flags.budget.or(settings.budget);
     if !flags.only.is_empty() {
         settings.only.clone_from(&flags.only);
     }

@@ -90,7 +90,7 @@ impl AdequacyEntry {
         blend(&mut self.coverage, other.coverage);
         blend(&mut self.score_with_found_inputs, other.score_with_found_inputs);
         self.requirements = all;
-        self.groups = self.groups + other.groups;
+        self.groups += other.groups;
         self.by_clock = self.by_clock || other.by_clock;
         self.unmet.extend(other.unmet);
         self.refused.extend(other.refused);

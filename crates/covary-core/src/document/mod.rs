@@ -63,6 +63,9 @@ pub struct Document {
     /// Present if this is one part of a result.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<Shard>,
+    /// Present if the budget ended first.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pending: Option<Pending>,
     /// For each black box and transformation, the calls that were made of it, repeats and retries included.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub calls: BTreeMap<String, u64>,
@@ -75,6 +78,31 @@ pub struct Document {
     /// Files that could not be read or understood.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub problems: Vec<Problem>,
+}
+
+/// The work that was not begun within the budget.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Pending {
+    /// Those that discovery did not reach. They have no entry in `targets`.
+    pub targets: usize,
+    /// Targets whose adequacy was not measured. There are no scores without them.
+    pub adequacy: usize,
+    /// Those that lack the verdict of the tests or of the relations.
+    pub mutants: usize,
+    /// Missed mutants for which the search for an assertion was not finished.
+    pub assertions: usize,
+}
+
+impl Pending {
+    pub fn add_to(self, total: &mut Option<Self>) {
+        if self != Self::default() {
+            let total = total.get_or_insert_default();
+            total.targets += self.targets;
+            total.adequacy += self.adequacy;
+            total.mutants += self.mutants;
+            total.assertions += self.assertions;
+        }
+    }
 }
 
 impl Document {
@@ -360,8 +388,8 @@ pub struct Finding {
 
 /// Something to act on, as it comes to light. The result may yet say more of it.
 #[derive(Clone, Debug)]
-pub enum Found {
-    Violation(RelationEntry),
-    Suspect(CandidateEntry),
-    Survivor(MutantEntry),
+pub enum Found<'a> {
+    Violation(&'a RelationEntry),
+    Suspect(&'a CandidateEntry),
+    Survivor(&'a MutantEntry),
 }

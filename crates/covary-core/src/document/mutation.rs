@@ -67,10 +67,12 @@ pub enum Status {
     Unviable,
     Equivalent,
     Error,
+    /// The budget ended first.
+    Pending,
 }
 
 impl Status {
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::Killed,
         Self::Crashed,
         Self::Timeout,
@@ -80,6 +82,7 @@ impl Status {
         Self::Unviable,
         Self::Equivalent,
         Self::Error,
+        Self::Pending,
     ];
 
     pub fn is_detected(self) -> bool {
@@ -92,7 +95,7 @@ impl Status {
 
     /// Whether it could be either detected or missed, for all that is known.
     pub fn is_unjudged(self) -> bool {
-        matches!(self, Self::SetAside | Self::Error)
+        matches!(self, Self::SetAside | Self::Error | Self::Pending)
     }
 }
 
@@ -237,7 +240,8 @@ impl MutantEntry {
 /// Mutants by status.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Score {
-    /// From 0 to 1: killed, crashed and timeout, over those and survived and no_coverage. Null if there are none.
+    /// From 0 to 1: killed, crashed and timeout, over those and survived and no_coverage. Null if there are none,
+    /// or any is pending.
     pub score: Option<f64>,
     pub killed: usize,
     pub crashed: usize,
@@ -249,6 +253,8 @@ pub struct Score {
     pub unviable: usize,
     pub equivalent: usize,
     pub error: usize,
+    #[serde(default)]
+    pub pending: usize,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]

@@ -40,9 +40,12 @@ impl Judge {
                 Status::Unviable => &mut score.unviable,
                 Status::Equivalent => &mut score.equivalent,
                 Status::Error => &mut score.error,
+                Status::Pending => &mut score.pending,
             } += 1;
         }
-        score.score = (score.counted() > 0).then(|| score.detected() as f64 / score.counted() as f64);
+        // Those that were tried in time are no fair sample.
+        score.score = (score.counted() > 0 && score.pending == 0)
+            .then(|| score.detected() as f64 / score.counted() as f64);
         score
     }
 
@@ -54,7 +57,7 @@ impl Judge {
                 && self.status(entry).is_some_and(Status::is_missed)
                 && entry.tests.as_ref().is_some_and(|fate| fate.in_doubt)
         };
-        let unjudged = score.set_aside + score.error;
+        let unjudged = score.set_aside + score.error + score.pending;
         let most = score.detected() + unjudged + entries.filter(is_in_doubt).count();
         let all = (score.counted() + unjudged) as f64;
         (all > 0.0).then(|| (score.detected() as f64 / all, most as f64 / all))

@@ -18,6 +18,8 @@ pub struct Assessment<'a> {
     pub evidence: Vec<Evidence>,
     pub relations: Vec<RelationEntry>,
     pub warnings: Vec<Problem>,
+    /// How many targets the budget did not reach. Scores would be too low without them.
+    pub pending: usize,
 }
 
 impl<'a> Assessment<'a> {
@@ -25,6 +27,7 @@ impl<'a> Assessment<'a> {
         project: &'a Project<'a>,
         probes: Option<&'a ProbedCode>,
         results: Vec<(Vec<RelationEntry>, Evidence)>,
+        pending: usize,
     ) -> Self {
         let catalog = project.catalog();
         let scope = BTreeSet::from_iter(project.selected());
@@ -38,7 +41,7 @@ impl<'a> Assessment<'a> {
             own.warnings.iter().map(warning)
         });
         let warnings = probes.into_iter().flat_map(|own| own.problems.clone()).chain(warnings).collect();
-        Self { project, probes, scope, relations: relations.concat(), warnings, evidence }
+        Self { project, probes, scope, relations: relations.concat(), warnings, evidence, pending }
     }
 
     pub fn coverages(&self) -> Vec<CriterionCoverage<'_>> {

@@ -11,6 +11,7 @@ use covary_worker::Purpose;
 use super::assessment::Assessment;
 use crate::call_graph::CallGraph;
 use crate::counterexamples::keep_counterexamples;
+use crate::deadlines::Work;
 use crate::project::Project;
 use crate::relations::{ByTarget, Saved};
 use crate::session::Session;
@@ -20,6 +21,8 @@ use crate::trials::{Checker, TrialInputs, relation_entry};
 pub struct Measurements<'a> {
     checker: &'a Checker<'a>,
     targets: BTreeMap<TargetId, Measurement>,
+    /// How many targets the budget did not reach in the last update.
+    pending: usize,
     /// For the targets whose code discovery has searched, the inputs that reached new parts of it.
     pub pioneers: BTreeMap<TargetId, Vec<Input>>,
 }
@@ -37,7 +40,7 @@ pub fn assess<'a>(checker: &'a Checker<'a>, saved: &Saved) -> Result<Assessment<
 
 impl<'a> Measurements<'a> {
     pub fn new(checker: &'a Checker<'a>) -> Self {
-        Self { checker, targets: BTreeMap::new(), pioneers: BTreeMap::new() }
+        Self { checker, targets: BTreeMap::new(), pioneers: BTreeMap::new(), pending: 0 }
     }
 
     /// Makes them answer for these files.
@@ -50,10 +53,18 @@ impl<'a> Measurements<'a> {
         let digests = saved.digests(&open, project.catalog());
         self.targets.retain(|id, own| digests.get(id) == Some(&own.digest));
         open.retain(|id, _| !self.targets.contains_key(id));
+        let is_late = || session.deadlines.is_late_for(Work::Adequacy);
+        self.pending = open.len();
+        if is_late() {
+            return Ok(());
+        }
         let inputs = TrialInputs::new(session, saved, &open);
         let nothing = Declared::default();
         let ids = Vec::from_iter(open.keys().copied());
         let measured = session.each_target("measuring adequacy", &ids, |id| {
+            if is_late() {
+                return None;
+            }
             let tried = self.checker.trials(&inputs, id, &open[&id], &digests[&id]);
             let assessor = Assessor {
                 world: &inputs.world,
@@ -69,9 +80,10 @@ impl<'a> Measurements<'a> {
             let mut plain = session.lease(&session.plain, id, Purpose::Check);
             let mut with_probes = session.lease(probed.map_or(&session.plain, |own| &own.pool), id, purpose);
             let (checked, evidence) = assessor.assess(tried.trials.clone(), &mut *plain, &mut *with_probes);
-            Measurement { digest: digests[&id].clone(), checked, evidence }
+            Some((id, Measurement { digest: digests[&id].clone(), checked, evidence }))
         });
-        self.targets.extend(ids.into_iter().zip(measured));
+        self.pending = measured.iter().filter(|own| own.is_none()).count();
+        self.targets.extend(measured.into_iter().flatten());
         Ok(())
     }
 
@@ -99,7 +111,7 @@ impl<'a> Measurements<'a> {
             }
             results.push((entries, evidence));
         }
-        Ok(Assessment::new(project, session.probed()?, results))
+        Ok(Assessment::new(project, session.probed()?, results, self.pending))
     }
 }
 

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use covary_core::document::{RelationEntry, RelationStatus};
+use covary_core::document::{Pending, RelationEntry, RelationStatus};
 use covary_language::{Error, Event, Examples, Section};
 
 use super::preconditions::targets_in_play;
 use crate::adequacy::Measurements;
+use crate::deadlines::{Deadlines, too_late};
 use crate::discovery::{self, Discovered, Groundwork, Subjects};
 use crate::examples::{examples, record};
 use crate::model::with_consultation;
@@ -20,7 +21,7 @@ use crate::trials::{Checker, Report, note_violations};
 
 pub fn discover(project: &Project) -> Result<(), Error> {
     let (saved, subjects) = open(project)?;
-    let session = Session::start(project)?;
+    let session = Session::within(project, Deadlines::of_one_job(project))?;
     let checker = Checker::new(&session);
     with_consultation(project, &subjects.selected, |consultation| {
         let (reports, examples, mutants) = prepare(&checker, &saved, &subjects, None);
@@ -29,7 +30,7 @@ pub fn discover(project: &Project) -> Result<(), Error> {
         let discovered = discovery::discover(groundwork, &subjects, consultation, None);
         project.events.result(Section::Relations(discovered.relations.clone()));
         if is_empty(&discovered) && project.options.shard.is_none() {
-            any_callable(&discovered)
+            explain_emptiness(&discovered)
         } else {
             Ok(())
         }
@@ -39,7 +40,7 @@ pub fn discover(project: &Project) -> Result<(), Error> {
 pub fn run(project: &Project) -> Result<(), Error> {
     let request = Request::read(project, false)?;
     let (saved, subjects) = open(project)?;
-    let session = Session::start(project)?;
+    let session = Session::within(project, Deadlines::of_run(project, request.insists))?;
     let checker = Checker::new(&session);
     with_consultation(project, &subjects.selected, |consultation| {
         let (reports, examples, mutants) = prepare(&checker, &saved, &subjects, Some(&request.selection));
@@ -54,7 +55,11 @@ pub fn run(project: &Project) -> Result<(), Error> {
             score(project, &now, measurements, &mut discovered.relations);
             project.events.result(Section::Relations(discovered.relations.clone()));
             drop_violated(&mut now, &discovered.relations);
-            (judging.by_relations(&now), discovered, now)
+            // If time may run out, the verdicts of the tests are worth more.
+            let judge = || judging.by_relations(&now);
+            let by_relations =
+                if session.deadlines.are_set() { session.scheduler.last(judge) } else { judge() };
+            (by_relations, discovered, now)
         };
         let ((by_relations, discovered, now), by_tests) =
             session.beside_tests(with_relations, Priority::Filler, || judging.by_tests(&saved));
@@ -62,7 +67,7 @@ pub fn run(project: &Project) -> Result<(), Error> {
         if has_mutants || !is_empty(&discovered) {
             return Ok(());
         }
-        any_callable(&discovered)?;
+        explain_emptiness(&discovered)?;
         Err(Error::inconclusive(
             "no relation was found, so nothing was checked",
             Some("you can write one in covary-relations/"),
@@ -102,7 +107,10 @@ fn score(project: &Project, saved: &Saved, measurements: Measurements, relations
     }
     match measurements.conclude(saved) {
         Ok(assessment) => {
-            project.events.result(Section::Adequacy(assessment.entries(&assessment.coverages())));
+            project.events.result(match assessment.pending {
+                0 => Section::Adequacy(assessment.entries(&assessment.coverages())),
+                adequacy => Section::Pending(Pending { adequacy, ..Pending::default() }),
+            });
             project.events.problems(assessment.warnings);
             note_violations(relations, assessment.relations);
         }
@@ -122,8 +130,11 @@ fn is_empty(discovered: &Discovered) -> bool {
     discovered.relations.is_empty() && discovered.candidates.iter().all(|entry| entry.rank.is_none())
 }
 
-fn any_callable(discovered: &Discovered) -> Result<(), Error> {
-    if discovered.targets.iter().any(|target| target.callable) {
+/// The error says why nothing could be found.
+fn explain_emptiness(discovered: &Discovered) -> Result<(), Error> {
+    if !discovered.is_whole {
+        Err(too_late("anything was found"))
+    } else if discovered.targets.iter().any(|target| target.callable) {
         Ok(())
     } else {
         Err(Error::inconclusive("no target could be called", Some("`covary scan` says why")))

@@ -11,6 +11,7 @@ use std::sync::Arc;
 use covary_language::{Context, Error, Event, Language, Section};
 
 use self::preconditions::{has_relations, targets_in_play};
+use crate::deadlines::Deadlines;
 use crate::examples::{examples, record};
 use crate::mutants::MutantSet;
 use crate::mutation::{Judging, Request};
@@ -120,7 +121,7 @@ fn check(project: &Project) -> Result<(), Error> {
 fn mutate(project: &Project) -> Result<(), Error> {
     let request = Request::read(project, true)?;
     let saved = relations::open(project);
-    let session = Session::start(project)?;
+    let session = Session::within(project, Deadlines::of_one_job(project))?;
     let mutants = MutantSet::list(&session, Some(&request.selection), false);
     let judging = Judging { mutants: &mutants, request: &request };
     let (by_relations, by_tests) =

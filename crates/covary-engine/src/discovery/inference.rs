@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::{Arc, Once};
 
 use covary_core::catalog::name_hints::are_inverse;
-use covary_core::catalog::{Catalog, Input, Inputs, TargetId};
+use covary_core::catalog::{Catalog, Input, Inputs, TargetId, Type};
 use covary_core::discovery::{Discovery, Probed, discover};
 use covary_core::document::records::FieldEntry;
 use covary_core::document::{Finding, Reach};
@@ -91,6 +91,21 @@ impl<'a> Inference<'a> {
             all_units: mutants.all_units(),
             lack: Once::new(),
         }
+    }
+
+    /// The lower, the sooner: changed code, then what is new, and last what the cache will answer for. Within those,
+    /// targets that need no objects come first, and then those of small modules, which cost least to profile.
+    pub fn urgency(&self, id: TargetId) -> (u8, bool, usize) {
+        let project = self.mutants.session.project;
+        let target = project.target(id);
+        let stage = match self.cache(id).has_current_units(&target.id) {
+            Some(false) => 0,
+            None => 1,
+            Some(true) => 2,
+        };
+        let takes_objects =
+            target.params.iter().any(|param| param.ty.mentions(&|ty| matches!(ty, Type::Object(_))));
+        (stage, takes_objects, project.catalog().modules[&target.module].targets.len())
     }
 
     pub fn infer(&self, id: TargetId, known: &Profiled) -> Inferred {

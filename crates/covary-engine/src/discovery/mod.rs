@@ -11,7 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use covary_core::catalog::{Inputs, TargetId};
 use covary_core::document::shard::Internal;
 use covary_core::document::{
-    CandidateEntry, Finding, Found, HAS_EFFECTS, RelationEntry, RelationStatus, TargetEntry,
+    CandidateEntry, Finding, Found, HAS_EFFECTS, Pending, RelationEntry, RelationStatus, TargetEntry,
 };
 use covary_core::domain::Domain;
 use covary_core::gate::rank_suspects;
@@ -21,6 +21,7 @@ use self::crashes::{crashing_targets, warn_of_listed_crashes};
 use self::drafts::Drafts;
 use self::inference::{Inference, Inferred};
 use crate::adequacy::Measurements;
+use crate::deadlines::Work;
 use crate::model::{Consultation, GateExaminer};
 use crate::mutants::MutantSet;
 use crate::profiles::{Profiled, Profiler};
@@ -79,6 +80,8 @@ pub struct Discovered<'a> {
     pub candidates: Vec<CandidateEntry>,
     pub relations: Vec<RelationEntry>,
     pub profiler: Profiler<'a>,
+    /// False if the budget ended first.
+    pub is_whole: bool,
 }
 
 struct Discoverer<'a> {
@@ -92,6 +95,8 @@ struct Discoverer<'a> {
     /// As they are saved, or will be.
     domains: BTreeMap<TargetId, Domain>,
     findings: Vec<Finding>,
+    /// The targets that the budget did not reach.
+    pending: BTreeSet<TargetId>,
     /// Of the relations that were saved before.
     relations: Vec<RelationEntry>,
 }
@@ -123,12 +128,13 @@ impl<'a> Discoverer<'a> {
         let catalog = project.catalog();
         let crashing = crashing_targets(saved, &reports, catalog);
         let inference = Inference::new(mutants, saved, &examples);
-        let mut profiler = Profiler::new(checker.session, &saved.domains, examples);
+        let mut profiler = Profiler::new(checker.session, &saved.domains, examples).serving(Work::Discovery);
         let wants_relations = |id: TargetId| project.wants_relations(project.target(id));
         let is_subject = |id: &TargetId| {
             wants_relations(*id) && !project.target(*id).params.is_empty() && !crashing.contains(id)
         };
-        let ids: Vec<TargetId> = subjects.own_selected().filter(is_subject).collect();
+        let mut ids: Vec<TargetId> = subjects.own_selected().filter(is_subject).collect();
+        ids.sort_by_cached_key(|id| inference.urgency(*id));
         let progress = project.events.progress("discovering", ids.len());
         let step = |id: TargetId, known: &Profiled| {
             let inferred = progress.during(&project.target(id).id, || {
@@ -136,12 +142,15 @@ impl<'a> Discoverer<'a> {
             })?;
             let suspects = inferred.candidates.iter().filter(|finding| finding.suspicion.is_some());
             if let Some(first) = rank_suspects(suspects.cloned().collect()).into_iter().next() {
-                project.events.send(Event::Found(&Found::Suspect(first)));
+                project.events.send(Event::Found(&Found::Suspect(&first)));
             }
             Some(inferred)
         };
         let inferred = profiler.cover_for(&subjects.with_partners(project), wants_relations, &ids, step);
 
+        let is_pending =
+            |id: &TargetId| !profiler.known.has(*id) || (is_subject(id) && !inferred.contains_key(id));
+        let pending = subjects.own_selected().filter(is_pending).collect();
         let mut domains = profiler.known.world.domains.clone();
         for (_, domain) in domains.iter_mut().filter(|(id, _)| crashing.contains(id)) {
             domain.refuses.clone_from(&catalog.errors.refusals);
@@ -157,6 +166,7 @@ impl<'a> Discoverer<'a> {
             inferred: inferred.into_iter().filter_map(|(id, own)| Some((id, own?))).collect(),
             domains,
             findings: vec![],
+            pending,
             relations: trials::entries(reports),
         }
     }
@@ -268,7 +278,11 @@ impl<'a> Discoverer<'a> {
     fn conclude(mut self, subjects: &Subjects, now: &Saved) -> Discovered<'a> {
         warn_of_listed_crashes(self.project, self.saved, now);
         let related = now.relations.iter().map(|relation| relation.law.owner).collect();
-        let targets: Vec<_> = subjects.own_selected().map(|id| self.target_entry(id, &related)).collect();
+        let targets: Vec<_> = subjects
+            .own_selected()
+            .filter(|id| !self.pending.contains(id))
+            .map(|id| self.target_entry(id, &related))
+            .collect();
         let mut candidates = rank_suspects(std::mem::take(&mut self.findings));
         let relations = self.relation_entries(&candidates, now);
         for entry in candidates.iter_mut().filter(|entry| entry.rank.is_none()) {
@@ -276,7 +290,16 @@ impl<'a> Discoverer<'a> {
         }
         self.project.events.result(Section::Targets(targets.clone()));
         self.project.events.result(Section::Candidates(candidates.clone()));
-        Discovered { targets, candidates, relations, profiler: self.profiler }
+        self.project
+            .events
+            .result(Section::Pending(Pending { targets: self.pending.len(), ..Pending::default() }));
+        Discovered {
+            targets,
+            candidates,
+            relations,
+            profiler: self.profiler,
+            is_whole: self.pending.is_empty(),
+        }
     }
 
     /// The ids of the saved relations that have held so far.

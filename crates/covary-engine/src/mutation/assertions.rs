@@ -4,17 +4,19 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
 use covary_core::catalog::TargetId;
+use covary_core::document::Pending;
 use covary_core::mutation::{DistinguishingInput, Mutant, Seeker};
 use covary_core::names::{count, short_id};
 use covary_core::value::Outcome;
 use covary_guard::secrets;
-use covary_language::{Assertion, Mutants, Search};
+use covary_language::{Assertion, Mutants, Search, Section};
 use covary_worker::{Purpose, WorkerError};
 
 use crate::cache::Cache;
+use crate::deadlines::Work;
 use crate::examples::{examples, record};
 use crate::mutants::{Built, MutantSet};
-use crate::profiles::{Profiled, Profiler};
+use crate::profiles::Profiler;
 use crate::relations::Saved;
 
 /// Targets tried for one mutant: its own function, and those that use it.
@@ -23,6 +25,7 @@ const TARGET_TIME: Duration = Duration::from_secs(40);
 
 /// Why a search came to no answer. That is not to say that there is no assertion.
 enum Unanswered {
+    Late,
     Slow,
     Worker(WorkerError),
 }
@@ -33,7 +36,7 @@ struct Searcher<'a> {
     mutants: &'a MutantSet<'a>,
     listed: &'a dyn Mutants,
     built: &'a Built,
-    known: &'a Profiled<'a>,
+    profiler: &'a Profiler<'a>,
     cache: &'a Cache<'a>,
     key: &'a str,
 }
@@ -63,16 +66,27 @@ pub fn distinguish(
     if ids.is_empty() {
         return found;
     }
+    let leave = |count| {
+        session.project.events.result(Section::Pending(Pending { assertions: count, ..Pending::default() }))
+    };
+    if session.deadlines.is_late_for(Work::Assertions) {
+        leave(open.values().filter(|ids| !ids.is_empty()).count());
+        return found;
+    }
     let (Ok(listed), Ok(built)) = (mutants.listed(), mutants.built()) else { return found };
     let mut own = None;
     let profiler = profiler.unwrap_or_else(|| {
-        let profiler = own.insert(Profiler::new(session, &saved.domains, examples(session, record(session))));
+        let profiler = own.insert(
+            Profiler::new(session, &saved.domains, examples(session, record(session)))
+                .serving(Work::Assertions),
+        );
         profiler.cover(&ids, |_| true);
         profiler
     });
-    found.extend(
-        Searcher { mutants, listed, built, known: &profiler.known, cache: &cache, key: &key }.search(open),
-    );
+    let searcher = Searcher { mutants, listed, built, profiler, cache: &cache, key: &key };
+    let (inputs, late) = searcher.search(open);
+    found.extend(inputs);
+    leave(late);
     found
 }
 
@@ -105,15 +119,27 @@ fn ways_in(mutant: &Mutant, mutants: &MutantSet, by_id: &BTreeMap<&str, TargetId
 }
 
 impl Searcher<'_> {
-    /// `open` has the targets to try for each mutant.
-    fn search(&self, mut open: BTreeMap<usize, Vec<TargetId>>) -> BTreeMap<usize, DistinguishingInput> {
+    /// `open` has the targets to try for each mutant. It also says for how many the budget ended first.
+    fn search(
+        &self,
+        mut open: BTreeMap<usize, Vec<TargetId>>,
+    ) -> (BTreeMap<usize, DistinguishingInput>, usize) {
         let session = self.mutants.session;
         let mut found = BTreeMap::new();
         let mut unanswered = BTreeMap::new();
+        if self.profiler.was_cut_short() {
+            for (mutant, ids) in &open {
+                unanswered.extend(
+                    ids.iter()
+                        .find(|id| !self.profiler.known.has(**id))
+                        .map(|id| (*mutant, (*id, Unanswered::Late))),
+                );
+            }
+        }
         for turn in 0..MAX_TARGETS {
             let mut by_target = BTreeMap::<TargetId, Vec<usize>>::new();
             for (mutant, ids) in &open {
-                if let Some(id) = ids.iter().filter(|id| self.known.is_repeatable(**id)).nth(turn) {
+                if let Some(id) = ids.iter().filter(|id| self.profiler.known.is_repeatable(**id)).nth(turn) {
                     by_target.entry(*id).or_default().push(*mutant);
                 }
             }
@@ -131,26 +157,39 @@ impl Searcher<'_> {
             open.retain(|mutant, _| !found.contains_key(mutant));
         }
         unanswered.retain(|mutant, _| open.remove(mutant).is_some());
+        let late = unanswered.values().filter(|(_, why)| matches!(why, Unanswered::Late)).count();
         self.warn(unanswered.into_values());
         session.save_footprint();
         for mutant in open.keys().map(|mutant| &self.mutants.inventory().mutants[*mutant]) {
             let units = mutant.unit.into_iter().chain(mutant.readers.iter().copied());
             self.cache.put(&mutant.entry.id, &[self.key], units, &None::<DistinguishingInput>);
         }
-        found
+        (found, late)
     }
 
     /// The step for one target.
     fn search_target(&self, id: TargetId, mutants: &[usize]) -> Vec<Answer> {
         let session = self.mutants.session;
         let inventory = self.mutants.inventory();
+        if session.deadlines.is_late_for(Work::Assertions) {
+            return mutants.iter().map(|_| Err(Unanswered::Late)).collect();
+        }
         let start = Instant::now();
         let mut on_mutant = session.lease(&self.built.pool, id, Purpose::Explore);
         let mut on_original = session.lease(&self.built.twin, id, Purpose::Explore);
         let seed = session.project.settings.seed;
-        let seeker = Seeker::new(&self.known.world, id, &self.known.profiles[&id], seed, &mut *on_mutant);
+        let seeker = Seeker::new(
+            &self.profiler.known.world,
+            id,
+            &self.profiler.known.profiles[&id],
+            seed,
+            &mut *on_mutant,
+        );
         let unready = |outcome: &Outcome| Unanswered::Worker(WorkerError::unready(outcome.clone()));
         let answer = |&mutant: &usize| {
+            if session.deadlines.is_late_for(Work::Assertions) {
+                return Err(Unanswered::Late);
+            }
             if start.elapsed() >= TARGET_TIME {
                 return Err(Unanswered::Slow);
             }
@@ -184,6 +223,7 @@ impl Searcher<'_> {
         let mut failures = Vec::new();
         for (id, why) in unanswered {
             match why {
+                Unanswered::Late => {}
                 Unanswered::Slow => _ = slow.insert(id),
                 Unanswered::Worker(error) => failures.push((id, error)),
             }

@@ -12,6 +12,7 @@ use covary_language::Error;
 use covary_worker::Purpose;
 use serde::{Deserialize, Serialize};
 
+use crate::deadlines::Work;
 use crate::mutants::{Built, MutantSet};
 use crate::relations::{ByTarget, Saved};
 use crate::trials::TrialInputs;
@@ -19,7 +20,7 @@ use crate::trials::TrialInputs;
 /// What one target's relations made of the mutants that they reach.
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct Verdicts {
-    /// By mutant id. `None` stands for one that an earlier target had killed already.
+    /// By mutant id. `None` stands for one that an earlier target had killed already, or that came too late.
     fates: BTreeMap<String, Option<Fate>>,
     held: usize,
 }
@@ -64,6 +65,9 @@ pub fn by_relations(mutants: &MutantSet, saved: &Saved, open: &[usize]) -> Resul
             other => _ = partial.insert(id, other.unwrap_or_default()),
         }
     }
+    if !partial.is_empty() && judge.is_late() {
+        return Ok(judge.all_pending());
+    }
     if !partial.is_empty() {
         let built = session.scheduler.alone(|| mutants.built())?;
         let mut lacking = judge.by_target.clone();
@@ -71,6 +75,9 @@ pub fn by_relations(mutants: &MutantSet, saved: &Saved, open: &[usize]) -> Resul
         let inputs = TrialInputs::new(session, saved, &lacking);
         let ids = Vec::from_iter(partial.keys().copied());
         let judged = session.each_target("trying relations on mutants", &ids, |id| {
+            if judge.is_late() {
+                return None;
+            }
             let (stored, stored_units) = &partial[&id];
             let (verdicts, mut units) = judge.judge(id, &inputs, built, stored);
             if verdicts.held > 0 && verdicts.fates.values().flatten().all(|fate| fate.status != Status::Error)
@@ -79,14 +86,29 @@ pub fn by_relations(mutants: &MutantSet, saved: &Saved, open: &[usize]) -> Resul
                 session.save_footprint();
                 cache.put(&project.target(id).id, &[&keys[&id]], units, &verdicts);
             }
-            verdicts
+            judge.recall(id, &verdicts).then_some(verdicts)
         });
+        let Some(judged) = judged.into_iter().collect::<Option<Vec<_>>>() else {
+            return Ok(judge.all_pending());
+        };
         all.extend(ids.into_iter().zip(judged));
     }
     judge.conclude(all.into_values().collect())
 }
 
 impl RelationJudge<'_> {
+    fn is_late(&self) -> bool {
+        self.mutants.session.deadlines.is_late_for(Work::Mutants)
+    }
+
+    /// Any target that was not finished might detect any mutant. The cache has the rest for the next command.
+    fn all_pending(&self) -> RelationResults {
+        RelationResults {
+            fates: self.open.iter().map(|mutant| (*mutant, Fate::new(Status::Pending))).collect(),
+            unusable: 0,
+        }
+    }
+
     fn note(&self, id: TargetId, mutant: usize, fate: Option<&Fate>) {
         if fate.is_some_and(|fate| fate.status == Status::Killed && !fate.lost_evidence) {
             self.killers[mutant].fetch_min(id, Ordering::Relaxed);
@@ -97,7 +119,7 @@ impl RelationJudge<'_> {
         self.killers[mutant].load(Ordering::Relaxed) < id
     }
 
-    /// Takes in a target's cached verdicts, and says whether they leave nothing to try.
+    /// Takes in a target's verdicts, and says whether they leave nothing to try.
     fn recall(&self, id: TargetId, stored: &Verdicts) -> bool {
         let current =
             || stored.fates.iter().filter_map(|(name, fate)| Some((*self.numbers.get(name.as_str())?, fate)));
@@ -137,7 +159,7 @@ impl RelationJudge<'_> {
                 continue;
             }
             let mut fate = stored.fates.get(&entry.id).cloned().flatten();
-            if fate.is_none() && !self.is_settled_before(id, mutant) {
+            if fate.is_none() && !self.is_settled_before(id, mutant) && !self.is_late() {
                 fate = Some(replay.judge(inventory, mutant, &mut *caller));
                 units.extend(caller.entered());
             }

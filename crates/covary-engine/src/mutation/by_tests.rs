@@ -10,6 +10,7 @@ use covary_language::{Baseline, Error, Event, TestSuite};
 
 use super::set_aside::SetAside;
 use crate::cache::Cache;
+use crate::deadlines::Work;
 use crate::footprint::SavedFootprint;
 use crate::mutants::MutantSet;
 use crate::relations::Saved;
@@ -35,6 +36,10 @@ pub fn by_tests(mutants: &MutantSet, saved: &Saved, open: &[usize]) -> Result<Te
         |baseline: &Baseline| short_id(&[&mutants.build_key(), &options, &tests.surroundings(baseline)]);
     let cached = baselines.get_with("all", key);
     let is_new = cached.is_none();
+    if is_new && session.deadlines.is_late_for(Work::Mutants) {
+        let fates = open.iter().map(|mutant| (*mutant, (Fate::new(Status::Pending), false)));
+        return Ok(TestResults { fates: fates.collect(), unusable: vec![], reused: 0 });
+    }
     let mut baseline =
         cached.map_or_else(|| establish(mutants, tests, &footprint), |(baseline, _)| Ok(baseline))?;
     let key = key(&baseline);
@@ -176,7 +181,7 @@ impl Round<'_> {
 
     fn keep(&self, mutant: usize, judgement: &Judgement) {
         let about = &self.mutants.inventory().mutants[mutant];
-        if judgement.fate.status != Status::Error {
+        if ![Status::Error, Status::Pending].contains(&judgement.fate.status) {
             let units = judgement.units.iter().copied().chain(about.unit);
             self.cache.put(&about.entry.id, &[&self.key(mutant, judgement)], units, judgement);
         }
@@ -240,6 +245,10 @@ impl Round<'_> {
         session.scheduler.alone(|| self.mutants.built())?;
         self.tests.with_workers(self.baseline, &mut |new_worker| {
             judged = session.scheduler.map_with(queue, most_jobs, new_worker, |worker, mutant| {
+                let work = if self.judge.runs_at_start(*mutant) { Work::EarlyMutants } else { Work::Mutants };
+                if session.deadlines.is_late_for(work) {
+                    return (Judgement::from(Fate::new(Status::Pending)), 0.0);
+                }
                 if Some(mutant) == canary && self.judge.is_deaf(&mut **worker) {
                     events
                         .warn("the tests pass even when the code that they reach is made to raise an error");
@@ -253,7 +262,7 @@ impl Round<'_> {
                     && self.saved.equivalents.iter().all(|own| own.id != entry.id)
                 {
                     let entry = MutantEntry { tests: Some(judgement.fate.clone()), ..entry.clone() };
-                    events.send(Event::Found(&Found::Survivor(entry)));
+                    events.send(Event::Found(&Found::Survivor(&entry)));
                 }
                 (judgement, worker.cpu_seconds() - before)
             });

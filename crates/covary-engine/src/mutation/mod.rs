@@ -7,8 +7,8 @@ mod set_aside;
 
 use std::collections::BTreeSet;
 
-use covary_core::document::Problem;
 use covary_core::document::shard::Internal;
+use covary_core::document::{Pending, Problem};
 use covary_core::mutation::{Diagnosis, Fate, MutantEntry, Mutation, Scores, Status};
 use covary_core::names::{count, short_id};
 use covary_files::RELATIONS_FOLDER;
@@ -17,6 +17,7 @@ use covary_language::{Error, Section};
 use self::assertions::distinguish;
 use self::by_relations::RelationResults;
 use self::by_tests::{TestResults, by_tests};
+use crate::deadlines::too_late;
 use crate::gates::EarlierResult;
 use crate::mutants::{MutantSet, Selection};
 use crate::options::By;
@@ -35,7 +36,7 @@ pub struct Request {
     pub selection: Selection,
     baseline: Option<EarlierResult>,
     /// Whether the command fails if nothing can be concluded about mutants.
-    insists: bool,
+    pub insists: bool,
 }
 
 impl Request {
@@ -103,7 +104,7 @@ impl Judging<'_> {
         Some(by_relations(self.mutants, saved, &open))
     }
 
-    /// Adds the mutants to the result, and says whether there was anything to add. `profiler` is one that covers the
+    /// Adds the mutants to the result, and says whether they show anything. `profiler` is one that covers the
     /// project's targets already, if there is one.
     pub fn conclude(
         &self,
@@ -115,7 +116,8 @@ impl Judging<'_> {
         let project = self.project();
         let mutants = self.mutants;
         // A gate on mutants is for the source, if there is any beside this program.
-        if !mutants.may_exist() && !(self.request.insists && project.standing.is_alone) {
+        let is_gated = self.request.insists && project.standing.is_alone;
+        if !mutants.may_exist() && !is_gated {
             return Ok(false);
         }
         project.events.problems(saved.equivalent_problems.iter().cloned());
@@ -148,10 +150,16 @@ impl Judging<'_> {
         let troubles: Vec<Problem> = errors.iter().flatten().flat_map(Error::problems).collect();
         let is_judged = entries.iter().any(|entry| entry.tests.is_some() || entry.relations.is_some());
         let has_result = is_judged || troubles.is_empty();
+        let is_pending = |entry: &MutantEntry| {
+            entry.tests.iter().chain(&entry.relations).any(|fate| fate.status == Status::Pending)
+        };
+        let pending = entries.iter().filter(|entry| is_pending(entry)).count();
+        let has_news = has_result && (pending == 0 || entries.iter().any(was_run));
         if has_result {
             self.apply_equivalents(saved, &mut entries);
             self.diagnose(saved, profiler, &mut entries);
             mutation.scores = Scores::of(&entries);
+            project.events.result(Section::Pending(Pending { mutants: pending, ..Pending::default() }));
             let gated = self.apply_thresholds(&entries, &mut mutation);
             project.events.result(Section::Mutants(entries, mutation.into()));
             gated?;
@@ -163,7 +171,7 @@ impl Judging<'_> {
         if is_judged || project.has_tests() || mutants.listed().is_err() {
             troubles.into_iter().for_each(|problem| project.events.warn(problem.message));
         }
-        Ok(has_result)
+        Ok(has_news)
     }
 
     fn for_report(&self) -> Internal {
@@ -221,7 +229,8 @@ impl Judging<'_> {
             entry.at_import = at_import.unwrap_or(false);
         }
         let is_reached = |fate: &Fate| {
-            fate.status.is_detected() || [Status::Survived, Status::SetAside].contains(&fate.status)
+            fate.status.is_detected()
+                || [Status::Survived, Status::SetAside, Status::Pending].contains(&fate.status)
         };
         let is_whole = !self.mutants.is_narrowed && self.project().options.shard.is_none();
         if is_whole && !entries.iter().flat_map(|entry| &entry.tests).any(is_reached) {
@@ -304,11 +313,20 @@ impl Judging<'_> {
                 baseline.note_lost_judges(mutation);
             }
         }
-        let mut fates = entries.iter().flat_map(|entry| entry.tests.iter().chain(&entry.relations));
-        if self.request.insists
-            && mutation.scores.overall().is_none()
-            && fates.any(|fate| fate.status.is_unjudged())
-        {
+        let statuses = || {
+            entries
+                .iter()
+                .flat_map(|entry| entry.tests.iter().chain(&entry.relations))
+                .map(|fate| fate.status)
+        };
+        if !self.request.insists {
+            return Ok(());
+        }
+        if statuses().any(|status| status == Status::Pending) {
+            if !entries.iter().any(was_run) {
+                return Err(too_late("any mutant was judged"));
+            }
+        } else if mutation.scores.overall().is_none() && statuses().any(Status::is_unjudged) {
             return Err(Error::inconclusive(
                 "no mutant could be judged",
                 Some("`covary explain ID` says why"),
@@ -316,4 +334,12 @@ impl Judging<'_> {
         }
         Ok(())
     }
+}
+
+fn was_run(entry: &MutantEntry) -> bool {
+    entry
+        .tests
+        .iter()
+        .chain(&entry.relations)
+        .any(|fate| fate.status.is_detected() || fate.status == Status::Survived)
 }

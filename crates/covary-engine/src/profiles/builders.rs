@@ -71,6 +71,10 @@ impl Profiler<'_> {
         ids.retain(|id| self.is_open(*id));
         let found =
             self.session.each_target(label, &ids, |id| self.probe(id, &self.known, Lenders::Nobody, false));
-        ids.into_iter().zip(found).for_each(|(id, probing)| self.known.add(id, probing));
+        for (id, probing) in ids.into_iter().zip(found) {
+            if let Some(probing) = probing {
+                self.known.add(id, probing);
+            }
+        }
     }
 }

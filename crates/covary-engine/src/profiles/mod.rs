@@ -6,6 +6,7 @@ mod modules;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use covary_core::catalog::{Catalog, Input, TargetId};
 use covary_core::document::TargetEntry;
@@ -14,6 +15,7 @@ use covary_core::profiling::{Knowledge, Obstacle, Profile, Profiles, borrow, pro
 use covary_language::Examples;
 use covary_worker::Purpose;
 
+use crate::deadlines::Work;
 use crate::session::Session;
 
 pub const UNREPEATABLE: &str = "equal calls gave different results";
@@ -33,6 +35,9 @@ pub struct Profiler<'a> {
     saved: &'a BTreeMap<TargetId, Domain>,
     examples: Examples,
     pub known: Profiled<'a>,
+    /// The work that the profiles are for, if that has a deadline.
+    work: Option<Work>,
+    is_cut_short: AtomicBool,
 }
 
 /// Whose results a target may borrow as inputs.
@@ -53,7 +58,25 @@ impl<'a> Profiler<'a> {
             saved,
             examples,
             known: Profiled { world, profiles: Profiles::new(), obstacles: BTreeMap::new() },
+            work: None,
+            is_cut_short: false.into(),
         }
+    }
+
+    /// It begins on no target once it is too late for this work.
+    pub fn serving(self, work: Work) -> Self {
+        Self { work: Some(work), ..self }
+    }
+
+    /// Asked before a step, which is left out if so.
+    fn is_late(&self) -> bool {
+        let is_late = self.work.is_some_and(|work| self.session.deadlines.is_late_for(work));
+        self.is_cut_short.fetch_or(is_late, Ordering::Relaxed);
+        is_late
+    }
+
+    pub fn was_cut_short(&self) -> bool {
+        self.is_cut_short.load(Ordering::Relaxed)
     }
 
     fn catalog(&self) -> &'a Catalog {
@@ -64,7 +87,10 @@ impl<'a> Profiler<'a> {
         !self.known.has(id) && !self.session.project.is_excluded(&self.catalog().targets[id])
     }
 
-    fn probe(&self, id: TargetId, known: &Profiled, lenders: Lenders, at_a_glance: bool) -> Probing {
+    fn probe(&self, id: TargetId, known: &Profiled, lenders: Lenders, at_a_glance: bool) -> Option<Probing> {
+        if self.is_late() {
+            return None;
+        }
         let catalog = self.catalog();
         let target = &catalog.targets[id];
         let is_whole = |input: &&Input| {
@@ -84,8 +110,10 @@ impl<'a> Profiler<'a> {
         }
         let knowledge = Knowledge { recorded, borrowed, saved: self.saved.get(&id).cloned(), at_a_glance };
         let mut caller = self.session.lease(&self.session.plain, id, Purpose::Explore);
-        profile_target(&known.world, id, &knowledge, self.session.project.settings.seed, &mut *caller)
-            .map(Arc::new)
+        Some(
+            profile_target(&known.world, id, &knowledge, self.session.project.settings.seed, &mut *caller)
+                .map(Arc::new),
+        )
     }
 }
 

@@ -39,6 +39,7 @@ impl Profiler<'_> {
     }
 
     /// The same, and does `work` for each of the `users`, with the profiles that a law about it can rest on.
+    /// They go in their order, and those that come too late have no result.
     pub fn cover_for<R: Send>(
         &mut self,
         ids: &[TargetId],
@@ -59,6 +60,7 @@ impl Profiler<'_> {
             }
             Step::Round(Lenders::Neighbours, module) => plan.relate(module),
             Step::Round(..) => {}
+            Step::Use(_) if self.is_late() => {}
             Step::Use(id) => {
                 let result = work(id, &plan.known(plan.related_to(id), &ROUNDS));
                 lock(&done).insert(id, result);
@@ -141,12 +143,12 @@ impl<'a> Rounds<'a> {
         let known = (round != Lenders::Nobody).then(|| self.known([self.module(id)], earlier(round)));
         let probing =
             self.profiler.probe(id, known.as_ref().unwrap_or(&self.profiler.known), round, at_a_glance);
-        lock(&self.results).insert((id, round), probing);
+        lock(&self.results).extend(probing.map(|probing| ((id, round), probing)));
     }
 
     fn try_again(&self, id: TargetId, at_a_glance: bool) {
         let obstacle = match self.first_rounds.get(&id) {
-            Some(round) => lock(&self.results)[&(id, *round)].clone().err(),
+            Some(round) => lock(&self.results).get(&(id, *round)).and_then(|own| own.clone().err()),
             None => self.profiler.known.obstacles.get(&id).cloned(),
         };
         if obstacle.is_some_and(|own| own.lacks_inputs)

@@ -2,13 +2,14 @@
 
 mod toy;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
-use covary_core::document::{Document, Found, RelationStatus};
+use covary_core::document::{Document, Found, Pending, RelationStatus};
 use covary_core::mutation::Operator;
 use covary_engine::{Collector, Command, Heading, Options, execute};
-use covary_language::{Context, Event, Events, Exit, Language, Listener, Settings};
+use covary_language::{Context, Event, Events, Exit, Language, Listener, Settings, TimeBudget};
 use tempfile::TempDir;
 
 use crate::toy::{FILE, Fault, Toy};
@@ -40,12 +41,15 @@ struct Ran {
 struct Project {
     folder: TempDir,
     jobs: usize,
+    budget: Option<TimeBudget>,
+    fail_under: Option<f64>,
     fault: Option<Fault>,
 }
 
 impl Project {
     fn new(files: &[(&str, &str)]) -> Self {
-        let project = Self { folder: TempDir::new().unwrap(), jobs: 2, fault: None };
+        let project =
+            Self { folder: TempDir::new().unwrap(), jobs: 2, budget: None, fail_under: None, fault: None };
         files.iter().for_each(|(name, text)| project.write(name, text));
         project
     }
@@ -61,7 +65,13 @@ impl Project {
         let collector = Arc::new(Collector::default());
         let log = Arc::new(Log::default());
         let events = Events::default().and(collector.clone()).and(log.clone());
-        let settings = Settings { jobs: self.jobs, operators: Operator::ALL.into(), ..Settings::default() };
+        let settings = Settings {
+            jobs: self.jobs,
+            budget: self.budget,
+            fail_under: self.fail_under,
+            operators: Operator::ALL.into(),
+            ..Settings::default()
+        };
         let context = Arc::new(Context::new(
             self.folder.path().canonicalize().unwrap(),
             None,
@@ -230,4 +240,56 @@ fn what_a_language_lacks_or_refuses_is_an_error_in_its_own_words() {
         let ran = Project::new(&[(FILE, source)]).run(command);
         assert_eq!((ran.exit, &*ran.document.problems[0].message), (exit, message));
     }
+}
+
+#[test]
+fn with_no_time_everything_is_counted_as_pending_and_no_gate_passes() {
+    let mut project = Project::new(&[(FILE, LINES)]);
+    project.budget = Some(TimeBudget::Of(Duration::from_nanos(1)));
+    let ran = project.run(Command::Discover);
+    assert_eq!((ran.exit, ran.document.pending.unwrap().targets), (Exit::Inconclusive, 3));
+    assert!(!ran.counts.contains_key("lines.shift"));
+
+    project.write("covary-relations/lines.toml", SHIFT);
+    let ran = project.run(Command::Run);
+    assert_eq!((ran.exit, ran.document.relations.unwrap()[0].status), (Exit::Done, RelationStatus::Held));
+    assert_eq!(ran.document.pending, Some(Pending { targets: 3, adequacy: 3, mutants: 6, assertions: 0 }));
+    assert!(ran.document.adequacy.is_none() && ran.document.mutation.unwrap().scores.overall().is_none());
+    assert_eq!(project.run(Command::Mutate).exit, Exit::Inconclusive);
+
+    project.write(FILE, &LINES.replace("1 * x + 7", "2 * x + 7"));
+    assert_eq!(project.run(Command::Run).exit, Exit::Violated);
+    project.write(FILE, LINES);
+    project.fail_under = Some(0.1);
+    assert_eq!(project.run(Command::Run).exit, Exit::Inconclusive);
+}
+
+#[test]
+fn wherever_a_budget_ends_going_on_gives_what_one_run_would() {
+    let result = |project: &Project| {
+        let document = project.run(Command::Run).document;
+        assert_eq!(document.pending, None);
+        let laws = BTreeSet::from_iter(document.relations.unwrap().into_iter().map(|own| own.claim.law));
+        (laws, serde_json::json!(document.mutants))
+    };
+    let whole = result(&Project::new(&[(FILE, LINES)]));
+    for milliseconds in [2, 20, 80, 200, 500] {
+        let mut project = Project::new(&[(FILE, LINES)]);
+        project.budget = Some(TimeBudget::Of(Duration::from_millis(milliseconds)));
+        project.run(Command::Run);
+        project.budget = Some(TimeBudget::Unlimited);
+        assert_eq!(result(&project), whole, "{milliseconds}");
+    }
+}
+
+#[test]
+fn changed_code_is_discovered_first_and_what_is_cached_last() {
+    let mut project = Project::new(&[(FILE, "a.f = 2 * x + 0\nb.g = 3 * x + 0\nc.h = 4 * x + 0")]);
+    project.jobs = 1;
+    project.run(Command::Discover);
+    project.write(FILE, "a.f = 2 * x + 0\nb.g = 3 * x + 0\nc.h = 5 * x + 0\nd.k = 6 * x + 0");
+    let mut log = project.run(Command::Discover).log;
+    log.retain(|line| line.starts_with("discovering"));
+    log.dedup();
+    assert_eq!(log, ["c.h", "d.k", "a.f", "b.g"].map(|name| format!("discovering {name}")));
 }

@@ -128,7 +128,7 @@ impl<'a> Exchange<'a> {
             Err(Failure::Refused(why)) => (why, true),
             Err(Failure::Unanswered(why)) => (why, false),
         };
-        state.failures_in_a_row = state.failures_in_a_row + 1;
+        state.failures_in_a_row += 1;
         state.has_failed = true;
         if state.failures_in_a_row >= MAX_FAILURES || !server.has_answered() {
             let message = format!("requests to `{}` keep failing: {why}", request.model);

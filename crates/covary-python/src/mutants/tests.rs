@@ -77,7 +77,7 @@ fn statements_and_calls() {
 fn variables_and_patterns() {
     check_operator(Operator::UnaryInsertion, &[("return a * 2", "return -a * 2"), ("return xs[a]", "")]);
     check_operator(Operator::ScalarVariableReplacement, &[("return a * 2", "return b * 2")]);
-    check_operator(Operator::Regex, &[("re.match('a+', xs)", "re.match('a*', xs)")]);
+    check_operator(Operator::Regex, &[("re.match('a+', xs)", "re.match('a', xs)")]);
 }
 
 #[test]

@@ -254,10 +254,10 @@ impl<'a> SourceOrderVisitor<'a> for Reader<'_> {
             _ => {}
         }
         self.facts.statements.push(self.lines.of(statement.start()));
-        self.depth = self.depth + 1;
+        self.depth += 1;
         self.in_raise = statement.is_raise_stmt();
         walk_stmt(self, statement);
-        self.depth = self.depth - 1;
+        self.depth -= 1;
         self.in_raise = false;
     }
 

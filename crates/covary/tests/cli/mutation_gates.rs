@@ -199,3 +199,22 @@ fn a_baseline_fails_the_module_that_dropped_even_if_the_total_rose() {
     project.run("mutate --baseline other.json").exits(2).says(&["other.json", "line"]);
     project.run("mutate --baseline absent.json").exits(2).says(&["absent.json"]);
 }
+
+#[test]
+fn mutants_that_the_budget_left_are_pending_pass_no_gate_and_make_no_baseline() {
+    let project = Project::new(&[
+        ("m.py", "def f(n):\n    return n + 1\n"),
+        ("test_m.py", "from m import f\ndef test_f():\n    assert f(1) == 2\n"),
+    ])
+    .on("full");
+    let cut = project.run("mutate --budget 0.001s --fail-under 10 --json").exits(3);
+    assert!(cut.mutants().iter().all(|mutant| mutant["tests"]["status"] == "pending"));
+    assert_eq!(cut.json["pending"]["mutants"], cut.mutants().len());
+    project.run("report").says(&["tests have no score yet", "budget     ended before verdicts on"]);
+    project.write("cut.json", &cut.out);
+    assert!(project.run("mutate --baseline cut.json").exits(2).err.contains("--budget none"));
+    project.write("covary.toml", "budget = '0.001s'");
+    project.run("mutate --fail-under 10").exits(3);
+    assert!(project.run("mutate --fail-under 10 --budget none --json").exits(0).json["pending"].is_null());
+    assert!(project.run("mutate --budget 5").exits(2).err.contains("such as 90s"));
+}
