@@ -43,7 +43,7 @@ pub fn discover(
         && !proposals.is_empty()
         && !target.is_builder()
     {
-        let searched = search(gate.world, gate.id, &profile.domain, probes, gate.budget.seed, runner);
+        let searched = search(gate.world, gate.id, &profile, probes, gate.budget.seed, runner);
         profile.domain.examples.extend(searched.examples);
         profile.searched = searched.tried;
         pioneers = Some(searched.pioneers);

@@ -49,6 +49,8 @@ pub struct Trace {
     pub units: Vec<usize>,
     /// Statements, or in code that holds mutants, turns of loops.
     pub steps: u64,
+    /// Calls of functions that are not the project's, where the worker counts those.
+    pub library_calls: u64,
     /// For comparisons of numbers in a test: its first probe, the comparison's own number, and how far apart they were.
     pub distances: Vec<(usize, usize, f64)>,
 }

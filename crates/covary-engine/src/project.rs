@@ -4,7 +4,7 @@ use std::path::Path;
 
 use covary_core::catalog::{Catalog, Inputs, Target, TargetId};
 use covary_core::check::{Budget, CHECK_TRIALS};
-use covary_core::gate::DEFAULT_TRIALS;
+use covary_core::gate::FEWEST_TRIALS;
 use covary_files::Store;
 use covary_files::decode::{UTF_8, decode};
 use covary_language::{Context, Events, Program, Settings};
@@ -12,8 +12,6 @@ use covary_language::{Context, Events, Program, Settings};
 use crate::options::Options;
 use crate::patterns::Patterns;
 
-/// However few trials a check is asked for, no law about generated inputs is admitted on fewer than this.
-const MIN_GATE_TRIALS: usize = 1000;
 /// Given inputs cost more to try, so they get the trials of `check`, and as many again.
 const GIVEN_GATE_TRIALS: usize = 2 * CHECK_TRIALS;
 
@@ -122,7 +120,7 @@ impl<'a> Project<'a> {
         let asked = self.settings.trials;
         let trials = match self.target(id).policy.inputs {
             Inputs::Given => asked.unwrap_or(GIVEN_GATE_TRIALS),
-            _ => asked.map_or(DEFAULT_TRIALS, |trials| trials.max(MIN_GATE_TRIALS)),
+            _ => asked.unwrap_or(0).max(FEWEST_TRIALS),
         };
         Budget { seed: self.settings.seed, trials }
     }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use covary_core::adequacy::Probe;
 use covary_core::catalog::TargetId;
 use covary_core::document::Problem;
-use covary_core::gate::DEFAULT_TRIALS;
+use covary_core::gate::MOST_TRIALS;
 use covary_guard::Activity;
 use covary_language::{Callers, Error, Fingerprints};
 use covary_worker::{Caller, Limits, Purpose, Task};
@@ -82,7 +82,7 @@ impl<'a> Session<'a> {
         let usual = if purpose == Purpose::Explore { EXPLORING } else { CHECKING };
         let seconds = project.settings.timeout.unwrap_or(usual.seconds);
         // More time for a call, or more trials, earn a target more time in all.
-        let for_trials = project.settings.trials.unwrap_or(0) as f64 / DEFAULT_TRIALS as f64;
+        let for_trials = project.settings.trials.unwrap_or(0) as f64 / MOST_TRIALS as f64;
         let allowance = (seconds / usual.seconds).max(for_trials).max(1.0);
         Task {
             target: id,

@@ -109,4 +109,6 @@ pub(crate) struct CallOptions<'a> {
     pub file: &'a str,
     /// Whether an answer also says which probes or sites the call reached.
     pub surveying: bool,
+    /// Whether it may check only a sample of the objects that it builds again.
+    pub exploring: bool,
 }

@@ -128,6 +128,7 @@ pub fn decode_answer(json: &Json, call: &Arc<Call>) -> Option<(Outcome, Trace)> 
         sites: numbers(&json["sites"]),
         units: numbers(&json["units"]),
         steps: json.get("steps")?.as_u64()?,
+        library_calls: json["library"].as_u64().unwrap_or(0),
         distances: serde_json::from_value(json["distances"].clone()).unwrap_or_default(),
     };
     Some((decode_outcome(traced, call)?, trace))

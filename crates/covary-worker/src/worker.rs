@@ -10,7 +10,7 @@ use covary_core::value::{Call, Outcome};
 use covary_guard::Refusal;
 use serde_json::Value as Json;
 
-use crate::caller::{Build, Caller, Task};
+use crate::caller::{Build, Caller, Purpose, Task};
 use crate::process::{Launch, Process};
 use crate::protocol::{CallOptions, END, Entered, WorkerError};
 
@@ -113,7 +113,7 @@ impl Worker {
             && count(&answers, |outcome| *outcome == Outcome::Hung) < MAX_HANGS
             && count(&answers, Outcome::is_costly) < MAX_DEATHS
         {
-            let Some((Task { limits, file, .. }, start)) = self.task.clone() else { break };
+            let Some((Task { limits, file, purpose, .. }, start)) = self.task.clone() else { break };
             let time =
                 if self.mutant.is_some() { limits.backstop / MUTANT_SHARE } else { limits.backstop * 2 };
             let Some(left) = time.checked_sub(start.elapsed()) else { break };
@@ -138,6 +138,7 @@ impl Worker {
                 budget,
                 file: &file.to_string_lossy(),
                 surveying,
+                exploring: purpose == Purpose::Explore,
             };
             process.take_refusals();
             let result = process.call(&options, batch, &mut answers);

@@ -21,10 +21,6 @@ use signal_hook::iterator::Signals;
 /// Source and laws are walked recursively, to depths that are bounded but generous.
 const STACK_BYTES: usize = 256 << 20;
 
-/// Trials make and drop small values all the time, on every thread. The system's allocator took a third of that time.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 fn main() -> ExitCode {
     // SAFETY: no other thread has been started yet.
     unsafe { covary_engine::take_keys() };

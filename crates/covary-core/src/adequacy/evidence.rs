@@ -8,7 +8,7 @@ use super::category_sampler::CategorySampler;
 use super::feasibility::{Requirements, describe};
 use super::implication::{Counting, Held, SAMPLES};
 use super::partition::{Declared, Partition};
-use super::search::{Explorer, FIRST_DRAWS, Probe};
+use super::search::{Explorer, FIRST_DRAWS, Probe, ROUND};
 use crate::catalog::{Input, Inputs, TargetId};
 use crate::check::{Budget, Checked, check_noting};
 use crate::document::RelationStatus;
@@ -210,7 +210,7 @@ impl Assessor<'_> {
             explorer.draw(FIRST_DRAWS);
             match self.searched {
                 Some(inputs) => _ = explorer.run(inputs.iter().cloned()),
-                None => explorer.evolve(self.probes),
+                None => explorer.evolve(self.probes, ROUND),
             }
             sampler.search(&mut explorer, owner, !self.declared.categories.is_empty());
         }

@@ -7,9 +7,10 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::catalog::{Container, Fit, Input, Literals, Target, TargetId, Type};
-use crate::domain::{Domain, World, is_deliberate};
+use crate::domain::{World, is_deliberate};
 use crate::generate::{Pool, Stream, around};
 use crate::law::Owner;
+use crate::profiling::Profile;
 use crate::random::Rng;
 use crate::runner::Runner;
 use crate::trial::complexity;
@@ -17,7 +18,7 @@ use crate::value::{Outcome, Value};
 
 /// Inputs drawn before any is varied, inputs in each round after that, and rounds.
 pub(super) const FIRST_DRAWS: usize = 200;
-const ROUND: usize = 120;
+pub(super) const ROUND: usize = 120;
 const MAX_ROUNDS: usize = 40;
 /// Rounds without progress after which it gives up.
 const PATIENCE: usize = 5;
@@ -142,7 +143,7 @@ impl<'a> Explorer<'a> {
     }
 
     /// Goes on while it makes progress and some probe is unreached, in the target or in what that has run.
-    pub fn evolve(&mut self, probes: &[Probe]) {
+    pub fn evolve(&mut self, probes: &[Probe], round: usize) {
         let mut idle = 0;
         for _ in 0..MAX_ROUNDS {
             let mut entered: BTreeSet<_> =
@@ -156,7 +157,7 @@ impl<'a> Explorer<'a> {
                 return;
             }
             let before = self.progress;
-            self.vary(ROUND);
+            self.vary(round);
             idle = if self.progress == before { idle + 1 } else { 0 };
         }
     }
@@ -291,19 +292,20 @@ pub struct Searched {
 pub fn search(
     world: &World,
     id: TargetId,
-    domain: &Domain,
+    profile: &Profile,
     probes: &[Probe],
     seed: u64,
     runner: &mut dyn Runner,
 ) -> Searched {
+    let domain = &profile.domain;
     let owner = Owner { catalog: world.catalog, id, domain, gating: false };
     let target = world.target(id);
     let usual = Pool::new(world, id, domain, seed, Stream::Check);
     let mut explorer = Explorer::new(world, owner, &target.literals, seed, runner);
-    explorer.run((0..FIRST_DRAWS).filter_map(|number| usual.input(number)));
+    explorer.run((0..profile.afford(FIRST_DRAWS)).filter_map(|number| usual.input(number)));
     let mut reached = explorer.reached.clone();
     let drawn = explorer.found.len();
-    explorer.evolve(probes);
+    explorer.evolve(probes, profile.afford(ROUND));
     let is_foreseen = |found: &&Found| match &found.outcome {
         Outcome::Returned(_) => true,
         Outcome::Raised(error) => is_deliberate(error, target, world.catalog),

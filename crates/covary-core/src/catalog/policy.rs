@@ -46,7 +46,7 @@ impl TrialPolicy {
         may_be_noisy: false,
         is_remote: false,
         may_narrow: true,
-        effort: Effort { odd_inputs: 160, steered_laws: 12, steered_trials: 40, searches_further: true },
+        effort: Effort { odd_inputs: 160, steered_laws: 16, steered_trials: 40, searches_further: true },
     };
 }
 

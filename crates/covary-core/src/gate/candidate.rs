@@ -3,6 +3,7 @@
 use crate::infer::Proposal;
 use crate::law::{LawKind, Verdict};
 use crate::trial::LawUnderTest;
+use crate::value::Value;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum State {
@@ -26,6 +27,8 @@ pub struct Candidate {
     /// Whether it is a weaker form of another candidate.
     pub derived: bool,
     pub drawn: usize,
+    /// Of those inputs, the ones on which it had held already.
+    pub repeats: usize,
     /// On given inputs: the consistent trials in which the result moved, those in which only one of the two answers had
     /// the part, and those in which a follow-up crashed.
     pub moves: usize,
@@ -48,6 +51,7 @@ impl Candidate {
             weakened: false,
             derived: conditions.is_some(),
             drawn: 0,
+            repeats: 0,
             moves: 0,
             gaps: 0,
             crashes: 0,
@@ -62,6 +66,12 @@ impl Candidate {
 
     pub fn is_directional(&self) -> bool {
         self.subject.law.kind == LawKind::Directional
+    }
+
+    /// Whether it orders yes-or-no answers. One that depends on several things moves seldom for any one of them.
+    pub fn is_decision(&self) -> bool {
+        self.is_directional()
+            && self.subject.tally.samples.iter().all(|trial| matches!(trial.source, Some(Value::Bool(_))))
     }
 
     pub fn failures(&self) -> usize {

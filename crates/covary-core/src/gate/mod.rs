@@ -1,10 +1,12 @@
-//! The admission gate. Whoever proposed a law, it is admitted only after fresh inputs, a directed attack and
-//! thousands of confirming trials, and only if it says something.
+//! The admission gate. Whoever proposed a law, it is admitted only after a directed attack and as many fresh
+//! trials as its risk calls for, and only if it says something.
 
 mod candidate;
+mod confirm;
 mod examine;
 mod findings;
 mod given;
+mod risk;
 mod select;
 mod stages;
 mod steer;
@@ -16,5 +18,6 @@ pub(crate) use candidate::Candidate;
 pub use examine::{Examination, Examined, Refutation};
 pub use findings::{Findings, rank_suspects};
 pub(crate) use given::RARE;
-pub use stages::{DEFAULT_TRIALS, Gate};
+pub use risk::{FEWEST_TRIALS, MOST_TRIALS};
+pub use stages::Gate;
 pub use steer::Steering;

@@ -11,16 +11,26 @@ const KILL_WORTH: (i32, i32) = (16, 4);
 
 /// Whether another living candidate makes this one redundant, and which.
 pub fn implied_by(candidates: &[Candidate], place: usize) -> Option<usize> {
+    stronger_than(candidates, place).next()
+}
+
+pub fn stronger_than(candidates: &[Candidate], place: usize) -> impl Iterator<Item = usize> {
     let own = &candidates[place];
-    let outranks = |other: usize| {
+    let outranks = move |other: usize| {
         (candidates[other].proposal.worth, std::cmp::Reverse(other))
             > (own.proposal.worth, std::cmp::Reverse(place))
     };
-    (0..candidates.len()).filter(|other| *other != place && candidates[*other].is_alive()).find(|other| {
-        let stronger = &candidates[*other];
-        stronger.implies(own)
-            && if own.implies(stronger) { outranks(*other) } else { stronger.conditions <= own.conditions }
-    })
+    (0..candidates.len()).filter(move |other| *other != place && candidates[*other].is_alive()).filter(
+        move |other| {
+            let stronger = &candidates[*other];
+            stronger.implies(own)
+                && if own.implies(stronger) {
+                    outranks(*other)
+                } else {
+                    stronger.conditions <= own.conditions
+                }
+        },
+    )
 }
 
 /// Whether the law that this one rests on, if any, is standing.

@@ -1,19 +1,18 @@
 //! The stages that one target's candidates go through.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
 use super::candidate::{Candidate, State};
 use super::findings::Findings;
-use super::select::{WORTHLESS, select};
+use super::select::{WORTHLESS, select, stronger_than};
 use super::steer::Steering;
-use super::suspect::{THRESHOLD, plausibility};
+use super::suspect::{THRESHOLD, may_be_suspect, plausibility};
 use super::vacuity::falsifiable_share;
 use super::weaken::{conditioned, repaired};
-use crate::catalog::{Fit, Literals, TargetId};
-use crate::check::{Budget, CHECK_TRIALS, DRAWS_PER_TRIAL};
+use crate::catalog::{Literals, TargetId};
+use crate::check::Budget;
 use crate::domain::{Domain, World};
 use crate::evidence::Paste;
 use crate::generate::{Pool, Stream};
@@ -21,25 +20,27 @@ use crate::infer::Proposal;
 use crate::law::{Discard, Judged, Law, Owner, Verdict};
 use crate::profiling::{Profile, STEP_BUDGET};
 use crate::runner::{Memo, Runner};
-use crate::trial::{BATCH, BLOCK, LawUnderTest, MIN_EVIDENCE, Tally, judge_all, judge_inputs};
+use crate::trial::{LawUnderTest, MIN_EVIDENCE, Sources, bind_inputs, judge_bound};
 use crate::value::{Outcome, Value};
 
-/// Confirming inputs for each law. The attack adds half as many again.
-pub const DEFAULT_TRIALS: usize = 3000;
-/// Screening inputs, and the share of failures above which a law gets no more of them.
-const SCREEN: [(Range<usize>, f64); 3] = [(0..12, 0.9), (12..48, 0.4), (48..240, 1.0)];
+/// Screening inputs. The first show which laws are plainly false, and the next which say anything. The last are for
+/// laws that lack evidence, or whose rare failure would be a suspect.
+const SCREEN: [Range<usize>; 3] = [0..12, 12..48, 48..200];
+/// The share of failures above which a law gets no more inputs, after the first and after the next.
+const TOLERATED: (f64, f64) = (0.9, 0.4);
+/// So many distinct consistent trials show what a law says, and so many failures how often it fails.
+const TELLING_TRIALS: usize = 32;
+const TELLING_FAILURES: usize = 8;
 /// A law that fails on more inputs than this is not worth conditioning.
 const SALVAGEABLE: f64 = 0.8;
 /// At least this share of inputs must make a trial, or `check` would starve.
 const MIN_YIELD: f64 = 0.08;
-/// A target that runs more statements than this in a call gets fewer trials, down to a third.
-const LIGHT_STEPS: usize = 400;
-/// What it costs to build one part of a scene.
-const STEPS_PER_PART: usize = 120;
 /// Laws screened at a time, and outcomes kept for the next ones. Together they bound the memory in use.
 const SCREENED_TOGETHER: usize = 32;
 const MAX_REMEMBERED: usize = 5000;
 pub(super) const MAX_ROUNDS: u8 = 4;
+/// Inputs by which the reach of the chosen laws is measured.
+const REACH_INPUTS: usize = 150;
 /// A law worth less than this is not tried again under a guessed condition.
 pub(super) const WORTH_CONDITIONING: i32 = 55;
 
@@ -67,7 +68,7 @@ pub(super) struct GateRun<'a> {
     pub literals: &'a Literals,
     proposed: FxHashSet<String>,
     /// Inputs, by variable name, that refuted a law which had looked sound. Every later law meets them first.
-    hard_cases: Vec<Vec<(String, Value)>>,
+    pub hard_cases: Vec<Vec<(String, Value)>>,
 }
 
 impl Gate<'_> {
@@ -177,18 +178,29 @@ impl<'a> GateRun<'a> {
     }
 
     /// Runs the candidates at `places` on some inputs, and marks those that fail.
-    fn try_on(&mut self, places: &[usize], pool: &Pool, numbers: Range<usize>) {
+    /// An input on which a law has held already is passed over.
+    pub fn try_on(&mut self, places: &[usize], pool: &Pool, numbers: Range<usize>) {
+        let subjects: Vec<_> = places.iter().map(|place| &self.candidates[*place].subject).collect();
+        let mut bound = bind_inputs(&subjects, pool, numbers);
+        for (place, row) in places.iter().zip(&mut bound) {
+            let candidate = &mut self.candidates[*place];
+            let drawn = row.len();
+            row.retain(|inputs| {
+                !inputs.as_ref().is_some_and(|inputs| candidate.subject.tally.has_held_on(inputs))
+            });
+            candidate.drawn += drawn;
+            candidate.repeats += drawn - row.len();
+        }
         loop {
-            let owner = Owner { gating: true, ..self.gate.owner(&self.domain) };
+            let owner = Owner { gating: !pool.is_of_check(), ..self.gate.owner(&self.domain) };
             let subjects: Vec<_> = places.iter().map(|place| &self.candidates[*place].subject).collect();
-            let rows = judge_inputs(&subjects, pool, numbers.clone(), owner, &mut self.memo, self.runner);
+            let rows = judge_bound(&subjects, &bound, owner, &mut self.memo, self.runner);
             if self.learn_refusal(&rows) {
                 continue;
             }
             let mut costly = false;
             for (place, row) in places.iter().zip(rows) {
                 let candidate = &mut self.candidates[*place];
-                candidate.drawn += row.len();
                 row.into_iter().for_each(|judged| candidate.subject.tally.record(judged));
                 let tally = &candidate.subject.tally;
                 match tally.effect.clone() {
@@ -234,27 +246,19 @@ impl<'a> GateRun<'a> {
     pub fn screen(&mut self, places: Vec<usize>, strict: bool) {
         let pool = self.pool(Stream::Screen);
         for chunk in places.chunks(SCREENED_TOGETHER) {
-            let mut running = chunk.to_vec();
-            for (numbers, tolerated) in SCREEN {
-                if running.is_empty() || self.must_stop() {
-                    break;
-                }
-                self.try_on(&running, &pool, numbers.clone());
-                running.retain(|place| {
-                    let candidate = &self.candidates[*place];
-                    let tally = &candidate.subject.tally;
-                    let hopeless = tally.effect.is_some()
-                        || tally.count(Verdict::Undetermined) * 2 > candidate.drawn
-                        || (tally.trials() == 0 && candidate.drawn >= 48);
-                    let cannot_be_suspect = strict
-                        || tally.costly
-                        || (candidate.proposal.suspect_weight == 0.0 && numbers.start > 0);
-                    let failing =
-                        tally.violations() > 0 && (cannot_be_suspect || candidate.failure_rate() > tolerated);
-                    // A spatial target has hundreds of true laws, and its false ones fail at once.
-                    let is_plain = candidate.proposal.spatial && tally.distinct() >= MIN_EVIDENCE;
-                    !hopeless && !failing && !is_plain
-                });
+            while !self.must_stop() {
+                let wanted = |numbers: &Range<usize>| -> Vec<usize> {
+                    let is_due = |place: &usize| self.candidates[*place].drawn == numbers.start;
+                    chunk
+                        .iter()
+                        .copied()
+                        .filter(is_due)
+                        .filter(|place| self.needs_screening(*place, strict))
+                        .collect()
+                };
+                let mut stages = SCREEN.into_iter().map(|numbers| (wanted(&numbers), numbers));
+                let Some((running, numbers)) = stages.find(|(running, _)| !running.is_empty()) else { break };
+                self.try_on(&running, &pool, numbers);
             }
             for &place in chunk {
                 self.weigh(place);
@@ -262,6 +266,42 @@ impl<'a> GateRun<'a> {
             }
             if self.memo.size() > MAX_REMEMBERED {
                 self.memo.clear();
+            }
+        }
+    }
+
+    /// Whether more inputs could change what becomes of it.
+    fn needs_screening(&self, place: usize, strict: bool) -> bool {
+        let candidate = &self.candidates[place];
+        let tally = &candidate.subject.tally;
+        let is_early = candidate.drawn <= SCREEN[0].end;
+        if candidate.subject.exhausted(candidate.drawn)
+            || tally.effect.is_some()
+            || tally.count(Verdict::Undetermined) * 2 > candidate.drawn
+            || (tally.trials() == 0 && !is_early)
+        {
+            return false;
+        }
+        let may_be_suspect = |own: &Candidate| !strict && may_be_suspect(&own.proposal);
+        let is_told =
+            tally.distinct() >= if candidate.proposal.spatial { MIN_EVIDENCE } else { TELLING_TRIALS };
+        match candidate.failures() {
+            // A spatial target has hundreds of true laws, and its false ones fail at once.
+            _ if is_told && candidate.proposal.spatial => false,
+            0 if is_told => {
+                let stands_for_it = |other: &Candidate| other.drawn > 0 && may_be_suspect(other);
+                candidate.is_decision()
+                    || (may_be_suspect(candidate)
+                        && !stronger_than(&self.candidates, place)
+                            .any(|other| stands_for_it(&self.candidates[other])))
+            }
+            0 => true,
+            _ if strict || tally.costly => false,
+            _ if is_early => candidate.failure_rate() <= TOLERATED.0,
+            failures => {
+                may_be_suspect(candidate)
+                    && candidate.failure_rate() <= TOLERATED.1
+                    && !(is_told && failures >= TELLING_FAILURES)
             }
         }
     }
@@ -278,14 +318,14 @@ impl<'a> GateRun<'a> {
     }
 
     /// Settles a candidate that nothing has refuted, if it lacks evidence or meaning.
-    fn assess(&mut self, place: usize, confirming: bool) {
+    pub fn assess(&mut self, place: usize, confirming: bool) {
         let candidate = &self.candidates[place];
         if candidate.state != State::Open {
             return;
         }
         let subject = &candidate.subject;
         let tally = &candidate.subject.tally;
-        let consistent = tally.count(Verdict::Consistent);
+        let consistent = tally.count(Verdict::Consistent) + candidate.repeats;
         let drawn = candidate.drawn - tally.discards.get(&Discard::Skipped).unwrap_or(&0);
 
         self.candidates[place].state = if !subject.has_evidence(drawn) {
@@ -351,166 +391,20 @@ impl<'a> GateRun<'a> {
         }
     }
 
-    /// Keeps the failures of a law that had passed its screening, as they were found and at their smallest.
-    fn note_hard_cases(&mut self, place: usize) {
-        let owner = Owner { gating: true, ..self.gate.owner(&self.domain) };
-        let subject = &mut self.candidates[place].subject;
-        let Some(first) = subject.tally.failures.first().filter(|trial| !trial.is_costly()).cloned() else {
-            return;
-        };
-        let smallest = crate::trial::shrink(&subject.law, &subject.types, owner, self.runner, first);
-        subject.tally.failures.insert(0, smallest);
-        let names = || subject.law.variables.iter().map(|variable| variable.name.clone());
-        self.hard_cases.extend(
-            subject.tally.failures.iter().map(|trial| names().zip(trial.inputs.iter().cloned()).collect()),
-        );
-    }
-
-    pub fn try_hard_cases(&mut self) {
-        let owner = Owner { gating: true, ..self.gate.owner(&self.domain) };
-        for candidate in
-            self.candidates.iter_mut().filter(|candidate| candidate.is_alive() && !self.hard_cases.is_empty())
-        {
-            let LawUnderTest { law, types, tally, .. } = &mut candidate.subject;
-            // Variables that a case does not mention keep the values of an earlier trial.
-            let adapt = |case: &Vec<(String, Value)>| {
-                let values = law.variables.iter().zip(&*types).zip(&tally.samples.first()?.inputs).map(
-                    |((variable, ty), usual)| {
-                        let value = case
-                            .iter()
-                            .find(|(name, _)| *name == variable.name)
-                            .map_or(usual, |(_, value)| value);
-                        ty.admits(value, Fit::Drawn, owner.catalog).then(|| value.clone())
-                    },
-                );
-                values.collect::<Option<Vec<_>>>()
-            };
-            let inputs: Vec<_> = self.hard_cases.iter().filter_map(adapt).collect();
-            let jobs: Vec<_> = inputs.iter().map(|inputs| (&*law, &inputs[..])).collect();
-            for judged in judge_all(&jobs, owner, &mut self.memo, self.runner) {
-                if matches!(&judged, Judged::Trial(trial) if trial.verdict.violates()) {
-                    tally.record(judged);
-                    candidate.state = State::Refuted;
-                }
-            }
-        }
-    }
-
-    /// The attack, then the confirmation, both on inputs that played no part in choosing the laws.
-    pub fn confirm(&mut self, places: Vec<usize>, round: u8) {
-        let asked = self.gate.budget.trials;
-        let parts = self.gate.world.target(self.gate.id).scene.as_ref().map_or(0, Vec::len);
-        let steps = self.gate.profile.steps as usize + parts * STEPS_PER_PART;
-        let trials = (asked * LIGHT_STEPS / steps.max(LIGHT_STEPS)).max(asked / 3);
-        let screened: Vec<Tally> =
-            places.iter().map(|place| std::mem::take(&mut self.candidates[*place].subject.tally)).collect();
-        places.iter().for_each(|place| self.candidates[*place].drawn = 0);
-        for (stream, wanted) in
-            [(Stream::Attack(round), trials / 2), (Stream::Confirm(round), trials / 2 + trials)]
-        {
-            let pool = self.pool(stream);
-            for start in (0..wanted * 3).step_by(BATCH) {
-                let wants_more = |place: &usize| {
-                    let candidate = &self.candidates[*place];
-                    // A condition was a guess, so it has more to prove.
-                    let wanted = wanted + wanted * candidate.conditions / 2;
-                    candidate.state == State::Open
-                        && (candidate.subject.tally.trials() < wanted
-                            || candidate.subject.every_input.is_some())
-                        && !candidate.subject.exhausted(candidate.drawn)
-                };
-                let running: Vec<usize> = places.iter().copied().filter(wants_more).collect();
-                if running.is_empty() || self.must_stop() {
-                    break;
-                }
-                if start % BLOCK == 0 {
-                    self.runner.refresh();
-                }
-                self.memo.clear();
-                self.try_on(&running, &pool, start..start + BATCH);
-            }
-        }
-        self.rehearse(&places, &self.pool(Stream::Check), CHECK_TRIALS, CHECK_TRIALS * DRAWS_PER_TRIAL);
-        let searched = Domain { examples: self.gate.profile.searched.clone(), ..self.domain.clone() };
-        let count = searched.examples.len();
-        let seed = self.gate.budget.seed;
-        self.rehearse(
-            &places,
-            &Pool::new(self.gate.world, self.gate.id, &searched, seed, Stream::Search),
-            count,
-            count,
-        );
-        self.memo.clear();
-        for (place, earlier) in places.into_iter().zip(screened) {
-            let candidate = &mut self.candidates[place];
-            let cut_short = self.runner.out_of_time()
-                && candidate.subject.tally.trials() < trials / 4
-                && !candidate.subject.exhausted(candidate.drawn);
-            if candidate.state == State::Open && cut_short {
-                candidate.state = State::Undetermined("the target was too slow to confirm it".into());
-            }
-            // The attack's inputs are odd by design; the screening's show better what is usual.
-            candidate.subject.tally.samples = earlier.samples;
-            self.assess(place, true);
-            self.note_hard_cases(place);
-        }
-    }
-
-    /// Tries inputs that `check` or `adequacy` will, so that neither fails a law on the day it was admitted. Only
-    /// failures are counted, since those inputs are no new evidence to them.
-    fn rehearse(&mut self, places: &[usize], pool: &Pool, most: usize, draws: usize) {
-        let mut open: Vec<(usize, usize)> = places.iter().map(|place| (*place, 0)).collect();
-        for start in (0..draws).step_by(BATCH) {
-            open.retain(|(place, trials)| {
-                let candidate = &self.candidates[*place];
-                candidate.state == State::Open && *trials < most && candidate.subject.every_input.is_none()
-            });
-            if open.is_empty() || self.must_stop() {
-                return;
-            }
-            self.memo.clear();
-            let rows = loop {
-                let owner = self.gate.owner(&self.domain);
-                let subjects: Vec<_> =
-                    open.iter().map(|(place, _)| &self.candidates[*place].subject).collect();
-                let rows = judge_inputs(
-                    &subjects,
-                    pool,
-                    start..draws.min(start + BATCH),
-                    owner,
-                    &mut self.memo,
-                    self.runner,
-                );
-                if !self.learn_refusal(&rows) {
-                    break rows;
-                }
-            };
-            for ((place, trials), row) in open.iter_mut().zip(rows) {
-                for judged in row {
-                    let Judged::Trial(trial) = &judged else { continue };
-                    *trials += 1;
-                    if trial.verdict.violates() && *trials <= most {
-                        self.candidates[*place].subject.tally.record(judged);
-                        self.candidates[*place].state = State::Refuted;
-                    }
-                }
-            }
-        }
-    }
-
     /// The lines that the source inputs of these candidates reach, on inputs such as `check` draws.
     pub fn lines_reached(&mut self, places: &[usize]) -> FxHashSet<u32> {
         let owner = self.gate.owner(&self.domain);
         let subjects: Vec<_> = places.iter().map(|place| &self.candidates[*place].subject).collect();
-        let rows =
-            judge_inputs(&subjects, &self.pool(Stream::Check), 0..BATCH, owner, &mut self.memo, self.runner);
-        let mut seen = FxHashSet::default();
-        let sources = rows
-            .into_iter()
-            .flatten()
-            .filter_map(|judged| if let Judged::Trial(trial) = judged { trial.source_call } else { None });
-        let calls: Vec<Arc<_>> =
-            sources.map(|source| source.call).filter(|call| seen.insert(call.clone())).collect();
-        self.runner.trace(&calls, STEP_BUDGET).into_iter().flat_map(|(_, trace)| trace.lines).collect()
+        let mut sources = Sources::default();
+        sources.add(
+            &subjects,
+            &self.pool(Stream::Check),
+            0..self.gate.profile.afford(REACH_INPUTS),
+            owner,
+            self.runner,
+        );
+        let traces = self.runner.trace(&sources.calls, STEP_BUDGET);
+        let taken = traces.into_iter().filter(|(outcome, _)| outcome.value().is_some());
+        taken.flat_map(|(_, trace)| trace.lines).collect()
     }
 }

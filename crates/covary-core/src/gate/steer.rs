@@ -3,14 +3,17 @@
 use super::select::{implied_by, is_grounded};
 use super::stages::GateRun;
 use crate::generate::Stream;
-use crate::law::Trial;
-use crate::mutation::{Inventory, MutantRunner, Replay, Status};
+use crate::law::{Judged, Trial, Verdict};
+use crate::mutation::{Contrast, Inventory, MutantRunner, Noticed, Status};
+use crate::trial::{Sources, judge_all};
+use crate::value::Value;
 
 /// Mutants tried for one target. Each has two bits in [`super::candidate::Candidate::kills`].
 const MAX_MUTANTS: usize = 20;
-/// Laws, and trials for each, in the search for what kills the survivors of the first look.
-const SEARCH: (usize, usize) = (20, 100);
+/// Inputs that lean on boundaries, for the mutants that the usual ones miss.
+const HARD_INPUTS: usize = 100;
 const MAX_NEW_EXAMPLES: usize = 3;
+const MAX_EXAMPLE_SIZE: usize = 80;
 
 pub struct Steering<'a> {
     pub inventory: &'a Inventory,
@@ -36,115 +39,96 @@ fn bits(place: usize, status: Status) -> u64 {
 }
 
 impl GateRun<'_> {
-    /// Works out `kills` for the best candidates that lack it. The first time, it also looks further afield for
-    /// the mutants that survive those.
+    /// Works out `kills` for the best candidates that lack it.
     pub fn steer(&mut self, steering: &mut Steering) {
         let is_eligible = |place: &usize| {
-            let candidate = &self.candidates[*place];
-            candidate.is_alive()
+            self.candidates[*place].is_alive()
                 && is_grounded(&self.candidates, *place)
                 && implied_by(&self.candidates, *place).is_none()
         };
         let mut places: Vec<usize> = (0..self.candidates.len()).filter(is_eligible).collect();
         places.sort_by_key(|place| -self.candidates[*place].proposal.worth);
-        let is_first = steering.mutants.is_none();
-        let effort = self.gate.world.target(self.gate.id).policy.effort;
-        let best = places
-            .iter()
-            .copied()
-            .take(effort.steered_laws)
-            .filter(|place| self.candidates[*place].kills.is_none());
-        self.try_mutants(&best.collect::<Vec<_>>(), Stream::Screen, effort.steered_trials, 0, steering);
-        if !is_first || !effort.searches_further {
+        let target = self.gate.world.target(self.gate.id);
+        places.truncate(target.policy.effort.steered_laws);
+        places.retain(|place| self.candidates[*place].kills.is_none());
+        if places.is_empty() {
             return;
         }
-        places.truncate(SEARCH.0);
-        let known =
-            places.iter().filter_map(|place| self.candidates[*place].kills).fold(0, |all, kills| all | kills);
-        let found = self.try_mutants(&places, Stream::Attack(u8::MAX), SEARCH.1, known, steering);
-        // `check` tries the examples first, so an input that was hard to find is kept as one. The examples of what
-        // builds objects would change the inputs of other targets.
-        let target = self.gate.world.target(self.gate.id);
-        if !self.gate.profile.saved && !target.is_builder() {
-            let sources = found
+        let is_first = steering.mutants.is_none();
+        let noticed = self.try_mutants(&places, is_first && target.policy.effort.searches_further, steering);
+        for (law, place) in places.into_iter().enumerate() {
+            let own = noticed
                 .iter()
-                .filter_map(|trial| trial.source_call.as_ref())
-                .filter(|seen| seen.target == Some(self.gate.id));
-            let inputs =
-                sources.filter(|seen| seen.call.values().map(|value| value.size()).sum::<usize>() <= 80);
-            // A mutant may accept what the original refuses, and an example must never be refused.
-            let calls: Vec<_> = inputs.map(|seen| seen.call.clone()).collect();
-            let accepted =
-                calls.iter().zip(self.runner.run(&calls)).filter(|(_, outcome)| outcome.value().is_some());
-            for input in accepted
-                .map(|(call, _)| target.without_defaults(&target.input_of(call)))
-                .take(MAX_NEW_EXAMPLES)
-            {
-                if !self.domain.examples.contains(&input) {
-                    self.domain.examples.push(input);
-                }
-            }
+                .enumerate()
+                .filter_map(|(mutant, row)| Some(bits(mutant, row[law].as_ref()?.status)));
+            self.candidates[place].kills = Some(own.sum());
+        }
+        // The examples of what builds objects would change the inputs of other targets.
+        if is_first && !self.gate.profile.saved && !target.is_builder() {
+            let best = noticed.iter().filter_map(|row| row.iter().flatten().min_by_key(|own| own.status));
+            self.keep_as_examples(best.filter(|own| own.is_rare).map(|own| &own.trial));
         }
     }
 
-    /// Mutants that `known` has as detected are passed over. It gives a failing trial for each of the rest that fell.
+    /// For each mutant, what each of the laws made of it.
     fn try_mutants(
         &mut self,
         places: &[usize],
-        stream: Stream,
-        trials: usize,
-        known: u64,
+        goes_far: bool,
         steering: &mut Steering,
-    ) -> Vec<Trial> {
-        let is_open = |place: usize| known & bits(place, Status::Crashed) == 0;
-        if places.is_empty()
-            || steering.mutants.as_ref().is_some_and(|mutants| !(0..mutants.len()).any(is_open))
-        {
-            return vec![];
-        }
+    ) -> Vec<Vec<Option<Noticed>>> {
         let inventory = steering.inventory;
         let target = self.gate.world.target(self.gate.id);
+        let most = self.gate.profile.afford(MAX_MUTANTS);
         let owner = self.gate.owner(&self.domain);
-        let laws = places.iter().map(|place| self.candidates[*place].subject.law.clone()).collect();
-        let replay = Replay::record(laws, &self.pool(stream), trials, owner, steering.mutant_runner);
+        let subjects: Vec<_> = places.iter().map(|place| &self.candidates[*place].subject).collect();
+        let usual = target.policy.effort.steered_trials;
+        let mut sources = Sources::default();
+        sources.add(&subjects, &self.pool(Stream::Screen), 0..usual, owner, self.runner);
+        if goes_far {
+            sources.add(&subjects, &self.pool(Stream::Attack(u8::MAX)), 0..HARD_INPUTS, owner, self.runner);
+        }
+        let laws: Vec<_> = subjects.iter().map(|subject| &subject.law).collect();
+        let contrast = Contrast::new(laws.clone(), sources, owner, steering.mutant_runner);
         let mutants = steering.mutants.get_or_insert_with(|| {
             let is_own = |mutant: usize| inventory.mutants[mutant].entry.target.as_ref() == Some(&target.id);
             let is_useful = |mutant: &usize| {
-                inventory.mutants[*mutant].proof.is_none()
-                    && !replay.loads(inventory, *mutant)
-                    && (is_own(*mutant) || replay.reaches(inventory, *mutant))
+                inventory.mutants[*mutant].proof.is_none() && contrast.reaches(inventory, *mutant)
             };
             let mut mutants: Vec<usize> = steering.allowed.iter().copied().filter(is_useful).collect();
             mutants.sort_by_key(|mutant| (!is_own(*mutant), &inventory.mutants[*mutant].entry.id));
-            mutants.truncate(MAX_MUTANTS);
+            mutants.truncate(most);
             mutants
         });
-        let mut kills = vec![0; places.len()];
-        let mut found = Vec::new();
-        for (number, &mutant) in mutants
-            .iter()
-            .enumerate()
-            .filter(|(number, mutant)| is_open(*number) && replay.reaches(inventory, **mutant))
-        {
-            let fates = replay.judge_each(inventory, mutant, true, steering.mutant_runner);
-            // What the clock decides must not decide which laws are kept.
-            if !fates.iter().any(|(fate, _)| fate.by_clock) {
-                kills
-                    .iter_mut()
-                    .zip(&fates)
-                    .for_each(|(kills, (fate, _))| *kills |= bits(number, fate.status));
-                found.extend(
-                    fates
-                        .into_iter()
-                        .filter(|(_, trial)| trial.is_some())
-                        .min_by_key(|(fate, _)| fate.status)
-                        .and_then(|(_, trial)| trial),
-                );
+        let mut noticed: Vec<_> =
+            mutants.iter().map(|mutant| contrast.judge(inventory, *mutant, steering.mutant_runner)).collect();
+
+        // A law that fails there without the mutant too has noticed nothing.
+        let cells = noticed.iter().flat_map(|row| row.iter().zip(&laws));
+        let jobs: Vec<_> =
+            cells.filter_map(|(cell, law)| Some((*law, &cell.as_ref()?.trial.inputs[..]))).collect();
+        let on_original = judge_all(&jobs, owner, &mut self.memo, self.runner);
+        for (cell, judged) in noticed.iter_mut().flatten().filter(|cell| cell.is_some()).zip(on_original) {
+            if !matches!(judged, Judged::Trial(trial) if trial.verdict == Verdict::Consistent) {
+                *cell = None;
             }
         }
-        for (place, kills) in places.iter().zip(kills) {
-            *self.candidates[*place].kills.get_or_insert(0) |= kills;
+        noticed
+    }
+
+    /// `check` tries the examples first, so an input that was hard to find is kept as one.
+    fn keep_as_examples<'t>(&mut self, trials: impl Iterator<Item = &'t Trial>) {
+        let target = self.gate.world.target(self.gate.id);
+        let sources = trials.filter_map(|trial| trial.source_call.as_ref()).filter(|seen| {
+            seen.target == Some(self.gate.id)
+                && seen.call.values().map(Value::size).sum::<usize>() <= MAX_EXAMPLE_SIZE
+        });
+        for input in
+            sources.map(|seen| target.without_defaults(&target.input_of(&seen.call))).take(MAX_NEW_EXAMPLES)
+        {
+            if !self.domain.examples.contains(&input) {
+                self.domain.examples.push(input);
+            }
         }
-        found
     }
 }

@@ -3,6 +3,7 @@
 use super::candidate::Candidate;
 use super::weaken::is_rounding;
 use crate::catalog::{Catalog, Inputs, Tolerance};
+use crate::infer::Proposal;
 use crate::law::Trial;
 use crate::value::{Outcome, Value};
 
@@ -13,6 +14,15 @@ const RARE: f64 = 0.1;
 const COMMON: f64 = 0.5;
 /// The plausibility of a law that the target's name states, however often it fails.
 const PROMISED: f64 = 0.95;
+
+/// How telling a wrong answer is, beside the refusal of an equivalent input.
+const WRONG_ANSWER: f64 = 0.9;
+
+/// Whether a rare failure of the law could score high enough.
+pub fn may_be_suspect(proposal: &Proposal) -> bool {
+    let best_failure = if proposal.keeps_content { 1.0 } else { WRONG_ANSWER };
+    proposal.promised || proposal.suspect_weight * best_failure >= THRESHOLD
+}
 
 /// From 0 to 1: how strongly the evidence says that the law was meant to hold. `falsifiable_share` is the share of its
 /// consistent trials that could have failed; the others are no evidence.
@@ -58,7 +68,7 @@ pub fn telling(candidate: &Candidate, trial: &Trial, catalog: &Catalog) -> f64 {
         Some(Outcome::Raised(error)) if error.is_one_of(&errors.division_by_zero) => 0.25,
         Some(Outcome::Raised(_)) if keeps_content => 1.0,
         Some(_) => 0.0,
-        None => 0.9,
+        None => WRONG_ANSWER,
     };
     // Such inputs are large and have negative coordinates in them, whatever the fault.
     if target.policy.inputs == Inputs::Spatial {

@@ -154,12 +154,9 @@ pub fn falsifiable_share(
         ),
     ];
     let worst = symptoms.iter().map(|(share, _)| *share).fold(0.0, f64::max);
-    // A yes-or-no answer that depends on several things moves seldom for any one of them.
-    let is_decision =
-        candidate.is_directional() && sources.iter().all(|source| matches!(source, Some(Value::Bool(_))));
     symptoms
         .iter()
-        .find(|(share, _)| *share > if is_decision { 0.98 } else { NEARLY_ALL })
+        .find(|(share, _)| *share > if candidate.is_decision() { 0.98 } else { NEARLY_ALL })
         .map_or(Ok(1.0 - worst), |(_, why)| Err(why))
 }
 

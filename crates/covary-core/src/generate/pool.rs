@@ -34,7 +34,7 @@ pub struct Pool<'a> {
     literals: &'a Literals,
     domain: Domain,
     rng: Rng,
-    hostile: bool,
+    stream: Stream,
     /// A parameter, and a value on or beside a threshold.
     sweep: Vec<(usize, Value)>,
     /// A black box's records that have something that few others do.
@@ -51,7 +51,7 @@ impl<'a> Pool<'a> {
             literals: &target.literals,
             domain: domain.clone(),
             rng,
-            hostile: matches!(stream, Stream::Attack(_)),
+            stream,
             sweep: vec![],
             rarities: Default::default(),
         };
@@ -91,8 +91,22 @@ impl<'a> Pool<'a> {
         sweep
     }
 
+    /// How many inputs it takes for each constant to have had a turn.
+    pub fn sweep_length(&self) -> usize {
+        self.domain.examples.len() + SWEEP_PERIOD * self.sweep.len()
+    }
+
+    pub fn is_of_check(&self) -> bool {
+        matches!(self.stream, Stream::Check | Stream::Search)
+    }
+
+    fn is_hostile(&self) -> bool {
+        matches!(self.stream, Stream::Attack(_))
+    }
+
     fn drawer(&self, number: usize) -> Drawer<'a> {
-        let mut drawer = Drawer::new(self.world, self.literals, self.rng.fork(number as u64), self.hostile);
+        let mut drawer =
+            Drawer::new(self.world, self.literals, self.rng.fork(number as u64), self.is_hostile());
         drawer.target = Some(self.target);
         drawer.is_spatial = self.target.policy.inputs == Inputs::Spatial;
         drawer
@@ -117,7 +131,7 @@ impl<'a> Pool<'a> {
         }
         let mut input = self.drawer(number).input(self.target, &self.domain, false)?;
         // The attack goes round the thresholds several times, with other values beside them.
-        let rounds = if self.hostile { 4 } else { 1 };
+        let rounds = if self.is_hostile() { 4 } else { 1 };
         if turn.is_multiple_of(SWEEP_PERIOD) && turn / SWEEP_PERIOD < self.sweep.len() * rounds {
             let (param, value) = &self.sweep[turn / SWEEP_PERIOD % self.sweep.len()];
             input[*param] = Some(match (&input[*param], value) {
@@ -250,7 +264,7 @@ impl<'a> Pool<'a> {
             if let Some(least) = ty.least().filter(|_| {
                 variable.param.is_none()
                     && !drawer.is_spatial
-                    && drawer.rng.percent(if self.hostile { 30 } else { 10 })
+                    && drawer.rng.percent(if self.is_hostile() { 30 } else { 10 })
             }) {
                 return Some(least);
             }

@@ -254,11 +254,28 @@ impl Evaluator<'_> {
         match states {
             [None, None] => self.equal(&pair[0], &pair[1]),
             _ if matches!(pair[..], [Value::None, _] | [_, Value::None]) => Ok(false),
+            [Some(one), Some(_)]
+                if one.own_equality
+                    && self.may_trust_snapshots()
+                    && pair[0].content() == pair[1].content() =>
+            {
+                Ok(true)
+            }
             _ if states.iter().flatten().any(|state| state.own_equality) => {
                 Ok(self.ask(Op::Eq, &pair[0], &pair[1])? || self.differ_by_rounding(&pair[0], &pair[1])?)
             }
             _ => self.snapshots_equal(&pair[0], &pair[1]),
         }
+    }
+
+    /// Whether objects that are the same in every part may be taken for equal, which saves a call. The gate also tries
+    /// a law as `check` does, so a class that thinks otherwise still refutes it.
+    fn may_trust_snapshots(&self) -> bool {
+        self.owner.gating
+            && !matches!(
+                self.owner.catalog.targets[self.owner.id].callee(),
+                Callee::Operator(Op::Eq | Op::Ne)
+            )
     }
 
     /// Whether only the floats in two objects differ, and those within the tolerance.

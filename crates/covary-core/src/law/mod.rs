@@ -30,4 +30,6 @@ pub use literal::{integer as parse_integer, parse_call, parse_value};
 pub use partial_eval::partially_evaluate;
 pub use type_text::{parse_type, write_type};
 pub use typer::SEEDS;
-pub use verdict::{Discard, Judged, Observed, Owner, Trial, Verdict, judge, unrelated_pair_holds};
+pub use verdict::{
+    Discard, Judged, Observed, Owner, Planned, Trial, Verdict, judge, plan_source_call, unrelated_pair_holds,
+};

@@ -69,7 +69,7 @@ pub struct Owner<'a> {
     pub catalog: &'a Catalog,
     pub id: TargetId,
     pub domain: &'a Domain,
-    /// Whether tolerances are tightened, so that an admitted law has room to spare.
+    /// Whether tolerances are tightened, so that an admitted law has room to spare, and snapshots settle equality.
     pub gating: bool,
 }
 
@@ -206,13 +206,35 @@ fn decide(law: &Law, evaluator: &mut Evaluator, trial: &mut Trial) -> Eval<Verdi
     postcondition(law, evaluator, trial, &sides[1], &sides[0])
 }
 
+/// How a trial would begin.
+pub enum Planned {
+    /// The memo now wants more calls.
+    Pending,
+    Discarded,
+    /// With its source call, if the law has one.
+    Trial(Option<Arc<Call>>),
+}
+
+pub fn plan_source_call(law: &Law, inputs: &[Value], owner: Owner, memo: &mut Memo) -> Planned {
+    let mut evaluator = Evaluator::new(owner, memo, inputs, law.local_count);
+    let mut plan = || {
+        if !law.when.as_ref().map_or(Ok(true), |when| evaluator.test(when))? {
+            return Ok(Planned::Discarded);
+        }
+        Ok(Planned::Trial(unmade_source_call(law, &mut evaluator)?.map(Arc::new)))
+    };
+    plan().unwrap_or_else(|stop| if let Stop::Pending = stop { Planned::Pending } else { Planned::Discarded })
+}
+
+fn unmade_source_call(law: &Law, evaluator: &mut Evaluator) -> Eval<Option<Call>> {
+    let Some(node) = &law.source_call else { return Ok(None) };
+    let call = evaluator.as_call(node)?;
+    Ok(Some(if law.looks_after { call.wanting(Want::Argument(0, None)) } else { call }))
+}
+
 /// Makes the source call, and discards the input if the target refuses it.
 fn source_call(law: &Law, evaluator: &mut Evaluator) -> Eval<Option<Observed>> {
-    let Some(node) = &law.source_call else { return Ok(None) };
-    let mut call = evaluator.as_call(node)?;
-    if law.looks_after {
-        call = call.wanting(Want::Argument(0, None));
-    }
+    let Some(call) = unmade_source_call(law, evaluator)? else { return Ok(None) };
     let seen = evaluator.observe(call)?;
     let Owner { catalog, id, domain, .. } = evaluator.owner;
     if let Outcome::Raised(error) = &seen.outcome {

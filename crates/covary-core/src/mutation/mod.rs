@@ -3,6 +3,7 @@
 mod assertion;
 mod choice;
 mod comparison;
+mod contrast;
 mod distinguish;
 mod inventory;
 mod judge;
@@ -20,6 +21,7 @@ pub use crate::document::mutation::{
 };
 pub use choice::{IDENTITY, MutantIds, Place, diff, held_out};
 pub use comparison::{Comparison, compare};
+pub(crate) use contrast::{Contrast, Noticed};
 pub use distinguish::{Difference, Seeker};
 pub use inventory::{Inventory, Mutant, Unit};
 pub use judge::{Exposure, Failure, FailureKind, Job, Judgement, Ran, TestJudge, TestRunner};

@@ -225,18 +225,15 @@ impl<'a> Replay<'a> {
 
     /// What the laws together make of the mutant.
     pub fn judge(&self, inventory: &Inventory, mutant: usize, mutant_runner: &mut dyn MutantRunner) -> Fate {
-        let fates =
-            self.judge_each(inventory, mutant, false, mutant_runner).into_iter().map(|(fate, _)| fate);
+        let fates = self.judge_each(inventory, mutant, mutant_runner).into_iter().map(|(fate, _)| fate);
         fates.min_by_key(|fate| (fate.status, fate.lost_evidence)).unwrap_or(Fate::new(Status::NoCoverage))
     }
 
-    /// What each law makes of the mutant, with the trial that it failed. Unless `all` are wanted, the first wrong
-    /// answer ends the search.
+    /// What each law makes of the mutant, with the trial that it failed. The first wrong answer ends the search.
     pub fn judge_each(
         &self,
         inventory: &Inventory,
         mutant: usize,
-        all: bool,
         mutant_runner: &mut dyn MutantRunner,
     ) -> Vec<(Fate, Option<Trial>)> {
         let affected = self.originals.affected(inventory, mutant);
@@ -304,12 +301,7 @@ impl<'a> Replay<'a> {
                     fates[place].0 = by(place, stopped(outcome, "a call"));
                 }
             }
-            let mut killed = fates
-                .iter()
-                .zip(&self.held)
-                .filter(|(_, held)| **held)
-                .map(|((fate, _), _)| fate.status == Status::Killed);
-            if replayer.stuck.is_some() || if all { killed.all(|is| is) } else { killed.any(|is| is) } {
+            if replayer.stuck.is_some() || fates.iter().any(|(fate, _)| fate.status == Status::Killed) {
                 return fates;
             }
             if replayer.is_cut_short {
@@ -361,7 +353,7 @@ impl Evidence {
     }
 }
 
-fn violation(trial: &Trial) -> Option<Fate> {
+pub(super) fn violation(trial: &Trial) -> Option<Fate> {
     match &trial.crash {
         _ if !trial.verdict.violates() => None,
         Some(crash) if trial.verdict == Verdict::Crashed => Some(stopped(&crash.outcome, "a call")),

@@ -1,6 +1,7 @@
 //! Learns what a target accepts and returns, by calling it: its domain, or why it has none.
 
 pub mod borrow;
+mod cost;
 mod examples;
 mod given;
 mod influence;

@@ -2,6 +2,9 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
+use super::cost;
 use super::patience::Patience;
 use crate::catalog::{Errors, Input, Target, TargetId};
 use crate::domain::{Domain, World};
@@ -15,6 +18,10 @@ pub const STEP_BUDGET: u64 = 60_000;
 const HEAVY_STEPS: u64 = 12_000;
 const HEAVY_SIZE: usize = 3_000;
 
+/// Everything else rests on the profile, so calls may cost this many times more before it makes do with fewer.
+const PROBING_LEEWAY: u64 = 4;
+const FEWEST_SAMPLES: usize = 10;
+
 pub struct Prober<'a> {
     pub world: &'a World<'a>,
     pub id: TargetId,
@@ -25,6 +32,10 @@ pub struct Prober<'a> {
     pub fatal: Option<Outcome>,
     pub by_clock: bool,
     patience: Patience,
+    /// Its steps draw many of the same inputs.
+    known: FxHashMap<Input, Sample>,
+    /// The calls that have returned, and their cost in all.
+    spent: (u64, u64),
 }
 
 #[derive(Clone)]
@@ -32,6 +43,7 @@ pub struct Sample {
     pub input: Input,
     pub outcome: Outcome,
     pub trace: Trace,
+    pub cost: u64,
     heavy: bool,
 }
 
@@ -68,12 +80,38 @@ impl<'a> Prober<'a> {
     pub fn new(world: &'a World<'a>, id: TargetId, seed: u64, runner: &'a mut dyn Runner) -> Self {
         let target = world.target(id);
         let patience = Patience::default();
-        Self { world, id, target, seed, runner, fatal: None, by_clock: false, patience }
+        Self {
+            world,
+            id,
+            target,
+            seed,
+            runner,
+            fatal: None,
+            by_clock: false,
+            patience,
+            known: FxHashMap::default(),
+            spent: (0, 0),
+        }
     }
 
     pub fn run(&mut self, inputs: Vec<Input>) -> Vec<Sample> {
+        if self.fatal.is_some() {
+            return vec![];
+        }
+        for sample in
+            self.call(inputs.iter().filter(|input| !self.known.contains_key(*input)).cloned().collect())
+        {
+            if sample.returned() {
+                self.spent = (self.spent.0 + 1, self.spent.1 + sample.cost);
+            }
+            self.known.insert(sample.input.clone(), sample);
+        }
+        inputs.iter().filter_map(|input| self.known.get(input).cloned()).collect()
+    }
+
+    fn call(&mut self, inputs: Vec<Input>) -> Vec<Sample> {
         self.by_clock |= self.runner.out_of_time();
-        if inputs.is_empty() || self.fatal.is_some() || self.runner.out_of_time() {
+        if inputs.is_empty() || self.runner.out_of_time() {
             return vec![];
         }
         let calls: Vec<_> = inputs.iter().map(|input| Arc::new(self.target.call(input))).collect();
@@ -83,6 +121,7 @@ impl<'a> Prober<'a> {
             .zip(results)
             .map(|(input, (outcome, trace))| Sample {
                 heavy: is_heavy(&outcome, &trace, &self.world.catalog.errors),
+                cost: cost::of_call(&outcome, &trace),
                 input,
                 outcome,
                 trace,
@@ -113,6 +152,8 @@ impl<'a> Prober<'a> {
     pub fn sample(&mut self, domain: &Domain, stream: Stream, count: usize) -> Vec<Sample> {
         let pool = self.pool(domain, stream);
         let first = domain.examples.len();
+        let count = cost::afford(count, self.spent.1 / self.spent.0.max(1) / PROBING_LEEWAY)
+            .max(count.min(FEWEST_SAMPLES));
         let mut inputs: Vec<Input> = Vec::new();
         for input in (first..first + count).filter_map(|number| pool.input(number)) {
             if !inputs.contains(&input) {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::influence::{Influence, influence};
 use super::prober::{Prober, Sample, share};
 use super::search::{choose_types, fitting};
-use super::{examples, refine};
+use super::{cost, examples, refine};
 use crate::catalog::{Bounds, Input, Inputs, Target, TargetId, Type, type_of};
 use crate::document::HAS_EFFECTS;
 use crate::domain::{Domain, World};
@@ -60,14 +60,19 @@ pub struct Profile {
     pub recorded: Vec<Input>,
     /// Inputs that a search for new code has tried since.
     pub searched: Vec<Input>,
-    /// Statements in a typical call.
-    pub steps: u64,
+    /// Of a typical call, in statements.
+    pub cost: u64,
     /// Whether equal calls gave equal results.
     pub repeatable: bool,
     pub by_clock: bool,
 }
 
 impl Profile {
+    /// As much of `amount` as suits the cost of its calls.
+    pub fn afford(&self, amount: usize) -> usize {
+        cost::afford(amount, self.cost)
+    }
+
     /// How many relations inference may give it: more for each further part of a scene that it changes, one
     /// if all it does is to copy, and as many as the fields of given inputs call for.
     pub fn room(&self, target: &Target) -> usize {
@@ -237,7 +242,8 @@ fn investigate(prober: &mut Prober, known: &Knowledge) -> Result<Profile, String
         ),
         searched: vec![],
         repeatable: is_repeatable(prober, &accepted),
-        steps: accepted.iter().map(|sample| sample.trace.steps).sum::<u64>() / accepted.len() as u64,
+        cost: accepted.iter().map(|sample| sample.cost).sum::<u64>() / accepted.len() as u64
+            + target.scene.as_ref().map_or(0, Vec::len) as u64 * cost::PART_OF_SCENE,
         saved: known.saved.is_some(),
         by_clock: prober.by_clock,
         domain,

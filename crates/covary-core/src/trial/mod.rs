@@ -1,6 +1,7 @@
 //! Runs laws on numbered inputs, in batches, and keeps count of what happens.
 
 mod shrink;
+mod sources;
 mod steadiness;
 
 use std::collections::BTreeMap;
@@ -17,6 +18,7 @@ use crate::value::{Outcome, Value, fingerprint};
 
 pub(crate) use shrink::simpler_inputs;
 pub use shrink::{complexity, shrink};
+pub(crate) use sources::Sources;
 pub use steadiness::{Steadiness, merged};
 
 /// Inputs judged together. Their outcomes are all in memory at once.
@@ -95,6 +97,10 @@ impl Tally {
     /// Consistent trials on different inputs.
     pub fn distinct(&self) -> usize {
         self.distinct.len()
+    }
+
+    pub fn has_held_on(&self, inputs: &[Value]) -> bool {
+        self.distinct.contains(&fingerprint(&inputs))
     }
 
     pub fn record(&mut self, judged: Judged) {
@@ -230,10 +236,20 @@ pub fn judge_inputs(
     memo: &mut Memo,
     runner: &mut dyn Runner,
 ) -> Vec<Vec<Judged>> {
-    let bound = bind_inputs(subjects, pool, numbers);
+    judge_bound(subjects, &bind_inputs(subjects, pool, numbers), owner, memo, runner)
+}
+
+/// The same, on what [`bind_inputs`] gave.
+pub fn judge_bound(
+    subjects: &[&LawUnderTest],
+    bound: &[Vec<Option<Vec<Value>>>],
+    owner: Owner,
+    memo: &mut Memo,
+    runner: &mut dyn Runner,
+) -> Vec<Vec<Judged>> {
     let jobs: Vec<_> = subjects
         .iter()
-        .zip(&bound)
+        .zip(bound)
         .flat_map(|(subject, rows)| rows.iter().flatten().map(|values| (&subject.law, &values[..])))
         .collect();
     let mut results = judge_all(&jobs, owner, memo, runner).into_iter();

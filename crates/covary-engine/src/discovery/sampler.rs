@@ -6,7 +6,7 @@ use covary_core::runner::{Runner, Trace};
 use covary_core::value::{Call, Outcome};
 
 /// It keeps from half this many to this many.
-const MAX_KEPT: usize = 256;
+const MAX_KEPT: usize = 128;
 
 pub struct Sampler<'a> {
     runner: &'a mut dyn Runner,

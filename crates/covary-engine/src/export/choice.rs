@@ -320,7 +320,7 @@ impl<'a> Chooser<'a> {
                 return vec![];
             }
             let failed =
-                replay.judge_each(set.inventory(), mutant, false, mutant_runner).into_iter().zip(&laws[&id]);
+                replay.judge_each(set.inventory(), mutant, mutant_runner).into_iter().zip(&laws[&id]);
             let failed = failed.filter(|((fate, _), _)| fate.status != Status::Timeout);
             let groups =
                 failed.filter_map(|((_, trial), law)| Some(Group { law: *law, values: trial?.inputs }));

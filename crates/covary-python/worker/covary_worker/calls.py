@@ -18,6 +18,10 @@ if TYPE_CHECKING:
 
 #: An iterator is listed up to this many members.
 MAX_YIELDS = 5000
+#: In exploring, a process checks so many of its first replays, then one in so many, and all once any has differed.
+#: A failure is repeated in a fresh process, so its own objects are always checked.
+_CHECKED_REPLAYS = 100
+_CHECK_PERIOD = 11
 _PLAIN = frozenset((str, int, float, bool, type(None), list, dict))
 _NESTED = frozenset((list, dict))
 _BUILT_INS: dict[str, Callable[..., Any]] = {
@@ -44,6 +48,8 @@ class Caller:
         self.encoder = Encoder(project, 0)
         self.probing: Probing | None = None
         self._count = 0
+        self.exploring = False
+        self._replays, self._has_differed = 0, False
         self._functions: dict[tuple[str, str], Callable[..., Any]] = {}
 
     def answer(self, call: Json, tracer: Tracer | None) -> Json:
@@ -182,11 +188,17 @@ class Caller:
                 built = dict(state_of(built))[key]
             else:
                 built = members(built)[key] if kind == "index" else built[self._build(key)]
-        if "digest" in value:
+        if "digest" in value and self._is_due_for_check():
             again = self._write(built)
             if not isinstance(again, dict) or again.get("digest") != value["digest"]:
+                self._has_differed = True
                 raise UnavailableError(f"building the same {type(built).__name__} again gave a different one")
         return built
+
+    def _is_due_for_check(self) -> bool:
+        self._replays += 1
+        is_sampled = self._replays <= _CHECKED_REPLAYS or self._replays % _CHECK_PERIOD == 0
+        return is_sampled or self._has_differed or not self.exploring
 
 
 def _as_key(value: Any) -> Any:

@@ -80,13 +80,14 @@ class Tracer:
 
     def __init__(self, project: Project, file: str, budget: int) -> None:
         self.lines: set[int] = set()
-        self.steps = 0
+        self.steps = self.library_calls = 0
         self.budget = budget
         self._project, self._file = project, file
 
     def on_call(self, frame: FrameType, _event: str, _arg: object) -> Callable[..., Any] | None:
         own = self._project.own_file(frame.f_code.co_filename)
         if not own or frame.f_code.co_name == "<module>":
+            self.library_calls += "covary_worker" not in frame.f_code.co_filename
             return None
         return self._note if own == self._file else self._count
 

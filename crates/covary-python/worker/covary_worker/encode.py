@@ -183,7 +183,9 @@ class Encoder:
         if cls.__eq__ is not _IDENTITY:
             written["eq"] = 1
         written["fields"] = fields
-        written["digest"] = hash(repr(written)) >> 2
+        # An object inside another value is replayed through that.
+        if len(self._open) == 1:
+            written["digest"] = hash(repr(written)) >> 2
         return written
 
 

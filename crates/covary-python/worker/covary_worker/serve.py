@@ -144,7 +144,7 @@ class Server:
         final = ("hung", "died", "budget") if switch else ("hung", "died")
         bundle = 1 if options["singly"] else _BUNDLE
         file = os.path.realpath(options["file"]) if budget else ""
-        caller.encoder.size = options["size"]
+        caller.encoder.size, caller.exploring = options["size"], options["exploring"]
         answers: list[Json] = []
         deadline = time.monotonic() + options["wall"]
         clock.start(options["seconds"])
@@ -156,7 +156,8 @@ class Server:
             if switch:
                 answer = switch.end_call(answer, surveying)
             if tracer:
-                answers.append({"traced": answer, "lines": sorted(tracer.lines), "steps": tracer.steps})
+                counts = {"steps": tracer.steps, "library": tracer.library_calls}
+                answers.append({"traced": answer, "lines": sorted(tracer.lines), **counts})
             else:
                 answers.append(caller.probing.report(answer) if caller.probing and surveying else answer)
             if type(answer) is dict and (clock.expired or answer.get("fault") in final):
