@@ -1,6 +1,6 @@
 """Runs the benchmarks and rewrites their tables in docs/.
 
-usage: python3 bench/run.py [discovery] [running] [growth] [mutation] [rust] [study] [matrix] [augmentation]
+usage: python3 bench/run.py [discovery] [beside] [again] [running] [growth] [mutation] [rust] [study] [matrix] [augmentation]
 """
 
 from __future__ import annotations
@@ -12,12 +12,15 @@ import adequacy
 import augmentation
 import discovery
 import mutation
+import release
 import rust
 import speed
 from support import ROOT
 
 BENCHMARKS = {
     "discovery": discovery.main,
+    "beside": release.beside,
+    "again": release.again,
     "running": speed.running,
     "growth": speed.growth,
     "mutation": mutation.main,

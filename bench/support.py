@@ -21,6 +21,9 @@ WORK = Path(os.environ.get("COVARY_BENCH_DIR", Path(tempfile.gettempdir()) / "co
 COVARY = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")) / "release" / "covary"
 
 SDISTS = {"inflection": "0.6.1", "semver": "3.2.2", "humanize": "4.17.0"}
+#: Packages that nothing was tuned on, and a large one.
+FRESH = {"isoweek": "1.3.3", "dictdiffer": "0.10.0", "intervaltree": "3.2.1"}
+LARGE = {"docutils": "0.23.2"}
 STANDARD_MODULES = ["colorsys", "statistics"]
 SUBJECTS = [*SDISTS, *STANDARD_MODULES]
 DETECTED = ("killed", "crashed", "timeout")
@@ -62,9 +65,9 @@ def measure(command: list[str | Path], folder: Path, env: dict[str, str] | None 
         return Run(output.read(), errors.read(), process.returncode, cpu, peak / 1024)
 
 
-def covary(folder: Path, *arguments: str) -> Run:
+def covary(folder: Path, *arguments: str, program: Path | None = None) -> Run:
     python = environment("subjects", TEST_TOOLS)
-    run = measure([COVARY, *arguments, "--json", "--python", python], folder, {"COVARY_TIMINGS": "1"})
+    run = measure([program or COVARY, *arguments, "--json", "--python", python], folder, {"COVARY_TIMINGS": "1"})
     if run.code not in (0, 1, 3):
         sys.exit(f"covary {' '.join(arguments)} exited with {run.code} in {folder}:\n{run.errors}")
     return run
@@ -94,12 +97,13 @@ def subject(name: str) -> Path:
     if name in STANDARD_MODULES:
         shutil.copy(Path(sysconfig.get_path("stdlib")) / f"{name}.py", folder)
         return folder
-    release = f"{name}-{SDISTS[name]}"
+    version = {**SDISTS, **FRESH, **LARGE}[name]
+    release = f"{name}-{version}"
     archive = WORK / "downloads" / f"{release}.tar.gz"
     if not archive.exists():
         pip = [environment("subjects", TEST_TOOLS), "-m", "pip", "download", "--quiet", "--no-deps"]
         subprocess.run(
-            [*map(str, pip), "--no-binary", name, "-d", archive.parent, f"{name}=={SDISTS[name]}"], check=True
+            [*map(str, pip), "--no-binary", name, "-d", archive.parent, f"{name}=={version}"], check=True
         )
     with tarfile.open(archive) as tar:
         tar.extractall(folder, filter="data")

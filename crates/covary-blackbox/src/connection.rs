@@ -12,7 +12,7 @@ use covary_core::mutation::MutantRunner;
 use covary_core::names::count;
 use covary_core::runner::Runner;
 use covary_core::value::place::digest;
-use covary_core::value::{Call, Outcome};
+use covary_core::value::{Call, Outcome, Text};
 use covary_files::{SETTINGS_FILE, json};
 use covary_language::{Context, Error, Event, Events, Exit, Section, retries_warning};
 use covary_worker::{Build, Caller, Purpose, Task};
@@ -20,6 +20,7 @@ use covary_worker::{Build, Caller, Purpose, Task};
 use crate::boxes::Boxes;
 use crate::declaration::Declaration;
 use crate::endpoint::{Config, Endpoint, Route};
+use crate::journal::Journal;
 use crate::oracle::{BlackBox, Oracle};
 
 /// Discovery stops after this long for one target, unless the user has said how much to spend.
@@ -45,6 +46,7 @@ pub struct Connection {
     oracle: Mutex<Oracle>,
     /// By target.
     caps: Vec<Vec<Arc<AtomicU64>>>,
+    names: Vec<Text>,
     has_trials: bool,
 }
 
@@ -70,10 +72,17 @@ impl Connection {
                 failures: vec![],
                 failed: 0,
                 refusals: None,
+                journal: Journal::new(context, own),
+                has_explored: false,
             };
             open.insert(own.name.as_str().into(), black_box);
         }
-        Ok(Self { oracle: Oracle::new(open).into(), caps, has_trials: context.settings.trials.is_some() })
+        Ok(Self {
+            oracle: Oracle::new(open).into(),
+            caps,
+            names: boxes.declared.iter().map(|own| own.name.as_str().into()).collect(),
+            has_trials: context.settings.trials.is_some(),
+        })
     }
 
     /// The oracle, for work on this target.
@@ -143,6 +152,11 @@ impl Connection {
                     count(calls as usize, "call")
                 )));
             }
+            if own.journal.reused > 0 {
+                events.note(&format!(
+                    "`{name}` still answers as it did, so discovery reused its earlier answers"
+                ));
+            }
             events.problems(problems);
             events.result(Section::Calls(name.clone(), calls));
         }
@@ -151,7 +165,7 @@ impl Connection {
 
 impl Build for Connection {
     fn caller(self: Arc<Self>) -> Box<dyn Caller> {
-        Box::new(Line { connection: self, target: 0, deadline: None })
+        Box::new(Line { connection: self, target: 0, purpose: Purpose::Check, deadline: None })
     }
 }
 
@@ -159,12 +173,18 @@ impl Build for Connection {
 struct Line {
     connection: Arc<Connection>,
     target: TargetId,
+    purpose: Purpose,
     deadline: Option<Instant>,
 }
 
 impl Runner for Line {
     fn run(&mut self, calls: &[Arc<Call>]) -> Vec<Outcome> {
-        self.connection.to(self.target).run(calls)
+        let mut oracle = self.connection.to(self.target);
+        if self.purpose == Purpose::Explore {
+            oracle.explore(&self.connection.names[self.target]);
+        }
+        oracle.is_exploring = self.purpose == Purpose::Explore;
+        oracle.run(calls)
     }
 
     fn repeat(&mut self, calls: &[Arc<Call>]) -> Vec<Outcome> {
@@ -173,6 +193,10 @@ impl Runner for Line {
 
     fn allowance(&self) -> Option<u64> {
         self.connection.to(self.target).allowance()
+    }
+
+    fn most_calls(&self) -> Option<usize> {
+        self.connection.to(self.target).most_calls()
     }
 
     fn out_of_time(&self) -> bool {
@@ -184,7 +208,7 @@ impl MutantRunner for Line {}
 
 impl Caller for Line {
     fn begin(&mut self, task: Task) {
-        self.target = task.target;
+        (self.target, self.purpose) = (task.target, task.purpose);
         let is_bounded =
             task.purpose == Purpose::Check || self.connection.has_trials || self.allowance().is_some();
         self.deadline = (!is_bounded).then(|| Instant::now() + BACKSTOP);

@@ -1,5 +1,6 @@
 //! Targets that are known only by their answers, and the files that their inputs come from.
 
+mod answers;
 mod audit;
 mod augment;
 mod boxes;
@@ -8,6 +9,7 @@ pub mod data;
 mod declaration;
 pub mod endpoint;
 mod fields;
+mod journal;
 mod oracle;
 mod program;
 

@@ -9,12 +9,17 @@ use covary_core::trial::merged;
 use covary_core::value::{Call, Callee, Outcome, Text, Value, Want};
 use rustc_hash::FxHashMap;
 
+use crate::answers::Answers;
 use crate::endpoint::Endpoint;
+use crate::journal::Journal;
 
 /// Failed calls that are kept to be shown, of each black box.
 const MAX_FAILURES: usize = 3;
 /// While streaming, the failures and the transformations' results that are remembered.
 const MAX_REMEMBERED: usize = 50_000;
+/// The bytes of answers that are worked on at once, and what one is taken to have until any has come.
+const BATCH_BYTES: usize = 32 << 20;
+const UNKNOWN_BYTES: usize = 2 << 20;
 
 pub struct BlackBox {
     pub endpoint: Endpoint,
@@ -29,6 +34,9 @@ pub struct BlackBox {
     pub failed: usize,
     /// The first refusal, and how many there were.
     pub refusals: Option<(Outcome, usize)>,
+    /// It is opened when discovery first asks.
+    pub journal: Journal,
+    pub has_explored: bool,
 }
 
 #[derive(Default)]
@@ -38,7 +46,11 @@ pub struct Oracle {
     pub caps: Vec<Arc<AtomicU64>>,
     /// Whether the caller sees to it that a target is not asked twice, so that memory stays flat.
     pub is_streaming: bool,
-    known: FxHashMap<Arc<Call>, Outcome>,
+    /// Whether answers from an earlier discovery will do.
+    pub is_exploring: bool,
+    /// Roughly the bytes in the largest answer so far.
+    largest: Option<usize>,
+    known: Answers,
     /// Apart from `known`, where the first answer stays.
     failed_repeats: FxHashMap<Arc<Call>, Outcome>,
 }
@@ -101,28 +113,54 @@ impl Oracle {
                 let is_plain = call.want == Want::Result && call.keywords.is_empty();
                 if is_plain && matches!(&call.callee, Callee::Function(path) if path == name) {
                     let failed = self.failed_repeats.get(call).filter(|_| afresh);
-                    match failed.or(self.known.get(call)).filter(|known| stands(known)) {
-                        Some(known) => outcomes[place] = known.clone(),
+                    let known = failed.cloned().or_else(|| self.known.get(call)).filter(stands);
+                    let earlier = || {
+                        let answer =
+                            own.journal.get(&call.args).filter(|_| self.is_exploring && !afresh)?.clone();
+                        own.journal.reused += 1;
+                        Some(Outcome::Returned(answer))
+                    };
+                    match known.or_else(earlier) {
+                        Some(known) => outcomes[place] = known,
                         None => open.push(place),
                     }
                 }
             }
-            if self.is_streaming && self.known.len() > MAX_REMEMBERED {
-                self.known.clear();
+            if self.is_streaming && self.known.count() > MAX_REMEMBERED {
+                self.known = Answers::default();
                 self.failed_repeats.clear();
             }
             let asked: Vec<_> = open.iter().map(|place| &calls[*place]).collect();
             let answers = if asked.is_empty() { vec![] } else { own.ask(name, &asked) };
             for (place, outcome) in open.into_iter().zip(answers) {
+                self.largest = self.largest.max(outcome.value().map(Value::size));
+                if let Some(answer) = outcome.value().filter(|_| !afresh) {
+                    own.journal.note(&calls[place].args, answer);
+                }
                 if stands(&outcome) && outcome != Outcome::Skipped {
-                    let is_repeat = afresh && !own.is_transformation;
-                    let store = if is_repeat { &mut self.failed_repeats } else { &mut self.known };
-                    store.insert(calls[place].clone(), outcome.clone());
+                    if afresh && !own.is_transformation {
+                        self.failed_repeats.insert(calls[place].clone(), outcome.clone());
+                    } else {
+                        self.known.insert(calls[place].clone(), &outcome);
+                    }
                 }
                 outcomes[place] = outcome;
             }
         }
         outcomes
+    }
+
+    /// Opens a black box's journal for discovery, and empties it unless some of its answers are still the same.
+    pub fn explore(&mut self, name: &Text) {
+        let Some(own) = self.boxes.get_mut(name).filter(|own| !own.has_explored) else { return };
+        own.has_explored = true;
+        let (arguments, before): (Vec<_>, Vec<_>) = own.journal.open().into_iter().unzip();
+        let call = |arguments| Arc::new(Call::new(Callee::Function(name.clone()), arguments));
+        self.is_exploring = false;
+        let now = self.answer(&Vec::from_iter(arguments.into_iter().map(call)), false);
+        if !now.iter().map(Outcome::value).eq(before.iter().map(Some)) {
+            self.boxes.entry(name.clone()).and_modify(|own| own.journal.start_again());
+        }
     }
 
     pub fn has_given_up(&self) -> bool {
@@ -137,6 +175,10 @@ impl Runner for Oracle {
 
     fn repeat(&mut self, calls: &[Arc<Call>]) -> Vec<Outcome> {
         self.answer(calls, true)
+    }
+
+    fn most_calls(&self) -> Option<usize> {
+        Some(BATCH_BYTES / self.largest.unwrap_or(UNKNOWN_BYTES).max(1))
     }
 
     fn allowance(&self) -> Option<u64> {

@@ -38,6 +38,11 @@ pub struct Checked {
 }
 
 impl Checked {
+    /// Without the consistent trials that it has kept, which no report shows.
+    pub fn for_report(&self) -> Self {
+        Self { tally: self.tally.counts(), ..self.clone() }
+    }
+
     /// Takes in a violation that came to light after its trials.
     pub fn refute(&mut self, failure: Trial, pool: &Pool, owner: Owner, runner: &mut dyn Runner) {
         self.tally.record(Judged::Trial(failure.clone().into()));
@@ -108,6 +113,7 @@ pub(crate) fn check_noting(
             && (policy.is_remote || !tally.costly)
             && tally.effect.is_none()
             && !is_capped
+            && !(tally.distinct() == 0 && tally.is_past_limit)
     };
     while drawn < budget.trials.saturating_mul(DRAWS_PER_TRIAL) {
         let open: Vec<usize> = (0..subjects.len())
@@ -164,8 +170,9 @@ pub(crate) fn check_noting(
     subjects.into_iter().zip(replayed).map(conclude).collect()
 }
 
-/// Under a cap, batches are small enough for every law to get its share of the calls.
+/// Batches are small enough for their answers to fit in memory, and under a cap for every law to get its share of the calls.
 pub(crate) fn batch_within(size: usize, laws: usize, runner: &dyn Runner) -> usize {
+    let size = runner.most_calls().map_or(size, |most| (most / (laws + 1)).clamp(1, size));
     runner.allowance().map_or(size, |left| (left as usize / (2 * laws + 2)).clamp(1, size))
 }
 

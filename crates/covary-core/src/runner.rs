@@ -30,6 +30,11 @@ pub trait Runner {
         None
     }
 
+    /// How many calls' answers should be held at once, where they may be large.
+    fn most_calls(&self) -> Option<usize> {
+        None
+    }
+
     /// Forgets whatever earlier calls left behind.
     fn refresh(&mut self) {}
 

@@ -3,7 +3,7 @@
 //! A result rests on the code of some units, and on whatever else its key stands for. If one cannot be kept or read,
 //! the next command merely does the work again.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fs::File;
 use std::io::Write;
 use std::sync::OnceLock;
@@ -80,6 +80,11 @@ impl<'a> Cache<'a> {
 
     pub fn get<T: DeserializeOwned>(&self, id: &str, key: &str) -> Option<T> {
         self.get_with(id, |_| key.to_owned()).map(|(value, _)| value)
+    }
+
+    /// In the order of their ids.
+    pub fn all<T: DeserializeOwned>(&self, key: &str) -> Vec<T> {
+        BTreeSet::from_iter(self.lines.keys()).into_iter().filter_map(|id| self.get(id, key)).collect()
     }
 
     /// The value and its units, if none of them has changed, and `key` of the value is one that it was stored with.

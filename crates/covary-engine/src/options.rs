@@ -65,6 +65,9 @@ pub struct MutationOptions {
     /// Fail if the score is under this, given as 0.8, 80 or 80%
     #[arg(long, value_name = "SCORE", value_parser = share)]
     pub fail_under: Option<f64>,
+    /// The id of the one mutant that is wanted, whatever else is selected.
+    #[arg(skip)]
+    pub mutant: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]

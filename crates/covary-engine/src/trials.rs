@@ -11,19 +11,24 @@ use covary_core::document::{Found, RelationEntry, RelationStatus};
 use covary_core::domain::{Domain, World};
 use covary_core::evidence::{claim, counterexample};
 use covary_core::law::{Law, Variable, write_type};
+use covary_core::names::short_id;
 use covary_core::profiling::complete;
 use covary_core::runner::Runner;
-use covary_core::value::Value;
 use covary_core::value::print::shell_word;
+use covary_core::value::{Value, fingerprint};
 use covary_language::{Event, Examples};
 use covary_worker::Purpose;
 
+use crate::cache::Cache;
 use crate::counterexamples::{SavedInputs, keep_counterexamples};
 use crate::profiles::Profiler;
 use crate::project::Project;
 use crate::relations::{ByTarget, Relation, Saved};
 use crate::scheduler::lock;
 use crate::session::Session;
+
+/// The most targets whose trials wait in memory for adequacy. Those of the others are made again.
+const MAX_WAITING: usize = 60;
 
 /// Where the inputs of some saved relations come from: the domains of their targets, and of whatever builds those.
 pub struct TrialInputs<'a> {
@@ -72,19 +77,45 @@ pub struct Tried {
 /// What came of one relation.
 pub struct Report {
     pub entry: RelationEntry,
-    pub checked: Checked,
+    /// Unless it held.
+    pub checked: Option<Checked>,
 }
 
 pub struct Checker<'a> {
     pub session: &'a Session<'a>,
     saved_inputs: SavedInputs<'a>,
-    /// By target and the digest of what the files said of it.
+    /// For the adequacy that comes later, by target and the digest of what the files said of it.
     tried: Mutex<BTreeMap<(TargetId, String), Arc<Tried>>>,
+    /// The entries of targets whose relations all held, if earlier commands may answer for those.
+    held: Option<Cache<'a>>,
 }
 
 impl<'a> Checker<'a> {
     pub fn new(session: &'a Session<'a>) -> Self {
-        Self { session, saved_inputs: SavedInputs::load(session.project), tried: Mutex::default() }
+        Self {
+            session,
+            saved_inputs: SavedInputs::load(session.project),
+            tried: Mutex::default(),
+            held: None,
+        }
+    }
+
+    /// For a command that is not asked just to check.
+    pub fn remembering(self) -> Self {
+        Self { held: Some(self.session.cache("held", None)), ..self }
+    }
+
+    /// What a target's trials rest on. There is none where its code may reach outside the project.
+    pub fn key(&self, id: TargetId, relations: &[&Relation], digest: &str) -> Option<String> {
+        let session = self.session;
+        let project = session.project;
+        let data = &session.fingerprints().filter(|_| project.is_confined(project.target(id)))?.data;
+        let first: Vec<_> =
+            relations.iter().map(|relation| self.saved_inputs.recall(&relation.law)).collect();
+        let settings = project.settings;
+        let options =
+            format!("{:?}", (settings.seed, settings.trials, settings.timeout, fingerprint(&first)));
+        Some(short_id(&[&session.everything(), data, &session.footprint().epoch, digest, &options]))
     }
 
     /// The step for one target. `digest` is its own among [`Saved::digests`].
@@ -95,13 +126,29 @@ impl<'a> Checker<'a> {
         relations: &[&Relation],
         digest: &str,
     ) -> Arc<Tried> {
-        let key = (id, digest.to_owned());
-        let known = lock(&self.tried).get(&key).cloned();
-        known.unwrap_or_else(|| {
+        let waiting = lock(&self.tried).remove(&(id, digest.to_owned()));
+        waiting.unwrap_or_else(|| {
             let tried = self.try_after(inputs, id, relations, &|_| vec![]);
-            lock(&self.tried).insert(key, tried.clone());
+            let entries = entries(self.reports(inputs, id, relations, &tried));
+            if entries.iter().all(|entry| entry.status == RelationStatus::Held && !entry.claim.by_clock)
+                && let Some((cache, key)) = self.held.as_ref().zip(self.key(id, relations, digest))
+            {
+                self.session.save_footprint();
+                cache.put(&self.session.project.target(id).id, &[&key], [], &entries);
+            }
             tried
         })
+    }
+
+    fn recall(&self, id: TargetId, relations: &[&Relation], digest: &str) -> Option<Vec<Report>> {
+        let cache = self.held.as_ref()?;
+        let entries: Vec<RelationEntry> =
+            cache.get(&self.session.project.target(id).id, &self.key(id, relations, digest)?)?;
+        let report = |(entry, relation): (RelationEntry, &&Relation)| Report {
+            entry: RelationEntry { file: relation.file.clone(), line: relation.line, ..entry },
+            checked: None,
+        };
+        Some(entries.into_iter().zip(relations).map(report).collect())
     }
 
     fn try_after(
@@ -122,15 +169,29 @@ impl<'a> Checker<'a> {
     }
 
     pub fn check(&self, saved: &Saved, is_wanted: impl Fn(&Law) -> bool) -> Vec<Report> {
-        let by_target = saved.by_target(|relation| is_wanted(&relation.law));
+        let mut by_target = saved.by_target(|relation| is_wanted(&relation.law));
         let digests = saved.digests(&by_target, self.session.project.catalog());
-        self.report(saved, &by_target, |inputs, id| self.trials(inputs, id, &by_target[&id], &digests[&id]))
+        let recall =
+            |(id, relations): (&TargetId, &Vec<_>)| Some((*id, self.recall(*id, relations, &digests[id])?));
+        let mut reports: BTreeMap<_, _> = by_target.iter().filter_map(recall).collect();
+        by_target.retain(|id, _| !reports.contains_key(id));
+        reports.extend(self.report(saved, &by_target, |inputs, id| {
+            let tried = self.trials(inputs, id, &by_target[&id], &digests[&id]);
+            let mut waiting = lock(&self.tried);
+            if self.held.is_some() && waiting.len() < MAX_WAITING {
+                waiting.insert((id, digests[&id].clone()), tried.clone());
+            }
+            tried
+        }));
+        reports.into_values().flatten().collect()
     }
 
     /// Checks the relations for which `first` gives inputs, and tries those before the others.
     pub fn check_on(&self, saved: &Saved, first: impl Fn(&Law) -> Vec<Vec<Value>> + Sync) -> Vec<Report> {
         let by_target = saved.by_target(|relation| !first(&relation.law).is_empty());
-        self.report(saved, &by_target, |inputs, id| self.try_after(inputs, id, &by_target[&id], &first))
+        let reports =
+            self.report(saved, &by_target, |inputs, id| self.try_after(inputs, id, &by_target[&id], &first));
+        reports.into_values().flatten().collect()
     }
 
     fn report(
@@ -138,25 +199,35 @@ impl<'a> Checker<'a> {
         saved: &Saved,
         by_target: &ByTarget,
         trials: impl Fn(&TrialInputs, TargetId) -> Arc<Tried> + Sync,
-    ) -> Vec<Report> {
+    ) -> BTreeMap<TargetId, Vec<Report>> {
         let project = self.session.project;
         let inputs = TrialInputs::new(self.session, saved, by_target);
-        let reports =
-            self.session.each_target("checking", &Vec::from_iter(by_target.keys().copied()), |id| {
-                let tried = trials(&inputs, id);
-                let guessed = guessed_types(project, id, &saved.domain(id, project.catalog()), &tried.domain);
-                let report = |(checked, relation): (&Checked, &&Relation)| {
-                    let entry = relation_entry(project, relation, checked, guessed.clone());
-                    if entry.status == RelationStatus::Violated {
-                        project.events.send(Event::Found(&Found::Violation(&entry)));
-                    }
-                    Report { entry, checked: checked.clone() }
-                };
-                tried.trials.checked.iter().zip(&by_target[&id]).map(report).collect::<Vec<_>>()
-            });
-        let reports: Vec<Report> = reports.into_iter().flatten().collect();
-        keep_counterexamples(project, reports.iter().map(|report| &report.checked));
-        reports
+        let ids = Vec::from_iter(by_target.keys().copied());
+        let reports = self.session.each_target("checking", &ids, |id| {
+            let reports = self.reports(&inputs, id, &by_target[&id], &trials(&inputs, id));
+            for report in reports.iter().filter(|report| report.entry.status == RelationStatus::Violated) {
+                project.events.send(Event::Found(&Found::Violation(&report.entry)));
+            }
+            reports
+        });
+        keep_counterexamples(project, reports.iter().flatten().flat_map(|report| &report.checked));
+        ids.into_iter().zip(reports).collect()
+    }
+
+    fn reports(
+        &self,
+        inputs: &TrialInputs,
+        id: TargetId,
+        relations: &[&Relation],
+        tried: &Tried,
+    ) -> Vec<Report> {
+        let project = self.session.project;
+        let guessed = guessed_types(project, id, &inputs.saved.domain(id, project.catalog()), &tried.domain);
+        let report = |(checked, relation): (&Checked, &&Relation)| Report {
+            entry: relation_entry(project, relation, checked, guessed.clone()),
+            checked: (checked.status != RelationStatus::Held).then(|| checked.for_report()),
+        };
+        tried.trials.checked.iter().zip(relations).map(report).collect()
     }
 }
 

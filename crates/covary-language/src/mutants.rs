@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use covary_core::catalog::Target;
-use covary_core::mutation::{Difference, Fate, Inventory, Seeker};
+use covary_core::mutation::{Depth, Difference, Fate, Inventory, Seeker};
 use covary_worker::{Build, Caller, WorkerError};
 
 use crate::error::Error;
@@ -19,6 +19,11 @@ pub trait Mutants: Send + Sync {
     /// The error says why the project's tests cannot judge them.
     fn suite(&self) -> Result<&dyn TestSuite, Error> {
         Err(Error::because("Covary runs no tests in this language; use --by relations"))
+    }
+
+    /// How hard to look for assertions until the user asks about one mutant.
+    fn first_depth(&self) -> Depth {
+        Depth::Deep
     }
 
     /// Turns a way in which the mutant differs into an assertion. `None` means that there is none to be had, which a

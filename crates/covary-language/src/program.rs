@@ -84,7 +84,8 @@ pub trait Program: Send + Sync {
     }
 
     /// Runs the project's tests and examples, and notes the calls that they make. The engine caches this.
-    fn record(&self, _callers: &dyn Callers) -> Recording {
+    /// If only some targets are `wanted`, it may leave out the tests that cannot reach them.
+    fn record(&self, _callers: &dyn Callers, _wanted: Option<&[TargetId]>) -> Recording {
         Recording::default()
     }
 

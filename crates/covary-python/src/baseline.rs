@@ -21,6 +21,7 @@ pub(crate) struct Collected {
     pub tests: Vec<(String, String, String, String)>,
     pub broken: BTreeMap<String, String>,
     sites: Vec<usize>,
+    rebound: BTreeSet<usize>,
     units: Vec<usize>,
     steps: u64,
     /// What the guard stopped meanwhile.
@@ -111,6 +112,7 @@ fn observe(
     let mut suite = Suite {
         tests: tests.collect(),
         start_sites: collected.sites,
+        rebound_sites: collected.rebound,
         start_units: collected.units,
         shares_state: true,
         ..Suite::default()

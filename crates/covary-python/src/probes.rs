@@ -28,7 +28,7 @@ pub fn build(runtime: &Runtime, catalog: &Catalog) -> io::Result<Probes> {
         .filter(|(_, module)| !module.file.is_empty() && module.error.is_none())
         .collect();
     let files: Vec<&str> = modules.iter().map(|(_, module)| module.file.as_str()).collect();
-    let (output, report) = runtime.compile::<Report>("probe", json!(files))?;
+    let (output, report) = runtime.compile::<Report>("probe", json!({ "files": files }))?;
     // By name, a setter belongs to its property, and a definition to the one that replaces it.
     let target = |file: usize, function: &str| {
         let path = format!("{}.{function}", modules.get(file)?.0);

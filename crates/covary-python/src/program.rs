@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use covary_core::catalog::{About, Catalog, TargetId};
 use covary_core::document::Problem;
 use covary_core::export::{Statement, Written};
-use covary_core::mutation::{Difference, Inventory, Operator, Place};
+use covary_core::mutation::{Depth, Difference, Inventory, Operator, Place};
 use covary_core::value::Call;
 use covary_guard::Footprint;
 use covary_language::{
@@ -67,8 +67,12 @@ impl PythonProgram {
         })
     }
 
-    fn record_suite(&self) -> Result<Recording, Error> {
-        Ok(recording::of_suite(self.suite(&Inventory::default(), &Schemata::none(self.runtime()?))?))
+    fn record_suite(&self, wanted: Option<&[TargetId]>) -> Result<Recording, Error> {
+        let functions = wanted.map(|ids| recording::leading_to(ids, self.catalog(), &self.files));
+        Ok(recording::of_suite(
+            self.suite(&Inventory::default(), &Schemata::none(self.runtime()?))?,
+            functions.as_ref(),
+        ))
     }
 }
 
@@ -118,15 +122,19 @@ impl Program for PythonProgram {
         }
     }
 
-    fn record(&self, callers: &dyn Callers) -> Recording {
-        let modules = self.scan.with_doctests.iter().map(|module| &self.catalog().modules[module]);
+    fn record(&self, callers: &dyn Callers, wanted: Option<&[TargetId]>) -> Recording {
+        let is_wanted = |module: &&String| {
+            wanted.is_none_or(|ids| ids.iter().any(|id| self.catalog().targets[*id].module == **module))
+        };
+        let modules =
+            self.scan.with_doctests.iter().filter(is_wanted).map(|module| &self.catalog().modules[module]);
         let ids: Vec<TargetId> = modules.filter_map(|module| module.targets.first().copied()).collect();
         let doctests = callers.map("running doctests", Purpose::Explore, &ids, |place, caller| {
             recording::of_doctests(caller, &self.catalog().targets[ids[place]].module)
         });
         let mut all = Recording::default();
         if !self.files.tests.is_empty() {
-            callers.alone("running the tests", &mut || match self.record_suite() {
+            callers.alone("running the tests", &mut || match self.record_suite(wanted) {
                 Ok(recording) => all = recording,
                 Err(error) => all.trouble = Some(error.to_string()),
             });
@@ -226,6 +234,10 @@ impl covary_language::Mutants for Listed<'_> {
 
     fn suite(&self) -> Result<&dyn TestSuite, Error> {
         Ok(self)
+    }
+
+    fn first_depth(&self) -> Depth {
+        Depth::Quick
     }
 
     fn assertion(

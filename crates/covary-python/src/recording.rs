@@ -1,11 +1,11 @@
 //! Collects the calls that the project's tests and doctests make.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::time::{Duration, Instant};
 
 use covary_core::catalog::{Catalog, Input, Passing, TargetId};
-use covary_core::mutation::Observer;
-use covary_core::names::{count, last_part};
+use covary_core::mutation::{Mentions, Observer};
+use covary_core::names::{count, identifiers, last_part};
 use covary_core::value::{ARRAY, Callee, Value};
 use covary_language::Recording;
 use covary_worker::{Caller, decode_literal};
@@ -13,6 +13,7 @@ use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
 use crate::baseline::{Collected, with_write_access};
+use crate::files::Files;
 use crate::suite::SuiteContext;
 use crate::test_worker::{FirstRun, TestWorker};
 
@@ -21,8 +22,22 @@ const SUITE_TIME: Duration = Duration::from_secs(120);
 const DOCTEST_TIME: Duration = Duration::from_secs(30);
 const MAX_CALLS: usize = 240;
 
-/// Runs the test suite under its guard.
-pub fn of_suite(context: SuiteContext) -> Recording {
+/// The names of the functions that may call these targets, tests among them.
+pub fn leading_to(ids: &[TargetId], catalog: &Catalog, files: &Files) -> HashSet<String> {
+    let mut mentions = Mentions::default();
+    for file in files.all().filter(|file| file.ends_with(".py")) {
+        mentions.add(file, &files.read(file).unwrap_or_default());
+    }
+    let name = |id: &TargetId| {
+        let target = &catalog.targets[*id];
+        // An operator is run for its class, without being named.
+        target.class.as_deref().filter(|_| target.name().starts_with("__")).map_or(target.name(), last_part)
+    };
+    mentions.leading_to(ids.iter().map(name)).into_iter().map(str::to_owned).collect()
+}
+
+/// Runs the test suite under its guard, or those of its tests that are among the `functions`.
+pub fn of_suite(context: SuiteContext, functions: Option<&HashSet<String>>) -> Recording {
     with_write_access(context, false, |worker, _| {
         let deadline = Instant::now() + SUITE_TIME;
         let first_run = FirstRun {
@@ -30,7 +45,7 @@ pub fn of_suite(context: SuiteContext) -> Recording {
             deadline: Some(deadline),
             ..FirstRun::default()
         };
-        let trouble = match run_tests(worker, first_run) {
+        let trouble = match run_tests(worker, first_run, functions) {
             Err(_) if Instant::now() >= deadline => {
                 Some(format!("the tests were stopped after {} s", SUITE_TIME.as_secs()))
             }
@@ -51,10 +66,27 @@ pub fn of_doctests(caller: &mut dyn Caller, module: &str) -> Vec<String> {
 }
 
 /// It gives the reason why some tests did not run to their end, if there is one.
-fn run_tests(worker: &mut TestWorker, first_run: FirstRun) -> Result<Option<String>, String> {
+fn run_tests(
+    worker: &mut TestWorker,
+    first_run: FirstRun,
+    functions: Option<&HashSet<String>>,
+) -> Result<Option<String>, String> {
     let collected = Collected::by(worker, first_run)?;
-    let seen = worker.observe(&Vec::from_iter(0..collected.tests.len()), 0, false)?;
-    let stopped = collected.tests.iter().zip(&seen).filter(|(_, seen)| seen.failure.is_some());
+    let is_wanted = |test: &usize| {
+        let (_, group, _, function) = &collected.tests[*test];
+        functions.is_none_or(|names| {
+            function.is_empty()
+                || identifiers(group.split_once("::").map_or(group, |(_, rest)| rest))
+                    .any(|name| names.contains(name))
+        })
+    };
+    let tests: Vec<usize> = (0..collected.tests.len()).filter(is_wanted).collect();
+    let seen = worker.observe(&tests, 0, false)?;
+    let stopped = tests
+        .iter()
+        .map(|test| &collected.tests[*test])
+        .zip(&seen)
+        .filter(|(_, seen)| seen.failure.is_some());
     let stopped: Vec<_> =
         stopped.filter_map(|(test, seen)| Some((&test.0, seen.hindrance.as_ref()?))).collect();
     let hindered = stopped

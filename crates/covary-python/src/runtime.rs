@@ -41,6 +41,8 @@ const SOURCES: &[(&str, &str)] = &embedded!(
     "covary_worker/probes.py",
     "covary_worker/project.py",
     "covary_worker/pytest_options.py",
+    "covary_worker/rebindable.py",
+    "covary_worker/rebinding.py",
     "covary_worker/record.py",
     "covary_worker/schemata.py",
     "covary_worker/serve.py",
@@ -70,12 +72,17 @@ pub struct Runtime {
 
 impl Runtime {
     /// Has the worker compile `files` into a new folder, and gives that and its report.
-    pub(crate) fn compile<R: DeserializeOwned>(&self, mode: &str, files: Json) -> io::Result<(PathBuf, R)> {
+    pub(crate) fn compile<R: DeserializeOwned>(
+        &self,
+        mode: &str,
+        mut config: Json,
+    ) -> io::Result<(PathBuf, R)> {
         let output = tempfile::Builder::new().prefix("compiled-").tempdir_in(&self.scratch)?.keep();
+        config["output"] = output.to_string_lossy().into();
         let mut command = Command::new(&self.interpreter.executable);
         command
             .args(["-I", "-S", "-B"])
-            .args(self.arguments(mode, json!({"files": files, "output": output.to_string_lossy()}))?)
+            .args(self.arguments(mode, config)?)
             .stdin(Stdio::null())
             .stdout(Stdio::null())
             .stderr(std::fs::File::create(output.join("log"))?);

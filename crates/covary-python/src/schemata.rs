@@ -53,7 +53,9 @@ impl Schemata {
         let tests =
             files.tests.iter().map(|path| json!({"path": path, "source": false, "units": [], "sites": []}));
         let listed: Vec<Json> = mutants.files.iter().cloned().chain(tests).collect();
-        let (output, Report { built, unviable, missing }) = runtime.compile("build", json!(listed))?;
+        let all_files = Vec::from_iter(files.all().filter(|path| path.ends_with(".py")));
+        let (output, Report { built, unviable, missing }) =
+            runtime.compile("build", json!({"files": listed, "all_files": all_files}))?;
         let compiled = built.iter().filter_map(|file| {
             Some(json!([listed.get(*file)?["path"], output.join(file.to_string()).to_string_lossy()]))
         });

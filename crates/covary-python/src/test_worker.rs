@@ -360,7 +360,7 @@ impl TestRunner for TestWorker<'_> {
         let request = json!({
             "mutant": mutant, "site": site, "fork_at": job.before_site, "tests": job.tests, "partial": job.partial,
             "careful": job.careful, "may_share": job.may_share && !job.careful && !self.copy, "turn": job.turn,
-            "patch": patch, "compares_state": job.compares_state,
+            "rebinds": job.rebinds && job.mutant.is_some(), "patch": patch, "compares_state": job.compares_state,
         });
         let was_shared = self.is_shared;
         let mut answers = self.ask(&request, "ended")?;

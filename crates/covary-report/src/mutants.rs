@@ -119,7 +119,11 @@ pub fn explain(page: &mut Page, entry: &MutantEntry) {
     let is_detected = entry.relations.as_ref().is_some_and(|fate| fate.status.is_detected());
     if entry.diagnosis.is_some() && entry.distinguishing_input.is_none() && !is_detected {
         page.gap();
-        page.line("No input was found on which it differs. If there is none, add this to a file in covary-relations/:");
+        let search =
+            if entry.searched_briefly { "A quick search found no input" } else { "No input was found" };
+        page.line(format!(
+            "{search} on which it differs. If there is none, add this to a file in covary-relations/:"
+        ));
         page.gap();
         page.line("[[equivalent]]");
         page.line(format!("id     = \"{}\"", entry.id));

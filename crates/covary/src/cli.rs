@@ -57,6 +57,8 @@ pub enum Command {
         /// Print a result document that holds only this entry
         #[arg(long)]
         json: bool,
+        #[command(flatten)]
+        languages: LanguageFlags,
     },
     /// Print a script that completes Covary's commands and flags in a shell
     Completions { shell: clap_complete::Shell },
@@ -65,7 +67,7 @@ pub enum Command {
     Schema,
 }
 
-#[derive(Args, Clone)]
+#[derive(Args, Clone, Default)]
 pub struct CommonFlags {
     /// A project folder, or one source file
     #[arg(default_value = ".")]
@@ -82,7 +84,7 @@ pub struct CommonFlags {
     /// Only this target, class, module, file or folder; `*` matches anything. Repeatable
     #[arg(long, value_name = "PATTERN")]
     pub only: Vec<String>,
-    /// Trials for each relation [default: 500 to check one, 3000 to admit one]
+    /// Trials for each relation [default: 500 to check one, and 700 to 3500 by its risk to admit one]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=100_000_000))]
     pub trials: Option<u64>,
     #[command(flatten)]
@@ -131,7 +133,7 @@ impl CommonFlags {
     }
 }
 
-#[derive(Args, Clone, Copy)]
+#[derive(Args, Clone, Copy, Default)]
 pub struct StrictnessFlags {
     /// Fail if any trial is undetermined
     #[arg(long)]

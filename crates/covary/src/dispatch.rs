@@ -34,7 +34,17 @@ pub fn dispatch(cli: Cli) -> Result<Exit, Error> {
             Run::start(heading, flags.json).finish(|run| flags.audit.run(&run.events))
         }
         Command::Report(flags) => report::report(flags)?,
-        Command::Explain { id, path, json } => explain::explain(id.as_deref(), &path, json)?,
+        Command::Explain { id, path, json, languages } => {
+            explain::explain(id.as_deref(), &path, json, &|path, seed, mutant| {
+                let flags = CommonFlags {
+                    path: path.into(),
+                    seed: Some(seed),
+                    languages: languages.clone(),
+                    ..CommonFlags::default()
+                };
+                search_further(&flags, mutant)
+            })?
+        }
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "covary", &mut script);
@@ -53,7 +63,7 @@ pub fn catching_bugs<T>(work: impl FnOnce() -> Result<T, Error>) -> Result<T, Er
     })
 }
 
-fn execute(work: Work, (flags, mut options): (CommonFlags, Options)) -> Exit {
+fn execute(work: Work, (flags, options): (CommonFlags, Options)) -> Exit {
     let heading = Heading {
         command: work.name(),
         seed: flags.seed.unwrap_or(0),
@@ -70,17 +80,19 @@ fn execute(work: Work, (flags, mut options): (CommonFlags, Options)) -> Exit {
                 Some("--max-requests bounds that work".into()),
             ));
         }
-        let (folder, file) = locate(&flags.path, &languages::all())?;
-        let (settings, of_languages) = settings::load(&folder, &flags, &options.mutation)?;
-        options.path.clone_from(&flags.path);
-        options.replay_flags = flags.for_replay();
-        options.language_options = of_languages.shared_by_shards();
-        run.heading.seed = settings.seed;
-        run.heading.strictness = settings.strictness;
-        run.folder = Some(folder.clone());
-        let context = Arc::new(Context::new(folder, file, settings, run.events.clone(), VERSION));
-        covary_engine::execute(work, &context, &of_languages.registry(), &options)
+        run.work_on_project(work, &flags, options)
     })
+}
+
+/// Its result is neither printed nor saved.
+fn search_further(flags: &CommonFlags, mutant: &str) -> Document {
+    let mut options = Options::default();
+    options.mutation.mutant = Some(mutant.into());
+    let mut run = Run::start(Heading::default(), flags.json);
+    if let Err(error) = run.work_on_project(Work::Explain, flags, options) {
+        run.events.send(Event::Failed(&error));
+    }
+    run.collector.conclude(run.heading).document
 }
 
 struct Run {
@@ -117,6 +129,24 @@ impl Run {
             events: Events::default().and(Terminal::start()).and(collector.clone()),
             collector,
         }
+    }
+
+    fn work_on_project(
+        &mut self,
+        work: Work,
+        flags: &CommonFlags,
+        mut options: Options,
+    ) -> Result<(), Error> {
+        let (folder, file) = locate(&flags.path, &languages::all())?;
+        let (settings, of_languages) = settings::load(&folder, flags, &options.mutation)?;
+        options.path.clone_from(&flags.path);
+        options.replay_flags = flags.for_replay();
+        options.language_options = of_languages.shared_by_shards();
+        self.heading.seed = settings.seed;
+        self.heading.strictness = settings.strictness;
+        self.folder = Some(folder.clone());
+        let context = Arc::new(Context::new(folder, file, settings, self.events.clone(), VERSION));
+        covary_engine::execute(work, &context, &of_languages.registry(), &options)
     }
 
     fn finish(mut self, work: impl FnOnce(&mut Self) -> Result<(), Error>) -> Exit {

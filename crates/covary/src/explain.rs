@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use covary_core::document::{Document, Problem};
+use covary_core::mutation::MutantEntry;
 use covary_core::names::did_you_mean;
 use covary_engine::results::{Latest, latest};
 use covary_engine::{changed_files, lineage_name, locate};
@@ -14,7 +15,15 @@ use crate::languages;
 use crate::output::{print, print_json, width};
 use crate::terminal::report;
 
-pub fn explain(id: Option<&str>, path: &Path, json: bool) -> Result<Exit, Error> {
+/// Runs the deep search in a project, with a seed, for the mutant that has this id.
+pub type SearchFurther<'a> = &'a dyn Fn(&Path, u64, &str) -> Document;
+
+pub fn explain(
+    id: Option<&str>,
+    path: &Path,
+    json: bool,
+    search_further: SearchFurther,
+) -> Result<Exit, Error> {
     // `covary explain PATH` lists the suspects of that project.
     let (id, path) = match id {
         Some(folder) if path == Path::new(".") && Path::new(folder).exists() => (None, Path::new(folder)),
@@ -84,6 +93,17 @@ pub fn explain(id: Option<&str>, path: &Path, json: bool) -> Result<Exit, Error>
     let mut document =
         documents.into_iter().find(|document| ids(document).contains(id)).ok_or_else(no_results)?;
     compare_with_source(&mut document);
+    let is_open = |entry: &&mut MutantEntry| entry.id == *id && entry.searched_briefly;
+    if let Some(entry) =
+        document.mutants.iter_mut().flatten().find(is_open).filter(|_| document.changed.is_empty())
+    {
+        let Document { mutants, problems, .. } = search_further(&folder, document.seed, id);
+        if let Some(found) = mutants.and_then(|mut all| all.pop()) {
+            entry.searched_briefly = found.distinguishing_input.is_none() && !problems.is_empty();
+            entry.distinguishing_input = found.distinguishing_input;
+        }
+        problems.into_iter().for_each(|problem| report(&Problem { fatal: false, ..problem }));
+    }
     let kept = || store.load::<Document>(&lineage_name(id));
     let lineage = Some(document.lineage(id))
         .filter(|lineage| lineage.model.is_some())

@@ -102,7 +102,7 @@ impl LanguageSettings {
     }
 }
 
-#[derive(Args, Clone)]
+#[derive(Args, Clone, Default)]
 pub struct LanguageFlags {
     /// The language to test [default: C# in a Unity project, else the one with more source files]
     #[arg(long, value_parser = PossibleValuesParser::new(names()))]

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use serde::{Deserialize, Serialize};
 
 use super::category_sampler::CategorySampler;
 use super::feasibility::{Requirements, describe};
@@ -19,17 +21,18 @@ use crate::law::{Judged, Law, Owner, Trial, Verdict};
 use crate::runner::{Memo, Runner};
 use crate::trial::{LawUnderTest, judge_all};
 use crate::value::print::Printer;
-use crate::value::{Outcome, Value};
+use crate::value::{Outcome, Value, fingerprint};
 
 /// One source input with its follow-ups under one relation.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Group {
     /// A place in [`Evidence::laws`].
     pub law: usize,
+    #[serde(skip)]
     pub values: Vec<Value>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Source {
     /// The source call, as a law would write it.
     pub call: String,
@@ -42,10 +45,12 @@ pub struct Source {
     pub(super) obstacle: Option<(Cause, String)>,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Evidence {
     pub id: TargetId,
+    #[serde(skip)]
     pub domain: Domain,
+    #[serde(skip)]
     pub laws: Vec<Law>,
     /// How many of them hold, with those that imply one another counted once.
     pub relations: usize,
@@ -59,6 +64,19 @@ pub struct Evidence {
     /// What a user should be told: false declarations, and found inputs on which the target fails.
     pub warnings: Vec<String>,
     pub by_clock: bool,
+}
+
+impl Evidence {
+    /// With only what scores need, which is little enough to keep for a whole project.
+    pub fn for_scoring(mut self) -> Self {
+        for sources in [&mut self.sources, &mut self.found] {
+            let mut seen = FxHashSet::default();
+            sources.retain(|own| seen.insert(fingerprint(&(&own.probes, &own.satisfies, own.groups.len()))));
+            sources.iter_mut().flat_map(|own| &mut own.groups).for_each(|group| group.values = vec![]);
+            sources.shrink_to_fit();
+        }
+        Self { domain: Domain::default(), laws: vec![], ..self }
+    }
 }
 
 pub struct Assessor<'a> {

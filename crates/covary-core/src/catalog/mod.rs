@@ -268,6 +268,13 @@ impl Catalog {
         self.lookup(&format!("{module}.{name}"), 0).or_else(|| self.lookup(name, 0)).or_else(from_prelude)
     }
 
+    /// The targets of its module whose names say that they undo it, or it them.
+    pub fn reverses(&self, id: TargetId) -> impl Iterator<Item = TargetId> {
+        let target = &self.targets[id];
+        let neighbours = self.modules.get(&target.module).into_iter().flat_map(|module| &module.targets);
+        neighbours.copied().filter(move |other| name_hints::are_inverse(target, &self.targets[*other]))
+    }
+
     /// The functions that a module imports, and the members of the classes that it does.
     pub fn imported(&self, module: &str) -> Vec<TargetId> {
         let names = self.modules.get(module).into_iter().flat_map(|own| own.imports.keys());

@@ -201,6 +201,9 @@ pub struct MutantEntry {
     /// Why the tests miss it, or the relations if no tests were run.
     pub diagnosis: Option<Diagnosis>,
     pub distinguishing_input: Option<DistinguishingInput>,
+    /// Present if only a quick search has found no such input. `covary explain` then searches further.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub searched_briefly: bool,
     /// Present if the code runs while the tests are being imported.
     #[serde(default, skip_serializing_if = "is_false")]
     pub at_import: bool,
@@ -232,6 +235,7 @@ impl MutantEntry {
             relations: None,
             diagnosis: None,
             distinguishing_input: None,
+            searched_briefly: false,
             at_import: false,
         }
     }

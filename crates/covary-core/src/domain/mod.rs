@@ -4,13 +4,15 @@ mod refusal;
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use crate::catalog::{Catalog, Input, Inputs, Kind, Target, TargetId, Type};
 use crate::value::Value;
 
 pub(crate) use refusal::is_deliberate;
 pub use refusal::raises_on_purpose;
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Domain {
     /// One for each parameter. `None` leaves an optional parameter at its default.
     pub types: Vec<Option<Type>>,

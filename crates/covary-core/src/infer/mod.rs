@@ -13,4 +13,5 @@ mod space;
 mod text;
 
 pub use law_builder::Proposal;
+pub use pairs::partners;
 pub use propose::propose;

@@ -5,13 +5,14 @@ use super::motion::Motion;
 use crate::catalog::name_hints::{
     are_inverse, are_opposite, are_variants, calls, decodes, is_idempotent, is_symmetric,
 };
-use crate::catalog::{Fit, Kind, Target, TargetId, Type};
+use crate::catalog::{Catalog, Fit, Kind, Target, TargetId, Type};
 use crate::profiling::Profile;
 use crate::value::Op;
 use crate::value::print::atom;
 
 /// Other targets considered for one target, nearest in the source first.
 const MAX_SIBLINGS: usize = 40;
+const NEAREST: usize = 4;
 
 pub fn propose(builder: &LawBuilder) {
     swaps(builder);
@@ -259,6 +260,49 @@ impl Sibling<'_> {
     }
 }
 
+/// The targets that a law might pair this one with, the likeliest first. It takes or gives objects of these `classes`.
+fn neighbours(catalog: &Catalog, target: &Target, classes: &[&str]) -> Vec<TargetId> {
+    let module = catalog.modules.get(&target.module);
+    let mut ids: Vec<TargetId> = module
+        .into_iter()
+        .flat_map(|module| module.targets.clone())
+        .chain(classes.iter().flat_map(|class| catalog.members(class)))
+        .chain(catalog.imported(&target.module))
+        .collect();
+    ids.sort_by_key(|id| {
+        let other = &catalog.targets[*id];
+        (
+            !(are_inverse(target, other) || calls(target, other)),
+            other.file != target.file,
+            other.line.abs_diff(target.line),
+            *id,
+        )
+    });
+    ids.dedup();
+    ids
+}
+
+/// Those that are worth profiling for this target alone: the ones that names, docs or calls link it to, the members of
+/// its classes, and the nearest in its file.
+pub fn partners(catalog: &Catalog, id: TargetId, profile: &Profile) -> Vec<TargetId> {
+    let target = &catalog.targets[id];
+    let types = profile.domain.types.iter().flatten().chain([&profile.returns]);
+    let classes: Vec<&str> = types.flat_map(Type::alternatives).filter_map(Type::class).collect();
+    let members: Vec<TargetId> = classes.iter().flat_map(|class| catalog.members(class)).collect();
+    let is_linked = |other: &Target| {
+        are_inverse(target, other)
+            || are_variants(target, other)
+            || calls(target, other)
+            || calls(other, target)
+    };
+    let mut ids = neighbours(catalog, target, &classes);
+    ids.retain(|other| *other != id && catalog.targets[*other].public);
+    let (mut linked, rest): (Vec<_>, Vec<_>) =
+        ids.into_iter().partition(|other| is_linked(&catalog.targets[*other]) || members.contains(other));
+    linked.extend(rest.into_iter().take(NEAREST));
+    linked
+}
+
 fn siblings<'a>(builder: &'a LawBuilder) -> Vec<Sibling<'a>> {
     let catalog = builder.world.catalog;
     let classes: Vec<&str> = builder
@@ -266,23 +310,7 @@ fn siblings<'a>(builder: &'a LawBuilder) -> Vec<Sibling<'a>> {
         .filter_map(|param| builder.ty(param).class())
         .chain(builder.profile.returns.class())
         .collect();
-    let module = catalog.modules.get(&builder.target.module);
-    let mut ids: Vec<TargetId> = module
-        .into_iter()
-        .flat_map(|module| module.targets.clone())
-        .chain(classes.iter().flat_map(|class| catalog.members(class)))
-        .chain(catalog.imported(&builder.target.module))
-        .collect();
-    ids.sort_by_key(|id| {
-        let other = &catalog.targets[*id];
-        (
-            !(are_inverse(builder.target, other) || calls(builder.target, other)),
-            other.file != builder.target.file,
-            other.line.abs_diff(builder.target.line),
-            *id,
-        )
-    });
-    ids.dedup();
+    let ids = neighbours(catalog, builder.target, &classes);
     let describe = |id: TargetId| {
         let target = &catalog.targets[id];
         let profile = builder.profiles.get(&id)?;

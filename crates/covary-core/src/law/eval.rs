@@ -32,6 +32,10 @@ pub fn fail<T>(why: impl Into<String>) -> Eval<T> {
     Err(Stop::Undetermined(why.into()))
 }
 
+pub fn too_many_steps() -> String {
+    format!("the law took more than the limit of {MAX_STEPS} steps")
+}
+
 impl Stop {
     /// Of two reasons to stop, the one that the order of verdicts puts first.
     pub fn or(self, other: Stop) -> Stop {
@@ -100,11 +104,7 @@ impl<'a> Evaluator<'a> {
 
     pub fn spend(&mut self, steps: usize) -> Eval<()> {
         self.steps = self.steps.saturating_add(steps);
-        if self.steps > MAX_STEPS {
-            fail(format!("the law took more than the limit of {MAX_STEPS} steps"))
-        } else {
-            Ok(())
-        }
+        if self.steps > MAX_STEPS { fail(too_many_steps()) } else { Ok(()) }
     }
 
     /// Accounts for a value of this many parts, before it is built.

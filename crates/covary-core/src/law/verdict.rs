@@ -127,6 +127,10 @@ impl Trial {
             .is_some_and(|(crash, source)| crash.call == source.call)
     }
 
+    pub fn is_past_limit(&self) -> bool {
+        self.reason.as_ref().is_some_and(|reason| *reason == super::eval::too_many_steps())
+    }
+
     pub fn is_costly(&self) -> bool {
         self.crash.as_ref().is_some_and(|crash| crash.outcome.is_costly())
     }

@@ -22,6 +22,9 @@ use crate::value::{Call, Callee, Outcome, Value, Want};
 const INPUTS: usize = 300;
 /// A spatial target has no boundary cases to wait for.
 const FEW_INPUTS: usize = 60;
+/// A quick search also draws only those, and tries this many variations and calls that look alike.
+const FEW_VARIATIONS: usize = 90;
+const FEW_LOOKALIKES: usize = 30;
 const PLAIN_SCENES: usize = 12;
 /// Calls made at a time while looking for a first difference.
 const CHUNKS: [usize; 3] = [30, 150, usize::MAX];
@@ -35,6 +38,13 @@ const LOOKALIKES: usize = 120;
 const SHRINK_ROUNDS: usize = 24;
 const SHRINK_CANDIDATES: usize = 60;
 const MAX_SHOWN: usize = 200;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Depth {
+    /// Little more than the inputs that all of a target's mutants share.
+    Quick,
+    Deep,
+}
 
 #[derive(Clone, Debug)]
 pub struct Difference {
@@ -62,6 +72,12 @@ impl Difference {
     }
 }
 
+/// At most so many of them, from all over.
+fn spread<T>(items: Vec<T>, most: usize) -> Vec<T> {
+    let step = items.len().div_ceil(most).max(1);
+    items.into_iter().step_by(step).collect()
+}
+
 fn is_rounding(a: f64, b: f64) -> bool {
     (a - b).abs() <= 1e-9 * a.abs().max(b.abs())
 }
@@ -83,6 +99,7 @@ pub struct Seeker<'a> {
     id: TargetId,
     profile: &'a Profile,
     seed: u64,
+    depth: Depth,
     /// Whether most calls are too slow or their results too large for more than a few.
     is_costly: bool,
     originals: OriginalCalls,
@@ -95,6 +112,7 @@ impl<'a> Seeker<'a> {
         id: TargetId,
         profile: &'a Profile,
         seed: u64,
+        depth: Depth,
         mutant_runner: &mut dyn MutantRunner,
     ) -> Result<Self, Outcome> {
         let mut seeker = Self {
@@ -103,12 +121,17 @@ impl<'a> Seeker<'a> {
             id,
             profile,
             seed,
+            depth,
             is_costly: false,
             originals: OriginalCalls::default(),
         };
         let pools = [Stream::Check, Stream::Attack(0)]
             .map(|stream| Pool::new(world, id, &profile.domain, seed, stream));
-        let count = if seeker.target.policy.effort.searches_further { INPUTS } else { FEW_INPUTS };
+        let count = if seeker.target.policy.effort.searches_further && depth == Depth::Deep {
+            INPUTS
+        } else {
+            FEW_INPUTS
+        };
         let drawn = (0..count).flat_map(|number| pools.iter().filter_map(move |pool| pool.input(number)));
         let plain: Vec<Input> =
             drawn.clone().take(PLAIN_SCENES).filter_map(scene::with_own_settings).collect();
@@ -172,6 +195,7 @@ impl<'a> Seeker<'a> {
         };
         let mut all: Vec<Difference> = calls.take(LOOKALIKES).map(as_difference).collect();
         all.sort_by(|a, b| a.weight().total_cmp(&b.weight()));
+        all.truncate(if self.depth == Depth::Quick { FEW_LOOKALIKES } else { LOOKALIKES });
         all
     }
 
@@ -179,9 +203,11 @@ impl<'a> Seeker<'a> {
     fn variations(&self, mutant: &Mutant, reaching: &[&(Arc<Call>, Outcome)]) -> Vec<Input> {
         let domain = &self.profile.domain;
         let near = &*mutant.near;
-        let spread = reaching.iter().step_by(reaching.len().div_ceil(BASES).max(1));
-        let bases: Vec<Input> =
-            spread.map(|(call, _)| self.target.with_defaults(&self.target.input_of(call))).collect();
+
+        let bases: Vec<Input> = spread(reaching.to_vec(), BASES)
+            .into_iter()
+            .map(|(call, _)| self.target.with_defaults(&self.target.input_of(call)))
+            .collect();
         let params: Vec<usize> =
             (0..domain.types.len()).filter(|param| domain.types[*param].is_some()).collect();
         let with = |base: usize, param: usize, value: Option<Value>| {
@@ -243,7 +269,7 @@ impl<'a> Seeker<'a> {
         let placed = placed.flat_map(|(param, value)| {
             (0..bases.len().min(4)).map(move |turn| (turn * 7, param, value.clone()))
         });
-        placed
+        let all = placed
             .take(2 * VARIATIONS)
             .filter_map(|(base, param, value)| with(base, param, Some(value)))
             .chain(
@@ -251,9 +277,13 @@ impl<'a> Seeker<'a> {
                     .iter()
                     .filter(|(param, text)| fits(*param, text))
                     .filter_map(|(param, text)| with(0, *param, Some(text.clone()))),
-            )
-            .chain(drawn)
-            .collect()
+            );
+        match self.depth {
+            Depth::Quick => {
+                spread(all.collect(), FEW_VARIATIONS).into_iter().chain(drawn.take(BASES)).collect()
+            }
+            Depth::Deep => all.chain(drawn).collect(),
+        }
     }
 
     /// Code that refuses an argument is reached only from outside the domain.

@@ -27,6 +27,8 @@ pub struct Job {
     pub canary: Option<usize>,
     /// The site of code that runs at start-up, before which the run must begin.
     pub before_site: Option<usize>,
+    /// Whether the mutant's code has run at start-up already, and is to be run again before the tests.
+    pub rebinds: bool,
     pub tests: Vec<usize>,
     /// Whether other tests need not even be loaded.
     pub partial: bool,
@@ -44,7 +46,7 @@ pub struct Job {
 
 impl Job {
     fn on_original(&self) -> Self {
-        Self { mutant: None, may_share: false, compares_state: false, ..self.clone() }
+        Self { mutant: None, rebinds: false, may_share: false, compares_state: false, ..self.clone() }
     }
 
     /// Its tests as far as this one.
@@ -175,6 +177,11 @@ impl<'a> TestJudge<'a> {
         self.at_start.contains(&self.inventory.mutants[mutant].site)
     }
 
+    /// Whether each run on it has to load the tests again.
+    pub fn needs_start(&self, mutant: usize) -> bool {
+        self.runs_at_start(mutant) && !self.suite.rebound_sites.contains(&self.inventory.mutants[mutant].site)
+    }
+
     /// The tests that could notice the mutant, the likeliest first, and how many of them are likely at all.
     /// The order owes nothing to the clock, because it decides which failure comes first.
     pub fn plan(&self, mutant: usize) -> (Vec<usize>, usize) {
@@ -264,7 +271,13 @@ impl<'a> TestJudge<'a> {
         let site = self.inventory.mutants[mutant].site;
         let at_start = self.runs_at_start(mutant);
         let (mut tests, likely) = self.plan(mutant);
-        let job = Job { mutant: Some(mutant), before_site: at_start.then_some(site), ..Job::default() };
+        let needs_start = self.needs_start(mutant);
+        let job = Job {
+            mutant: Some(mutant),
+            before_site: needs_start.then_some(site),
+            rebinds: at_start && !needs_start,
+            ..Job::default()
+        };
         let mut needs_whole = at_start || tests == self.whole || self.needing_whole.contains(&site);
         if tests.is_empty() && !needs_whole {
             return Ok(Fate::new(Status::NoCoverage));
@@ -277,8 +290,8 @@ impl<'a> TestJudge<'a> {
         if !tests.is_empty() {
             let first = Job {
                 // Loading the tests is most of the cost at start-up, so a few are loaded by themselves.
-                partial: at_start && tests.len() * 2 <= self.whole.len(),
-                may_share: !at_start,
+                partial: needs_start && tests.len() * 2 <= self.whole.len(),
+                may_share: !needs_start,
                 compares_state: self.suite.shares_state && !needs_whole,
                 tests,
                 ..job.clone()
@@ -333,7 +346,13 @@ impl<'a> TestJudge<'a> {
                     Some(other) => {
                         Err(format!("the tests do not load without the mutant either: {}", other.message))
                     }
-                    None => Ok(Settled::Detected(fate(&failure, failure.place.clone()))),
+                    None => {
+                        let rebound = job
+                            .mutant
+                            .filter(|_| job.rebinds)
+                            .map(|own| self.inventory.mutants[own].entry.file.clone());
+                        Ok(Settled::Detected(fate(&failure, failure.place.clone().or(rebound))))
+                    }
                 };
             };
             let stopped = matches!(failure.kind, FailureKind::Endless | FailureKind::Timeout);

@@ -22,7 +22,7 @@ pub use crate::document::mutation::{
 pub use choice::{IDENTITY, MutantIds, Place, diff, held_out};
 pub use comparison::{Comparison, compare};
 pub(crate) use contrast::{Contrast, Noticed};
-pub use distinguish::{Difference, Seeker};
+pub use distinguish::{Depth, Difference, Seeker};
 pub use inventory::{Inventory, Mutant, Unit};
 pub use judge::{Exposure, Failure, FailureKind, Job, Judgement, Ran, TestJudge, TestRunner};
 pub use kills::Groups;

@@ -54,6 +54,33 @@ impl Mentions {
         self.blocks.iter().map(|(file, block)| (file.as_str(), block))
     }
 
+    /// The names of these definitions, and of all that may run them.
+    pub fn leading_to<'a>(&'a self, names: impl IntoIterator<Item = &'a str>) -> HashSet<&'a str> {
+        let mut users: HashMap<&str, Vec<&str>> = HashMap::new();
+        for (_, block) in self.blocks.iter().filter(|(_, block)| !block.name.is_empty()) {
+            // What has another name is run through that.
+            let own: Vec<&str> = if block.aliases.is_empty() {
+                vec![&block.name]
+            } else {
+                block.aliases.iter().map(String::as_str).collect()
+            };
+            for word in block.words().collect::<HashSet<_>>().into_iter().filter(|word| *word != block.name) {
+                users.entry(word).or_default().extend(&own);
+            }
+        }
+        for (name, originals) in &self.originals {
+            originals.iter().for_each(|original| users.entry(original).or_default().push(name));
+        }
+        let mut found = HashSet::new();
+        let mut pending = Vec::from_iter(names);
+        while let Some(name) = pending.pop() {
+            if found.insert(name) {
+                pending.extend(users.get(name).into_iter().flatten());
+            }
+        }
+        found
+    }
+
     /// What code with these words may run.
     pub fn reach<'a>(&'a self, words: impl IntoIterator<Item = &'a str>) -> Reach {
         let mut reach = Reach::default();
@@ -107,5 +134,10 @@ mod tests {
         let reach = mentions.reach(["test_one"]);
         assert_eq!(Vec::from_iter((1..=7).filter(|line| reach.covers("m.py", *line))), [1, 2, 3, 4, 5]);
         assert!(mentions.reach(["test_two"]).covers("m.py", 6));
+        let tests = |name| ["test_one", "test_two"].map(|test| mentions.leading_to([name]).contains(test));
+        assert_eq!(
+            [tests("b"), tests("C"), tests("d"), tests("m")],
+            [[true, false], [true, false], [false, true], [false, false]]
+        );
     }
 }

@@ -17,6 +17,9 @@ const STEADY_RUNS: (usize, usize) = (2, 12);
 /// A test that fails in reverse has to pass this often more in the suite's own order, to be trusted there.
 const ORDERED_RUNS: u32 = 3;
 
+/// In a suite with more tests than this, only those that run mutated code are tried in another order.
+const LARGE_SUITE: usize = 2000;
+
 pub(super) const UNRELIABLE: &str = "it is flaky, or depends on the order of the tests";
 
 /// One run of one test.
@@ -97,6 +100,8 @@ pub struct Suite {
     /// The sites that are reached before any test runs, in that order, and the units.
     pub start_sites: Vec<usize>,
     pub start_units: Vec<usize>,
+    /// Those of the sites whose results nothing reads until a test does, and that can be worked out again by then.
+    pub rebound_sites: BTreeSet<usize>,
     /// Sites whose results are kept, so that a test may depend on one without reaching it.
     pub memoised: BTreeSet<usize>,
     /// Whether tests that take few steps are tried on a mutant before those that take many.
@@ -117,7 +122,11 @@ impl Suite {
                 seen.failure.as_ref().and_then(|failure| causes.get(failure).copied().cloned());
             self.note(test, seen, "it fails");
         }
-        let backwards: Vec<usize> = self.usable().rev().collect();
+        // A test that runs none of the mutated code meets mutants only with the whole suite, and in its order.
+        let is_large = forward.len() > LARGE_SUITE;
+        let matters = |test: &usize| !is_large || !forward[*test].hits.is_empty();
+        let passed: Vec<usize> = self.usable().collect();
+        let backwards: Vec<usize> = self.usable().rev().filter(matters).collect();
         let mut reverse = backwards_run(&backwards, observer)?;
         let mut victims: Vec<usize> =
             (0..reverse.len()).rev().filter(|place| reverse[*place].failure.is_some()).collect();
@@ -131,7 +140,7 @@ impl Suite {
             reverse[place] = observer.observe(&[backwards[place]], 0, true)?.swap_remove(0);
         }
         backwards.iter().zip(&reverse).for_each(|(test, seen)| self.note(*test, seen, UNRELIABLE));
-        self.find_ordered(&backwards, observer)?;
+        self.find_ordered(&passed, observer)?;
         // A result that is kept is computed by whichever test comes first, so the counts change with the order.
         for (&test, seen) in backwards.iter().zip(&reverse) {
             let first = BTreeSet::from_iter(&forward[test].hits);
@@ -156,14 +165,13 @@ impl Suite {
     }
 
     /// Marks those of the tests that passed at first which fail only when the order is another.
-    fn find_ordered(&mut self, backwards: &[usize], observer: &mut dyn Observer) -> Result<(), String> {
-        let tests: Vec<usize> = backwards.iter().rev().copied().collect();
-        for test in &tests {
+    fn find_ordered(&mut self, tests: &[usize], observer: &mut dyn Observer) -> Result<(), String> {
+        for test in tests {
             self.tests[*test].ordered = self.tests[*test].unusable.is_some();
         }
         for turn in 0..ORDERED_RUNS {
             if tests.iter().any(|test| self.tests[*test].ordered) {
-                for (test, seen) in tests.iter().zip(observer.observe(&tests, turn, true)?) {
+                for (test, seen) in tests.iter().zip(observer.observe(tests, turn, true)?) {
                     self.tests[*test].ordered &= seen.failure.is_none();
                 }
             }

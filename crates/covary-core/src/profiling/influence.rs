@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::prober::{Prober, Sample};
 use crate::catalog::{Input, Type, type_of};
 use crate::space::scene;
@@ -14,14 +16,14 @@ const RAREST: usize = 15;
 const BASES: usize = 16;
 
 /// A part of a scene that calls change.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Changed {
     pub path: Text,
     pub ty: Type,
     pub always: bool,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Influence {
     pub changes: Vec<Changed>,
     /// An input, by its parameter's name or its path, and a part that it was seen to bear on, or "" for the result.

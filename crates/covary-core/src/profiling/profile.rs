@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::influence::{Influence, influence};
 use super::prober::{Prober, Sample, share};
 use super::search::{choose_types, fitting};
@@ -36,7 +38,7 @@ pub struct Knowledge {
     pub at_a_glance: bool,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Profile {
     pub domain: Domain,
     /// Whether the domain is the one in a relation file.
@@ -86,7 +88,7 @@ impl Profile {
 }
 
 /// Why a target cannot be called.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Obstacle {
     pub reason: String,
     /// Whether better inputs could help.

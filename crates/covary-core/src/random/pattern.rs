@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use regex_syntax::hir::{Class, Hir, HirKind};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Rng;
 
@@ -14,6 +15,18 @@ pub struct Pattern {
     text: String,
     tree: Hir,
     matcher: OnceLock<Option<regex_lite::Regex>>,
+}
+
+impl Serialize for Pattern {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&self.text)
+    }
+}
+
+impl<'de> Deserialize<'de> for Pattern {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::for_generation(&String::deserialize(deserializer)?).map_err(serde::de::Error::custom)
+    }
 }
 
 impl PartialEq for Pattern {

@@ -31,6 +31,10 @@ pub const MIN_EVIDENCE: usize = 20;
 const KEPT_FAILURES: usize = 4;
 const KEPT_SAMPLES: usize = 96;
 const KEPT_POINTS: usize = 24;
+/// Once its samples' results are this large together, a tally keeps no more.
+const KEPT_SIZE: usize = 1 << 20;
+/// A law whose first trials of a batch all take too many steps is spared the rest.
+const MAX_OVERRUNS: usize = 3;
 
 /// Judges every job, making the calls they need in as few batches as their nesting allows.
 pub fn judge_all(
@@ -42,8 +46,21 @@ pub fn judge_all(
     let mut results = vec![Judged::Pending; jobs.len()];
     let mut open: Vec<usize> = (0..jobs.len()).collect();
     while !open.is_empty() {
+        // The law of the last job, and how many of its jobs have passed the limit of steps, while all have.
+        let mut streak: Option<(&Law, Option<usize>)> = None;
+        let mut last = 0;
         open.retain(|&job| {
-            results[job] = judge(jobs[job].0, jobs[job].1, owner, memo);
+            let (law, inputs) = jobs[job];
+            let overruns =
+                streak.filter(|(own, _)| std::ptr::eq(*own, law)).map_or(Some(0), |(_, count)| count);
+            results[job] = if overruns >= Some(MAX_OVERRUNS) {
+                results[last].clone()
+            } else {
+                judge(law, inputs, owner, memo)
+            };
+            let is_past_limit = matches!(&results[job], Judged::Trial(trial) if trial.is_past_limit());
+            streak = Some((law, overruns.filter(|_| is_past_limit).map(|count| count + 1)));
+            last = job;
             matches!(results[job], Judged::Pending)
         });
         memo.fetch(runner);
@@ -60,6 +77,7 @@ pub struct Tally {
     pub failures: Vec<Trial>,
     /// The first consistent trials.
     pub samples: Vec<Trial>,
+    size_of_samples: usize,
     /// The first pairs of source and follow-up that were consistent and are numbers.
     pub points: Vec<[f64; 2]>,
     /// Why the first undetermined trial was so.
@@ -68,6 +86,8 @@ pub struct Tally {
     pub effect: Option<(Option<TargetId>, String)>,
     /// Whether a call hung or died.
     pub costly: bool,
+    /// Whether a trial took too many steps.
+    pub is_past_limit: bool,
 }
 
 fn point(trial: &Trial) -> Option<[f64; 2]> {
@@ -99,6 +119,16 @@ impl Tally {
         self.distinct.len()
     }
 
+    /// Its numbers and points alone.
+    pub fn counts(&self) -> Self {
+        Self {
+            verdicts: self.verdicts.clone(),
+            discards: self.discards.clone(),
+            points: self.points.clone(),
+            ..Self::default()
+        }
+    }
+
     pub fn has_held_on(&self, inputs: &[Value]) -> bool {
         self.distinct.contains(&fingerprint(&inputs))
     }
@@ -116,7 +146,12 @@ impl Tally {
                     let point = point(&trial).filter(|point| !self.points.contains(point));
                     self.points.extend(point);
                 }
-                if self.distinct.insert(fingerprint(&trial.inputs)) && self.samples.len() < KEPT_SAMPLES {
+                if self.distinct.insert(fingerprint(&trial.inputs))
+                    && self.samples.len() < KEPT_SAMPLES
+                    && self.size_of_samples < KEPT_SIZE
+                {
+                    self.size_of_samples +=
+                        trial.calls().filter_map(|seen| seen.outcome.value()).map(Value::size).sum::<usize>();
                     self.samples.push(trial);
                 }
             }
@@ -124,6 +159,7 @@ impl Tally {
                 if let Some(seen) = trial.calls().find(|seen| matches!(seen.outcome, Outcome::Effect(_))) {
                     self.effect = self.effect.take().or(trial.reason.clone().map(|what| (seen.target, what)));
                 }
+                self.is_past_limit |= trial.is_past_limit();
                 self.first_undetermined = self.first_undetermined.take().or(trial.reason);
             }
             _ => {

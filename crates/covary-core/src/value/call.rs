@@ -2,12 +2,14 @@
 
 use std::hash::{Hash, Hasher};
 
+use serde::{Deserialize, Serialize};
+
 use crate::value::{Op, Text, Value, fingerprint};
 
 /// Recipes nest no deeper than this, so that replaying one stays cheap.
 pub const MAX_RECIPE_DEPTH: usize = 24;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Callee {
     /// A function, or a class to construct, by dotted path.
     Function(Text),
@@ -31,7 +33,7 @@ pub enum Callee {
 }
 
 /// The part of an observation that is wanted.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Want {
     Result,
     /// A positional argument as the call left it, and the parameter's name unless it is the first.
@@ -39,7 +41,7 @@ pub enum Want {
     Keyword(Text),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Call {
     // First, so that unequal calls are told apart at once.
     hash: u64,

@@ -18,6 +18,8 @@ pub use op::Op;
 
 pub type Text = Arc<str>;
 
+use serde::{Deserialize, Serialize};
+
 /// The class of every n-dimensional array, whatever the language calls it.
 pub const ARRAY: &str = "array";
 
@@ -26,12 +28,12 @@ pub const CONSTANT: &str = "constant";
 
 /// An immutable value. `==` on this type is identity of representation (`1` is not `1.0`); the equality of
 /// laws lives in `law::compare`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Value {
     None,
     Bool(bool),
     Int(BigInt),
-    Float(f64),
+    Float(#[serde(with = "as_bits")] f64),
     Str(Text),
     Bytes(Arc<[u8]>),
     Seq(SeqKind, Arc<[Value]>),
@@ -39,7 +41,7 @@ pub enum Value {
     Object(Arc<Object>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum SeqKind {
     List,
     Tuple,
@@ -47,7 +49,7 @@ pub enum SeqKind {
 }
 
 /// A value that lives in the target's language. It travels as the call that builds it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Object {
     pub class: Text,
     pub recipe: Arc<Call>,
@@ -57,7 +59,7 @@ pub struct Object {
     pub state: Option<Snapshot>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Step {
     Index(usize),
     Key(Value),
@@ -65,7 +67,7 @@ pub enum Step {
 }
 
 /// What a worker saw of an object.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Snapshot {
     pub fields: Vec<(Text, Value)>,
     /// The members, for an object that is a sequence.
@@ -79,6 +81,19 @@ pub struct Snapshot {
     pub opaque: Option<Text>,
     /// Whether that is because of its size.
     pub too_large: bool,
+}
+
+/// JSON has no infinity and no NaN.
+mod as_bits {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(number: &f64, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_u64(number.to_bits())
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
+        u64::deserialize(deserializer).map(f64::from_bits)
+    }
 }
 
 impl Object {

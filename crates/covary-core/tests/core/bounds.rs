@@ -6,7 +6,7 @@ use covary_core::generate::{Pool, Stream};
 use covary_core::profiling::{Knowledge, Obstacle, Profile, profile_target};
 use covary_core::value::{Call, Outcome, Value};
 
-use crate::support::catalog;
+use crate::support::{catalog, check_law, on_ints, spec};
 
 fn objects(value: &Value) -> usize {
     match value {
@@ -68,4 +68,11 @@ fn a_target_that_has_returned_is_not_given_up() {
         _ => Outcome::OverBudget,
     });
     assert!(result.is_ok() && calls > 400, "{calls} calls");
+}
+
+#[test]
+fn a_law_past_its_limit_of_steps_gets_one_batch() {
+    let law = "f(n) == f(n + 1) + sum([a for a in range(1500) for b in range(1500) if b < 0])";
+    let checked = check_law(spec(law), &catalog(&["f(n: int)"]), 0, &mut on_ints(|_| 0));
+    assert!(checked.reason.unwrap().contains("limit of 2000000 steps") && checked.tally.trials() <= 25);
 }

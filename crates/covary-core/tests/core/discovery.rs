@@ -5,7 +5,7 @@ use covary_core::catalog::Catalog;
 use covary_core::check::Budget;
 use covary_core::document::{CandidateEntry, CandidateStatus};
 use covary_core::domain::World;
-use covary_core::gate::{Findings, Gate, Steering, rank_suspects};
+use covary_core::gate::{FEWEST_TRIALS, Findings, Gate, MOST_TRIALS, Steering, rank_suspects};
 use covary_core::infer::propose;
 use covary_core::mutation::MutantRunner;
 use covary_core::profiling::{Knowledge, Profiles, profile_target};
@@ -16,6 +16,15 @@ use crate::mutation::one_mutant;
 use crate::support::{catalog, check_law, on_ints, raise, runner};
 
 fn findings(catalog: &Catalog, runner: &mut dyn Runner, steering: Option<Steering>) -> Findings {
+    findings_with(2000, catalog, runner, steering)
+}
+
+fn findings_with(
+    trials: usize,
+    catalog: &Catalog,
+    runner: &mut dyn Runner,
+    steering: Option<Steering>,
+) -> Findings {
     let world = World::new(catalog);
     let profiles =
         Profiles::from([(0, profile_target(&world, 0, &Knowledge::default(), 0, runner).unwrap().into())]);
@@ -23,7 +32,7 @@ fn findings(catalog: &Catalog, runner: &mut dyn Runner, steering: Option<Steerin
         world: &world,
         id: 0,
         profile: &profiles[&0],
-        budget: Budget { seed: 0, trials: 2000 },
+        budget: Budget { seed: 0, trials },
         room: 5,
         saved: &[],
         paste: &|_| String::new(),
@@ -183,4 +192,22 @@ fn no_law_is_admitted_that_the_first_check_would_fail() {
     for law in found.admitted {
         assert!(check_law(law.spec, &catalog, 0, &mut on_ints(faulty)).counterexample.is_none());
     }
+}
+
+#[test]
+fn a_law_gets_more_trials_where_its_condition_was_guessed() {
+    let catalog = catalog(&["f(x: float)"]);
+    let mut square = runner(|_, args| Outcome::Returned(Value::Float(args[0].as_f64().unwrap().powi(2))));
+    let found = rank_suspects(findings_with(FEWEST_TRIALS, &catalog, &mut square, None).candidates);
+    let trials = |law: &str| {
+        let entry =
+            found.iter().find(|entry| entry.claim.law == law && entry.status == CandidateStatus::Admitted);
+        entry
+            .unwrap_or_else(|| panic!("{:?}", laws(&found, CandidateStatus::Admitted)))
+            .claim
+            .trials
+            .consistent
+    };
+    assert!((500..1500).contains(&trials("f(-x) == f(x)")));
+    assert!(trials("f(x + d) >= f(x)") >= MOST_TRIALS);
 }

@@ -5,15 +5,18 @@ use std::collections::BTreeMap;
 use covary_core::adequacy::{Assessor, Declared, Evidence};
 use covary_core::catalog::{Input, TargetId};
 use covary_core::check::Checked;
+use covary_core::document::RelationStatus;
+use covary_core::value::fingerprint;
 use covary_language::Error;
 use covary_worker::Purpose;
 
 use super::assessment::Assessment;
+use crate::cache::Cache;
 use crate::call_graph::CallGraph;
 use crate::counterexamples::keep_counterexamples;
 use crate::deadlines::Work;
 use crate::project::Project;
-use crate::relations::{ByTarget, Saved};
+use crate::relations::{ByTarget, Relation, Saved};
 use crate::session::Session;
 use crate::trials::{Checker, TrialInputs, relation_entry};
 
@@ -25,6 +28,8 @@ pub struct Measurements<'a> {
     pending: usize,
     /// For the targets whose code discovery has searched, the inputs that reached new parts of it.
     pub pioneers: BTreeMap<TargetId, Vec<Input>>,
+    /// Where only scores are wanted: the evidence of targets whose relations all held.
+    scored: Option<Cache<'a>>,
 }
 
 struct Measurement {
@@ -40,7 +45,18 @@ pub fn assess<'a>(checker: &'a Checker<'a>, saved: &Saved) -> Result<Assessment<
 
 impl<'a> Measurements<'a> {
     pub fn new(checker: &'a Checker<'a>) -> Self {
-        Self { checker, targets: BTreeMap::new(), pioneers: BTreeMap::new(), pending: 0 }
+        Self { checker, targets: BTreeMap::new(), pioneers: BTreeMap::new(), pending: 0, scored: None }
+    }
+
+    /// Its assessment will lack the relations that hold, and the values of their trials.
+    pub fn for_scores(self) -> Self {
+        Self { scored: Some(self.checker.session.cache("adequacy", None)), ..self }
+    }
+
+    fn key(&self, id: TargetId, relations: &[&Relation], digest: &str, saved: &Saved) -> Option<String> {
+        let trials = self.checker.key(id, relations, digest).filter(|_| !saved.declared.contains_key(&id))?;
+        let distinct_outputs = self.checker.session.project.options.adequacy.distinct_outputs;
+        Some(format!("{trials} {} {distinct_outputs}", fingerprint(&self.pioneers.get(&id))))
     }
 
     /// Makes them answer for these files.
@@ -52,6 +68,17 @@ impl<'a> Measurements<'a> {
         let mut open = in_scope(project, saved);
         let digests = saved.digests(&open, project.catalog());
         self.targets.retain(|id, own| digests.get(id) == Some(&own.digest));
+        for (&id, relations) in &open {
+            let recall = || {
+                self.scored
+                    .as_ref()?
+                    .get(&project.target(id).id, &self.key(id, relations, &digests[&id], saved)?)
+            };
+            if let Some(evidence) = (!self.targets.contains_key(&id)).then(recall).flatten() {
+                self.targets
+                    .insert(id, Measurement { digest: digests[&id].clone(), checked: vec![], evidence });
+            }
+        }
         open.retain(|id, _| !self.targets.contains_key(id));
         let is_late = || session.deadlines.is_late_for(Work::Adequacy);
         self.pending = open.len();
@@ -79,7 +106,17 @@ impl<'a> Measurements<'a> {
             let purpose = if open[&id].is_empty() { Purpose::Explore } else { Purpose::Check };
             let mut plain = session.lease(&session.plain, id, Purpose::Check);
             let mut with_probes = session.lease(probed.map_or(&session.plain, |own| &own.pool), id, purpose);
-            let (checked, evidence) = assessor.assess(tried.trials.clone(), &mut *plain, &mut *with_probes);
+            let (checked, mut evidence) =
+                assessor.assess(tried.trials.clone(), &mut *plain, &mut *with_probes);
+            if let Some(cache) = &self.scored {
+                evidence = evidence.for_scoring();
+                let all_held = checked.iter().all(|own| own.status == RelationStatus::Held && !own.by_clock);
+                if let Some(key) = self.key(id, &open[&id], &digests[&id], saved).filter(|_| all_held) {
+                    session.save_footprint();
+                    cache.put(&project.target(id).id, &[&key], [], &evidence);
+                }
+            }
+            let checked = checked.iter().map(Checked::for_report).collect();
             Some((id, Measurement { digest: digests[&id].clone(), checked, evidence }))
         });
         self.pending = measured.iter().filter(|own| own.is_none()).count();

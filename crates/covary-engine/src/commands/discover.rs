@@ -22,7 +22,7 @@ use crate::trials::{Checker, Report, note_violations};
 pub fn discover(project: &Project) -> Result<(), Error> {
     let (saved, subjects) = open(project)?;
     let session = Session::within(project, Deadlines::of_one_job(project))?;
-    let checker = Checker::new(&session);
+    let checker = Checker::new(&session).remembering();
     with_consultation(project, &subjects.selected, |consultation| {
         let (reports, examples, mutants) = prepare(&checker, &saved, &subjects, None);
         let groundwork =
@@ -41,14 +41,14 @@ pub fn run(project: &Project) -> Result<(), Error> {
     let request = Request::read(project, false)?;
     let (saved, subjects) = open(project)?;
     let session = Session::within(project, Deadlines::of_run(project, request.insists))?;
-    let checker = Checker::new(&session);
+    let checker = Checker::new(&session).remembering();
     with_consultation(project, &subjects.selected, |consultation| {
         let (reports, examples, mutants) = prepare(&checker, &saved, &subjects, Some(&request.selection));
         let judging = Judging { mutants: &mutants, request: &request };
         let with_relations = || {
             let groundwork =
                 Groundwork { saved: &saved, reports, checker: &checker, examples, mutants: &mutants };
-            let mut measurements = Measurements::new(&checker);
+            let mut measurements = Measurements::new(&checker).for_scores();
             let mut discovered =
                 discovery::discover(groundwork, &subjects, consultation, Some(&mut measurements));
             let mut now = relations::load(project).vetted(project);
@@ -95,8 +95,9 @@ fn prepare<'a>(
             checker.check(saved, |law| subjects.own.contains(&law.owner) && session.project.selects_law(law));
         (reports, MutantSet::list(session, selection, true))
     };
-    let ((reports, mutants), recording) =
-        session.beside_tests(check_and_list, Priority::Usual, || record(session));
+    let ((reports, mutants), recording) = session.beside_tests(check_and_list, Priority::Usual, || {
+        record(session, session.project.is_narrowed().then_some(&subjects.selected))
+    });
     (reports, examples(session, recording), mutants)
 }
 

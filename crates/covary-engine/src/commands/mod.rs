@@ -8,13 +8,14 @@ mod preconditions;
 
 use std::sync::Arc;
 
+use covary_core::mutation::{Depth, MutantEntry};
 use covary_language::{Context, Error, Event, Language, Section};
 
 use self::preconditions::{has_relations, targets_in_play};
 use crate::deadlines::Deadlines;
 use crate::examples::{examples, record};
-use crate::mutants::MutantSet;
-use crate::mutation::{Judging, Request};
+use crate::mutants::{MutantSet, Selection};
+use crate::mutation::{Basis, Judging, Request, distinguish};
 use crate::open::{Scope, open};
 use crate::options::Options;
 use crate::profiles::Profiler;
@@ -34,6 +35,8 @@ pub enum Command {
     Adequacy,
     Augment,
     Export,
+    /// The deep search for one mutant's assertion.
+    Explain,
 }
 
 type Steps = fn(&Project) -> Result<(), Error>;
@@ -49,6 +52,7 @@ impl Command {
             Self::Adequacy => "adequacy",
             Self::Augment => "augment",
             Self::Export => "export",
+            Self::Explain => "explain",
         }
     }
 
@@ -63,6 +67,7 @@ impl Command {
             Self::Adequacy => (Scope::Any, adequacy::adequacy),
             Self::Augment => (Scope::Records, augment::augment),
             Self::Export => (Scope::Source, export),
+            Self::Explain => (Scope::Source, explain),
         }
     }
 }
@@ -98,7 +103,11 @@ fn scan(project: &Project) -> Result<(), Error> {
     let ids = targets_in_play(project)?;
     let saved = relations::load(project);
     let session = Session::start(project)?;
-    let mut profiler = Profiler::new(&session, &saved.domains, examples(&session, record(&session)));
+    let mut profiler = Profiler::new(
+        &session,
+        &saved.domains,
+        examples(&session, record(&session, project.is_narrowed().then_some(&ids))),
+    );
     profiler.cover(&ids, |_| false);
     project.events.result(Section::Targets(ids.iter().map(|id| profiler.known.entry(*id)).collect()));
     Ok(())
@@ -127,6 +136,20 @@ fn mutate(project: &Project) -> Result<(), Error> {
     let (by_relations, by_tests) =
         session.beside_tests(|| judging.by_relations(&saved), Priority::Usual, || judging.by_tests(&saved));
     judging.conclude(&saved, None, by_tests, by_relations).map(drop)
+}
+
+fn explain(project: &Project) -> Result<(), Error> {
+    let session = Session::start(project)?;
+    let mutants = MutantSet::list(&session, Some(&Selection::new(project, None)?), false);
+    mutants.built()?;
+    let inputs =
+        distinguish(&mutants, &relations::load(project), Basis::EarlierTests, Depth::Deep, &mutants.chosen);
+    let entry = |mutant: &usize| MutantEntry {
+        distinguishing_input: inputs.get(mutant).cloned(),
+        ..mutants.inventory().mutants[*mutant].entry.clone()
+    };
+    project.events.result(Section::Mutants(mutants.chosen.iter().map(entry).collect(), Box::default()));
+    Ok(())
 }
 
 fn export(project: &Project) -> Result<(), Error> {

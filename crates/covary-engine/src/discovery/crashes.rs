@@ -16,8 +16,9 @@ use crate::trials::Report;
 /// The targets without a saved domain whose error has just violated a relation, and would not if it were listed.
 pub fn crashing_targets(saved: &Saved, reports: &[Report], catalog: &Catalog) -> BTreeSet<TargetId> {
     let culprit = |report: &Report| {
-        let law = &report.checked.law;
-        let trial = report.checked.counterexample.as_ref()?;
+        let checked = report.checked.as_ref()?;
+        let law = &checked.law;
+        let trial = checked.counterexample.as_ref()?;
         let crash = trial.crash.as_ref().filter(|crash| matches!(crash.outcome, Outcome::Raised(_)))?;
         if trial.source_crashed() || law.spec.discard_refused {
             Some(law.owner)

@@ -46,7 +46,7 @@ impl Drafts<'_> {
         };
         let reports =
             checker.check_on(saved, |law| if held.contains(&law.id()) { inputs(law) } else { vec![] });
-        for checked in reports.iter().map(|report| &report.checked) {
+        for checked in reports.iter().flat_map(|report| &report.checked) {
             if let Some(failure) = &checked.counterexample {
                 self.add_example(checked.law.owner, failure);
             }

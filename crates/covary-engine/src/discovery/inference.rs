@@ -3,12 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::{Arc, Once};
 
-use covary_core::catalog::name_hints::are_inverse;
 use covary_core::catalog::{Catalog, Input, Inputs, TargetId, Type};
 use covary_core::discovery::{Discovery, Probed, discover};
 use covary_core::document::records::FieldEntry;
 use covary_core::document::{Finding, Reach};
-use covary_core::domain::{Domain, World};
+use covary_core::domain::Domain;
 use covary_core::gate::{Gate, Steering};
 use covary_core::law::parse_call;
 use covary_core::names::identifiers;
@@ -23,7 +22,7 @@ use crate::cache::Cache;
 use crate::call_graph::CallGraph;
 use crate::examples::example_text;
 use crate::mutants::MutantSet;
-use crate::profiles::Profiled;
+use crate::profiles::{Profiled, builders_text};
 use crate::relations::{Addition, Saved, inputs_text, relation_text};
 
 /// What inference found for one target. It is kept at once, so that an interrupted run resumes.
@@ -73,10 +72,6 @@ pub struct Inference<'a> {
 impl<'a> Inference<'a> {
     pub fn new(mutants: &'a MutantSet<'a>, saved: &'a Saved, examples: &Examples) -> Self {
         let catalog = mutants.session.project.catalog();
-        let mut units = HashMap::<&str, Vec<usize>>::new();
-        for (number, unit) in mutants.inventory().units.iter().enumerate() {
-            units.entry(&unit.path).or_default().push(number);
-        }
         let digest = |(id, inputs): (&TargetId, &Vec<Input>)| {
             let texts = inputs.iter().map(|input| example_text(&catalog.targets[*id], input, catalog));
             (*id, short_id(&[&texts.collect::<String>()]))
@@ -85,7 +80,7 @@ impl<'a> Inference<'a> {
             mutants,
             saved,
             graph: CallGraph::new(catalog),
-            units,
+            units: mutants.units_by_target(),
             examples: examples.iter().map(digest).collect(),
             context: mutants.calling_context(),
             all_units: mutants.all_units(),
@@ -115,7 +110,7 @@ impl<'a> Inference<'a> {
         let world = &known.world;
         let domain = &known.profiles[&id].domain;
         let mut claims = claims(self.saved, id, catalog);
-        let key = self.key(world, id, domain, &claims);
+        let key = self.key(known, id, domain, &claims);
         let unsaved_key = short_id(&[&key, &self.all_units]);
         let cache = self.cache(id);
         if let Some((cached, units)) =
@@ -147,7 +142,7 @@ impl<'a> Inference<'a> {
         let texts =
             |inputs: &[Input]| inputs.iter().map(|input| example_text(target, input, catalog)).collect();
         claims.extend(findings.admitted.iter().map(|law| (law.spec.claim(), false)));
-        let saved_key = self.key(world, id, &findings.domain, &claims);
+        let saved_key = self.key(known, id, &findings.domain, &claims);
         let inferred = Inferred {
             relations: findings.admitted.iter().map(|law| (law.id(), relation_text(law, catalog))).collect(),
             needs: needs.into_iter().map(|id| project.target(id).id.clone()).collect(),
@@ -222,15 +217,10 @@ impl<'a> Inference<'a> {
     /// The targets that the `proposed` laws call, and the target's reverses, which an edit may make fit for a law.
     fn partners(&self, id: TargetId, proposed: &[String], known: &Profiled) -> Vec<TargetId> {
         let catalog = known.world.catalog;
-        let target = &catalog.targets[id];
         let names: BTreeSet<&str> = proposed.iter().flat_map(|law| identifiers(law)).collect();
         let called =
             names.into_iter().flat_map(|name| self.graph.named(name)).filter(|other| known.has(**other));
-        let reverses = catalog.modules[&target.module]
-            .targets
-            .iter()
-            .filter(|other| are_inverse(target, &catalog.targets[**other]));
-        called.chain(reverses).copied().collect()
+        called.copied().chain(catalog.reverses(id)).collect()
     }
 
     /// The units that these calls run, and those that the target and its `partners` may reach by the names that they use.
@@ -256,8 +246,8 @@ impl<'a> Inference<'a> {
     }
 
     /// Makes the cache answer for the target as it is `now` saved.
-    pub fn renew(&self, id: TargetId, inferred: &Inferred, world: &World, domain: &Domain, now: &Saved) {
-        let key = self.key(world, id, domain, &claims(now, id, world.catalog));
+    pub fn renew(&self, id: TargetId, inferred: &Inferred, known: &Profiled, domain: &Domain, now: &Saved) {
+        let key = self.key(known, id, domain, &claims(now, id, known.world.catalog));
         self.keep(&self.cache(id), id, &key, inferred);
     }
 
@@ -281,23 +271,19 @@ impl<'a> Inference<'a> {
     }
 
     /// What the result rests on, apart from the code of units.
-    fn key(&self, world: &World, id: TargetId, domain: &Domain, claims: &Claims) -> String {
+    fn key(&self, known: &Profiled, id: TargetId, domain: &Domain, claims: &Claims) -> String {
         let project = self.mutants.session.project;
         let settings = project.settings;
-        let builders = world.builders(domain.types.iter().flatten());
-        // What a constructor refuses has no bearing on the objects that it makes.
-        let of_builders = builders.iter().filter(|other| **other != id).filter_map(|other| {
-            Some(inputs_text(
-                *other,
-                &Domain { refuses: vec![], ..world.domains.get(other)?.clone() },
-                world.catalog,
-            ))
-        });
-        let domains: String = of_builders.chain([inputs_text(id, domain, world.catalog)]).collect();
+        let world = &known.world;
+        let mut builders = world.builders(domain.types.iter().flatten());
+        builders.retain(|other| *other != id);
+        let domains = builders_text(&builders, world) + &inputs_text(id, domain, world.catalog);
         let claims = BTreeSet::from_iter(claims);
-        // A new neighbour may be a partner in a law.
+        // A neighbour that is new, or newly profiled, may be a partner in a law.
         let neighbours = &world.catalog.modules[&world.target(id).module].targets;
-        let neighbours: BTreeSet<&str> = neighbours.iter().map(|other| &*world.target(*other).id).collect();
+        let is_met = |other: TargetId| world.target(other).public && known.has(other);
+        let neighbours: BTreeSet<_> =
+            neighbours.iter().map(|other| (&world.target(*other).id, is_met(*other))).collect();
         let options = (
             project.gate_budget(id),
             settings.timeout,

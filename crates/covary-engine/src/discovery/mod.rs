@@ -7,6 +7,7 @@ mod inference;
 mod sampler;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use covary_core::catalog::{Inputs, TargetId};
 use covary_core::document::shard::Internal;
@@ -15,6 +16,7 @@ use covary_core::document::{
 };
 use covary_core::domain::Domain;
 use covary_core::gate::rank_suspects;
+use covary_core::infer::partners;
 use covary_language::{Event, Examples, Section};
 
 use self::crashes::{crashing_targets, warn_of_listed_crashes};
@@ -51,14 +53,28 @@ impl Subjects {
     }
 
     /// A law may pair a target with another of its module, unless its inputs are given.
-    fn with_partners(&self, project: &Project) -> Vec<TargetId> {
+    /// Where only some targets are selected, their own profiles come first, and say which neighbours matter.
+    fn with_partners(&self, project: &Project, profiler: &mut Profiler) -> Vec<TargetId> {
+        let catalog = project.catalog();
+        if project.is_narrowed() && project.has_source() {
+            let reverses = self.selected.iter().flat_map(|id| catalog.reverses(*id));
+            let mut ids: BTreeSet<TargetId> = reverses.chain(self.selected.iter().copied()).collect();
+            profiler.cover(&Vec::from_iter(ids.iter().copied()), |id| {
+                project.wants_relations(project.target(id))
+            });
+            let unknown = Arc::default();
+            for id in &self.selected {
+                ids.extend(partners(catalog, *id, profiler.known.profiles.get(id).unwrap_or(&unknown)));
+            }
+            return Vec::from_iter(ids);
+        }
         let pairing = self
             .selected
             .iter()
             .map(|id| project.target(*id))
             .filter(|own| own.policy.inputs != Inputs::Given);
         let modules: BTreeSet<&String> = pairing.map(|own| &own.module).collect();
-        let neighbours = modules.into_iter().flat_map(|module| &project.catalog().modules[module].targets);
+        let neighbours = modules.into_iter().flat_map(|module| &catalog.modules[module].targets);
         let partners = neighbours.filter(|id| project.target(**id).public);
         Vec::from_iter(self.selected.iter().chain(partners).copied().collect::<BTreeSet<_>>())
     }
@@ -114,6 +130,7 @@ pub fn discover<'a>(
     if let Some(consultation) = &mut consultation {
         now = discoverer.consult(consultation, &now, measurements);
     }
+    discoverer.profiler.renew(&now.domains);
     let discovered = discoverer.conclude(subjects, &now);
     if let Some(consultation) = consultation {
         consultation.keep_lineage(&discovered.candidates);
@@ -128,7 +145,8 @@ impl<'a> Discoverer<'a> {
         let catalog = project.catalog();
         let crashing = crashing_targets(saved, &reports, catalog);
         let inference = Inference::new(mutants, saved, &examples);
-        let mut profiler = Profiler::new(checker.session, &saved.domains, examples).serving(Work::Discovery);
+        let mut profiler =
+            Profiler::new(checker.session, &saved.domains, examples).serving(Work::Discovery, mutants);
         let wants_relations = |id: TargetId| project.wants_relations(project.target(id));
         let is_subject = |id: &TargetId| {
             wants_relations(*id) && !project.target(*id).params.is_empty() && !crashing.contains(id)
@@ -146,7 +164,8 @@ impl<'a> Discoverer<'a> {
             }
             Some(inferred)
         };
-        let inferred = profiler.cover_for(&subjects.with_partners(project), wants_relations, &ids, step);
+        let partners = subjects.with_partners(project, &mut profiler);
+        let inferred = profiler.cover_for(&partners, wants_relations, &ids, step);
 
         let is_pending =
             |id: &TargetId| !profiler.known.has(*id) || (is_subject(id) && !inferred.contains_key(id));
@@ -197,7 +216,7 @@ impl<'a> Discoverer<'a> {
         let now = self.save(&additions);
         for (addition, (&id, inferred)) in additions.iter().zip(&mut self.inferred) {
             if inferred.amend(addition, &self.findings, catalog) {
-                self.inference.renew(id, inferred, &self.profiler.known.world, &self.domains[&id], &now);
+                self.inference.renew(id, inferred, &self.profiler.known, &self.domains[&id], &now);
             }
         }
         now
@@ -224,7 +243,7 @@ impl<'a> Discoverer<'a> {
         let now = self.save(&additions);
         for (&id, inferred) in &self.inferred {
             if additions.iter().any(|addition| addition.needs.contains(&id)) {
-                self.inference.renew(id, inferred, &self.profiler.known.world, &self.domains[&id], &now);
+                self.inference.renew(id, inferred, &self.profiler.known, &self.domains[&id], &now);
             }
         }
         now

@@ -59,6 +59,10 @@ impl Runner for Sampler<'_> {
         self.runner.allowance()
     }
 
+    fn most_calls(&self) -> Option<usize> {
+        self.runner.most_calls()
+    }
+
     fn refresh(&mut self) {
         self.runner.refresh();
     }

@@ -5,7 +5,7 @@ mod selection;
 mod weakening;
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::OnceLock;
 
 use covary_core::mutation::{Fate, Inventory, Operator, Place, Status};
@@ -207,6 +207,15 @@ impl<'a> MutantSet<'a> {
         let methods = session.project.catalog().targets.iter().filter(|target| target.class.is_some());
         let methods = short_id(&methods.map(|target| target.id.as_str()).collect::<Vec<_>>());
         short_id(&[&session.toolchain(), code, &methods, &fingerprints.data, &session.footprint().epoch])
+    }
+
+    /// The numbers of the units, by the id of their target.
+    pub fn units_by_target(&self) -> HashMap<&str, Vec<usize>> {
+        let mut units = HashMap::<&str, Vec<usize>>::new();
+        for (number, unit) in self.inventory().units.iter().enumerate() {
+            units.entry(&unit.path).or_default().push(number);
+        }
+        units
     }
 
     /// Changes when the code of any unit does.

@@ -22,6 +22,9 @@ impl Selection {
     }
 
     pub fn has(&self, place: &Place, project: &Project) -> bool {
+        if let Some(id) = &project.options.mutation.mutant {
+            return place.id == id;
+        }
         project.settings.operators.contains(&place.operator)
             && project.selects(place.path, place.file)
             && self.changes.as_ref().is_none_or(|changes| changes.touch(place.file, &place.lines))

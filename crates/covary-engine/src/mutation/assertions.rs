@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use covary_core::catalog::TargetId;
 use covary_core::document::Pending;
-use covary_core::mutation::{DistinguishingInput, Mutant, Seeker};
+use covary_core::mutation::{Depth, DistinguishingInput, Mutant, Seeker};
 use covary_core::names::{count, short_id};
 use covary_core::value::Outcome;
 use covary_guard::secrets;
@@ -14,7 +14,7 @@ use covary_worker::{Purpose, WorkerError};
 
 use crate::cache::Cache;
 use crate::deadlines::Work;
-use crate::examples::{examples, record};
+use crate::examples::{examples, record, recorded_earlier};
 use crate::mutants::{Built, MutantSet};
 use crate::profiles::Profiler;
 use crate::relations::Saved;
@@ -39,18 +39,29 @@ struct Searcher<'a> {
     profiler: &'a Profiler<'a>,
     cache: &'a Cache<'a>,
     key: &'a str,
+    depth: Depth,
 }
 
-/// `profiler` is one that covers the project's targets already, if there is one.
+/// Where the inputs come from.
+pub enum Basis<'a> {
+    /// It covers the project's targets already.
+    Profiler(&'a Profiler<'a>),
+    /// The calls that the tests make.
+    Tests,
+    /// Those that they made for an earlier command. No test is run.
+    EarlierTests,
+}
+
 pub fn distinguish(
     mutants: &MutantSet,
     saved: &Saved,
-    profiler: Option<&Profiler>,
+    basis: Basis,
+    depth: Depth,
     missed: &[usize],
 ) -> BTreeMap<usize, DistinguishingInput> {
     let _span = tracing::info_span!("distinguishing inputs").entered();
     let session = mutants.session;
-    let cache = mutants.cache("mutants/inputs");
+    let cache = mutants.cache(&format!("mutants/inputs-{depth:?}").to_lowercase());
     let key = key(mutants);
     let by_id = session.project.catalog().targets.iter().map(|target| target.id.as_str()).zip(0..).collect();
     let mut found = BTreeMap::new();
@@ -59,7 +70,7 @@ pub fn distinguish(
         let mutant = &mutants.inventory().mutants[number];
         match cache.get::<Option<_>>(&mutant.entry.id, &key) {
             Some(stored) => found.extend(stored.map(|input| (number, input))),
-            None => _ = open.insert(number, ways_in(mutant, mutants, &by_id)),
+            None => _ = open.insert(number, ways_in(mutant, mutants, &by_id, depth)),
         }
     }
     let ids = Vec::from_iter(open.values().flatten().copied().collect::<BTreeSet<_>>());
@@ -74,16 +85,18 @@ pub fn distinguish(
         return found;
     }
     let (Ok(listed), Ok(built)) = (mutants.listed(), mutants.built()) else { return found };
-    let mut own = None;
-    let profiler = profiler.unwrap_or_else(|| {
-        let profiler = own.insert(
-            Profiler::new(session, &saved.domains, examples(session, record(session)))
-                .serving(Work::Assertions),
-        );
+    let profile = |recording| {
+        let mut profiler = Profiler::new(session, &saved.domains, examples(session, recording))
+            .serving(Work::Assertions, mutants);
         profiler.cover(&ids, |_| true);
         profiler
-    });
-    let searcher = Searcher { mutants, listed, built, profiler, cache: &cache, key: &key };
+    };
+    let profiler = match basis {
+        Basis::Profiler(profiler) => profiler,
+        Basis::Tests => &profile(record(session, Some(&ids))),
+        Basis::EarlierTests => &profile(Some(recorded_earlier(session))),
+    };
+    let searcher = Searcher { mutants, listed, built, profiler, cache: &cache, key: &key, depth };
     let (inputs, late) = searcher.search(open);
     found.extend(inputs);
     leave(late);
@@ -97,7 +110,12 @@ fn key(mutants: &MutantSet) -> String {
 }
 
 /// The targets whose calls may show the mutant, in the order to try them.
-fn ways_in(mutant: &Mutant, mutants: &MutantSet, by_id: &BTreeMap<&str, TargetId>) -> Vec<TargetId> {
+fn ways_in(
+    mutant: &Mutant,
+    mutants: &MutantSet,
+    by_id: &BTreeMap<&str, TargetId>,
+    depth: Depth,
+) -> Vec<TargetId> {
     let project = mutants.session.project;
     let target_of = |unit: &usize| {
         let id = *by_id.get(&*mutants.inventory().units[*unit].path)?;
@@ -113,7 +131,7 @@ fn ways_in(mutant: &Mutant, mutants: &MutantSet, by_id: &BTreeMap<&str, TargetId
         .collect();
     // A test is better written against what users call, but the mutant's own function is the surest way in.
     ids.sort_by_key(|id| (!project.target(*id).public, project.target(*id).file != mutant.entry.file));
-    ids.truncate(MAX_TARGETS - 1);
+    ids.truncate(if depth == Depth::Quick { 2 } else { MAX_TARGETS - 1 });
     ids.extend(mutant.unit.as_ref().and_then(target_of).filter(|own| !ids.contains(own)));
     ids
 }
@@ -183,6 +201,7 @@ impl Searcher<'_> {
             id,
             &self.profiler.known.profiles[&id],
             seed,
+            self.depth,
             &mut *on_mutant,
         );
         let unready = |outcome: &Outcome| Unanswered::Worker(WorkerError::unready(outcome.clone()));

@@ -221,9 +221,12 @@ impl Round<'_> {
         // A worker meets the code that runs at import in this order, and only once.
         let order: HashMap<usize, usize> = suite.start_sites.iter().copied().zip(0..).collect();
         let (mut cold, hot): (Vec<usize>, Vec<usize>) =
-            open.iter().partition(|mutant| self.judge.runs_at_start(**mutant));
+            open.iter().partition(|mutant| self.judge.needs_start(**mutant));
         cold.sort_by_key(|mutant| order[&inventory.mutants[*mutant].site]);
-        let covering = hot.iter().flat_map(|mutant| self.judge.plan(*mutant).0);
+        let covering = hot
+            .iter()
+            .filter(|mutant| !self.judge.runs_at_start(**mutant))
+            .flat_map(|mutant| self.judge.plan(*mutant).0);
         tracing::info!(floor = covering.filter_map(|test| suite.tests[test].least_seconds).sum::<f64>());
         let canary = if try_canary && is_first { hot.first() } else { None };
         let queue = [&cold[..], &hot[..]].concat();
@@ -245,7 +248,7 @@ impl Round<'_> {
         session.scheduler.alone(|| self.mutants.built())?;
         self.tests.with_workers(self.baseline, &mut |new_worker| {
             judged = session.scheduler.map_with(queue, most_jobs, new_worker, |worker, mutant| {
-                let work = if self.judge.runs_at_start(*mutant) { Work::EarlyMutants } else { Work::Mutants };
+                let work = if self.judge.needs_start(*mutant) { Work::EarlyMutants } else { Work::Mutants };
                 if session.deadlines.is_late_for(work) {
                     return (Judgement::from(Fate::new(Status::Pending)), 0.0);
                 }

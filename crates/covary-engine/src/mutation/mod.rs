@@ -9,12 +9,11 @@ use std::collections::BTreeSet;
 
 use covary_core::document::shard::Internal;
 use covary_core::document::{Pending, Problem};
-use covary_core::mutation::{Diagnosis, Fate, MutantEntry, Mutation, Scores, Status};
+use covary_core::mutation::{Depth, Diagnosis, Fate, MutantEntry, Mutation, Scores, Status};
 use covary_core::names::{count, short_id};
 use covary_files::RELATIONS_FOLDER;
-use covary_language::{Error, Section};
+use covary_language::{Error, Mutants, Section};
 
-use self::assertions::distinguish;
 use self::by_relations::RelationResults;
 use self::by_tests::{TestResults, by_tests};
 use crate::deadlines::too_late;
@@ -25,6 +24,7 @@ use crate::profiles::Profiler;
 use crate::project::Project;
 use crate::relations::Saved;
 
+pub use self::assertions::{Basis, distinguish};
 pub use self::by_relations::by_relations;
 
 /// `run` tries a sample of this many mutants, unless it has a threshold to apply.
@@ -299,9 +299,13 @@ impl Judging<'_> {
             };
             missed.push(mutant);
         }
-        let mut inputs = distinguish(self.mutants, saved, profiler, &missed);
+        let depth = self.mutants.listed().map_or(Depth::Deep, Mutants::first_depth);
+        let mut inputs =
+            distinguish(self.mutants, saved, profiler.map_or(Basis::Tests, Basis::Profiler), depth, &missed);
         for (entry, mutant) in entries.iter_mut().zip(&self.mutants.chosen) {
             entry.distinguishing_input = inputs.remove(mutant);
+            entry.searched_briefly =
+                depth == Depth::Quick && entry.diagnosis.is_some() && entry.distinguishing_input.is_none();
         }
     }
 

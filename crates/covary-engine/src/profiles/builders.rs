@@ -8,7 +8,13 @@ use super::{Lenders, Profiler};
 
 impl Profiler<'_> {
     /// The constructors and mutators behind `types` and the arguments of these targets.
-    pub fn builders(&self, ids: &[TargetId], mut types: Vec<Type>) -> Vec<TargetId> {
+    pub fn builders(&self, ids: &[TargetId], types: Vec<Type>) -> Vec<TargetId> {
+        self.known.world.builders(&[types, self.possible_types(ids)].concat())
+    }
+
+    /// Those with objects in them.
+    pub(super) fn possible_types(&self, ids: &[TargetId]) -> Vec<Type> {
+        let mut types = Vec::new();
         let catalog = self.catalog();
         let mut modules = BTreeSet::new();
         for &id in ids {
@@ -27,7 +33,7 @@ impl Profiler<'_> {
             local.map(|id| &catalog.targets[*id]).filter(|target| target.kind == Kind::Constructor);
         types.extend(constructors.map(|target| Type::Object(target.path.clone())));
         types.retain(|ty| ty.mentions(&|ty| matches!(ty, Type::Object(_))));
-        self.known.world.builders(&types)
+        types
     }
 
     /// What its hints, its body and its examples suggest that it takes.

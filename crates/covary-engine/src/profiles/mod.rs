@@ -2,6 +2,7 @@
 //! each module's targets. A step sees only the results of those that it needs, so scheduling cannot change its own.
 
 mod builders;
+mod memory;
 mod modules;
 
 use std::collections::BTreeMap;
@@ -11,11 +12,16 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use covary_core::catalog::{Catalog, Input, TargetId};
 use covary_core::document::TargetEntry;
 use covary_core::domain::{Domain, World};
+use covary_core::names::short_id;
 use covary_core::profiling::{Knowledge, Obstacle, Profile, Profiles, borrow, profile_target};
+use covary_core::value::fingerprint;
 use covary_language::Examples;
 use covary_worker::Purpose;
 
+use self::memory::{Memory, Question};
 use crate::deadlines::Work;
+use crate::mutants::MutantSet;
+use crate::relations::inputs_text;
 use crate::session::Session;
 
 pub const UNREPEATABLE: &str = "equal calls gave different results";
@@ -38,6 +44,7 @@ pub struct Profiler<'a> {
     /// The work that the profiles are for, if that has a deadline.
     work: Option<Work>,
     is_cut_short: AtomicBool,
+    memory: Option<Memory<'a>>,
 }
 
 /// Whose results a target may borrow as inputs.
@@ -60,12 +67,14 @@ impl<'a> Profiler<'a> {
             known: Profiled { world, profiles: Profiles::new(), obstacles: BTreeMap::new() },
             work: None,
             is_cut_short: false.into(),
+            memory: None,
         }
     }
 
-    /// It begins on no target once it is too late for this work.
-    pub fn serving(self, work: Work) -> Self {
-        Self { work: Some(work), ..self }
+    /// It begins on no target once it is too late for this work, and keeps its profiles for later commands.
+    pub fn serving(self, work: Work, mutants: &'a MutantSet<'a>) -> Self {
+        let name = if matches!(work, Work::Discovery) { "profiles" } else { "mutants/profiles" };
+        Self { work: Some(work), memory: Some(Memory::open(mutants, name)), ..self }
     }
 
     /// Asked before a step, which is left out if so.
@@ -88,9 +97,61 @@ impl<'a> Profiler<'a> {
     }
 
     fn probe(&self, id: TargetId, known: &Profiled, lenders: Lenders, at_a_glance: bool) -> Option<Probing> {
+        let knowledge = Knowledge {
+            saved: self.saved.get(&id).cloned(),
+            at_a_glance,
+            ..self.hearsay(id, known, lenders)
+        };
+        let memory = self.memory.as_ref().filter(|_| self.catalog().targets[id].obstacle.is_none());
+        let memory = memory.map(|memory| (memory, self.question(id, lenders, &known.world, &knowledge)));
+        if let Some(probing) = memory.as_ref().and_then(|(memory, question)| memory.recall(question)) {
+            return Some(probing);
+        }
         if self.is_late() {
             return None;
         }
+        let mut caller = self.session.lease(&self.session.plain, id, Purpose::Explore);
+        let seed = self.session.project.settings.seed;
+        let probing = profile_target(&known.world, id, &knowledge, seed, &mut *caller).map(Arc::new);
+        memory.iter().for_each(|(memory, question)| memory.keep(question, &probing));
+        Some(probing)
+    }
+
+    /// Makes the cache answer for the targets whose domains have just been saved.
+    pub fn renew(&self, now: &BTreeMap<TargetId, Domain>) {
+        let Some(memory) = &self.memory else { return };
+        let mut world = self.known.world.clone();
+        world.domains.extend(now.clone());
+        for (&id, domain) in now.iter().filter(|(id, domain)| self.saved.get(id) != Some(domain)) {
+            let Some(profile) = self.known.profiles.get(&id) else { continue };
+            let knowledge =
+                Knowledge { saved: Some(domain.clone()), ..self.hearsay(id, &self.known, Lenders::Nobody) };
+            let profile = Profile { domain: domain.clone(), saved: true, ..Profile::clone(profile) };
+            memory.keep(&self.question(id, Lenders::Nobody, &world, &knowledge), &Ok(profile.into()));
+        }
+    }
+
+    fn question(&self, id: TargetId, lenders: Lenders, world: &World, knowledge: &Knowledge) -> Question {
+        let project = self.session.project;
+        let Knowledge { recorded, borrowed, saved, at_a_glance } = knowledge;
+        let settled = saved.as_ref().filter(|domain| domain.is_concrete());
+        let mut builders =
+            world.builders(&settled.map_or_else(
+                || self.possible_types(&[id]),
+                |own| own.types.iter().flatten().cloned().collect(),
+            ));
+        builders.retain(|other| *other != id);
+        let own = saved.iter().map(|domain| inputs_text(id, domain, world.catalog));
+        let domains: String = own.chain([builders_text(&builders, world)]).collect();
+        let examples = fingerprint(&(recorded, settled.is_none().then_some(borrowed)));
+        let options =
+            (project.settings.seed, project.settings.timeout, project.is_confined(project.target(id)));
+        let digest = short_id(&[&domains, &format!("{examples} {at_a_glance} {options:?}")]);
+        Question { id, lenders, builders, digest }
+    }
+
+    /// What the tests passed it, or else what its neighbours took or gave.
+    fn hearsay(&self, id: TargetId, known: &Profiled, lenders: Lenders) -> Knowledge {
         let catalog = self.catalog();
         let target = &catalog.targets[id];
         let is_whole = |input: &&Input| {
@@ -108,13 +169,17 @@ impl<'a> Profiler<'a> {
                 *first = lent;
             }
         }
-        let knowledge = Knowledge { recorded, borrowed, saved: self.saved.get(&id).cloned(), at_a_glance };
-        let mut caller = self.session.lease(&self.session.plain, id, Purpose::Explore);
-        Some(
-            profile_target(&known.world, id, &knowledge, self.session.project.settings.seed, &mut *caller)
-                .map(Arc::new),
-        )
+        Knowledge { recorded, borrowed, ..Knowledge::default() }
     }
+}
+
+/// Changes when the objects do that these targets make. What a constructor refuses has no bearing on that.
+pub fn builders_text(builders: &[TargetId], world: &World) -> String {
+    let text = |id: &TargetId| {
+        let domain = Domain { refuses: vec![], ..world.domains.get(id)?.clone() };
+        Some(inputs_text(*id, &domain, world.catalog))
+    };
+    builders.iter().filter_map(text).collect()
 }
 
 impl Profiled<'_> {

@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Mutex;
 
-use covary_core::catalog::name_hints::are_inverse;
 use covary_core::catalog::{TargetId, Type};
 
 use super::{Lenders, Probing, Profiled, Profiler};
@@ -76,9 +75,7 @@ impl Profiler<'_> {
     fn first_round(&self, id: TargetId) -> Lenders {
         let catalog = self.catalog();
         let target = &catalog.targets[id];
-        let mut neighbours =
-            catalog.modules[&target.module].targets.iter().map(|other| &catalog.targets[*other]);
-        let is_reverse = neighbours.any(|other| other.line < target.line && are_inverse(target, other));
+        let is_reverse = catalog.reverses(id).any(|other| catalog.targets[other].line < target.line);
         if is_reverse && !self.examples.contains_key(&id) { Lenders::Inverses } else { Lenders::Nobody }
     }
 }

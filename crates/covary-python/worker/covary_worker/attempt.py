@@ -63,6 +63,8 @@ class Attempt(Job):
 
     def work(self, tests: list[Test], groups: dict[str, list[Test]]) -> None:
         for stays in range(_MAX_STAYS):
+            if self.request["rebinds"]:
+                self.rebinding.apply(self.request["site"])
             is_as_before = self._try(groups, is_shared=stays > 0)
             self.framework.finish()
             is_clean = not (self.watch.started or self.watch.wrote or has_threads())
@@ -132,6 +134,7 @@ class Attempt(Job):
     def _on_original(self, test: Test, known: _Known, limits: Json) -> tuple[int, bool]:
         """How often the test has passed in this process, or 0 if it fails, and whether it took its usual path."""
         flags, start = self.flags, self.clock()
+        self.rebinding.undo()
         flags.record()
         flags.clear_hits()
         self.limit(*limits)

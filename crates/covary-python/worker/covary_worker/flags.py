@@ -57,7 +57,9 @@ class MutantFlags:
         self._recording = False
         self._mutant = NO_MUTANT
         self._none, self._all, self._unseen = bytes(sites), b"\1" * sites, bytes(units)
+        names: dict[str, object]
         names = {"on": self.on, "hit": self._hit, "seen": self.seen, "tick": self._tick, "now": NO_MUTANT}
+        names["again"] = lambda *_: None
         vars(builtins).update({f"__covary_{name}__": value for name, value in names.items()})
 
     def _hit(self, site: int) -> bool:

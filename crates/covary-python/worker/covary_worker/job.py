@@ -18,6 +18,7 @@ from .encode import Json
 from .flags import BEAT, PATIENCE, MutantFlags
 from .framework import Framework, Test
 from .project import Project
+from .rebinding import Rebinding
 from .state import State
 from .watch import Watch
 
@@ -52,9 +53,14 @@ class Job(abc.ABC):
         self.exit(0)
 
     def carry_out(
-        self, framework: Framework, state: State | None, tests: list[Test], groups: dict[str, list[Test]]
+        self,
+        framework: Framework,
+        state: State | None,
+        rebinding: Rebinding,
+        tests: list[Test],
+        groups: dict[str, list[Test]],
     ) -> NoReturn:
-        self.framework, self.state = framework, state
+        self.framework, self.state, self.rebinding = framework, state, rebinding
         try:
             self.work(tests, groups)
         except BaseException as error:

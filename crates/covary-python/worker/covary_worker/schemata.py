@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import ast
+import contextlib
 import json
 import marshal
 import os
 import sys
 import warnings
+from collections import Counter
 from importlib.util import decode_source
 from typing import Any, TypeVar
 
 from .encode import Json
 from .project import describe
+from .rebindable import Finder, echoes, words
 
 _Node = TypeVar("_Node", bound=ast.AST)
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
@@ -28,12 +31,13 @@ def build(config: Json) -> None:
     unviable: dict[int, str] = {}
     missing: dict[int, str] = {}
     built = []
+    files_by_word, all_echoes = _survey(config)
     for number, file in enumerate(config["files"]):
         weaver = _Weaver(file["sites"], file["units"], unviable)
         try:
-            with open(os.path.join(config["folder"], file["path"]), "rb") as source:
-                text = decode_source(source.read())
-            tree = ast.parse(text)
+            tree = ast.parse(_read(config, file["path"]))
+            if file["sites"]:
+                weaver.add_rebinding(Finder(tree, files_by_word, all_echoes))
             code = compile(weaver.weave(tree) if file["source"] else tree, file["path"], "exec", dont_inherit=True)
             with open(os.path.join(config["output"], str(number)), "wb") as output:
                 marshal.dump(code, output)
@@ -46,12 +50,50 @@ def build(config: Json) -> None:
         json.dump({"built": built, "unviable": unviable, "missing": missing}, report)
 
 
+def _read(config: Json, path: str) -> str:
+    with open(os.path.join(config["folder"], path), "rb") as source:
+        return decode_source(source.read())
+
+
+def _survey(config: Json) -> tuple[Counter[str], set[str]]:
+    """How many of the project's files have each word, and its functions that only hand their arguments back."""
+    files_by_word, all_echoes = Counter[str](), set[str]()
+    for path in config["all_files"]:
+        with contextlib.suppress(SyntaxError, ValueError, OSError):
+            text = _read(config, path)
+            files_by_word.update(words(text))
+            # Parsing every file would take too long.
+            if "gettext" in text:
+                all_echoes |= echoes(ast.parse(text))
+    return files_by_word, all_echoes
+
+
 class _Weaver:
     def __init__(self, sites: list[Json], units: list[Json], unviable: dict[int, str]) -> None:
         self.sites = {(site["statement"], *site["span"]): site["arms"] for site in sites}
         self.numbers = {(site["statement"], *site["span"]): site["number"] for site in sites}
         self.units = {(line, name): number for line, name, number in units}
         self.unviable = unviable
+        #: By the `id` of a statement, one to put after it.
+        self._after: dict[int, ast.stmt] = {}
+
+    def add_rebinding(self, finder: Finder) -> None:
+        """Call this before `weave`."""
+        for statement, name, value, readers in list(finder.find()):
+            keys = [_key(node) for node in ast.walk(value) if isinstance(node, ast.expr) and hasattr(node, "lineno")]
+            sites = {key: self.sites[key] for key in keys if key in self.sites}
+            if not sites or not readers <= self.units.keys():
+                continue
+            numbers = tuple(self.numbers[key] for key in sites), tuple(self.units[own] for own in readers)
+            owner = name if isinstance(statement, _FUNCTIONS) else None
+            text = f"__covary_again__({numbers[0]}, {numbers[1]}, {name!r}, lambda: None, {owner})"
+            note: Any = ast.parse(text).body[0]
+            for node in [*ast.walk(note), *(node for node in ast.walk(value) if not hasattr(node, "lineno"))]:
+                _at(node, statement)
+            # Weaving uses each site up, and the statement itself still needs them.
+            note.value.args[3].body = self.weave(value)
+            self.sites.update(sites)
+            self._after[id(statement)] = note
 
     def weave(self, node: Any) -> Any:
         # Before Python 3.12, the parts of an f-string do not know their places.
@@ -59,7 +101,7 @@ class _Weaver:
             for field in node._fields:
                 child = getattr(node, field, None)
                 if isinstance(child, list):
-                    child[:] = [self.weave(item) if isinstance(item, ast.AST) else item for item in child]
+                    child[:] = [woven for item in child for woven in self._weave_item(item)]
                 elif isinstance(child, ast.AST) and child._fields:
                     setattr(node, field, self.weave(child))
         if isinstance(node, _LOOPS):
@@ -71,10 +113,15 @@ class _Weaver:
             mark = _at(ast.Assign([slot], _at(ast.Constant(1), node)), node)
             node.body.insert(int(ast.get_docstring(node, clean=False) is not None), mark)
         if isinstance(node, (ast.expr, ast.stmt)):
-            key = (isinstance(node, ast.stmt), node.lineno, node.col_offset, node.end_lineno, node.end_col_offset)
+            key = _key(node)
             if key in self.sites:
                 return self._branch(node, self.numbers[key], self.sites.pop(key))
         return node
+
+    def _weave_item(self, item: Any) -> list[Any]:
+        if not isinstance(item, ast.AST):
+            return [item]
+        return [self.weave(item), *([self._after.pop(id(item))] if id(item) in self._after else [])]
 
     def _branch(self, original: ast.expr | ast.stmt, site: int, arms: list[Json]) -> ast.AST:
         is_statement = isinstance(original, ast.stmt)
@@ -103,6 +150,10 @@ class _Weaver:
                 arm = either(is_now, arm, choice)
             choice = arm
         return original if choice is None else either(test, choice, original)
+
+
+def _key(node: ast.expr | ast.stmt) -> tuple[Any, ...]:
+    return isinstance(node, ast.stmt), node.lineno, node.col_offset, node.end_lineno, node.end_col_offset
 
 
 def _at(node: _Node, place: ast.expr | ast.stmt) -> _Node:

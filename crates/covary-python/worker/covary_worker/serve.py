@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import gc
+import importlib
 import os
 import signal
 import sys
 import time
 import warnings
+from types import ModuleType
 
 from .calls import Caller
 from .channel import Channel
@@ -29,6 +31,7 @@ class Server:
         channel = Channel()
         self.send, self.receive = channel.send, channel.receive
         self.switch = Switch(project, config) if "compiled" in config else None
+        self.held_back = _prepare_assertions() if self.switch else {}
         self.modules: list[str] = []
         self.project = project
         self.guard = Guard()
@@ -130,6 +133,7 @@ class Server:
     def check(self, request: Json, seconds: float) -> None:
         from . import assertion
 
+        sys.modules.update({**self.held_back, **sys.modules})
         signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
         try:
             self.send({"assertions": assertion.answer(request)})
@@ -169,6 +173,13 @@ class Server:
                     break
         clock.stop()
         self.send({"answers": answers, "done": True})
+
+
+def _prepare_assertions() -> dict[str, ModuleType]:
+    """Imports once what each fork would. It holds back unittest, which some code takes for a sign of tests."""
+    for name in (f"{__package__}.assertion", "unittest"):
+        importlib.import_module(name)
+    return {name: sys.modules.pop(name) for name in list(sys.modules) if name.partition(".")[0] == "unittest"}
 
 
 def _entries(scratch: str) -> set[str]:

@@ -28,6 +28,7 @@ from .job import Job
 from .mirror import Mirror
 from .observation import Observation
 from .project import Project, describe
+from .rebinding import Rebinding
 from .state import State
 from .watch import Watch
 
@@ -46,6 +47,7 @@ class TestWorker:
         self.instrumented = Instrumented(files)
         layout = (config["sites"], config["units"], os.path.join(home, "flags"))
         self.flags = MutantFlags(*layout)
+        self.rebinding = Rebinding()
         self.watch = Watch(self.channel.send)
         subprocess_hook.invite(os.path.join(home, "hook"), layout, self.instrumented, self.project.roots)
         os.chdir(folder)
@@ -141,18 +143,19 @@ class TestWorker:
         if self.job is None and not self._serve(lambda request: request.get("fork_at") not in self.passed):
             self._give_up("passed")
         if self.job:
-            self.job.carry_out(self.framework, self.state, tests, groups)
+            self.job.carry_out(self.framework, self.state, self.rebinding, tests, groups)
         os._exit(70)
 
     def _describe(self, tests: list[Test]) -> None:
-        inside = len(self.project.prefix)
+        inside, steps, units = len(self.project.prefix), self.flags.steps, marked(self.flags.seen)
         self.channel.send(
             {
                 "tests": [[t.name, t.group, self.project.own_file(t.file or "<")[inside:], t.function] for t in tests],
                 "broken": self.broken,
                 "sites": self.passed,
-                "steps": self.flags.steps,
-                "units": marked(self.flags.seen),
+                "rebound": [] if self.config["from_start"] else self.rebinding.sites(units, self.watch.inspected),
+                "steps": steps,
+                "units": units,
             }
         )
 

@@ -26,6 +26,8 @@ class Watch:
         self._told: set[tuple[str, str]] = set()
         self.noting = False
         self.read_source: set[str] = set()
+        #: The ids of the functions whose defaults were read.
+        self.inspected: set[int] = set()
         self.started = False
         self.wrote = False
         self.connected = False
@@ -34,6 +36,8 @@ class Watch:
         def hook(event: str, args: tuple[Any, ...]) -> None:
             if event in _WATCHED:
                 self._note(event, args)
+            elif event == "object.__getattr__" and self.noting and args[1].endswith("defaults__"):
+                self.inspected.add(id(args[0]))
 
         environment: Any = type(os.environ)
         read_one, read_all = environment.__getitem__, environment.__iter__

@@ -60,7 +60,9 @@ fn a_field_that_rarely_matters_is_a_suspect_whatever_the_jobs() {
     let ran = project.run("discover --json --jobs 1").exits(0);
     assert_eq!(suspects(&ran), ["changing age does not change the answer"]);
     assert!(effects(&ran, "f").contains(&"income lowers answer == 'no'".to_owned()));
-    std::fs::remove_dir_all(project.folder.join("covary-relations")).unwrap();
+    for folder in ["covary-relations", ".covary"] {
+        std::fs::remove_dir_all(project.folder.join(folder)).unwrap();
+    }
     assert_eq!(project.run("discover --json --jobs 3").out, ran.out);
 }
 

@@ -18,6 +18,7 @@ mod csharp_libraries;
 mod csharp_scenes;
 mod csharp_support;
 mod discovering;
+mod economy;
 mod export_checkout;
 mod export_csharp;
 mod export_python;

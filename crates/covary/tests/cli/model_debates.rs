@@ -82,7 +82,7 @@ fn a_merged_relation_goes_through_the_gate_and_names_its_parents() {
     assert_eq!(ran.statuses(), "A0-1 rejected, A1-1 redundant, A2-1 redundant, M1 admitted");
     assert_eq!(project.saved(&ALL), [BOTH]);
     let merged = ran.labelled("M1");
-    assert!(merged["origin"] == "merged" && merged["trials"]["consistent"].as_u64().unwrap() >= 1000);
+    assert!(merged["origin"] == "merged" && merged["trials"]["consistent"].as_u64().unwrap() >= 700);
     assert_eq!(
         merged["lineage"]["parents"],
         json!(["A0-1", "A1-1", "A2-1"].map(|label| &ran.labelled(label)["id"]))

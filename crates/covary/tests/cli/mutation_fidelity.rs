@@ -60,3 +60,42 @@ fn a_python_that_a_shell_isolates_still_meets_the_mutant() {
                  assert subprocess.check_output(line, shell=True) == b'12\\n'\n";
     agrees("full", &[("m.py", &format!("{PRICE}print(price(4))\n")), ("test_m.py", tests)]);
 }
+
+#[test]
+fn a_table_or_a_default_is_judged_alike_whoever_has_read_it_before_the_tests_run() {
+    let source = "RATES = {'a': 2 * 3}\nEARLY = [4 + 1]\nSTARRED = [6 + 1]\nGROWN = [8 + 1]\nBROKEN = [1 // (2 - 1)]\n\
+                  def rate(key, extra=1 + 1): return RATES[key] + extra + BROKEN[0]\ndef early(): return EARLY[0]\n\
+                  def grow(): GROWN.append(GROWN[0])\ngrow()\ndef last(): return GROWN[-1]\n\
+                  def shown(size=9 + 1): return size\nclass Box:\n    def fill(self, *, by=3 + 4): return by\n";
+    let tests = "import inspect, pytest, m\nfrom m import *\nSEEN = m.early()\nSIZE = inspect.signature(m.shown).parameters['size'].default\n\
+                 def test_rate(): assert m.rate('a') == 9\ndef test_early(): assert m.early() == SEEN\ndef test_last(): assert m.last() == 9\n\
+                 def test_star(): assert globals()['STAR' + 'RED'] == [7]\ndef test_size(): assert m.shown() == SIZE\n\
+                 def test_fill(): assert m.Box().fill() == 7\n";
+    for source in [source.to_owned(), format!("{source}__all__ = ['STAR' 'RED']\n")] {
+        agrees("full", &[("m.py", &source), ("test_m.py", tests)]);
+    }
+}
+
+#[test]
+fn a_table_that_only_functions_read_needs_no_second_import() {
+    let source = "STEPS = [1 + 2, 3 + 4, 5 + 6]\ndef total(start=7 + 8): return start + sum(STEPS)\n";
+    let tests = "import os, m\nIMPORTER = os.getpid()\ndef test_total():\n    assert m.total() == 36, f'{os.getpid() != IMPORTER} fork'\n";
+    let ran = Project::new(&[("m.py", source), ("test_m.py", tests)]).on("full").mutate("--operators arith");
+    let at_import: Vec<_> = ran.mutants().iter().filter(|mutant| mutant["at_import"] == true).collect();
+    assert!(at_import.len() >= 4);
+    assert!(
+        at_import.iter().all(|mutant| mutant["tests"]["reason"] == "AssertionError: True fork"),
+        "{at_import:?}"
+    );
+}
+
+#[test]
+fn a_large_suite_still_has_one_test_prepare_for_another() {
+    let tests = "import pytest, m\nKEPT = {}\ndef test_a(): KEPT['n'] = 4\n@pytest.mark.parametrize('n', range(2100))\ndef test_many(n): pass\n\
+                 def test_b(): assert m.price(KEPT['n']) == 12\n";
+    let project = Project::new(&[("m.py", PRICE), ("test_m.py", tests)]).on("full");
+    project.mutate("--operators boundary,negation").tests_say(&[
+        ("return n * 3 if n <= 2 else n + 1", "killed"),
+        ("return n * 3 if n >= 2 else n + 1", "survived"),
+    ]);
+}
