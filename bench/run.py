@@ -1,6 +1,6 @@
 """Runs the benchmarks and rewrites their tables in docs/.
 
-usage: python3 bench/run.py [discovery] [beside] [again] [running] [growth] [mutation] [rust] [study] [matrix] [augmentation]
+usage: python3 bench/run.py [PART ...]
 """
 
 from __future__ import annotations
@@ -34,7 +34,7 @@ BENCHMARKS = {
 def main() -> None:
     names = sys.argv[1:] or list(BENCHMARKS)
     if not set(names) <= set(BENCHMARKS):
-        sys.exit(__doc__)
+        sys.exit(f"{__doc__}parts: {', '.join(BENCHMARKS)}")
     subprocess.run(["cargo", "build", "--release", "--locked"], cwd=ROOT, check=True)
     for name in names:
         BENCHMARKS[name]()

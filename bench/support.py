@@ -102,9 +102,7 @@ def subject(name: str) -> Path:
     archive = WORK / "downloads" / f"{release}.tar.gz"
     if not archive.exists():
         pip = [environment("subjects", TEST_TOOLS), "-m", "pip", "download", "--quiet", "--no-deps"]
-        subprocess.run(
-            [*map(str, pip), "--no-binary", name, "-d", archive.parent, f"{name}=={version}"], check=True
-        )
+        subprocess.run([*map(str, pip), "--no-binary", name, "-d", archive.parent, f"{name}=={version}"], check=True)
     with tarfile.open(archive) as tar:
         tar.extractall(folder, filter="data")
     return folder / release
