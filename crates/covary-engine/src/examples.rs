@@ -13,6 +13,7 @@ pub fn record(session: &Session, wanted: Option<&[TargetId]>) -> Option<Recordin
     if project.settings.no_tests {
         return None;
     }
+    let _span = tracing::info_span!("recording").entered();
     let cache = session.cache("recorded", None);
     let key =
         short_id(&[&session.everything(), &format!("{:?} {:?}", project.folder, project.settings.test_args)]);
@@ -32,6 +33,7 @@ pub fn recorded_earlier(session: &Session) -> Recording {
 
 pub fn examples(session: &Session, recording: Option<Recording>) -> Examples {
     let Some(recording) = recording else { return Examples::new() };
+    let _span = tracing::info_span!("examples").entered();
     if let Some(trouble) = &recording.trouble {
         session
             .project

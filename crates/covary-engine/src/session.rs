@@ -1,6 +1,7 @@
 //! What the steps of one command share: the scheduler, the workers, and the cache.
 
-use std::path::Path;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
@@ -30,9 +31,10 @@ pub struct Session<'a> {
     pub plain: WorkerPool,
     probed: OnceLock<Result<Option<ProbedCode>, Error>>,
     fingerprints: OnceLock<Option<Fingerprints>>,
-    /// What its workers have done, and what they and those of earlier commands have read.
+    /// What its workers have done that is not yet in the footprint.
     activity: Arc<Mutex<Activity>>,
     footprint: OnceLock<SavedFootprint>,
+    code: OnceLock<HashSet<PathBuf>>,
 }
 
 pub struct ProbedCode {
@@ -58,6 +60,7 @@ impl<'a> Session<'a> {
             fingerprints: OnceLock::new(),
             activity: Arc::default(),
             footprint: OnceLock::new(),
+            code: OnceLock::new(),
         })
     }
 
@@ -160,16 +163,17 @@ impl<'a> Session<'a> {
         if self.fingerprints().is_none() {
             return;
         }
-        let code = self.project.program.files();
+        let code = self.code.get_or_init(|| self.project.program.files().into_iter().collect());
         let scratch = self.project.context.scratch().ok();
-        let mut activity = lock(&self.activity).clone();
-        // The search for modules is no reading of data.
         let holds_code = |folder: &Path| code.iter().any(|file| file.starts_with(folder));
-        activity.listed.retain(|folder| folder.starts_with(self.project.folder) && !holds_code(folder));
-        let is_no_data = |path: &Path| {
-            scratch.is_some_and(|own| path.starts_with(own)) || code.iter().any(|file| file == path)
-        };
-        self.footprint().extend(|footprint| footprint.add_activity(&activity, is_no_data));
+        let is_no_data =
+            |path: &Path| scratch.is_some_and(|own| path.starts_with(own)) || code.contains(path);
+        self.footprint().extend(|footprint| {
+            let mut activity = std::mem::take(&mut *lock(&self.activity));
+            // The search for modules is no reading of data.
+            activity.listed.retain(|folder| folder.starts_with(self.project.folder) && !holds_code(folder));
+            footprint.add_activity(&activity, is_no_data);
+        });
     }
 }
 

@@ -7,8 +7,9 @@ mod ty;
 mod type_of;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::OnceLock;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::names::last_part;
 use crate::value::{Call, Callee, Op, Text, Value};
@@ -127,6 +128,8 @@ pub struct Catalog {
     pub library_methods: BTreeSet<String>,
     by_path: FxHashMap<Text, TargetId>,
     subclasses: FxHashMap<Text, Vec<Text>>,
+    /// By class, worked out when they are first asked for.
+    members: OnceLock<FxHashMap<Text, Vec<TargetId>>>,
 }
 
 impl Catalog {
@@ -139,6 +142,7 @@ impl Catalog {
             self.subclasses.entry(base.clone()).or_default().push(class.path.clone());
         }
         self.classes.insert(class.path.clone(), class);
+        self.members.take();
     }
 
     /// Its module and its class, if it has them, must have been added.
@@ -155,6 +159,7 @@ impl Catalog {
             class.makers.push(id);
         }
         self.targets.push(target);
+        self.members.take();
         id
     }
 
@@ -193,13 +198,11 @@ impl Catalog {
     /// The class's descendants, nearest first.
     pub fn descendants(&self, class: &str) -> Vec<Text> {
         let mut found: Vec<Text> = self.subclasses.get(class).cloned().unwrap_or_default();
+        let mut seen: FxHashSet<Text> = found.iter().cloned().collect();
         let mut next = 0;
-        while let Some(current) = found.get(next).cloned() {
-            for child in self.subclasses.get(&current).into_iter().flatten() {
-                if !found.contains(child) {
-                    found.push(child.clone());
-                }
-            }
+        while let Some(current) = found.get(next) {
+            let children = self.subclasses.get(current).into_iter().flatten();
+            found.extend(children.filter(|child| seen.insert(Text::clone(child))).cloned());
             next += 1;
         }
         found
@@ -211,16 +214,14 @@ impl Catalog {
 
     /// The class's own targets, then those it inherits and does not override.
     pub fn members(&self, class: &str) -> Vec<TargetId> {
-        let mut found: Vec<TargetId> = Vec::new();
-        for &id in self.lineage(class).iter().flat_map(|class| &class.targets) {
-            let target = &self.targets[id];
-            if target.kind != Kind::Constructor
-                && !found.iter().any(|seen| self.targets[*seen].name() == target.name())
-            {
-                found.push(id);
-            }
-        }
-        found
+        let find = |class: &Text| {
+            let mut names = FxHashSet::default();
+            let all = self.lineage(class).into_iter().flat_map(|class| class.targets.iter().copied());
+            let methods = all.filter(|id| self.targets[*id].kind != Kind::Constructor);
+            (class.clone(), methods.filter(|id| names.insert(self.targets[*id].name())).collect())
+        };
+        let members = self.members.get_or_init(|| self.classes.keys().map(find).collect());
+        members.get(class).cloned().unwrap_or_default()
     }
 
     fn find_member(&self, class: &str, test: impl Fn(&Target) -> bool) -> Option<TargetId> {

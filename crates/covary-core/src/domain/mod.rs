@@ -4,6 +4,7 @@ mod refusal;
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::catalog::{Catalog, Input, Inputs, Kind, Target, TargetId, Type};
@@ -118,38 +119,31 @@ impl<'a> World<'a> {
         let changes = |id: &TargetId| {
             self.target(*id).mutates && self.target(*id).kind == Kind::Method && self.target(*id).public
         };
-        let is_current = |id: &TargetId| self.catalog.member(class, self.target(*id).name()) == Some(*id);
-        self.catalog
-            .lineage(class)
-            .into_iter()
-            .flat_map(|class| class.targets.iter().copied())
-            .filter(changes)
-            .filter(is_current)
-            .collect()
+        self.catalog.members(class).into_iter().filter(changes).collect()
     }
 
     /// The constructors and mutators that generating values of `types` may call, and so on for their inputs.
     pub fn builders<'t>(&self, types: impl IntoIterator<Item = &'t Type>) -> Vec<TargetId> {
-        let mut pending: Vec<Type> = types.into_iter().cloned().collect();
-        let mut found = Vec::new();
+        let mut pending: Vec<&Type> = types.into_iter().map(|ty| ty as &Type).collect();
+        let mut classes = FxHashSet::default();
+        let mut found = FxHashSet::default();
         while let Some(ty) = pending.pop() {
-            pending.extend(ty.parts().into_iter().cloned());
-            let Type::Object(class) = &ty else { continue };
-            for class in [class.clone()].into_iter().chain(self.catalog.descendants(class)) {
-                for id in self.catalog.makers(&class).into_iter().chain(self.mutators(&class)) {
-                    if !found.contains(&id) && !self.target(id).file.is_empty() {
-                        found.push(id);
-                        pending.extend(self.target(id).params.iter().map(|param| param.ty.clone()));
-                        pending.extend(
-                            self.domains
-                                .get(&id)
-                                .into_iter()
-                                .flat_map(|domain| domain.types.iter().flatten().cloned()),
-                        );
-                    }
+            pending.extend(ty.parts());
+            let Type::Object(class) = ty else { continue };
+            if classes.contains(class) {
+                continue;
+            }
+            let family = [class.clone()].into_iter().chain(self.catalog.descendants(class));
+            for class in family.filter(|class| classes.insert(class.clone())) {
+                let all = self.catalog.makers(&class).into_iter().chain(self.mutators(&class));
+                for id in all.filter(|id| !self.target(*id).file.is_empty() && found.insert(*id)) {
+                    pending.extend(self.target(id).params.iter().map(|param| &param.ty));
+                    pending
+                        .extend(self.domains.get(&id).into_iter().flat_map(|own| own.types.iter().flatten()));
                 }
             }
         }
+        let mut found = Vec::from_iter(found);
         found.sort_unstable();
         found
     }

@@ -1,6 +1,7 @@
 //! `discover`, and `run`, which goes on to adequacy and mutants.
 
 use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use covary_core::document::{Pending, RelationEntry, RelationStatus};
 use covary_language::{Error, Event, Examples, Section};
@@ -90,13 +91,22 @@ fn prepare<'a>(
     selection: Option<&Selection>,
 ) -> (Vec<Report>, Examples, MutantSet<'a>) {
     let session = checker.session;
+    let is_recording = AtomicBool::new(false);
     let check_and_list = || {
         let reports =
             checker.check(saved, |law| subjects.own.contains(&law.owner) && session.project.selects_law(law));
-        (reports, MutantSet::list(session, selection, true))
+        let mutants = MutantSet::list(session, selection, true);
+        // The first target would wait for these builds, and is the one to report a failure of theirs.
+        if is_recording.load(Ordering::Relaxed) {
+            session.scheduler.alone(|| (session.probed().is_ok(), mutants.built().is_ok()));
+        }
+        (reports, mutants)
     };
     let ((reports, mutants), recording) = session.beside_tests(check_and_list, Priority::Usual, || {
-        record(session, session.project.is_narrowed().then_some(&subjects.selected))
+        is_recording.store(true, Ordering::Relaxed);
+        let recording = record(session, session.project.is_narrowed().then_some(&subjects.selected));
+        is_recording.store(false, Ordering::Relaxed);
+        recording
     });
     (reports, examples(session, recording), mutants)
 }

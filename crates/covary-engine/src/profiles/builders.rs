@@ -49,6 +49,7 @@ impl Profiler<'_> {
 
     /// Profiles constructors after those of their arguments, and then mutators.
     pub fn build_up(&mut self, builders: Vec<TargetId>) {
+        let _span = tracing::info_span!("builders").entered();
         let catalog = self.catalog();
         let (mut pending, mutators): (Vec<_>, Vec<_>) =
             builders.into_iter().partition(|id| catalog.targets[*id].builds().is_some());

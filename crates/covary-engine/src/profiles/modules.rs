@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Mutex;
 
-use covary_core::catalog::{TargetId, Type};
+use covary_core::catalog::{Catalog, TargetId, Type};
 
 use super::{Lenders, Probing, Profiled, Profiler};
 use crate::scheduler::lock;
@@ -11,6 +11,9 @@ use crate::scheduler::lock;
 /// A module's targets are tried in three rounds, named for whose results they may borrow. The second is for the reverses
 /// of other functions, and the last for those that lacked inputs.
 const ROUNDS: [Lenders; 3] = [Lenders::Nobody, Lenders::Inverses, Lenders::Neighbours];
+
+const MANY_BUILDERS: usize = 150;
+const FEW_BUILDERS: usize = 12;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Step<'a> {
@@ -20,15 +23,20 @@ enum Step<'a> {
     Use(TargetId),
 }
 
-struct Rounds<'a> {
-    profiler: &'a Profiler<'a>,
+/// For each module whose rounds are over: itself, those that it imports from, and those of the classes that its
+/// targets take or give.
+type Related<'a> = BTreeMap<&'a str, BTreeSet<&'a str>>;
+
+/// Those of one wave of modules.
+struct Rounds<'r, 'a> {
+    profiler: &'r Profiler<'a>,
     by_module: BTreeMap<&'a str, Vec<TargetId>>,
+    /// The modules of the waves to come.
+    later: BTreeSet<&'a str>,
     /// For each target that is not yet profiled, the round of its first try.
     first_rounds: BTreeMap<TargetId, Lenders>,
     results: Mutex<BTreeMap<(TargetId, Lenders), Probing>>,
-    /// For each module whose rounds are over: itself, those that it imports from, and those of the classes that its
-    /// targets take or give.
-    related: Mutex<BTreeMap<&'a str, BTreeSet<&'a str>>>,
+    related: Mutex<Related<'a>>,
 }
 
 impl Profiler<'_> {
@@ -46,29 +54,31 @@ impl Profiler<'_> {
         users: &[TargetId],
         work: impl Fn(TargetId, &Profiled) -> R + Sync,
     ) -> BTreeMap<TargetId, R> {
-        self.build_up(self.builders(ids, vec![]));
-        let plan = Rounds::new(self, ids);
-        let progress = self.session.project.events.progress("probing", plan.first_rounds.len());
-        let ends = plan.by_module.keys().map(|module| Step::Round(Lenders::Neighbours, module));
-        let goals: Vec<Step> = users.iter().map(|id| Step::Use(*id)).chain(ends).collect();
-        let done = Mutex::new(BTreeMap::new());
-        let perform = |step| match step {
-            Step::Probe(Lenders::Neighbours, id) => plan.try_again(id, !in_full(id)),
-            Step::Probe(round, id) => {
-                progress.during(&self.catalog().targets[id].id, || plan.probe(id, round, !in_full(id)))
-            }
-            Step::Round(Lenders::Neighbours, module) => plan.relate(module),
-            Step::Round(..) => {}
-            Step::Use(_) if self.is_late() => {}
-            Step::Use(id) => {
-                let result = work(id, &plan.known(plan.related_to(id), &ROUNDS));
-                lock(&done).insert(id, result);
-            }
-        };
-        self.session.scheduler.run(&goals, |step| plan.needs(step), perform);
-        let results = std::mem::take(&mut *lock(&plan.results));
-        results.into_iter().for_each(|((id, _), probing)| self.known.add(id, probing));
-        std::mem::take(&mut lock(&done))
+        let mut done = BTreeMap::new();
+        let mut related = Related::new();
+        let waves = self.waves(ids);
+        for (place, wave) in waves.iter().enumerate() {
+            self.build_up(self.builders(wave, vec![]));
+            let later = waves[place + 1..].iter().flatten().map(|id| &*self.catalog().targets[*id].module);
+            let waiting: Vec<TargetId> = users.iter().copied().filter(|id| !done.contains_key(id)).collect();
+            let plan = Rounds::new(self, wave, later.collect(), related);
+            done.extend(plan.carry_out(&in_full, &waiting, &work));
+            related = std::mem::take(&mut lock(&plan.related));
+            let results = std::mem::take(&mut *lock(&plan.results));
+            results.into_iter().for_each(|((id, _), probing)| self.known.add(id, probing));
+        }
+        done
+    }
+
+    /// Builders come before all else, so where they are many, the modules that need few go ahead by themselves.
+    fn waves(&self, ids: &[TargetId]) -> Vec<Vec<TargetId>> {
+        if self.builders(ids, vec![]).len() <= MANY_BUILDERS {
+            return vec![ids.to_vec()];
+        }
+        let modules = by_module(ids, self.catalog()).into_values();
+        let (light, heavy): (Vec<_>, Vec<_>) =
+            modules.partition(|own| self.builders(own, vec![]).len() <= FEW_BUILDERS);
+        vec![light.concat(), heavy.concat()]
     }
 
     /// What the reverse of a function takes is best learned from what the function returns.
@@ -80,15 +90,50 @@ impl Profiler<'_> {
     }
 }
 
-impl<'a> Rounds<'a> {
-    fn new(profiler: &'a Profiler<'a>, ids: &[TargetId]) -> Self {
-        let mut by_module = BTreeMap::<&str, Vec<TargetId>>::new();
-        for &id in ids {
-            by_module.entry(&profiler.catalog().targets[id].module).or_default().push(id);
-        }
+impl<'r, 'a> Rounds<'r, 'a> {
+    fn new(
+        profiler: &'r Profiler<'a>,
+        ids: &[TargetId],
+        later: BTreeSet<&'a str>,
+        related: Related<'a>,
+    ) -> Self {
         let open = ids.iter().filter(|id| profiler.is_open(**id));
-        let first_rounds = open.map(|id| (*id, profiler.first_round(*id))).collect();
-        Self { profiler, by_module, first_rounds, results: Mutex::default(), related: Mutex::default() }
+        Self {
+            profiler,
+            by_module: by_module(ids, profiler.catalog()),
+            later,
+            first_rounds: open.map(|id| (*id, profiler.first_round(*id))).collect(),
+            results: Mutex::default(),
+            related: related.into(),
+        }
+    }
+
+    fn carry_out<R: Send>(
+        &self,
+        in_full: &(impl Fn(TargetId) -> bool + Sync),
+        users: &[TargetId],
+        work: &(impl Fn(TargetId, &Profiled) -> R + Sync),
+    ) -> BTreeMap<TargetId, R> {
+        let profiler = self.profiler;
+        let progress = profiler.session.project.events.progress("probing", self.first_rounds.len());
+        let ends = self.by_module.keys().map(|module| Step::Round(Lenders::Neighbours, module));
+        let goals: Vec<Step> = users.iter().map(|id| Step::Use(*id)).chain(ends).collect();
+        let done = Mutex::new(BTreeMap::new());
+        let perform = |step| match step {
+            Step::Probe(Lenders::Neighbours, id) => self.try_again(id, !in_full(id)),
+            Step::Probe(round, id) => {
+                progress.during(&profiler.catalog().targets[id].id, || self.probe(id, round, !in_full(id)))
+            }
+            Step::Round(Lenders::Neighbours, module) => self.relate(module),
+            Step::Round(..) => {}
+            Step::Use(id) if !self.related_to(id).is_disjoint(&self.later) || profiler.is_late() => {}
+            Step::Use(id) => {
+                let result = work(id, &self.known(self.related_to(id), &ROUNDS));
+                lock(&done).insert(id, result);
+            }
+        };
+        profiler.session.scheduler.run(&goals, |step| self.needs(step), perform);
+        std::mem::take(&mut lock(&done))
     }
 
     fn module(&self, id: TargetId) -> &'a str {
@@ -112,6 +157,7 @@ impl<'a> Rounds<'a> {
             Step::Use(id) => self
                 .related_to(id)
                 .into_iter()
+                .filter(|module| self.by_module.contains_key(module))
                 .map(|module| Step::Round(Lenders::Neighbours, module))
                 .collect(),
         }
@@ -181,4 +227,10 @@ impl<'a> Rounds<'a> {
 
 fn earlier(round: Lenders) -> &'static [Lenders] {
     &ROUNDS[..round as usize]
+}
+
+fn by_module<'a>(ids: &[TargetId], catalog: &'a Catalog) -> BTreeMap<&'a str, Vec<TargetId>> {
+    let mut modules = BTreeMap::<&str, Vec<TargetId>>::new();
+    ids.iter().for_each(|id| modules.entry(&catalog.targets[*id].module).or_default().push(*id));
+    modules
 }

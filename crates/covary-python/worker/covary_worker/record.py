@@ -21,6 +21,7 @@ _MAX_CALLS = 200
 _DENSE_CALLS = 80
 _MAX_OBJECTS = 20_000
 _MAX_SIZE = 2000
+_NEVER = 1 << 62
 _DOCTEST_SECONDS = 2.0
 
 
@@ -51,42 +52,62 @@ class RecipeEncoder(Encoder):
         return {"class": class_path(cls), "recipe": ["f", class_path(cls), [], keywords]}
 
 
+class _Function:
+    """What has been seen of one function. `file` is empty unless its calls are wanted."""
+
+    __slots__ = ("calls", "code", "due", "file", "kept")
+
+    def __init__(self, code: CodeType, file: str) -> None:
+        self.code, self.file = code, file
+        self.kept: set[str] = set()
+        #: How often it was called, and the next call to keep.
+        self.calls, self.due = 0, 1 if file else _NEVER
+
+
 class Recorder:
     def __init__(self, project: Project, files: frozenset[str] | None, emit: Callable[[Json], None]) -> None:
         self._project, self._files, self._emit = project, files, emit
         self._encoder = RecipeEncoder(project)
         self._process = os.getpid()
-        #: For each function of the project: how often it was called, and the calls that were kept.
-        self._functions: dict[int, tuple[CodeType, list[int], set[str]]] = {}
-        self._wanted: dict[str, str] = {}
+        #: By the `id` of their code.
+        self._functions: dict[int, _Function] = {}
 
     @contextlib.contextmanager
     def listening(self) -> Iterator[None]:
+        known = self._functions.get
+
+        def on_event(frame: FrameType, event: str, _arg: object) -> None:
+            if event == "call":
+                function = known(id(frame.f_code)) or self._meet(frame.f_code)
+                function.calls += 1
+                if function.calls >= function.due:
+                    # Whatever goes wrong here must not show in the user's test.
+                    with contextlib.suppress(Exception):
+                        self._note(frame, function)
+
         # Unlike a trace function, this is left alone by doctest, coverage and debuggers.
-        sys.setprofile(self._on_event)
+        sys.setprofile(on_event)
         try:
             yield
         finally:
             sys.setprofile(None)
 
-    def _on_event(self, frame: FrameType, event: str, _arg: object) -> None:
-        if event != "call":
-            return
-        code = frame.f_code
-        file = self._wanted.get(code.co_filename)
-        if file is None:
-            file = self._project.own_file(code.co_filename)
-            file = self._wanted[code.co_filename] = file if self._files is None or file in self._files else ""
-        if file and code.co_flags & CO_OPTIMIZED and not code.co_name.startswith("<"):
-            # Whatever goes wrong here must not show in the user's test.
-            with contextlib.suppress(Exception):
-                self._note(frame, code, file)
+    def _meet(self, code: CodeType) -> _Function:
+        file = self._project.own_file(code.co_filename)
+        is_named = code.co_flags & CO_OPTIMIZED and not code.co_name.startswith("<")
+        is_wanted = is_named and (self._files is None or file in self._files)
+        function = self._functions[id(code)] = _Function(code, file if is_wanted else "")
+        return function
 
-    def _note(self, frame: FrameType, code: CodeType, file: str) -> None:
-        _, count, kept = self._functions.setdefault(id(code), (code, [0], set()))
-        count[0] += 1
-        wanted = len(kept) < _MAX_CALLS and count[0] % (1 + count[0] // _DENSE_CALLS) == 0
-        constructs = code.co_name == "__init__" and len(self._encoder.origins) < _MAX_OBJECTS
+    def _note(self, frame: FrameType, function: _Function) -> None:
+        code, kept, origins = function.code, function.kept, self._encoder.origins
+        stride = 1 + function.calls // _DENSE_CALLS
+        wanted = len(kept) < _MAX_CALLS
+        constructs = code.co_name == "__init__" and len(origins) < _MAX_OBJECTS
+        if constructs:
+            wanted &= function.calls % stride == 0
+        else:
+            function.due = function.calls + stride if wanted else _NEVER
         if not (wanted or constructs) or os.getpid() != self._process:
             return
         values = frame.f_locals
@@ -96,10 +117,10 @@ class Recorder:
             with contextlib.suppress(Exception):
                 args.append([name, self._encoder.write(values[name])])
         if constructs:
-            self._encoder.origins.setdefault(id(values[names[0]]), (values[names[0]], args))
-        if wanted and repr(args) not in kept:
-            kept.add(repr(args))
-            inside = file.removeprefix(self._project.prefix)
+            origins.setdefault(id(values[names[0]]), (values[names[0]], args))
+        if wanted and (text := repr(args)) not in kept:
+            kept.add(text)
+            inside = function.file.removeprefix(self._project.prefix)
             self._emit({"file": inside, "line": code.co_firstlineno, "name": code.co_name, "args": args})
 
 

@@ -38,9 +38,10 @@ class WithPytest:
         around = self.pytest.hookimpl(hookwrapper=True)
         for wrapper in ("load_initial_conftests", "cmdline_main", "fixture_setup"):
             around(getattr(WithPytest, f"pytest_{wrapper}"))
-        # Formatting a traceback takes far longer than most tests.
+        # Formatting a traceback takes far longer than most tests. pytest needs one line of it to skip a module.
         node = importlib.import_module("_pytest.nodes").Node
-        node._repr_failure_py = lambda *args, **keywords: ""
+        usual = node._repr_failure_py
+        node._repr_failure_py = lambda own, error, style=None: usual(own, error, style) if style == "line" else ""
         complaints = io.StringIO()
         self._stderr, sys.stderr = sys.stderr, complaints
         status = int(self.pytest.main([*pytest_options.QUIET, *self.arguments], plugins=[self]))

@@ -28,6 +28,16 @@ fn a_test_may_prepare_what_another_checks() {
 }
 
 #[test]
+fn a_module_may_skip_itself() {
+    let files = [
+        ("test_a.py", "import pytest\npytest.importorskip('not_installed')\n"),
+        ("test_b.py", "import unittest\nraise unittest.SkipTest('not here')\n"),
+        ("test_c.py", "import m\ndef test_price(): assert m.price(3) > 0\n"),
+    ];
+    agrees("full", &files);
+}
+
+#[test]
 fn a_test_may_need_an_asyncio_task() {
     let tests = "import asyncio, m\ndef test_it():\n    async def work():\n        assert asyncio.current_task()\n        \
                  return m.price(4)\n    assert asyncio.run(work()) == 12\n";
