@@ -248,20 +248,11 @@ impl<'a> TestJudge<'a> {
         judgement.fate = self
             .judge_by_running(mutant, runner, &mut judgement)
             .unwrap_or_else(|why| Fate::because(Status::Error, why));
-        let tests = self.readers(mutant);
-        if judgement.fate.status.is_missed() && !tests.is_empty() {
-            let job = Job { mutant: Some(mutant), tests, patched: true, ..Job::default() };
-            match self.settle(job, runner, &mut judgement) {
-                Ok(Settled::Detected(fate)) => judgement.fate = fate,
-                Ok(Settled::Passed { .. }) => {}
-                Err(why) => judgement.fate = Fate::because(Status::Error, why),
-            }
-        }
         judgement
     }
 
-    /// First come the tests that are likely to notice the mutant. Then comes the whole suite in its own order, if that
-    /// could show more.
+    /// First come the tests that are likely to notice the mutant. Then come those that read its file, and last the whole
+    /// suite in its own order, if that could show more.
     fn judge_by_running(
         &self,
         mutant: usize,
@@ -279,9 +270,7 @@ impl<'a> TestJudge<'a> {
             ..Job::default()
         };
         let mut needs_whole = at_start || tests == self.whole || self.needing_whole.contains(&site);
-        if tests.is_empty() && !needs_whole {
-            return Ok(Fate::new(Status::NoCoverage));
-        }
+        let is_run = needs_whole || !tests.is_empty();
         let is_memoised = self.suite.memoised.contains(&site);
         if at_start || is_memoised {
             tests.truncate(likely.min(FIRST_TRY));
@@ -300,6 +289,15 @@ impl<'a> TestJudge<'a> {
                 Settled::Detected(fate) => return Ok(fate),
                 Settled::Passed { left_other_state } => needs_whole |= left_other_state,
             }
+        }
+        let readers = Job { mutant: Some(mutant), tests: self.readers(mutant), patched: true, ..Job::default() };
+        if !readers.tests.is_empty()
+            && let Settled::Detected(fate) = self.settle(readers, runner, judgement)?
+        {
+            return Ok(fate);
+        }
+        if !is_run {
+            return Ok(Fate::new(Status::NoCoverage));
         }
         judgement.rests_on_all = needs_whole;
         if !is_whole && (needs_whole || (self.suite.shares_state && self.is_cheap)) {
