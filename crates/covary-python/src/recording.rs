@@ -22,8 +22,11 @@ const SUITE_TIME: Duration = Duration::from_secs(120);
 const DOCTEST_TIME: Duration = Duration::from_secs(30);
 const MAX_CALLS: usize = 240;
 
-/// The names of the functions that may call these targets, tests among them.
-pub fn leading_to(ids: &[TargetId], catalog: &Catalog, files: &Files) -> HashSet<String> {
+/// Each by its file and its name.
+type Definitions = HashSet<(String, String)>;
+
+/// Those that may call these targets, tests among them.
+pub fn leading_to(ids: &[TargetId], catalog: &Catalog, files: &Files) -> Definitions {
     let mut mentions = Mentions::default();
     for file in files.all().filter(|file| file.ends_with(".py")) {
         mentions.add(file, &files.read(file).unwrap_or_default());
@@ -33,11 +36,15 @@ pub fn leading_to(ids: &[TargetId], catalog: &Catalog, files: &Files) -> HashSet
         // An operator is run for its class, without being named.
         target.class.as_deref().filter(|_| target.name().starts_with("__")).map_or(target.name(), last_part)
     };
-    mentions.leading_to(ids.iter().map(name)).into_iter().map(str::to_owned).collect()
+    mentions
+        .leading_to(ids.iter().map(name))
+        .into_iter()
+        .map(|(file, name)| (file.into(), name.into()))
+        .collect()
 }
 
 /// Runs the test suite under its guard, or those of its tests that are among the `functions`.
-pub fn of_suite(context: SuiteContext, functions: Option<&HashSet<String>>) -> Recording {
+pub fn of_suite(context: SuiteContext, functions: Option<&Definitions>) -> Recording {
     with_write_access(context, false, |worker, _| {
         let deadline = Instant::now() + SUITE_TIME;
         let first_run = FirstRun {
@@ -69,15 +76,17 @@ pub fn of_doctests(caller: &mut dyn Caller, module: &str) -> Vec<String> {
 fn run_tests(
     worker: &mut TestWorker,
     first_run: FirstRun,
-    functions: Option<&HashSet<String>>,
+    functions: Option<&Definitions>,
 ) -> Result<Option<String>, String> {
     let collected = Collected::by(worker, first_run)?;
     let is_wanted = |test: &usize| {
-        let (_, group, _, function) = &collected.tests[*test];
-        functions.is_none_or(|names| {
-            function.is_empty()
-                || identifiers(group.split_once("::").map_or(group, |(_, rest)| rest))
-                    .any(|name| names.contains(name))
+        let (_, group, file, function) = &collected.tests[*test];
+        let (home, names) = group.split_once("::").unwrap_or_default();
+        functions.is_none_or(|wanted| {
+            let is_wanted = |name: &str| {
+                [home, file].iter().any(|file| wanted.contains(&(file.to_string(), name.into())))
+            };
+            function.is_empty() || identifiers(names).any(is_wanted)
         })
     };
     let tests: Vec<usize> = (0..collected.tests.len()).filter(is_wanted).collect();

@@ -290,7 +290,8 @@ impl<'a> TestJudge<'a> {
                 Settled::Passed { left_other_state } => needs_whole |= left_other_state,
             }
         }
-        let readers = Job { mutant: Some(mutant), tests: self.readers(mutant), patched: true, ..Job::default() };
+        let readers =
+            Job { mutant: Some(mutant), tests: self.readers(mutant), patched: true, ..Job::default() };
         if !readers.tests.is_empty()
             && let Settled::Detected(fate) = self.settle(readers, runner, judgement)?
         {

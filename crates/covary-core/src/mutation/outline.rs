@@ -13,6 +13,8 @@ const CONTINUATIONS: [&str; 5] = [")", "]", "}", "{", "where"];
 /// Methods that start so are run for their class, without being named.
 const IMPLICIT: [&str; 7] = ["__", "setUp", "tearDown", "setup", "teardown", "asyncSetUp", "asyncTearDown"];
 
+const TRIPLE_QUOTE: &str = "\"\"\"";
+
 /// A function, a constant, or what a class or a file has beside those.
 #[derive(Clone, Debug, Default)]
 pub struct Block {
@@ -105,6 +107,22 @@ impl Block {
             is_marked_test: outer.is_marked_test || texts().any(marks_test),
             lines,
         }
+    }
+
+    /// Whether it is run only for its class.
+    pub fn is_implicit(&self) -> bool {
+        starts_with_any(&self.name, &IMPLICIT)
+    }
+
+    /// Its words, apart from those of its docstrings.
+    pub fn code_words(&self) -> impl Iterator<Item = &str> {
+        let mut is_inside = false;
+        let is_code = move |line: &&str| {
+            let is_doc = is_inside || line.starts_with(TRIPLE_QUOTE);
+            is_inside ^= line.matches(TRIPLE_QUOTE).count() % 2 == 1;
+            !is_doc || line.contains('{')
+        };
+        self.lines.iter().map(|(_, line)| line.as_str()).filter(is_code).flat_map(identifiers)
     }
 
     pub fn words(&self) -> impl Iterator<Item = &str> {

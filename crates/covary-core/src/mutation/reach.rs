@@ -54,28 +54,26 @@ impl Mentions {
         self.blocks.iter().map(|(file, block)| (file.as_str(), block))
     }
 
-    /// The names of these definitions, and of all that may run them.
-    pub fn leading_to<'a>(&'a self, names: impl IntoIterator<Item = &'a str>) -> HashSet<&'a str> {
-        let mut users: HashMap<&str, Vec<&str>> = HashMap::new();
-        for (_, block) in self.blocks.iter().filter(|(_, block)| !block.name.is_empty()) {
-            // What has another name is run through that.
-            let own: Vec<&str> = if block.aliases.is_empty() {
-                vec![&block.name]
-            } else {
-                block.aliases.iter().map(String::as_str).collect()
-            };
-            for word in block.words().collect::<HashSet<_>>().into_iter().filter(|word| *word != block.name) {
-                users.entry(word).or_default().extend(&own);
+    /// The file and the name of each definition that may run one with these names.
+    pub fn leading_to<'a>(&'a self, names: impl IntoIterator<Item = &'a str>) -> HashSet<(&'a str, &'a str)> {
+        let mut users: HashMap<&str, Vec<(&str, &str)>> = HashMap::new();
+        for (file, block) in self.blocks().filter(|(_, block)| !block.name.is_empty()) {
+            let own = block.aliases.iter().chain(Some(&block.name).filter(|_| !block.is_implicit()));
+            for word in
+                block.code_words().collect::<HashSet<_>>().into_iter().filter(|word| *word != block.name)
+            {
+                users.entry(word).or_default().extend(own.clone().map(|name| (file, name.as_str())));
             }
         }
         for (name, originals) in &self.originals {
-            originals.iter().for_each(|original| users.entry(original).or_default().push(name));
+            originals.iter().for_each(|original| users.entry(original).or_default().push(("", name)));
         }
         let mut found = HashSet::new();
         let mut pending = Vec::from_iter(names);
         while let Some(name) = pending.pop() {
-            if found.insert(name) {
-                pending.extend(users.get(name).into_iter().flatten());
+            for user in users.remove(name).into_iter().flatten() {
+                found.insert(user);
+                pending.push(user.1);
             }
         }
         found
@@ -125,6 +123,21 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_decorated_function_is_still_run_by_its_name() {
+        let mut mentions = Mentions::default();
+        mentions.add("t.py", "@functools.cache\ndef a(): b()\n@mock.patch('x')\ndef test_a(): a()");
+        assert!(mentions.leading_to(["b"]).contains(&("t.py", "test_a")));
+    }
+
+    #[test]
+    fn a_docstring_leads_nowhere() {
+        let mut mentions = Mentions::default();
+        mentions
+            .add("m.py", "def a():\n  \"\"\"The\n  first.\n  \"\"\"\ndef b():\n  \"\"\"So.\"\"\"\n  first()");
+        assert_eq!(mentions.leading_to(["first"]), [("m.py", "b")].into());
+    }
+
+    #[test]
     fn names_are_followed_through_calls_tables_constructors_and_imports() {
         let mut mentions = Mentions::default();
         let source = "def a(): return TABLE\nTABLE = [b]\ndef b(): pass\nclass C:\n  def __len__(s): pass\n  def m(s): pass\n\
@@ -134,7 +147,8 @@ mod tests {
         let reach = mentions.reach(["test_one"]);
         assert_eq!(Vec::from_iter((1..=7).filter(|line| reach.covers("m.py", *line))), [1, 2, 3, 4, 5]);
         assert!(mentions.reach(["test_two"]).covers("m.py", 6));
-        let tests = |name| ["test_one", "test_two"].map(|test| mentions.leading_to([name]).contains(test));
+        let tests =
+            |name| ["test_one", "test_two"].map(|test| mentions.leading_to([name]).contains(&("t.py", test)));
         assert_eq!(
             [tests("b"), tests("C"), tests("d"), tests("m")],
             [[true, false], [true, false], [false, true], [false, false]]

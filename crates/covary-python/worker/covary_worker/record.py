@@ -21,6 +21,8 @@ _MAX_CALLS = 200
 _DENSE_CALLS = 80
 _MAX_OBJECTS = 20_000
 _MAX_SIZE = 2000
+#: Listening makes a test many times slower, so it ends after this many calls and returns without a new function.
+_QUIET_EVENTS = 150_000
 _NEVER = 1 << 62
 _DOCTEST_SECONDS = 2.0
 
@@ -74,16 +76,22 @@ class Recorder:
 
     @contextlib.contextmanager
     def listening(self) -> Iterator[None]:
-        known = self._functions.get
+        known, left = self._functions.get, _QUIET_EVENTS
 
         def on_event(frame: FrameType, event: str, _arg: object) -> None:
+            nonlocal left
+            left -= 1
             if event == "call":
-                function = known(id(frame.f_code)) or self._meet(frame.f_code)
+                function = known(id(frame.f_code))
+                if function is None:
+                    function, left = self._meet(frame.f_code), _QUIET_EVENTS
                 function.calls += 1
                 if function.calls >= function.due:
                     # Whatever goes wrong here must not show in the user's test.
                     with contextlib.suppress(Exception):
                         self._note(frame, function)
+            elif left < 0:
+                sys.setprofile(None)
 
         # Unlike a trace function, this is left alone by doctest, coverage and debuggers.
         sys.setprofile(on_event)

@@ -31,10 +31,14 @@ fn a_later_run_gives_the_same_result_and_notices_any_change_to_code_or_data() {
 fn only_runs_the_tests_that_may_reach_its_targets() {
     let source = "def code(text):\n    if text[:4] != 'AB-7': raise ValueError\n    return text.lower()\ndef via(text): return code(text)\ndef other(): pass\n";
     let tests = "import m\ndef test_via(): m.via('AB-7Qx')\ndef test_other():\n    m.other()\n    open(m.__file__[:-4] + '../beside/note', 'w')\n";
-    let project = Project::new(&[("m.py", source), ("test_m.py", tests)]).on("full");
+    let namesake = tests.replace("def test_via(): m.via('AB-7Qx')\ndef test_other", "def test_via");
+    let project =
+        Project::new(&[("m.py", source), ("test_m.py", tests), ("test_n.py", &namesake)]).on("full");
     project.beside("beside", &[("note", "")]);
     let narrow = project.run("discover --only code").exits(0);
-    assert!(!narrow.err.contains("test_other") && project.read("covary-relations/m.toml").contains("AB-7Qx"));
+    assert!(
+        !narrow.err.contains("stopped early") && project.read("covary-relations/m.toml").contains("AB-7Qx")
+    );
     assert!(project.run("scan").exits(0).err.contains("test_other"));
 }
 
