@@ -11,6 +11,7 @@ import sys
 import adequacy
 import augmentation
 import discovery
+import large
 import mutation
 import release
 import rust
@@ -21,6 +22,7 @@ BENCHMARKS = {
     "discovery": discovery.main,
     "beside": release.beside,
     "again": release.again,
+    "large": large.main,
     "running": speed.running,
     "growth": speed.growth,
     "mutation": mutation.main,

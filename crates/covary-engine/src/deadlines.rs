@@ -15,17 +15,15 @@ const COFFEE_BREAK: Duration = Duration::from_secs(300);
 pub enum Work {
     Discovery,
     Adequacy,
-    /// Those that run at import. They come first and cost most, so they must leave time for the others.
-    EarlyMutants,
     Mutants,
     Assertions,
 }
 
 /// For each kind of work, the share of the budget after which none is begun.
-type Shares = [f64; 5];
+type Shares = [f64; 4];
 
-const OF_RUN: Shares = [0.55, 0.7, 0.8, 0.9, 1.0];
-const OF_ONE_JOB: Shares = [1.0, 1.0, 0.5, 1.0, 1.0];
+const OF_RUN: Shares = [0.55, 0.7, 0.9, 1.0];
+const OF_ONE_JOB: Shares = [1.0; 4];
 
 #[derive(Clone, Copy, Default)]
 pub struct Deadlines(Option<(Instant, Duration, Shares)>);

@@ -57,8 +57,14 @@ impl Scheduler {
         Self { jobs: jobs.max(1), cores: Mutex::default(), changed: Condvar::new() }
     }
 
-    fn take(&self, priority: Priority) -> Core<'_> {
+    /// Whoever gives up a core that it `held` is in the queue by then, so no lesser step slips in between two of its own.
+    fn take(&self, priority: Priority, held: Option<Core>) -> Core<'_> {
         let mut cores = lock(&self.cores);
+        if let Some(core) = held {
+            std::mem::forget(core);
+            cores.taken -= 1;
+            self.changed.notify_all();
+        }
         cores.tickets += 1;
         let turn = (priority, cores.tickets);
         cores.queue.insert(turn);
@@ -80,7 +86,7 @@ impl Scheduler {
 
     /// One step.
     pub fn alone<R>(&self, work: impl FnOnce() -> R) -> R {
-        let _core = self.take(PRIORITY.get());
+        let _core = self.take(PRIORITY.get(), None);
         work()
     }
 
@@ -98,10 +104,15 @@ impl Scheduler {
         work: impl Fn(&mut S, &T) -> R + Sync,
     ) -> Vec<R> {
         let priority = PRIORITY.get();
-        parallel(items, self.jobs.min(most), state, |state, item| {
-            let _core = self.take(priority);
-            work(state, item)
-        })
+        parallel(
+            items,
+            self.jobs.min(most),
+            || (None, state()),
+            |(core, state), item| {
+                *core = Some(self.take(priority, core.take()));
+                work(state, item)
+            },
+        )
     }
 
     /// Lets two lines of work hand out steps side by side. The first stays on this thread.
@@ -143,19 +154,21 @@ impl Scheduler {
         let plan = Mutex::new(plan);
         let changed = Condvar::new();
         let priority = PRIORITY.get();
-        let next = || {
+        let next = |core: &mut Option<Core>| {
             let must_wait = |plan: &mut Plan<S>| plan.ready.is_empty() && plan.running > 0;
-            let mut plan = changed.wait_while(lock(&plan), must_wait).unwrap_or_else(PoisonError::into_inner);
+            let plan = lock(&plan);
+            core.take_if(|_| plan.ready.is_empty());
+            let mut plan = changed.wait_while(plan, must_wait).unwrap_or_else(PoisonError::into_inner);
             let (_, step) = plan.ready.pop_first()?;
             plan.running += 1;
             Some(step)
         };
         let drain = |(): &mut (), (): &()| {
-            while let Some(step) = next() {
+            let mut core = None;
+            while let Some(step) = next(&mut core) {
+                core = Some(self.take(priority, core));
                 let result = catch_unwind(AssertUnwindSafe(|| {
-                    let core = self.take(priority);
                     work(step);
-                    drop(core);
                     lock(&plan).finish(step, &needs);
                 }));
                 lock(&plan).running -= 1;
@@ -293,6 +306,25 @@ mod tests {
         };
         let (first, second) = scheduler.both(count, Priority::Filler, count);
         assert!(first.max(second) <= Some(3) && first.min(second) >= Some(1));
+    }
+
+    #[test]
+    fn a_filler_gets_no_core_between_the_steps_of_a_usual_line() {
+        let scheduler = Scheduler::new(1);
+        let order = Mutex::new(String::new());
+        std::thread::scope(|scope| {
+            scheduler.map(&Vec::from_iter(0..100), |item| {
+                if *item == 0 {
+                    scope.spawn(|| scheduler.last(|| scheduler.alone(|| lock(&order).push('f'))));
+                    while lock(&scheduler.cores).queue.is_empty() {
+                        std::thread::yield_now();
+                    }
+                }
+                lock(&order).push('u');
+                std::thread::sleep(std::time::Duration::from_micros(50));
+            });
+        });
+        assert_eq!(*lock(&order), "u".repeat(100) + "f");
     }
 
     #[test]

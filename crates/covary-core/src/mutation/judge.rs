@@ -6,7 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use serde::{Deserialize, Serialize};
 
 use super::suite::UNRELIABLE;
-use super::{Brittleness, Fate, Inventory, Status, Suite, Test};
+use super::{Brittleness, Fate, Inventory, Operator, Status, Suite, Test};
 use crate::names::words;
 
 /// Fewer steps than this cost less than starting a test does.
@@ -133,10 +133,10 @@ pub struct TestJudge<'a> {
     covering: Vec<Vec<usize>>,
     entering: Vec<Vec<usize>>,
     at_start: BTreeSet<usize>,
-    /// The tests of a run of the whole suite, whether that is quick, and the sites that its ordered tests reach.
+    /// The tests of a run of the whole suite, whether that is quick, and by site its ordered tests.
     whole: Vec<usize>,
     is_cheap: bool,
-    needing_whole: BTreeSet<usize>,
+    ordered: BTreeMap<usize, Vec<usize>>,
     /// The words in each test's name.
     titles: Vec<String>,
     /// How runs on the original code came out, and whether each test passes every time.
@@ -156,14 +156,17 @@ impl<'a> TestJudge<'a> {
             }
             tests
         };
-        let ordered = suite.tests.iter().filter(|test| test.ordered);
+        let mut ordered = BTreeMap::<usize, Vec<usize>>::new();
+        for (place, test) in suite.tests.iter().enumerate().filter(|(_, test)| test.ordered) {
+            test.sites.iter().for_each(|site| ordered.entry(*site).or_default().push(place));
+        }
         let seconds: f64 = suite.tests.iter().filter_map(|test| test.least_seconds).sum();
         Self {
             inventory,
             suite,
             whole: suite.whole(),
             is_cheap: seconds < CHEAP_SECONDS,
-            needing_whole: ordered.flat_map(|test| test.sites.iter().copied()).collect(),
+            ordered,
             covering: index(inventory.sites, |test| &test.sites),
             entering: index(inventory.units.len(), |test| &test.units),
             at_start: suite.start_sites.iter().copied().collect(),
@@ -182,12 +185,28 @@ impl<'a> TestJudge<'a> {
         self.runs_at_start(mutant) && !self.suite.rebound_sites.contains(&self.inventory.mutants[mutant].site)
     }
 
+    /// Whether the mutant could give another value in a test that reaches it. A boundary matters only on its edge.
+    fn may_change(&self, mutant: usize, test: usize) -> bool {
+        let about = &self.inventory.mutants[mutant];
+        about.entry.operator != Operator::ConditionalBoundary
+            || self.runs_at_start(mutant)
+            || self.suite.memoised.contains(&about.site)
+            || !self.suite.tests[test].off_edge.contains(&about.site)
+    }
+
+    /// Whether a test that runs only with the whole suite could notice it.
+    fn needs_whole(&self, mutant: usize) -> bool {
+        let tests = self.ordered.get(&self.inventory.mutants[mutant].site);
+        tests.into_iter().flatten().any(|test| self.may_change(mutant, *test))
+    }
+
     /// The tests that could notice the mutant, the likeliest first, and how many of them are likely at all.
     /// The order owes nothing to the clock, because it decides which failure comes first.
     pub fn plan(&self, mutant: usize) -> (Vec<usize>, usize) {
         let at_start = self.runs_at_start(mutant);
+        let mut covering = self.covering[self.inventory.mutants[mutant].site].clone();
+        covering.retain(|test| self.may_change(mutant, *test));
         let mutant = &self.inventory.mutants[mutant];
-        let covering = &self.covering[mutant.site];
         // Which test meets such a site depends on those before it, so the suite keeps its order.
         if self.suite.memoised.contains(&mutant.site) && (at_start || !covering.is_empty()) {
             return (self.whole.clone(), 0);
@@ -223,22 +242,24 @@ impl<'a> TestJudge<'a> {
         tests
     }
 
-    /// Whether there is any test to run on it.
+    fn is_executed(&self, mutant: usize) -> bool {
+        let site = self.inventory.mutants[mutant].site;
+        self.runs_at_start(mutant) || self.ordered.contains_key(&site) || !self.covering[site].is_empty()
+    }
+
+    /// Whether any test runs its code or reads its file.
     pub fn is_reached(&self, mutant: usize) -> bool {
-        self.needing_whole.contains(&self.inventory.mutants[mutant].site)
-            || !self.plan(mutant).0.is_empty()
-            || !self.readers(mutant).is_empty()
+        self.is_executed(mutant) || !self.readers(mutant).is_empty()
     }
 
     /// A kill rests on the tests up to the one that failed, and any other verdict on all that could have.
     pub fn grounds(&self, mutant: usize, judgement: &Judgement) -> Vec<usize> {
         let mut tests = [self.plan(mutant).0, self.readers(mutant)].concat();
         let is_killer = |test: &usize| Some(&self.suite.tests[*test].name) == judgement.fate.by.as_ref();
-        let is_needed = self.needing_whole.contains(&self.inventory.mutants[mutant].site);
         match tests.iter().position(is_killer) {
             Some(place) if !judgement.rests_on_all => tests.truncate(place + 1),
-            _ if judgement.rests_on_all || is_needed => tests.extend(&self.whole),
-            _ => {}
+            _ if judgement.rests_on_all || self.needs_whole(mutant) => tests.extend(&self.whole),
+            _ => tests.extend(&self.covering[self.inventory.mutants[mutant].site]),
         }
         tests
     }
@@ -269,7 +290,7 @@ impl<'a> TestJudge<'a> {
             rebinds: at_start && !needs_start,
             ..Job::default()
         };
-        let mut needs_whole = at_start || tests == self.whole || self.needing_whole.contains(&site);
+        let mut needs_whole = at_start || tests == self.whole || self.needs_whole(mutant);
         let is_run = needs_whole || !tests.is_empty();
         let is_memoised = self.suite.memoised.contains(&site);
         if at_start || is_memoised {
@@ -298,7 +319,11 @@ impl<'a> TestJudge<'a> {
             return Ok(fate);
         }
         if !is_run {
-            return Ok(Fate::new(Status::NoCoverage));
+            return Ok(Fate::new(if self.is_executed(mutant) {
+                Status::Survived
+            } else {
+                Status::NoCoverage
+            }));
         }
         judgement.rests_on_all = needs_whole;
         if !is_whole && (needs_whole || (self.suite.shares_state && self.is_cheap)) {

@@ -31,6 +31,9 @@ pub struct Observation {
     pub steps: u64,
     /// Sites, and how often each was reached, up to a cap.
     pub hits: Vec<(usize, u8)>,
+    /// Those of the sites that only ever compared unequal values.
+    #[serde(default)]
+    pub off_edge: Vec<usize>,
     /// A checksum of `hits`.
     pub path: u32,
     pub units: Vec<usize>,
@@ -68,6 +71,8 @@ pub struct Test {
     pub least_seconds: Option<f64>,
     pub steps: u64,
     pub sites: Vec<usize>,
+    /// Those of them where no run of it lay on the edge of the comparison.
+    pub off_edge: BTreeSet<usize>,
     /// Stands for how often it reaches each site, unless that depends on the tests before it.
     pub path: Option<u32>,
     pub units: Vec<usize>,
@@ -148,6 +153,8 @@ impl Suite {
             if seen.failure.is_none() {
                 self.tests[test].path = (first == second).then_some(seen.path);
                 self.memoised.extend(first.symmetric_difference(&second).map(|(site, _)| site));
+                let edges = [&forward[test], seen].map(|own| BTreeSet::from_iter(&own.off_edge));
+                self.memoised.extend(edges[0].symmetric_difference(&edges[1]).copied());
             }
         }
 
@@ -229,6 +236,10 @@ impl Suite {
         test.least_seconds = Some(test.least_seconds.map_or(seen.seconds, |least| least.min(seen.seconds)));
         test.reads.extend(seen.reads.iter().cloned());
         test.starts_programs |= seen.starts_programs;
+        test.off_edge.extend(seen.off_edge.iter().filter(|site| test.sites.binary_search(site).is_err()));
+        for (site, _) in seen.hits.iter().filter(|(site, _)| seen.off_edge.binary_search(site).is_err()) {
+            test.off_edge.remove(site);
+        }
         let merge = |known: &mut Vec<usize>, more: &mut dyn Iterator<Item = usize>| {
             known.extend(more);
             known.sort_unstable();

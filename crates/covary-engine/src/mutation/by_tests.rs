@@ -229,11 +229,16 @@ impl Round<'_> {
             .flat_map(|mutant| self.judge.plan(*mutant).0);
         tracing::info!(floor = covering.filter_map(|test| suite.tests[test].least_seconds).sum::<f64>());
         let canary = if try_canary && is_first { hot.first() } else { None };
-        let queue = [&cold[..], &hot[..]].concat();
+        // Taking those first spares each worker a second start, but where time may run out the cheap ones go first.
+        let queue = if self.mutants.session.deadlines.are_set() {
+            [&hot[..], &cold[..]]
+        } else {
+            [&cold[..], &hot[..]]
+        }
+        .concat();
         let judged = self.run(&queue, canary)?;
-        tracing::info!(
-            "import-time mutants" = judged[..cold.len()].iter().map(|(_, seconds)| seconds).sum::<f64>()
-        );
+        let early = queue.iter().zip(&judged).filter(|(mutant, _)| self.judge.needs_start(**mutant));
+        tracing::info!("import-time mutants" = early.map(|(_, (_, seconds))| seconds).sum::<f64>());
         known.extend(queue.into_iter().zip(judged.into_iter().map(|(judgement, _)| judgement)));
         Ok(())
     }
@@ -248,8 +253,7 @@ impl Round<'_> {
         session.scheduler.alone(|| self.mutants.built())?;
         self.tests.with_workers(self.baseline, &mut |new_worker| {
             judged = session.scheduler.map_with(queue, most_jobs, new_worker, |worker, mutant| {
-                let work = if self.judge.needs_start(*mutant) { Work::EarlyMutants } else { Work::Mutants };
-                if session.deadlines.is_late_for(work) {
+                if session.deadlines.is_late_for(Work::Mutants) {
                     return (Judgement::from(Fate::new(Status::Pending)), 0.0);
                 }
                 if Some(mutant) == canary && self.judge.is_deaf(&mut **worker) {

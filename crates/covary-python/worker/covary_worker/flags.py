@@ -6,6 +6,7 @@ Every Python that a test starts loads this module too, so it imports little.
 from __future__ import annotations
 
 import _imp
+import _operator
 import builtins
 import marshal
 import mmap
@@ -25,6 +26,7 @@ CANARY = -2
 UNLIMITED = 1 << 62
 _HEADER_BYTES = 32
 _MOST_HITS = 255
+_PLAIN = (int, float, str, bytes)
 _AS_FLAGS = bytes([0] + [1] * 255)
 
 
@@ -36,7 +38,7 @@ class MutantFlags:
     """With a `path`, the flags is shared with every process that opens it."""
 
     def __init__(self, sites: int, units: int, path: str = "") -> None:
-        size = _HEADER_BYTES + sites + units
+        size = _HEADER_BYTES + 2 * sites + units
         if path:
             descriptor = os.open(path, os.O_RDWR | os.O_CREAT)
             os.ftruncate(descriptor, size)
@@ -47,7 +49,9 @@ class MutantFlags:
         self.header = memory[:_HEADER_BYTES].cast("i")
         #: How often each site was reached while recording, and whether each function was entered.
         self.hits = memory[_HEADER_BYTES : _HEADER_BYTES + sites]
-        self.seen = memory[_HEADER_BYTES + sites :]
+        self.seen = memory[_HEADER_BYTES + 2 * sites :]
+        #: How often each site compared two plain values that were not equal.
+        self._apart = memory[_HEADER_BYTES + sites : _HEADER_BYTES + 2 * sites]
         self.on = bytearray(sites)
         #: Turns of loops so far, and the number at which `on_endless` is called.
         self.steps, self.limit = 0, UNLIMITED
@@ -59,7 +63,7 @@ class MutantFlags:
         self._none, self._all, self._unseen = bytes(sites), b"\1" * sites, bytes(units)
         names: dict[str, object]
         names = {"on": self.on, "hit": self._hit, "seen": self.seen, "tick": self._tick, "now": NO_MUTANT}
-        names["again"] = lambda *_: None
+        names.update(again=lambda *_: None, compare=self._compare)
         vars(builtins).update({f"__covary_{name}__": value for name, value in names.items()})
 
     def _hit(self, site: int) -> bool:
@@ -75,6 +79,15 @@ class MutantFlags:
         if self._mutant == CANARY:
             raise Canary
         return self._mutant != NO_MUTANT
+
+    def _compare(self, site: int, how: str, left: object, right: object) -> object:
+        if type(left) in _PLAIN and type(right) in _PLAIN and left != right:
+            self._apart[site] = min(self._apart[site] + 1, _MOST_HITS - 1)
+        return getattr(_operator, how)(left, right)
+
+    def off_edge(self) -> list[int]:
+        """The comparisons that were reached, and would each time have given the same if their boundary had moved."""
+        return [site for site in marked(self._apart) if self._apart[site] == self.hits[site]]
 
     def _tick(self) -> None:
         self.steps += 1
@@ -109,7 +122,7 @@ class MutantFlags:
         self.clear_hits()
 
     def clear_hits(self) -> None:
-        self.hits[:] = self._none
+        self.hits[:] = self._apart[:] = self._none
         if self._recording:
             self.on[:] = self._all
 

@@ -52,6 +52,7 @@ class Observation(Job):
                 "failure": self.explain(error)["message"] if error else None,
                 "steps": flags.steps,
                 "hits": [(site, flags.hits[site]) for site in marked(flags.hits)],
+                "off_edge": flags.off_edge(),
                 "path": self.path(),
                 "units": marked(flags.seen),
                 "reads": [file for path in watch.read_source if (file := path.removeprefix(prefix)) in sources],

@@ -20,6 +20,7 @@ from .rebindable import Finder, echoes, words
 _Node = TypeVar("_Node", bound=ast.AST)
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _LOOPS = (ast.While, ast.For, ast.AsyncFor)
+_ORDERS = {ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge"}
 _LOAD = ast.Load()
 _RECURSION_LIMIT = 5000
 
@@ -149,7 +150,20 @@ class _Weaver:
                 is_now = _at(ast.Compare(_name("now", original), [ast.Eq()], [wanted]), original)
                 arm = either(is_now, arm, choice)
             choice = arm
-        return original if choice is None else either(test, choice, original)
+        return original if choice is None else either(test, choice, _watched(original, is_on, number))
+
+
+def _watched(original: ast.expr | ast.stmt, is_on: ast.expr, site: ast.expr) -> ast.expr | ast.stmt:
+    """A comparison of order shows its operands to the flags while those record."""
+    if not isinstance(original, ast.Compare) or len(original.ops) > 1 or type(original.ops[0]) not in _ORDERS:
+        return original
+    operands = [original.left, *original.comparators]
+    # The operands are compiled twice, which must not multiply.
+    if any(isinstance(part, ast.Name) and part.id == "__covary_compare__" for part in ast.walk(original)):
+        return original
+    how = _at(ast.Constant(_ORDERS[type(original.ops[0])]), original)
+    call = _at(ast.Call(_name("compare", original), [site, how, *operands], []), original)
+    return _at(ast.IfExp(is_on, call, original), original)
 
 
 def _key(node: ast.expr | ast.stmt) -> tuple[Any, ...]:

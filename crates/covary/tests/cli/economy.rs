@@ -53,6 +53,25 @@ fn only_still_pairs_a_target_with_a_reverse_that_is_far_from_it() {
 }
 
 #[test]
+fn modules_that_need_few_builders_go_first_and_lose_no_partner() {
+    let classes: String =
+        (0..160).map(|n| format!("class N{n}(Node):\n    def __init__(self): pass\n")).collect();
+    let tree = format!(
+        "class Node: pass\n{classes}def depth(node: Node) -> int: return 0\n\
+         def decode(text: str) -> int: return int(text, 16)\n"
+    );
+    let project = Project::new(&[
+        ("tree.py", &tree),
+        ("light.py", "def triple(n: int) -> int: return 3 * n\n"),
+        ("paired.py", "from tree import decode\ndef encode(n: int) -> str: return hex(n)\n"),
+    ]);
+    let ran = project.run("discover --json").exits(0);
+    ran.admits(&["decode(encode(n)) == n"]);
+    ran.can_call(&["tree.depth"]);
+    assert!(project.read("covary-relations/light.toml").contains("triple("));
+}
+
+#[test]
 fn explain_searches_further_for_an_assertion() {
     let source = "def f(a: int, b: int, c: int) -> int:\n    if a * 7 > 31:\n        if b == 40:\n            return 1 if c >= 5000 else 2\n    return 0\n";
     let tests = "import m\ndef test_f():\n    assert m.f(5, 40, 9000) == 1\n";

@@ -38,6 +38,28 @@ fn a_module_may_skip_itself() {
 }
 
 #[test]
+fn a_moved_boundary_meets_only_the_tests_that_may_lie_on_its_edge() {
+    let source = "def apart(n): return n < 10\ndef on_edge(n): return n < 20\ndef sets(a, b): return a < b\n\
+                  def late(): return [n >= 700 for n in range(900)]\ndef mixed(n): return n > 3.0\n";
+    let tests = "import m\ndef test_apart():\n    assert m.apart(1) and not m.apart(11)\n\
+                 def test_on_edge(): assert m.on_edge(1) and not m.on_edge(20)\n\
+                 def test_sets(): assert not m.sets({1}, {1})\ndef test_late(): assert sum(m.late()) == 200\n\
+                 def test_mixed(): assert not m.mixed(3)\n";
+    let project = Project::new(&[("m.py", source), ("test_m.py", tests)]).on("full");
+    project.agrees_with_plain_runs(&project.mutate("--operators boundary"), &PYTEST);
+    project.write("test_m.py", tests.replace("m.apart(11)", "m.apart(10)"));
+    project.agrees_with_plain_runs(&project.mutate("--operators boundary"), &PYTEST);
+
+    // Only a test that was never run on the mutant could pass this.
+    let spy = "import builtins, m\ndef test_spy():\n    assert m.apart(1) and vars(builtins)['__covary_now__'] < 0\n";
+    project.write("test_m.py", spy);
+    assert_eq!(
+        project.mutate("--operators boundary").mutant("def apart(n): return n <= 10")["tests"]["status"],
+        "survived"
+    );
+}
+
+#[test]
 fn a_test_may_need_an_asyncio_task() {
     let tests = "import asyncio, m\ndef test_it():\n    async def work():\n        assert asyncio.current_task()\n        \
                  return m.price(4)\n    assert asyncio.run(work()) == 12\n";
