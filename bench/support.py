@@ -27,7 +27,7 @@ LARGE = {"docutils": "0.23.2"}
 STANDARD_MODULES = ["colorsys", "statistics"]
 SUBJECTS = [*SDISTS, *STANDARD_MODULES]
 DETECTED = ("killed", "crashed", "timeout")
-TEST_TOOLS = ["pytest>=9,<10", "pytest-cov", "freezegun", "pytest-benchmark"]
+TEST_TOOLS = ["pytest>=9,<10", "pytest-cov", "freezegun", "pytest-benchmark", "sortedcontainers"]
 
 
 @dataclass

@@ -22,6 +22,7 @@ const MAX_LINE: usize = 16 << 10;
 const MAX_SIZE: usize = 16 << 20;
 /// So many of the earlier calls are made again, before any other is believed.
 const SPOT_CHECKS: usize = 16;
+const BY_PRODUCTS: [&str; 3] = [".git", ".covary", "__pycache__"];
 
 pub struct Journal {
     store: Store,
@@ -40,7 +41,11 @@ impl Journal {
     pub fn new(context: &Context, own: &Declaration) -> Self {
         let mut paths: Vec<PathBuf> = own.inputs.iter().map(|name| context.folder.join(name)).collect();
         if !matches!(own.route, Route::Url { .. }) {
-            let walk = ignore::WalkBuilder::new(&context.folder).sort_by_file_name(Ord::cmp).build();
+            let walk = ignore::WalkBuilder::new(&context.folder)
+                .standard_filters(false)
+                .filter_entry(|entry| !BY_PRODUCTS.iter().any(|name| entry.file_name() == *name))
+                .sort_by_file_name(Ord::cmp)
+                .build();
             let relations = context.folder.join(covary_files::RELATIONS_FOLDER);
             let is_output = |path: &PathBuf| {
                 path.starts_with(&relations) || path.extension().is_some_and(|own| own == "log")

@@ -15,8 +15,6 @@ pub enum Priority {
     Usual,
     /// They take only the cores that would stand idle.
     Filler,
-    /// They give way even to those.
-    Last,
 }
 
 thread_local! {
@@ -74,14 +72,6 @@ impl Scheduler {
         cores.taken += 1;
         self.changed.notify_all();
         Core(self)
-    }
-
-    /// Lets the steps that `work` hands out give way to all others.
-    pub fn last<R>(&self, work: impl FnOnce() -> R) -> R {
-        let before = PRIORITY.replace(Priority::Last);
-        let result = work();
-        PRIORITY.set(before);
-        result
     }
 
     /// One step.
@@ -315,7 +305,10 @@ mod tests {
         std::thread::scope(|scope| {
             scheduler.map(&Vec::from_iter(0..100), |item| {
                 if *item == 0 {
-                    scope.spawn(|| scheduler.last(|| scheduler.alone(|| lock(&order).push('f'))));
+                    scope.spawn(|| {
+                        PRIORITY.set(Priority::Filler);
+                        scheduler.alone(|| lock(&order).push('f'));
+                    });
                     while lock(&scheduler.cores).queue.is_empty() {
                         std::thread::yield_now();
                     }

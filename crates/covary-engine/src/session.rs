@@ -9,9 +9,10 @@ use covary_core::adequacy::Probe;
 use covary_core::catalog::TargetId;
 use covary_core::document::Problem;
 use covary_core::gate::MOST_TRIALS;
+use covary_core::names::short_id;
 use covary_guard::Activity;
 use covary_language::{Callers, Error, Fingerprints};
-use covary_worker::{Caller, Limits, Purpose, Task};
+use covary_worker::{Caller, Limits, Purpose, Task, inherited_variables};
 
 use crate::cache::{Cache, Units};
 use crate::deadlines::Deadlines;
@@ -141,11 +142,12 @@ impl<'a> Session<'a> {
         self.fingerprints.get_or_init(|| self.project.program.fingerprints()).as_ref()
     }
 
-    /// Changes when Covary does, or the interpreter, or what is installed for it, or what the code is allowed.
+    /// Changes when Covary does, or the interpreter, or what is installed for it, or what the code is allowed or inherits.
     pub fn toolchain(&self) -> String {
         let context = self.project.context;
         let toolchain = self.fingerprints().map_or("", |own| &own.toolchain);
-        format!("{} {toolchain} {}", context.version, context.permissions.key())
+        let variables = short_id(&[&format!("{:?}", inherited_variables())]);
+        format!("{} {toolchain} {variables} {}", context.version, context.permissions.key())
     }
 
     /// Changes when that does, or any file of the project.

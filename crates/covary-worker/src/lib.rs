@@ -13,7 +13,7 @@ mod worker;
 
 pub use caller::{Build, Caller, Limits, Purpose, Task};
 pub use parallel::{STACK_BYTES, parallel};
-pub use process::Launch;
+pub use process::{Launch, inherited_variables};
 pub use protocol::{Request, WorkerError};
 pub use suite::{SuiteProcess, describe_ending, ran_out_of_cpu};
 pub use test_run::{Allowance, TestRun};

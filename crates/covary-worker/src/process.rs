@@ -28,6 +28,11 @@ const MAX_LINE_BYTES: u64 = 64 << 20;
 const INHERITED: [&str; 8] =
     ["PATH", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "USER"];
 
+/// Those of them that are set, with their values.
+pub fn inherited_variables() -> Vec<(&'static str, OsString)> {
+    INHERITED.into_iter().filter_map(|name| Some((name, std::env::var_os(name)?))).collect()
+}
+
 /// How to start a language's worker.
 #[derive(Clone)]
 pub struct Launch {
@@ -67,9 +72,7 @@ impl Process {
                 .stdout(OwnedFd::from(theirs))
                 .stderr(log);
             if confined {
-                command
-                    .env_clear()
-                    .envs(INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
+                command.env_clear().envs(inherited_variables());
             }
             command
                 .envs(["TMPDIR", "XDG_CACHE_HOME"].map(|name| (name, scratch.path())))

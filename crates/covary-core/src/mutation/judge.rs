@@ -326,10 +326,12 @@ impl<'a> TestJudge<'a> {
             }));
         }
         judgement.rests_on_all = needs_whole;
-        if !is_whole && (needs_whole || (self.suite.shares_state && self.is_cheap)) {
+        // Some code may have read a table unseen, so only a real start can show that its mutant survives.
+        if (!is_whole || job.rebinds) && (needs_whole || (self.suite.shares_state && self.is_cheap)) {
             let mut tests = self.whole.clone();
             tests.retain(|test| !judgement.exposed.contains_key(&self.suite.tests[*test].name));
-            if let Settled::Detected(fate) = self.settle(Job { tests, ..job }, runner, judgement)? {
+            let whole = Job { tests, before_site: at_start.then_some(site), rebinds: false, ..job };
+            if let Settled::Detected(fate) = self.settle(whole, runner, judgement)? {
                 judgement.rests_on_all = true;
                 return Ok(fate);
             }

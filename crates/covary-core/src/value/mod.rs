@@ -35,7 +35,7 @@ pub enum Value {
     Int(BigInt),
     Float(#[serde(with = "as_bits")] f64),
     Str(Text),
-    Bytes(Arc<[u8]>),
+    Bytes(#[serde(with = "as_letters")] Arc<[u8]>),
     Seq(SeqKind, Arc<[Value]>),
     Dict(Arc<[(Value, Value)]>),
     Object(Arc<Object>),
@@ -81,6 +81,29 @@ pub struct Snapshot {
     pub opaque: Option<Text>,
     /// Whether that is because of its size.
     pub too_large: bool,
+}
+
+/// A letter for each byte, so that the search for secrets can read them.
+mod as_letters {
+    use std::sync::Arc;
+
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&String::from_iter(bytes.iter().copied().map(char::from)))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Arc<[u8]>, D::Error> {
+        let byte = |letter| u8::try_from(letter).map_err(serde::de::Error::custom);
+        String::deserialize(deserializer)?.chars().map(byte).collect()
+    }
+
+    #[test]
+    fn bytes_are_stored_as_text_and_come_back() {
+        let value = super::Value::Bytes(b"key\x00\xff".as_slice().into());
+        let text = serde_json::to_string(&value).unwrap();
+        assert!(text.contains("key") && serde_json::from_str::<super::Value>(&text).unwrap() == value);
+    }
 }
 
 /// JSON has no infinity and no NaN.

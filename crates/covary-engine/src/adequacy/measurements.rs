@@ -1,6 +1,6 @@
 //! Works out what the source inputs of the saved relations reach.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use covary_core::adequacy::{Assessor, Declared, Evidence};
 use covary_core::catalog::{Input, TargetId};
@@ -28,6 +28,8 @@ pub struct Measurements<'a> {
     pending: usize,
     /// For the targets whose code discovery has searched, the inputs that reached new parts of it.
     pub pioneers: BTreeMap<TargetId, Vec<Input>>,
+    /// Those whose new laws are about to be saved. They meet the search however late it is.
+    pub drafted: BTreeSet<TargetId>,
     /// Where only scores are wanted: the evidence of targets whose relations all held.
     scored: Option<Cache<'a>>,
 }
@@ -45,7 +47,14 @@ pub fn assess<'a>(checker: &'a Checker<'a>, saved: &Saved) -> Result<Assessment<
 
 impl<'a> Measurements<'a> {
     pub fn new(checker: &'a Checker<'a>) -> Self {
-        Self { checker, targets: BTreeMap::new(), pioneers: BTreeMap::new(), pending: 0, scored: None }
+        Self {
+            checker,
+            targets: BTreeMap::new(),
+            pioneers: BTreeMap::new(),
+            drafted: BTreeSet::new(),
+            pending: 0,
+            scored: None,
+        }
     }
 
     /// Its assessment will lack the relations that hold, and the values of their trials.
@@ -80,16 +89,15 @@ impl<'a> Measurements<'a> {
             }
         }
         open.retain(|id, _| !self.targets.contains_key(id));
-        let is_late = || session.deadlines.is_late_for(Work::Adequacy);
-        self.pending = open.len();
-        if is_late() {
-            return Ok(());
-        }
+        let is_late =
+            |id: TargetId| !self.drafted.contains(&id) && session.deadlines.is_late_for(Work::Adequacy);
+        let wanted = open.len();
+        open.retain(|id, _| !is_late(*id));
         let inputs = TrialInputs::new(session, saved, &open);
         let nothing = Declared::default();
         let ids = Vec::from_iter(open.keys().copied());
         let measured = session.each_target("measuring adequacy", &ids, |id| {
-            if is_late() {
+            if is_late(id) {
                 return None;
             }
             let tried = self.checker.trials(&inputs, id, &open[&id], &digests[&id]);
@@ -119,7 +127,7 @@ impl<'a> Measurements<'a> {
             let checked = checked.iter().map(Checked::for_report).collect();
             Some((id, Measurement { digest: digests[&id].clone(), checked, evidence }))
         });
-        self.pending = measured.iter().filter(|own| own.is_none()).count();
+        self.pending = wanted - measured.iter().flatten().count();
         self.targets.extend(measured.into_iter().flatten());
         Ok(())
     }

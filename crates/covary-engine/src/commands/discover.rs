@@ -1,6 +1,7 @@
 //! `discover`, and `run`, which goes on to adequacy and mutants.
 
 use std::collections::BTreeSet;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use covary_core::document::{Pending, RelationEntry, RelationStatus};
@@ -46,6 +47,8 @@ pub fn run(project: &Project) -> Result<(), Error> {
     with_consultation(project, &subjects.selected, |consultation| {
         let (reports, examples, mutants) = prepare(&checker, &saved, &subjects, Some(&request.selection));
         let judging = Judging { mutants: &mutants, request: &request };
+        let tests = OnceLock::new();
+        let by_tests = || _ = tests.get_or_init(|| judging.by_tests(&saved));
         let with_relations = || {
             let groundwork =
                 Groundwork { saved: &saved, reports, checker: &checker, examples, mutants: &mutants };
@@ -57,13 +60,14 @@ pub fn run(project: &Project) -> Result<(), Error> {
             project.events.result(Section::Relations(discovered.relations.clone()));
             drop_violated(&mut now, &discovered.relations);
             // If time may run out, the verdicts of the tests are worth more.
-            let judge = || judging.by_relations(&now);
-            let by_relations =
-                if session.deadlines.are_set() { session.scheduler.last(judge) } else { judge() };
-            (by_relations, discovered, now)
+            if session.deadlines.are_set() {
+                by_tests();
+            }
+            (judging.by_relations(&now), discovered, now)
         };
-        let ((by_relations, discovered, now), by_tests) =
-            session.beside_tests(with_relations, Priority::Filler, || judging.by_tests(&saved));
+        let ((by_relations, discovered, now), ()) =
+            session.beside_tests(with_relations, Priority::Filler, by_tests);
+        let by_tests = tests.into_inner().flatten();
         let has_mutants = judging.conclude(&now, Some(&discovered.profiler), by_tests, by_relations)?;
         if has_mutants || !is_empty(&discovered) {
             return Ok(());

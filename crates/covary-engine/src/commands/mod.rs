@@ -133,8 +133,12 @@ fn mutate(project: &Project) -> Result<(), Error> {
     let session = Session::within(project, Deadlines::of_one_job(project))?;
     let mutants = MutantSet::list(&session, Some(&request.selection), false);
     let judging = Judging { mutants: &mutants, request: &request };
-    let (by_relations, by_tests) =
-        session.beside_tests(|| judging.by_relations(&saved), Priority::Usual, || judging.by_tests(&saved));
+    let (by_relations, by_tests) = if session.deadlines.are_set() {
+        let by_tests = judging.by_tests(&saved);
+        (judging.by_relations(&saved), by_tests)
+    } else {
+        session.beside_tests(|| judging.by_relations(&saved), Priority::Usual, || judging.by_tests(&saved))
+    };
     judging.conclude(&saved, None, by_tests, by_relations).map(drop)
 }
 

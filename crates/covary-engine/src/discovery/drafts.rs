@@ -60,6 +60,8 @@ impl Drafts<'_> {
         let project = self.project;
         let paste = |calls: &[_]| project.program.paste(calls);
         let mut standing = held.clone();
+        let adding = self.additions.iter().filter(|addition| !addition.relations.is_empty());
+        measurements.drafted.extend(adding.map(|addition| addition.target));
         loop {
             let ((files, ..), _) = relations::rehearse(project, &self.additions, self.domains);
             if files.relations.is_empty() || measurements.update(&files.vetted(project)).is_err() {

@@ -103,7 +103,19 @@ impl<'a> Inference<'a> {
         (stage, takes_objects, project.catalog().modules[&target.module].targets.len())
     }
 
+    pub fn recall(&self, id: TargetId, known: &Profiled) -> Option<Inferred> {
+        let key =
+            self.key(known, id, &known.profiles[&id].domain, &claims(self.saved, id, known.world.catalog));
+        let cache = self.cache(id);
+        let lookup = |key: &String| cache.get_with(&known.world.target(id).id, |_| key.clone());
+        let (cached, units) = [short_id(&[&key, &self.all_units]), key].iter().find_map(lookup)?;
+        Some(Inferred { units, ..cached })
+    }
+
     pub fn infer(&self, id: TargetId, known: &Profiled) -> Inferred {
+        if let Some(cached) = self.recall(id, known) {
+            return cached;
+        }
         let project = self.mutants.session.project;
         let catalog = project.catalog();
         let target = project.target(id);
@@ -113,12 +125,6 @@ impl<'a> Inference<'a> {
         let key = self.key(known, id, domain, &claims);
         let unsaved_key = short_id(&[&key, &self.all_units]);
         let cache = self.cache(id);
-        if let Some((cached, units)) =
-            [&unsaved_key, &key].iter().find_map(|key| cache.get_with(&target.id, |_| key.to_string()))
-        {
-            return Inferred { units, ..cached };
-        }
-
         let (Discovery { findings, proposed, pioneers }, calls) = self.discover(id, known, &claims);
         let given = findings.admitted.iter().flat_map(|law| &law.spec.given).map(|(_, ty)| ty);
         let mut needs =

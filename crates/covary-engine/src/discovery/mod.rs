@@ -154,15 +154,21 @@ impl<'a> Discoverer<'a> {
         let mut ids: Vec<TargetId> = subjects.own_selected().filter(is_subject).collect();
         ids.sort_by_cached_key(|id| inference.urgency(*id));
         let progress = project.events.progress("discovering", ids.len());
-        let step = |id: TargetId, known: &Profiled| {
-            let inferred = progress.during(&project.target(id).id, || {
-                known.is_repeatable(id).then(|| inference.infer(id, known))
-            })?;
+        let step = |id: TargetId, known: &Profiled, is_late: bool| {
+            let infer =
+                || if is_late { inference.recall(id, known) } else { Some(inference.infer(id, known)) };
+            let Some(inferred) =
+                progress.during(&project.target(id).id, || known.is_repeatable(id).then(infer))
+            else {
+                // A second try at its profile may have come too late.
+                return (!is_late || !known.lacks_inputs(id)).then_some(None);
+            };
+            let inferred = inferred?;
             let suspects = inferred.candidates.iter().filter(|finding| finding.suspicion.is_some());
             if let Some(first) = rank_suspects(suspects.cloned().collect()).into_iter().next() {
                 project.events.send(Event::Found(&Found::Suspect(&first)));
             }
-            Some(inferred)
+            Some(Some(inferred))
         };
         let partners = subjects.with_partners(project, &mut profiler);
         let inferred = profiler.cover_for(&partners, wants_relations, &ids, step);

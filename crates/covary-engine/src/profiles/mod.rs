@@ -198,6 +198,10 @@ impl Profiled<'_> {
         self.profiles.contains_key(&id) || self.obstacles.contains_key(&id)
     }
 
+    pub fn lacks_inputs(&self, id: TargetId) -> bool {
+        self.obstacles.get(&id).is_some_and(|own| own.lacks_inputs)
+    }
+
     pub fn is_repeatable(&self, id: TargetId) -> bool {
         self.profiles.get(&id).is_some_and(|profile| profile.repeatable)
     }

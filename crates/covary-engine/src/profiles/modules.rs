@@ -42,17 +42,17 @@ struct Rounds<'r, 'a> {
 impl Profiler<'_> {
     /// Profiles these targets, and whatever builds their arguments. Those not needed `in_full` are only tried.
     pub fn cover(&mut self, ids: &[TargetId], in_full: impl Fn(TargetId) -> bool + Sync) {
-        self.cover_for(ids, in_full, &[], |_, _| ());
+        self.cover_for(ids, in_full, &[], |_, _, _| Some(()));
     }
 
     /// The same, and does `work` for each of the `users`, with the profiles that a law about it can rest on.
-    /// They go in their order, and those that come too late have no result.
+    /// They go in their order. `work` is told if it is too late for anything but a look in the cache.
     pub fn cover_for<R: Send>(
         &mut self,
         ids: &[TargetId],
         in_full: impl Fn(TargetId) -> bool + Sync,
         users: &[TargetId],
-        work: impl Fn(TargetId, &Profiled) -> R + Sync,
+        work: impl Fn(TargetId, &Profiled, bool) -> Option<R> + Sync,
     ) -> BTreeMap<TargetId, R> {
         let mut done = BTreeMap::new();
         let mut related = Related::new();
@@ -112,7 +112,7 @@ impl<'r, 'a> Rounds<'r, 'a> {
         &self,
         in_full: &(impl Fn(TargetId) -> bool + Sync),
         users: &[TargetId],
-        work: &(impl Fn(TargetId, &Profiled) -> R + Sync),
+        work: &(impl Fn(TargetId, &Profiled, bool) -> Option<R> + Sync),
     ) -> BTreeMap<TargetId, R> {
         let profiler = self.profiler;
         let progress = profiler.session.project.events.progress("probing", self.first_rounds.len());
@@ -126,14 +126,18 @@ impl<'r, 'a> Rounds<'r, 'a> {
             }
             Step::Round(Lenders::Neighbours, module) => self.relate(module),
             Step::Round(..) => {}
-            Step::Use(id) if !self.related_to(id).is_disjoint(&self.later) || profiler.is_late() => {}
+            Step::Use(id) if !self.related_to(id).is_disjoint(&self.later) || !self.was_tried(id) => {}
             Step::Use(id) => {
-                let result = work(id, &self.known(self.related_to(id), &ROUNDS));
-                lock(&done).insert(id, result);
+                let result = work(id, &self.known(self.related_to(id), &ROUNDS), profiler.is_late());
+                lock(&done).extend(result.map(|result| (id, result)));
             }
         };
         profiler.session.scheduler.run(&goals, |step| self.needs(step), perform);
         std::mem::take(&mut lock(&done))
+    }
+
+    fn was_tried(&self, id: TargetId) -> bool {
+        self.first_rounds.get(&id).is_none_or(|round| lock(&self.results).contains_key(&(id, *round)))
     }
 
     fn module(&self, id: TargetId) -> &'a str {

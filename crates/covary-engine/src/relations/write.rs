@@ -117,7 +117,7 @@ pub fn inputs_text(id: TargetId, domain: &Domain, catalog: &Catalog) -> String {
         (
             "refuses",
             (domain.lists_refusals || domain.refuses != catalog.errors.refusals)
-                .then(|| list(domain.refuses.iter().cloned())),
+                .then(|| list(domain.refuses.iter().map(|name| error_text(name, catalog)))),
         ),
     ];
     let says_nothing = rows.iter().all(|(_, value)| value.is_none());
@@ -297,4 +297,9 @@ fn draft(
         )));
     }
     Ok((name, file))
+}
+
+/// A name with a dot in it is never taken for a typo of another.
+fn error_text(name: &str, catalog: &Catalog) -> String {
+    if catalog.misspelt_error(name).is_some() { format!("library.{name}") } else { name.into() }
 }

@@ -283,6 +283,16 @@ fn wherever_a_budget_ends_going_on_gives_what_one_run_would() {
 }
 
 #[test]
+fn what_was_discovered_before_still_counts_when_time_has_run_out() {
+    let mut project = Project::new(&[(FILE, LINES)]);
+    let whole = project.run(Command::Discover).document;
+    project.budget = Some(TimeBudget::Of(Duration::from_nanos(1)));
+    let late = project.run(Command::Discover).document;
+    assert_eq!(late.pending, None);
+    assert_eq!(late.candidates.unwrap().len(), whole.candidates.unwrap().len());
+}
+
+#[test]
 fn changed_code_is_discovered_first_and_what_is_cached_last() {
     let mut project = Project::new(&[(FILE, "a.f = 2 * x + 0\nb.g = 3 * x + 0\nc.h = 4 * x + 0")]);
     project.jobs = 1;

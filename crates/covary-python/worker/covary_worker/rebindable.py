@@ -17,6 +17,7 @@ _PURE = frozenset(
     ("dict", "float", "frozenset", "int", "len", "list", "max", "min", "range", "set", "sorted", "str", "tuple", "zip")
 )
 _PURE_METHODS = frozenset(("compile", "escape", "format", "join", "lower", "maketrans", "split", "strip", "upper"))
+_REFLECTION = frozenset(("eval", "exec", "globals", "locals", "vars"))
 _ACTIVE = (ast.Await, ast.Lambda, ast.NamedExpr, ast.Yield, ast.YieldFrom)
 
 
@@ -50,17 +51,18 @@ class Finder:
 
     def find(self) -> Iterator[tuple[ast.stmt, str, ast.expr, set[tuple[int, str]]]]:
         """For each: its statement, the name that it binds, a copy of its expression, and its readers."""
-        for node in self._tree.body:
+        is_reflective = any(own.id in _REFLECTION for own in _names(self._tree))
+        for node in [] if is_reflective else self._tree.body:
             targets = node.targets if isinstance(node, ast.Assign) else [getattr(node, "target", None)]
             value = node.value if isinstance(node, (ast.Assign, ast.AnnAssign)) else None
             if value and len(targets) == 1 and isinstance(targets[0], ast.Name):
                 name = targets[0].id
                 is_private = self._files_by_word[name] == 1 and name not in self._read_outside
-                if is_private and self._stores[name] == 1 and self._is_pure(value):
-                    yield node, name, copy.deepcopy(value), self._readers.get(name, set())
+                if is_private and name in self._readers and self._stores[name] == 1 and self._is_pure(value):
+                    yield node, name, copy.deepcopy(value), self._readers[name]
         for body in [self._tree.body, *(node.body for node in self._tree.body if isinstance(node, ast.ClassDef))]:
             for node in body:
-                if isinstance(node, _FUNCTIONS) and not node.decorator_list and (defaults := _defaults(node)):
+                if isinstance(node, ast.FunctionDef) and _is_plain(node) and (defaults := _defaults(node)):
                     yield node, node.name, defaults, {(node.lineno, node.name)}
 
     def _is_pure(self, value: ast.expr) -> bool:
@@ -74,7 +76,13 @@ class Finder:
         return all(map(is_pure, calls)) and not any(isinstance(own, _ACTIVE) for own in parts)
 
 
-def _defaults(function: ast.FunctionDef | ast.AsyncFunctionDef) -> ast.expr | None:
+def _is_plain(function: ast.FunctionDef) -> bool:
+    """Whether its body is entered as soon as its defaults are read, which a generator's is not."""
+    is_generator = any(isinstance(own, (ast.Yield, ast.YieldFrom)) for own in ast.walk(function))
+    return not (function.decorator_list or is_generator)
+
+
+def _defaults(function: ast.FunctionDef) -> ast.expr | None:
     """A pair of its positional and its keyword defaults, if it has any and all are literals."""
     arguments = function.args
     named = {own.arg: value for own, value in zip(arguments.kwonlyargs, arguments.kw_defaults) if value}

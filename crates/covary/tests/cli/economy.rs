@@ -28,6 +28,15 @@ fn a_later_run_gives_the_same_result_and_notices_any_change_to_code_or_data() {
 }
 
 #[test]
+fn what_held_in_one_time_zone_is_tried_again_in_another() {
+    let source = "import time\ndef hour(n: int) -> int:\n    return time.localtime(n % 24 * 3600).tm_hour\n";
+    let project = Project::with_laws(source, &["hour(n) == n % 24"]);
+    project.run_with(&[("TZ", "UTC0")], "discover").exits(0);
+    project.run_with(&[("TZ", "UTC0")], "discover").exits(0);
+    project.run_with(&[("TZ", "FAR-5")], "discover").exits(1);
+}
+
+#[test]
 fn only_runs_the_tests_that_may_reach_its_targets() {
     let source = "def code(text):\n    if text[:4] != 'AB-7': raise ValueError\n    return text.lower()\ndef via(text): return code(text)\ndef other(): pass\n";
     let tests = "import m\ndef test_via(): m.via('AB-7Qx')\ndef test_other():\n    m.other()\n    open(m.__file__[:-4] + '../beside/note', 'w')\n";

@@ -109,6 +109,17 @@ fn a_table_or_a_default_is_judged_alike_whoever_has_read_it_before_the_tests_run
 }
 
 #[test]
+fn a_table_or_a_default_may_have_been_read_without_its_name() {
+    let source = "import itertools, config\nCOPY = {k.lower(): getattr(config, k) for k in dir(config) if k.isupper()}\n\
+                  def ids(start=1): yield from itertools.count(start)\n_IDS = ids()\ndef new(): return next(_IDS)\n";
+    let config = "LIMIT = 16\nWIDTH = 8\ndef has_width(): return WIDTH is not None\n";
+    let tests = "import m\ndef test_copy(): assert (m.COPY['limit'], m.COPY['width']) == (16, 8)\n\
+                 def test_new(): assert m.new() >= 1\ndef test_width(): assert m.config.has_width()\n";
+    let project = Project::new(&[("m.py", source), ("config.py", config), ("test_m.py", tests)]).on("full");
+    project.agrees_with_plain_runs(&project.mutate("--operators constant"), &PYTEST);
+}
+
+#[test]
 fn a_table_that_only_functions_read_needs_no_second_import() {
     let source = "STEPS = [1 + 2, 3 + 4, 5 + 6]\ndef total(start=7 + 8): return start + sum(STEPS)\n";
     let tests = "import os, m\nIMPORTER = os.getpid()\ndef test_total():\n    assert m.total() == 36, f'{os.getpid() != IMPORTER} fork'\n";

@@ -168,3 +168,13 @@ fn damaged_files_get_placed_errors_and_spare_the_sound_one() {
         }
     }
 }
+
+#[test]
+fn a_librarys_error_is_saved_though_it_is_spelt_like_one_of_the_projects() {
+    let source = "from xml.etree import ElementTree\nclass ParserError(Exception): pass\n\
+                  def f(n: int) -> int:\n    if n < 0: ElementTree.fromstring('<')\n    return 2 * n\n";
+    let project = Project::new(&[("m.py", source)]);
+    project.run("discover").exits(0);
+    assert!(project.read("covary-relations/m.toml").contains("library.ParseError"));
+    project.run("check").exits(0);
+}
