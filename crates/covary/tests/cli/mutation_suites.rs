@@ -288,7 +288,7 @@ fn a_mutant_can_change_the_cases_of_a_test_or_stop_its_collection() {
     let project = Project::new(&[("m.py", "COUNT = 3 - 2\nRATE = 1 / 5\n"), ("test_m.py", tests)]).on("full");
     let ran = project.mutate("");
     ran.tests_say(&[("COUNT = 3 + 2", "killed"), ("COUNT = 0 - 2", "survived"), ("RATE = 1 / 0", "crashed")]);
-    assert_eq!(ran.mutant("RATE = 1 / 0")["tests"]["by"], "m.py");
+    assert_eq!(ran.mutant("RATE = 1 / 0")["tests"]["by"], "test_m.py");
 }
 
 #[test]
