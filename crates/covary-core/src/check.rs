@@ -4,15 +4,18 @@ use crate::catalog::{Fit, Inputs, TargetId};
 use crate::document::RelationStatus;
 use crate::domain::{Domain, World};
 use crate::generate::{Pool, Stream};
-use crate::law::{Discard, Judged, Law, Owner, Trial, write_type};
+use crate::law::{DeadEnd, Discard, Judged, Law, Owner, Trial, why_discarded, write_type};
 use crate::runner::{Memo, Runner};
-use crate::trial::{BATCH, BLOCK, LawUnderTest, Tally, judge_all, judge_inputs, shrink};
+use crate::trial::{BATCH, BLOCK, LawUnderTest, Tally, bind_inputs, judge_all, judge_inputs, shrink};
 use crate::value::Value;
 
 /// For each relation, unless the user asks for another number.
 pub const CHECK_TRIALS: usize = 500;
 /// A relation gives up after this many inputs for each trial that was asked for.
 pub(crate) const DRAWS_PER_TRIAL: usize = 10;
+
+/// Inputs that are looked at again to say why they were discarded.
+const EXPLAINED: usize = 24;
 
 pub(crate) const DID_NOT_REPEAT: &str =
     "this did not repeat in a fresh worker, so it depends on earlier calls, the time or chance";
@@ -31,6 +34,8 @@ pub struct Checked {
     pub tally: Tally,
     pub counterexample: Option<Trial>,
     pub reason: Option<String>,
+    /// Lines for a relation file that would give it trials.
+    pub fix: Option<String>,
     /// Whether the clock had a say in the result.
     pub by_clock: bool,
     /// How many inputs were tried first.
@@ -165,7 +170,7 @@ pub(crate) fn check_noting(
             drawn
         };
         let by_clock = by_clock && wants_more(&subject);
-        Checked { replayed, ..conclude(subject, world, owner, drawn, by_clock, runner) }
+        Checked { replayed, ..conclude(subject, (world, &pool), owner, drawn, by_clock, runner) }
     };
     subjects.into_iter().zip(replayed).map(conclude).collect()
 }
@@ -182,7 +187,7 @@ fn violates(judged: &Judged) -> bool {
 
 fn conclude(
     subject: LawUnderTest,
-    world: &World,
+    (world, pool): (&World, &Pool),
     owner: Owner,
     drawn: usize,
     by_clock: bool,
@@ -190,6 +195,7 @@ fn conclude(
 ) -> Checked {
     let mut counterexample = None;
     let mut by_clock = by_clock;
+    let mut fix = None;
     let (status, reason) = if let Some(first) = subject.tally.failures.first() {
         let (trial, repeats) = smallest(&subject, owner, first, runner);
         by_clock = trial.crash.as_ref().is_some_and(|crash| crash.outcome == crate::value::Outcome::Hung);
@@ -214,11 +220,15 @@ fn conclude(
         subject.law.variables.iter().zip(&subject.types).find(|(_, ty)| !world.can_generate(ty))
     {
         let ty = write_type(ty, &|path| crate::names::last_part(path).to_owned());
+        fix = Some(format!("given = {{ {} = {{ from = \"<a function that makes one>\" }} }}", variable.name));
         let known = if ty == "?" { String::new() } else { format!(" ({ty})") };
         (
             RelationStatus::Undetermined,
             Some(format!("no value could be made for `{}`{known}; give it a type in `given`", variable.name)),
         )
+    } else if let Some(dead_end) = dead_end(&subject, pool, owner, runner) {
+        fix = dead_end.fix;
+        (RelationStatus::Undetermined, Some(format!("{}: {}", subject.lack_of_evidence(), dead_end.what)))
     } else {
         (
             RelationStatus::Undetermined,
@@ -227,7 +237,32 @@ fn conclude(
             ),
         )
     };
-    Checked { law: subject.law, status, tally: subject.tally, counterexample, reason, by_clock, replayed: 0 }
+    Checked {
+        law: subject.law,
+        status,
+        tally: subject.tally,
+        counterexample,
+        reason,
+        fix,
+        by_clock,
+        replayed: 0,
+    }
+}
+
+/// What stopped an input, where most did not fit or were refused.
+fn dead_end(subject: &LawUnderTest, pool: &Pool, owner: Owner, runner: &mut dyn Runner) -> Option<DeadEnd> {
+    let tally = &subject.tally;
+    let (why, _) = tally.discards.iter().max_by_key(|(_, count)| **count)?;
+    let is_cause = tally.discarded() > tally.trials() && tally.first_undetermined.is_none();
+    if !is_cause
+        || !matches!(why, Discard::Misfit | Discard::Refused)
+        || owner.catalog.targets[owner.id].policy.is_remote
+    {
+        return None;
+    }
+    let inputs: Vec<_> =
+        bind_inputs(&[subject], pool, 0..EXPLAINED).into_iter().flatten().flatten().collect();
+    why_discarded(&subject.law, &inputs, *why, owner, runner)
 }
 
 /// The shrunk failure, and whether it also fails in a worker that has made no other call.

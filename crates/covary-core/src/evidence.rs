@@ -53,6 +53,7 @@ pub fn claim(law: &Law, tally: &Tally, catalog: &Catalog) -> Claim {
         counterexample: None,
         points: tally.points.clone(),
         reason: None,
+        fix: None,
         by_clock: false,
     }
 }

@@ -13,6 +13,7 @@ mod examples;
 mod export;
 mod footprint;
 mod gates;
+mod inspection;
 mod model;
 mod mutants;
 mod mutation;

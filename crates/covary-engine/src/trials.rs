@@ -280,6 +280,7 @@ pub fn relation_entry(
         .map(|trial| counterexample(&checked.law, trial, catalog, Some(&paste)));
     let is_known = relation.known.is_some() && checked.status == RelationStatus::Violated;
     claim.reason = if is_known { relation.known.clone() } else { checked.reason.clone().or(guessed) };
+    claim.fix.clone_from(&checked.fix);
     claim.by_clock = checked.by_clock;
     RelationEntry {
         status: if is_known { RelationStatus::Known } else { checked.status },

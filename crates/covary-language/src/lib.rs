@@ -16,7 +16,8 @@ pub use events::{Event, Events, Listener, Progress, Section, Work, retries_warni
 pub use language::{Language, Presence};
 pub use mutants::{Assertion, Mutants, Schemata, Search};
 pub use program::{
-    AugmentOptions, Callers, Examples, Exporter, Fingerprints, InPlay, Probes, Program, Recording, Vetting,
+    AugmentOptions, Callers, Demands, Examples, Exporter, Fingerprints, InPlay, Probes, Program, Recording,
+    Vetting,
 };
 pub use settings::{Settings, Strictness, TIMEOUTS, TimeBudget};
 pub use tests::{Baseline, NewWorker, TestLayout, TestSuite, TestWorker, Tests};

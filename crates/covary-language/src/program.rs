@@ -71,6 +71,20 @@ pub trait Program: Send + Sync {
     /// Lets it get ready for just the targets that the command works on, which `find` tells from a catalog.
     fn focus(&mut self, _find: &dyn Fn(&dyn Program) -> InPlay) {}
 
+    /// Takes in what the relation files ask for. If some of the code has to be imported to be understood, it gives
+    /// something that changes when the questions for that do.
+    fn prepare(&mut self, _demands: Demands) -> Option<String> {
+        None
+    }
+
+    /// Puts those questions. The engine caches the answers, which are in a form of the language's own.
+    fn inspect(&self, _callers: &dyn Callers) -> Vec<String> {
+        vec![]
+    }
+
+    /// Completes the catalog.
+    fn learn(&mut self, _answers: &[String]) {}
+
     /// Its own objections to a saved law.
     fn vet(&self, _law: &Law) -> Vetting {
         Vetting { may_run: true, problem: None }
@@ -146,6 +160,20 @@ pub struct InPlay {
     pub called: BTreeSet<TargetId>,
     /// Whether the command goes through every given input, and not just a sample.
     pub takes_every_input: bool,
+}
+
+#[derive(Default)]
+pub struct Demands {
+    /// The modules that the command works on.
+    pub modules: BTreeSet<String>,
+    /// Targets whose workers are guarded, so that one of those can import any module.
+    pub guarded: BTreeSet<TargetId>,
+    /// Whether a law may call a helper.
+    pub has_helpers: bool,
+    /// The dotted path of each helper that makes inputs, and the module whose laws use it.
+    pub makers: BTreeMap<String, String>,
+    /// The dotted path of the context round each call of a target.
+    pub contexts: BTreeMap<TargetId, String>,
 }
 
 pub struct Vetting {

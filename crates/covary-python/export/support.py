@@ -27,6 +27,10 @@ class _Within:
         if id(a) in outer:
             return True
         outer = (*outer, id(a))
+        if hasattr(a, "iloc") and type(b) is type(a) and _labels(a) != _labels(b):
+            return False
+        if getattr(a, "ndim", 0) or getattr(b, "ndim", 0):
+            return self.equal(_cells(a), _cells(b), outer)
         a, b = _as_data(a), _as_data(b)
         if (type(a) is float and hasattr(b, "__float__")) or (type(b) is float and hasattr(a, "__float__")):
             return self.close(float(a), float(b))
@@ -50,7 +54,9 @@ class _Within:
 
     def above(self, a: Any, b: Any, or_equal: bool = False) -> bool:
         if any(getattr(side, "ndim", 0) for side in (a, b)):
-            sides = (side if getattr(side, "ndim", 0) else itertools.repeat(side) for side in (a, b))
+            sides = (
+                getattr(side, "values", side) if getattr(side, "ndim", 0) else itertools.repeat(side) for side in (a, b)
+            )
             return all(self.above(x, y, or_equal) for x, y in zip(*sides))
         return bool(a >= b or self.equal(a, b)) if or_equal else bool(a > b)
 
@@ -104,6 +110,19 @@ class _Within:
 
     def endswith(self, whole: Any, part: Any) -> bool:
         return self.startswith(list(whole)[::-1], list(part)[::-1])
+
+
+def _labels(table: Any) -> Any:
+    """All of a series or a frame but its cells."""
+    axes = [(axis.tolist(), axis.names) for axis in table.axes]
+    return axes, [str(own) for own in table.dtypes] if table.ndim > 1 else (table.name, str(table.dtype))
+
+
+def _cells(grid: Any) -> Any:
+    """Nested lists, in which one empty cell equals another."""
+    grid = grid.astype(object).where(grid.notna(), None).values if hasattr(grid, "iloc") else grid
+    items = grid.tolist() if getattr(grid, "ndim", 0) else grid
+    return [_cells(item) for item in items] if isinstance(items, list) else None if items != items else items
 
 
 def _as_data(value: Any) -> Any:
@@ -168,7 +187,16 @@ def _accepts(call: Callable[[], object]) -> bool:
     return True
 
 
+def _restored(cls: Any, fields: dict[str, Any], *args: Any) -> Any:
+    made = cls.__new__(cls, *args)
+    for name, field in fields.items():
+        object.__setattr__(made, name, field)
+    return made
+
+
 def _set_field(whole: Any, name: str, part: Any) -> Any:
+    if hasattr(whole, "iloc"):
+        return whole.assign(**{name: part})
     if isinstance(whole, tuple) or type(whole).__module__ == "datetime":
         return getattr(whole, "_replace" if isinstance(whole, tuple) else "replace")(**{name: part})
     changed = copy.copy(whole)
@@ -181,6 +209,8 @@ def _like(model: Any, items: Any) -> Any:
     if isinstance(model, str):
         return "".join(items)
     if hasattr(model, "ndim"):
+        if hasattr(model, "iloc"):
+            return type(model)(list(items), index=model.index, **({"name": model.name} if model.ndim == 1 else {}))
         return __import__("numpy").array(list(items))
     return next((kind for kind in (tuple, set, bytes) if type(model) is kind), list)(items)
 
@@ -196,14 +226,26 @@ def _put(whole: Any, path: Any, part: Any) -> Any:
     return _like(whole, items)
 
 
+def _places(value: Any) -> list[int]:
+    return list(range(len(value if hasattr(value, "iloc") else list(value))))
+
+
+def _picked(value: Any, places: list[int]) -> Any:
+    if hasattr(value, "iloc"):
+        return value.take(places)
+    items = list(value.items() if isinstance(value, dict) else value)
+    picked = [items[place] for place in places]
+    return dict(picked) if isinstance(value, dict) else _like(value, picked)
+
+
 def _reversed(value: Any) -> Any:
-    return dict(list(value.items())[::-1]) if isinstance(value, dict) else _like(value, list(value)[::-1])
+    return _picked(value, _places(value)[::-1])
 
 
 def _rotated(value: Any, steps: int = 1) -> Any:
-    items = list(value)
-    steps %= max(len(items), 1)
-    return _like(value, items[steps:] + items[:steps])
+    places = _places(value)
+    steps %= max(len(places), 1)
+    return _picked(value, places[steps:] + places[:steps])
 
 
 def _split_mix(state: int) -> int:
@@ -216,13 +258,13 @@ def _split_mix(state: int) -> int:
 
 def _shuffled(value: Any, seed: int = 0) -> Any:
     """The order depends on the seed and the length alone."""
-    items = list(value)
+    items = _places(value)
     label = _split_mix(len(items))
     state = _split_mix(seed) ^ (label << 17 | label >> 47) % 2**64
     for turn, place in enumerate(range(len(items) - 1, 0, -1)):
         other = _split_mix(state + turn * 0x9E3779B97F4A7C15) * place >> 64
         items[place], items[other] = items[other], items[place]
-    return _like(value, items)
+    return _picked(value, items)
 
 
 def _unique(value: Any) -> Any:
@@ -302,7 +344,12 @@ def _with_coordinates(point: Any, new: list[Any]) -> Any:
     return functools.reduce(lambda moved, part: _put(moved, *part), zip(_axes(point), new), point)
 
 
-def _each_number(value: Any, change: Callable[[Any], Any]) -> Any:
+def _each_number(value: Any, change: Callable[[Any], Any], column: Any = None) -> Any:
+    if hasattr(value, "columns"):
+        names = value.select_dtypes("number").columns if column is None else [column]
+        return value.assign(**{name: change(value[name]) for name in names})
+    if column is not None:
+        return _like(value, [_put(row, column, change(row[column])) for row in _as_data(value)])
     if _axes(value) or isinstance(value, (list, tuple, set)):
         return _with_coordinates(value, [_each_number(part, change) for part in _coordinates(value)])
     if isinstance(value, dict):
@@ -310,12 +357,12 @@ def _each_number(value: Any, change: Callable[[Any], Any]) -> Any:
     return change(value)
 
 
-def _scale(value: Any, factor: Any) -> Any:
-    return _each_number(value, lambda x: x * factor)
+def _scale(value: Any, factor: Any, column: Any = None) -> Any:
+    return _each_number(value, lambda x: x * factor, column)
 
 
-def _shift(value: Any, amount: Any) -> Any:
-    return _each_number(value, lambda x: x + amount)
+def _shift(value: Any, amount: Any, column: Any = None) -> Any:
+    return _each_number(value, lambda x: x + amount, column)
 
 
 def _each_point(value: Any, move: Callable[[list[Any]], list[Any]]) -> Any:

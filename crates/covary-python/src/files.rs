@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use aho_corasick::AhoCorasick;
+use covary_files::RELATIONS_FOLDER;
 use covary_files::decode::{Decoded, Encoding, UTF_8, UTF_16BE, UTF_16LE, decode};
 use covary_guard::PrivateFiles;
 
@@ -133,6 +134,30 @@ impl Files {
                     text.contains("import unittest") || text.contains("from unittest import TestCase")
                 })
         })
+    }
+
+    /// Where helpers may be imported from, besides the roots of the source.
+    pub fn spare_roots(&self) -> Vec<PathBuf> {
+        let root = |path: &String| {
+            let full = self.folder.join(path);
+            full.ancestors().skip(1).find(|above| !above.join("__init__.py").exists()).map(Path::to_owned)
+        };
+        let code = self
+            .tests
+            .iter()
+            .chain(self.others.iter().filter(|path| path.contains("test") && path.ends_with(".py")));
+        let near_tests: BTreeSet<PathBuf> = code.filter_map(root).filter(|own| *own != self.folder).collect();
+        let own = [self.folder.clone(), self.folder.join(RELATIONS_FOLDER)];
+        own.into_iter().chain(near_tests).collect()
+    }
+
+    /// Changes when a file does that may hold helpers.
+    pub fn helpers_digest(&self) -> String {
+        let beside = self.folder.join(RELATIONS_FOLDER).read_dir().into_iter().flatten().flatten();
+        let beside =
+            beside.map(|entry| format!("{RELATIONS_FOLDER}/{}", entry.file_name().to_string_lossy()));
+        let all: BTreeSet<String> = self.tests.iter().chain(&self.others).cloned().chain(beside).collect();
+        all.iter().filter(|path| path.ends_with(".py")).map(|path| self.digest(path)).collect()
     }
 
     /// Changes when a file does that is no Python, if the code names it.
@@ -268,5 +293,8 @@ pub fn is_generated(path: &str, text: &str) -> bool {
         line.starts_with('#')
             && ["do not edit", "@generated"].iter().any(|mark| line.to_lowercase().contains(mark))
     };
-    path.ends_with("_pb2.py") || path.ends_with("_pb2_grpc.py") || text.lines().take(5).any(marked)
+    crate::django::is_migration(path, text)
+        || path.ends_with("_pb2.py")
+        || path.ends_with("_pb2_grpc.py")
+        || text.lines().take(5).any(marked)
 }

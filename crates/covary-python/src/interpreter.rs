@@ -24,15 +24,14 @@ pub struct Interpreter {
 }
 
 impl Interpreter {
-    /// The one asked for, else the active virtual environment's, then that of `.venv`, then `python3`.
+    /// The one asked for, else that of the project's environment, and else `python3`.
     pub fn find(
         asked: Option<&Path>,
         project: &Path,
         permissions: &Permissions,
         scratch: &Path,
     ) -> Result<Self, Error> {
-        let environments =
-            std::env::var_os("VIRTUAL_ENV").map(PathBuf::from).into_iter().chain([project.join(".venv")]);
+        let environments = crate::environments::candidates(project).into_iter();
         let usual = environments.map(|folder| folder.join("bin/python")).find(|program| program.exists());
         let program = asked.map(Path::to_owned).or(usual).unwrap_or("python3".into());
         // A version manager's choice can depend on the folder.

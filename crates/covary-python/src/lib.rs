@@ -3,6 +3,8 @@
 mod about;
 mod asserting;
 mod baseline;
+mod django;
+mod environments;
 mod export;
 mod files;
 mod interpreter;
@@ -12,12 +14,14 @@ mod mutants;
 mod paste;
 mod probes;
 mod program;
+mod recorded;
 mod recording;
 mod runtime;
 mod scan;
 mod schemata;
 mod secrets;
 mod selection;
+mod signatures;
 mod suite;
 mod test_worker;
 #[cfg(test)]

@@ -5,12 +5,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use covary_core::catalog::Catalog;
-use covary_core::value::print::{atom, data, quote, spell_call};
-use covary_core::value::{Call, Callee, Object, Step, Value, Want};
+use covary_core::names::is_name;
+use covary_core::value::print::{atom, data, quote, spell_call, spell_grid};
+use covary_core::value::{Call, Callee, Grid, Object, Step, Value, Want};
 
 /// One line that imports what it needs and makes each call. An interactive interpreter shows each result.
 pub fn paste(calls: &[Arc<Call>], catalog: &Catalog) -> String {
     let script = Script { catalog, imports: RefCell::default(), statements: RefCell::default() };
+    let contexts = calls.iter().filter_map(|call| catalog.targets[catalog.target_of(call)?].within.as_ref());
+    for context in BTreeSet::from_iter(contexts) {
+        let name = script.bind(&format!("{}()", script.name(context)));
+        script.statements.borrow_mut().push(format!("_ = {name}.__enter__()"));
+    }
     for call in calls {
         let text = script.call(call);
         script.statements.borrow_mut().push(text);
@@ -29,11 +35,37 @@ pub fn in_steps(call: &Call, catalog: &Catalog) -> (Vec<String>, String, Option<
     (script.lines(), made, changed)
 }
 
-/// The module of a dotted path, and the rest.
+/// The module of a dotted path, and the rest. Outside the project, a module's name is taken to have no capital.
 pub(crate) fn split_path<'a>(path: &'a str, catalog: &Catalog) -> Option<(&'a str, &'a str)> {
-    let mut dots = path.rmatch_indices('.').map(|(dot, _)| dot);
-    let dot = dots.clone().find(|dot| catalog.modules.contains_key(&path[..*dot])).or(dots.next_back())?;
+    let dots = || path.match_indices('.').map(|(dot, _)| dot);
+    let next = |dot: usize| &path[..dots().find(|other| *other > dot).unwrap_or(path.len())];
+    let is_known = |dot: &usize| {
+        let is_module = catalog.modules.contains_key(&path[..*dot]);
+        &path[..*dot] == "builtins" || (is_module && catalog.resolve("", next(*dot)).is_some())
+    };
+    let ends_module =
+        |dot: &usize| path[dot + 1..].starts_with(char::is_uppercase) || catalog.class(next(*dot)).is_some();
+    let dot = dots().rfind(is_known).or(dots().find(ends_module)).or(dots().next_back())?;
     Some((&path[..dot], &path[dot + 1..]))
+}
+
+/// The function that makes a grid.
+pub(crate) fn grid_path(grid: Grid, catalog: &Catalog) -> &'static str {
+    catalog.grids.iter().find(|(own, _)| *own == grid).map_or(grid.name(), |(_, path)| path)
+}
+
+/// Whether it makes a path in the worker's scratch folder. Elsewhere that has to be a new folder, and not the current one.
+pub(crate) fn is_scratch_path(call: &Call) -> bool {
+    matches!(&call.callee, Callee::Function(path) if &**path == crate::library::PATH)
+}
+
+/// How people call a special method for its effect.
+fn as_statement(method: &str, args: &[String]) -> Option<String> {
+    match (method, args) {
+        ("__setitem__", [whole, key, value]) => Some(format!("{whole}[{key}] = {value}")),
+        ("__delitem__", [whole, key]) => Some(format!("del {whole}[{key}]")),
+        _ => None,
+    }
 }
 
 struct Script<'a> {
@@ -53,14 +85,18 @@ impl Script<'_> {
     /// The name for a dotted path, once its first part outside the module is imported.
     fn name(&self, path: &str) -> String {
         let Some((module, name)) = split_path(path, self.catalog) else { return path.into() };
-        if module != "builtins" {
-            self.imports
-                .borrow_mut()
-                .entry(module.into())
-                .or_default()
-                .insert(name.split('.').next().unwrap_or(name).into());
+        let (first, rest) = name.split_at(name.find('.').unwrap_or(name.len()));
+        let mut imports = self.imports.borrow_mut();
+        let is_taken = imports.iter().any(|(other, names)| other != module && names.contains(first));
+        let alias = if is_taken { format!("{}_{first}", module.replace('.', "_")) } else { first.into() };
+        if module != "builtins" || is_taken {
+            imports.entry(module.into()).or_default().insert(if is_taken {
+                format!("{first} as {alias}")
+            } else {
+                alias.clone()
+            });
         }
-        name.into()
+        alias + rest
     }
 
     fn value(&self, value: &Value) -> String {
@@ -77,12 +113,35 @@ impl Script<'_> {
 
     fn bind(&self, text: &str) -> String {
         let mut statements = self.statements.borrow_mut();
-        let name = format!("v{}", statements.len());
+        let names =
+            || statements.iter().filter_map(|own| Some(own.split_once(" = ")?.0)).filter(|own| is_name(own));
+        if names().any(|name| name == text) {
+            return text.into();
+        }
+        let name = format!("v{}", names().count());
         statements.push(format!("{name} = {text}"));
         name
     }
 
+    fn restore(&self, class: &str, call: &Call) -> String {
+        let class = self.name(class);
+        let args = call.args.iter().skip(1).map(|own| format!(", {}", self.value(own)));
+        let name = self.bind(&format!("{class}.__new__({class}{})", String::from_iter(args)));
+        if let Some(Value::Dict(fields)) = call.args.first() {
+            for (field, value) in fields.iter() {
+                let statement =
+                    format!("object.__setattr__({name}, {}, {})", self.value(field), self.value(value));
+                self.statements.borrow_mut().push(statement);
+            }
+        }
+        name
+    }
+
     fn call(&self, call: &Call) -> String {
+        let call = &*call.as_written();
+        if let Callee::Restore(class) = &call.callee {
+            return self.restore(class, call);
+        }
         let mut args: Vec<String> = call.args.iter().map(|arg| self.value(arg)).collect();
         let mut keywords: Vec<(String, String)> =
             call.keywords.iter().map(|(name, value)| (name.to_string(), self.value(value))).collect();
@@ -99,8 +158,23 @@ impl Script<'_> {
             text.clone()
         });
         let text = match &call.callee {
-            Callee::Array => format!("{}({})", self.name("numpy.array"), args.join(", ")),
+            Callee::Grid(grid) => {
+                spell_grid(*grid, &self.name(grid_path(*grid, self.catalog)), &args, &keywords)
+            }
+            Callee::Function(path) if is_scratch_path(call) => {
+                format!("{}({}(), {})", self.name(path), self.name("tempfile.mkdtemp"), args.join(", "))
+            }
+            Callee::Put(field) if Grid::of(&call.args[0]).is_some() => {
+                format!("{}[{}] = {}", args[0], quote(field), args[1])
+            }
             Callee::Put(field) => format!("object.__setattr__({}, {}, {})", args[0], quote(field), args[1]),
+            Callee::Method(name)
+                if kept.is_some()
+                    && keywords.is_empty()
+                    && let Some(statement) = as_statement(name, &args) =>
+            {
+                statement
+            }
             callee => spell_call(callee, &args, &keywords, &|path| self.name(path)),
         };
         kept.inspect(|_| self.statements.borrow_mut().push(text.clone())).unwrap_or(text)

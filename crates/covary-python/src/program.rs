@@ -8,13 +8,15 @@ use covary_core::catalog::{About, Catalog, TargetId};
 use covary_core::document::Problem;
 use covary_core::export::{Statement, Written};
 use covary_core::mutation::{Depth, Difference, Inventory, Operator, Place};
+use covary_core::names::short_id;
 use covary_core::value::Call;
 use covary_guard::Footprint;
 use covary_language::{
-    Assertion, Baseline, Callers, Context, Error, Examples, Exporter, Fingerprints, NewWorker, Probes,
-    Program, Recording, Search, TestSuite, Tests,
+    Assertion, Baseline, Callers, Context, Demands, Error, Examples, Exporter, Fingerprints, NewWorker,
+    Probes, Program, Recording, Search, TestSuite, Tests,
 };
-use covary_worker::{Build, Purpose, WorkerError};
+use covary_worker::{Build, Purpose, WorkerError, encode_call};
+use serde_json::{Value as Json, json};
 
 use crate::export::Pytest;
 use crate::files::Files;
@@ -23,22 +25,43 @@ use crate::mutants::Mutants;
 use crate::runtime::Runtime;
 use crate::scan::{Scan, scan};
 use crate::schemata::Schemata;
+use crate::signatures::Questions;
 use crate::suite::{LAYOUT, SuiteContext};
 use crate::test_worker::{SuiteOptions, TestWorkers};
-use crate::{about, asserting, baseline, paste, probes, recording, secrets};
+use crate::{about, asserting, baseline, paste, probes, recorded, recording, secrets, signatures};
 
 pub struct PythonProgram {
     context: Arc<Context>,
     interpreter: Option<PathBuf>,
     files: Files,
     scan: Scan,
+    demands: Demands,
+    questions: Questions,
     runtime: OnceLock<Result<Runtime, Error>>,
 }
 
 impl PythonProgram {
     pub fn scan(context: Arc<Context>, interpreter: Option<PathBuf>) -> Self {
         let files = Files::find(&context.permissions.private, context.file.as_deref());
-        Self { scan: scan(&files), context, interpreter, files, runtime: OnceLock::new() }
+        let (demands, questions) = Default::default();
+        Self { scan: scan(&files), context, interpreter, files, demands, questions, runtime: OnceLock::new() }
+    }
+
+    /// What every worker is told of the project.
+    fn layout(&self) -> Json {
+        let texts = |paths: &[PathBuf]| Json::from_iter(paths.iter().map(|path| path.to_string_lossy()));
+        let context = |(id, path): (&TargetId, &String)| {
+            let call = encode_call(&Call::new(self.catalog().targets[*id].callee(), vec![]));
+            json!([call[0], call[1], path])
+        };
+        let django = self.files.django();
+        json!({
+            "roots": texts(&self.scan.roots),
+            "spare_roots": texts(&self.files.spare_roots()),
+            "within": Json::from_iter(self.demands.contexts.iter().map(context)),
+            "django": django.as_ref().map(|own| &own.settings),
+            "django_root": django.as_ref().map(|own| own.root.to_string_lossy()),
+        })
     }
 
     fn runtime(&self) -> Result<&Runtime, Error> {
@@ -46,7 +69,7 @@ impl PythonProgram {
         let start = || {
             let scratch = self.context.scratch()?;
             let interpreter = Interpreter::find(self.interpreter.as_deref(), folder, permissions, scratch)?;
-            Runtime::new(interpreter, folder, &self.scan.roots, scratch).map_err(Context::no_room)
+            Runtime::new(interpreter, folder, self.layout(), scratch).map_err(Context::no_room)
         };
         self.runtime.get_or_init(start).as_ref().map_err(Clone::clone)
     }
@@ -72,6 +95,7 @@ impl PythonProgram {
         Ok(recording::of_suite(
             self.suite(&Inventory::default(), &Schemata::none(self.runtime()?))?,
             functions.as_ref(),
+            self.catalog(),
         ))
     }
 }
@@ -110,7 +134,28 @@ impl Program for PythonProgram {
 
     fn fingerprints(&self) -> Option<Fingerprints> {
         let toolchain = self.runtime().ok()?.interpreter.fingerprint();
-        Some(Fingerprints { toolchain, files: self.files.fingerprint(), data: self.files.named_data() })
+        let mut data = self.files.named_data();
+        if self.demands.has_helpers {
+            data += &format!("{} {:?}", self.files.helpers_digest(), self.demands.contexts);
+        }
+        Some(Fingerprints { toolchain, files: self.files.fingerprint(), data })
+    }
+
+    fn prepare(&mut self, demands: Demands) -> Option<String> {
+        for (id, path) in &demands.contexts {
+            self.scan.catalog.targets[*id].within = Some(path.as_str().into());
+        }
+        self.questions = Questions::new(self.catalog(), &self.scan.unsure, &demands);
+        self.demands = demands;
+        (!self.questions.is_empty()).then(|| short_id(&[&format!("{:?}", self.questions)]))
+    }
+
+    fn inspect(&self, callers: &dyn Callers) -> Vec<String> {
+        self.questions.ask(self.catalog(), &self.demands, callers)
+    }
+
+    fn learn(&mut self, answers: &[String]) {
+        signatures::learn(&mut self.scan.catalog, answers, &self.demands);
     }
 
     fn tests(&self) -> Tests {
@@ -130,7 +175,7 @@ impl Program for PythonProgram {
             self.scan.with_doctests.iter().filter(is_wanted).map(|module| &self.catalog().modules[module]);
         let ids: Vec<TargetId> = modules.filter_map(|module| module.targets.first().copied()).collect();
         let doctests = callers.map("running doctests", Purpose::Explore, &ids, |place, caller| {
-            recording::of_doctests(caller, &self.catalog().targets[ids[place]].module)
+            recording::of_doctests(caller, &self.catalog().targets[ids[place]].module, self.catalog())
         });
         let mut all = Recording::default();
         if !self.files.tests.is_empty() {
@@ -144,7 +189,7 @@ impl Program for PythonProgram {
     }
 
     fn examples(&self, recording: &Recording) -> Examples {
-        let mut examples = recording::calls_by_target(recording, self.catalog());
+        let mut examples = recorded::calls_by_target(recording, self.catalog());
         if self.context.settings.keep_recorded_text {
             secrets::allow_texts(&examples);
         } else {
@@ -177,7 +222,12 @@ impl Program for PythonProgram {
             let down = root.components().skip(shared).map(|part| part.as_os_str().to_string_lossy());
             up.chain(down).collect::<Vec<_>>().join("/")
         };
-        Some(Box::new(Pytest::new(self.catalog(), self.scan.roots.iter().map(from_tests).collect())))
+        let spare = if self.demands.has_helpers { self.files.spare_roots() } else { vec![] };
+        let spare = spare.iter().filter(|root| !self.scan.roots.contains(root));
+        Some(Box::new(Pytest::new(
+            self.catalog(),
+            self.scan.roots.iter().chain(spare).map(from_tests).collect(),
+        )))
     }
 }
 

@@ -1,15 +1,13 @@
 //! Collects the calls that the project's tests and doctests make.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 use std::time::{Duration, Instant};
 
-use covary_core::catalog::{Catalog, Input, Passing, TargetId};
+use covary_core::catalog::{Catalog, TargetId};
 use covary_core::mutation::{Mentions, Observer};
 use covary_core::names::{count, identifiers, last_part};
-use covary_core::value::{ARRAY, Callee, Value};
 use covary_language::Recording;
-use covary_worker::{Caller, decode_literal};
-use serde::Deserialize;
+use covary_worker::Caller;
 use serde_json::{Value as Json, json};
 
 use crate::baseline::{Collected, with_write_access};
@@ -20,7 +18,6 @@ use crate::test_worker::{FirstRun, TestWorker};
 /// A slow suite is stopped here, and what it has called so far is used.
 const SUITE_TIME: Duration = Duration::from_secs(120);
 const DOCTEST_TIME: Duration = Duration::from_secs(30);
-const MAX_CALLS: usize = 240;
 
 /// Each by its file and its name.
 type Definitions = HashSet<(String, String)>;
@@ -44,12 +41,13 @@ pub fn leading_to(ids: &[TargetId], catalog: &Catalog, files: &Files) -> Definit
 }
 
 /// Runs the test suite under its guard, or those of its tests that are among the `functions`.
-pub fn of_suite(context: SuiteContext, functions: Option<&Definitions>) -> Recording {
+pub fn of_suite(context: SuiteContext, functions: Option<&Definitions>, catalog: &Catalog) -> Recording {
     with_write_access(context, false, |worker, _| {
         let deadline = Instant::now() + SUITE_TIME;
         let first_run = FirstRun {
             record: context.files.sources.clone(),
             deadline: Some(deadline),
+            mutators: mutators(catalog),
             ..FirstRun::default()
         };
         let trouble = match run_tests(worker, first_run, functions) {
@@ -63,12 +61,19 @@ pub fn of_suite(context: SuiteContext, functions: Option<&Definitions>) -> Recor
     })
 }
 
+fn mutators(catalog: &Catalog) -> BTreeSet<String> {
+    catalog.targets.iter().filter(|own| own.mutates && !own.implicit).map(|own| own.name().into()).collect()
+}
+
 /// Runs the examples in the docstrings of the module that `caller` has begun on.
-pub fn of_doctests(caller: &mut dyn Caller, module: &str) -> Vec<String> {
+pub fn of_doctests(caller: &mut dyn Caller, module: &str, catalog: &Catalog) -> Vec<String> {
     let mut calls = Vec::new();
     // An example that ends its process costs only the calls after it.
-    let _ =
-        caller.exchange(json!({"doctests": module}), DOCTEST_TIME, &mut |call| calls.push(call.to_string()));
+    let _ = caller.exchange(
+        json!({"doctests": module, "mutators": mutators(catalog)}),
+        DOCTEST_TIME,
+        &mut |call| calls.push(call.to_string()),
+    );
     calls
 }
 
@@ -104,87 +109,4 @@ fn run_tests(
     let broken =
         collected.broken.first_key_value().map(|(file, why)| format!("could not collect {file}: {why}"));
     Ok(hindered.or(broken))
-}
-
-#[derive(Deserialize)]
-struct Line {
-    file: String,
-    line: u32,
-    name: String,
-    args: Vec<(String, Json)>,
-}
-
-/// The recorded arguments of each target. One that could not be written down is `None`.
-pub fn calls_by_target(recording: &Recording, catalog: &Catalog) -> BTreeMap<TargetId, Vec<Input>> {
-    let mut by_place: BTreeMap<(&str, &str), Vec<TargetId>> = BTreeMap::new();
-    for (id, target) in catalog.targets.iter().enumerate().filter(|(_, target)| !target.implicit) {
-        by_place.entry((&target.file, last_part(&target.id))).or_default().push(id);
-    }
-    let mut all: BTreeMap<TargetId, Vec<Input>> = BTreeMap::new();
-    let mut add = |id: TargetId, input: Input| {
-        let known = all.entry(id).or_default();
-        if known.len() < MAX_CALLS && !known.contains(&input) {
-            known.push(input);
-        }
-    };
-    for call in recording.calls.iter().filter_map(|line| serde_json::from_str::<Line>(line).ok()) {
-        // Python gives the line of the first decorator.
-        let is_it = |id: &&TargetId| catalog.targets[**id].end_line >= call.line;
-        let Some(&id) = by_place.get(&(&call.file, &call.name)).and_then(|ids| ids.iter().find(is_it)) else {
-            continue;
-        };
-        let argument = |param: &covary_core::catalog::Param| {
-            let value = rebuilt(
-                &decode_literal(&call.args.iter().find(|(name, _)| *name == param.name)?.1)?,
-                catalog,
-            )?;
-            Some(if param.passing == Passing::Variadic {
-                Value::list(value.members()?.iter().cloned())
-            } else {
-                value
-            })
-        };
-        let input: Input = catalog.targets[id].params.iter().map(argument).collect();
-        // A generated constructor is never seen running, but the objects that it made are.
-        input.iter().flatten().for_each(|value| {
-            value.walk(&mut |part| {
-                let Value::Object(object) = part else { return };
-                if let Some(maker) = catalog.function(&object.class).filter(|maker| {
-                    catalog.targets[*maker].implicit && !catalog.targets[*maker].file.is_empty()
-                }) {
-                    add(maker, catalog.targets[maker].input_of(&object.recipe));
-                }
-            })
-        });
-        add(id, input);
-    }
-    all
-}
-
-/// The value with each object's recipe in its usual spelling, unless it holds an object that laws cannot make.
-fn rebuilt(value: &Value, catalog: &Catalog) -> Option<Value> {
-    let each = |value: &Value| rebuilt(value, catalog);
-    Some(match value {
-        Value::Seq(kind, items) => Value::Seq(*kind, items.iter().map(each).collect::<Option<_>>()?),
-        Value::Dict(entries) => {
-            Value::Dict(entries.iter().map(|(key, value)| each(key).zip(each(value))).collect::<Option<_>>()?)
-        }
-        Value::Object(object) if &*object.class == ARRAY => value.clone(),
-        Value::Object(object) if matches!(object.recipe.callee, Callee::Constant(_)) => {
-            catalog.class(&object.class).map(|_| value.clone())?
-        }
-        Value::Object(object) => {
-            let maker = &catalog.targets[catalog.function(&object.class)?];
-            if maker.file.is_empty() {
-                return Some(value.clone());
-            }
-            let input: Input =
-                maker.input_of(&object.recipe).iter().map(|value| value.as_ref().and_then(each)).collect();
-            if input.iter().zip(&maker.params).any(|(value, param)| value.is_none() && !param.optional) {
-                return None;
-            }
-            Value::object(object.class.clone(), maker.call(&maker.without_defaults(&input)))
-        }
-        _ => value.clone(),
-    })
 }

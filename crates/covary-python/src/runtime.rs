@@ -22,34 +22,45 @@ macro_rules! embedded {
 const SOURCES: &[(&str, &str)] = &embedded!(
     "main.py",
     "covary_worker/__init__.py",
+    "covary_worker/as_code.py",
     "covary_worker/assertion.py",
     "covary_worker/attempt.py",
-    "covary_worker/flags.py",
     "covary_worker/calls.py",
     "covary_worker/channel.py",
     "covary_worker/children.py",
     "covary_worker/clock.py",
+    "covary_worker/contexts.py",
     "covary_worker/encode.py",
     "covary_worker/failure.py",
+    "covary_worker/fields.py",
+    "covary_worker/flags.py",
     "covary_worker/framework.py",
+    "covary_worker/grids.py",
     "covary_worker/guard.py",
+    "covary_worker/hints.py",
     "covary_worker/job.py",
-    "covary_worker/test_worker.py",
+    "covary_worker/limits.py",
     "covary_worker/mirror.py",
+    "covary_worker/naming.py",
     "covary_worker/observation.py",
-    "covary_worker/subprocess_hook.py",
     "covary_worker/probes.py",
     "covary_worker/project.py",
     "covary_worker/pytest_options.py",
     "covary_worker/rebindable.py",
     "covary_worker/rebinding.py",
+    "covary_worker/recipes.py",
     "covary_worker/record.py",
     "covary_worker/schemata.py",
     "covary_worker/serve.py",
     "covary_worker/shortcut.py",
+    "covary_worker/signatures.py",
     "covary_worker/state.py",
+    "covary_worker/stock.py",
+    "covary_worker/subprocess_hook.py",
     "covary_worker/switch.py",
+    "covary_worker/test_worker.py",
     "covary_worker/watch.py",
+    "covary_worker/with_django.py",
     "covary_worker/with_pytest.py",
     "covary_worker/with_unittest.py"
 );
@@ -66,7 +77,8 @@ pub struct Runtime {
     pub interpreter: Interpreter,
     pub launch: Launch,
     pub(crate) folder: PathBuf,
-    pub(crate) roots: Vec<PathBuf>,
+    /// What every mode of the worker is told.
+    common: Json,
     pub(crate) scratch: PathBuf,
 }
 
@@ -98,12 +110,7 @@ impl Runtime {
     }
 
     /// `scratch` is an empty folder that lasts as long as the runtime.
-    pub fn new(
-        interpreter: Interpreter,
-        folder: &Path,
-        roots: &[PathBuf],
-        scratch: &Path,
-    ) -> io::Result<Self> {
+    pub fn new(interpreter: Interpreter, folder: &Path, common: Json, scratch: &Path) -> io::Result<Self> {
         std::fs::create_dir_all(scratch.join("python/covary_worker"))?;
         SOURCES
             .iter()
@@ -132,13 +139,8 @@ impl Runtime {
             env,
             scratch: scratch.to_owned(),
         };
-        let mut runtime = Self {
-            interpreter,
-            launch,
-            folder: folder.to_owned(),
-            roots: roots.to_vec(),
-            scratch: scratch.to_owned(),
-        };
+        let mut runtime =
+            Self { interpreter, launch, folder: folder.to_owned(), common, scratch: scratch.to_owned() };
         runtime.launch.args = runtime.arguments("serve", json!({}))?;
         Ok(runtime)
     }
@@ -146,7 +148,7 @@ impl Runtime {
     /// The interpreter's arguments for one of the worker's modes.
     pub(crate) fn arguments(&self, mode: &str, mut config: Json) -> io::Result<Vec<OsString>> {
         config["folder"] = json!(self.folder.to_string_lossy());
-        config["roots"] = self.roots.iter().map(|root| json!(root.to_string_lossy())).collect();
+        self.common.as_object().into_iter().flatten().for_each(|(key, value)| config[key] = value.clone());
         let (mut output, file) = tempfile::Builder::new().prefix(mode).tempfile_in(&self.scratch)?.keep()?;
         output.write_all(config.to_string().as_bytes())?;
         Ok(vec![self.scratch.join("python/main.py").into(), mode.into(), file.into()])

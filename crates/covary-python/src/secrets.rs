@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use aho_corasick::AhoCorasick;
 use covary_core::catalog::{Input, TargetId};
-use covary_core::value::Value;
+use covary_core::names::last_part;
+use covary_core::value::{Call, Callee, Object, Value};
 use covary_guard::secrets;
 use ruff_python_ast::visitor::source_order::{SourceOrderVisitor, walk_expr};
 use ruff_python_ast::{BytesLiteral, Expr, StringLiteral};
@@ -62,7 +63,18 @@ pub fn allow_texts(recorded: &BTreeMap<TargetId, Vec<Input>>) {
     }
 }
 
-/// Visits every text in a value, but for the digits of a decimal, which are a number.
+/// Whether an argument of an object's recipe is a library's own spelling of a number, a moment, a zone or a dtype.
+fn is_machinery(object: &Object, place: usize) -> bool {
+    let recipe = &object.recipe;
+    let keyword = place.checked_sub(recipe.args.len()).map(|at| &*recipe.keywords[at].0);
+    let is_of_library = matches!(recipe.callee, Callee::Grid(_)) || object.class.starts_with("pandas.");
+    let spells = ["Decimal", "ZoneInfo", "Timestamp", "Timedelta", "Period", "datetime64"]
+        .contains(&last_part(&object.class));
+    spells
+        || (is_of_library && keyword.is_some_and(|name| ["dtype", "freq", "unit", "closed"].contains(&name)))
+}
+
+/// Visits every text in a value that may have come from outside the project.
 fn walk_texts(value: &Value, visit: &mut dyn FnMut(&[u8])) {
     match value {
         Value::Str(text) => visit(text.as_bytes()),
@@ -71,14 +83,20 @@ fn walk_texts(value: &Value, visit: &mut dyn FnMut(&[u8])) {
         Value::Dict(entries) => {
             entries.iter().flat_map(|(key, value)| [key, value]).for_each(|part| walk_texts(part, visit))
         }
-        Value::Object(object) if &*object.class != "decimal.Decimal" => {
-            object.recipe.values().for_each(|part| walk_texts(part, visit))
+        Value::Object(object) => {
+            let own = object.recipe.values().enumerate().filter(|(place, _)| !is_machinery(object, *place));
+            own.for_each(|(_, part)| match (&object.recipe.callee, part) {
+                (Callee::Restore(_), Value::Dict(fields)) => {
+                    fields.iter().for_each(|(_, field)| walk_texts(field, visit))
+                }
+                _ => walk_texts(part, visit),
+            })
         }
         _ => {}
     }
 }
 
-/// A stand-in that still shows the parameter's type, where the value is plain data.
+/// A stand-in that still shows the parameter's type.
 fn blanked(value: &Value, secret: &BTreeSet<&[u8]>) -> Option<Value> {
     let each = |value: &Value| blanked(value, secret);
     Some(match value {
@@ -88,7 +106,18 @@ fn blanked(value: &Value, secret: &BTreeSet<&[u8]>) -> Option<Value> {
         Value::Dict(entries) => Value::dict(
             entries.iter().map(|(key, value)| each(key).zip(each(value))).collect::<Option<Vec<_>>>()?,
         ),
-        Value::Object(_) => return None,
+        Value::Object(object) if &*object.class == "uuid.UUID" => {
+            Value::object(object.class.clone(), object.recipe.replacing(0, Value::str("1".repeat(32))))
+        }
+        Value::Object(object) => {
+            let mut recipe = Call::clone(&object.recipe);
+            for (place, part) in
+                object.recipe.values().enumerate().filter(|(place, _)| !is_machinery(object, *place))
+            {
+                recipe = recipe.replacing(place, each(part)?);
+            }
+            Value::object(object.class.clone(), recipe)
+        }
         _ => value.clone(),
     })
 }

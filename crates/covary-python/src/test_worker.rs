@@ -91,6 +91,7 @@ impl<'a> TestWorkers<'a> {
             "test_files": context.files.tests.iter().chain(context.files.unittest_files()).collect::<BTreeSet<_>>(),
             "pytest": !options.unittest,
             "needs_pytest": needs_pytest(context),
+            "prefers_pytest": context.files.is_set_up_for_pytest(),
             "arguments": context.arguments,
             "order": Vec::from_iter(suite.tests.iter().map(|test| &test.name)),
             "shared": Vec::from_iter(context.permissions.write.iter().map(|folder| folder.to_string_lossy())),
@@ -175,6 +176,8 @@ pub(crate) struct FirstRun {
     /// The source files whose calls are wanted, and those calls.
     pub record: Vec<String>,
     pub calls: Vec<Json>,
+    /// The names of the methods that may change their objects.
+    pub mutators: BTreeSet<String>,
     pub deadline: Option<Instant>,
 }
 
@@ -404,7 +407,7 @@ impl Observer for TestWorker<'_> {
             let run = self.first_run.get_or_insert_default();
             let request = json!({
                 "observe": tests[all.len()..], "turn": turn, "careful": careful, "partial": false,
-                "order": run.order, "record": run.record,
+                "order": run.order, "record": run.record, "mutators": run.mutators,
             });
             let answers = self.ask(&request, "ended")?;
             if let Some(failure) = field::<Failure>(&answers, "failure") {

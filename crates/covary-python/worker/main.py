@@ -18,7 +18,7 @@ def main() -> None:
     mode, config_file = sys.argv[1:]
     with open(config_file, encoding="utf-8") as file:
         config = json.load(file)
-    project = Project(config["folder"], config["roots"])
+    project = Project(config["folder"], config["roots"], config["spare_roots"])
     # The worker's package is loaded, and this folder must not shadow a `main` of the project's.
     sys.path[:] = [entry for entry in sys.path if not os.path.isdir(os.path.join(entry, "covary_worker"))]
     if mode == "serve":

@@ -114,6 +114,7 @@ pub fn relation(page: &mut Page, entry: &RelationEntry) {
         page.field("trials", &counts(&claim.trials));
     }
     claim.reason.iter().for_each(|reason| page.whole_field("note", reason));
+    page.lines_field("fix", claim.fix.as_deref().unwrap_or_default());
     if claim.by_clock {
         page.field("note", "the clock had a say in this result; `timeout` sets the limit");
     }

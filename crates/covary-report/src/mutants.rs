@@ -105,11 +105,7 @@ pub fn block(page: &mut Page, entry: &MutantEntry, whole: bool) {
         .filter(|found| whole || found.status.is_detected())
         .for_each(|found| page.field("relations", &fate(found)));
     if let Some(input) = &entry.distinguishing_input {
-        input
-            .assertion
-            .lines()
-            .enumerate()
-            .for_each(|(place, line)| page.whole_field(if place == 0 { "add" } else { "" }, line));
+        page.lines_field("add", &input.assertion);
         page.field("mutant", &input.mutant);
     }
 }
@@ -119,11 +115,13 @@ pub fn explain(page: &mut Page, entry: &MutantEntry) {
     let is_detected = entry.relations.as_ref().is_some_and(|fate| fate.status.is_detected());
     if entry.diagnosis.is_some() && entry.distinguishing_input.is_none() && !is_detected {
         page.gap();
-        let search =
-            if entry.searched_briefly { "A quick search found no input" } else { "No input was found" };
-        page.line(format!(
-            "{search} on which it differs. If there is none, add this to a file in covary-relations/:"
-        ));
+        if entry.searched_briefly {
+            return page.line(
+                "A quick search found no input on which it differs. That is no sign that there is none.",
+            );
+        }
+        page.line("No input was found on which it differs, but there may be one.");
+        page.line("If the code shows that there is none, add this to a file in covary-relations/:");
         page.gap();
         page.line("[[equivalent]]");
         page.line(format!("id     = \"{}\"", entry.id));

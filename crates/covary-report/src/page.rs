@@ -44,6 +44,13 @@ impl Page {
         self.line(format!("   {label:LABEL_WIDTH$} {text}"));
     }
 
+    /// A field of several lines, each whole.
+    pub fn lines_field(&mut self, label: &str, text: &str) {
+        text.lines()
+            .enumerate()
+            .for_each(|(place, line)| self.whole_field(if place == 0 { label } else { "" }, line));
+    }
+
     /// A blank line, unless there is one already or nothing yet.
     pub fn gap(&mut self) {
         if !self.text.is_empty() && !self.text.ends_with("\n\n") {

@@ -107,6 +107,7 @@ fn left_to_do(page: &mut Page, pending: &Pending) {
 }
 
 fn scan(page: &mut Page, targets: &[TargetEntry], simulated: bool) {
+    let mut shown = BTreeSet::new();
     for file in targets.chunk_by(|a, b| a.file == b.file) {
         page.line(&file[0].file);
         for target in file {
@@ -122,6 +123,10 @@ fn scan(page: &mut Page, targets: &[TargetEntry], simulated: bool) {
                 target.id,
                 if target.public { "" } else { " (private)" }
             ));
+            // The methods of a class that cannot be made all have its fix.
+            if let Some(fix) = target.fix.as_ref().filter(|fix| target.public && shown.insert(*fix)) {
+                fix.lines().for_each(|line| page.line(format!("{:11}{line}", "")));
+            }
         }
     }
     let public = || targets.iter().filter(|target| target.public);

@@ -7,7 +7,9 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 use covary_core::runner::Trace;
-use covary_core::value::{Call, Callee, Object, Outcome, Raised, SeqKind, Snapshot, Step, Text, Value, Want};
+use covary_core::value::{
+    Call, Callee, Grid, Object, Outcome, Raised, SeqKind, Snapshot, Step, Text, Value, Want,
+};
 use num_bigint::BigInt;
 use serde_json::{Map, Value as Json};
 
@@ -36,13 +38,17 @@ fn write_text(out: &mut String, text: &str) {
 
 pub fn write_call(out: &mut String, call: &Call) {
     let (kind, name) = match &call.callee {
-        Callee::Function(path) | Callee::Data(path) | Callee::Scene(path) => ("f", &**path),
+        Callee::Function(path) | Callee::Helper(path) | Callee::Data(path) | Callee::Scene(path) => {
+            ("f", &**path)
+        }
         Callee::Method(name) => ("m", &**name),
         Callee::Attribute(name) => ("a", &**name),
         Callee::Operator(op) => ("o", op.name()),
         Callee::Constant(path) => ("c", &**path),
         Callee::Put(name) => ("p", &**name),
-        Callee::Array => ("n", ""),
+        Callee::Grid(grid) => ("n", grid.name()),
+        Callee::Lambda(text) => ("l", &**text),
+        Callee::Restore(class) => ("r", &**class),
         Callee::Echo => ("e", ""),
     };
     out.extend(["[\"", kind, "\","]);
@@ -234,10 +240,15 @@ impl Decoder<'_> {
             Some(items) => Some(self.value(items)?),
             None => None,
         };
-        let (recipe, path) = match map.get("recipe") {
-            Some(Json::String(_)) => (Arc::new(Call::new(Callee::Array, vec![items.clone()?])), vec![]),
-            Some(recipe) => (Arc::new(literal_call(recipe)?), vec![]),
-            None => (self.origin?.clone(), self.path.clone()),
+        let class: Text = map.get("class")?.as_str()?.into();
+        let (recipe, path) = match (map.get("recipe"), map.get("keywords")) {
+            // A grid's recipe holds its items, which are not sent twice.
+            (_, Some(own)) => {
+                let callee = Callee::Grid(Grid::named(&class)?);
+                (Arc::new(Call::with(callee, vec![items.clone()?], keywords(own)?, Want::Result)), vec![])
+            }
+            (Some(recipe), _) => (Arc::new(literal_call(recipe)?), vec![]),
+            _ => (self.origin?.clone(), self.path.clone()),
         };
         let state = Snapshot {
             fields,
@@ -248,20 +259,25 @@ impl Decoder<'_> {
             digest: map.get("digest").and_then(Json::as_i64),
             opaque: map.get("opaque").and_then(Json::as_str).map(Text::from),
         };
-        let class = map.get("class")?.as_str()?.into();
         Some(Value::Object(Arc::new(Object { class, recipe, path, state: self.origin.map(|_| state) })))
     }
 }
 
+fn keywords(pairs: &Json) -> Option<Vec<(Text, Value)>> {
+    let pair = |pair: &Json| Some((pair.get(0)?.as_str()?.into(), decode_literal(pair.get(1)?)?));
+    pairs.as_array().into_iter().flatten().map(pair).collect()
+}
+
 fn literal_call(json: &Json) -> Option<Call> {
     let name = json.get(1)?.as_str()?.into();
-    let callee = if json.get(0)? == "c" { Callee::Constant(name) } else { Callee::Function(name) };
-    let list = |place: usize| json.get(place).and_then(Json::as_array).into_iter().flatten();
-    let keywords = list(3).map(|pair| Some((pair.get(0)?.as_str()?.into(), decode_literal(pair.get(1)?)?)));
-    Some(Call::with(
-        callee,
-        list(2).map(decode_literal).collect::<Option<_>>()?,
-        keywords.collect::<Option<_>>()?,
-        Want::Result,
-    ))
+    let callee = match json.get(0)?.as_str()? {
+        "c" => Callee::Constant(name),
+        "l" => Callee::Lambda(name),
+        "m" => Callee::Method(name),
+        "r" => Callee::Restore(name),
+        _ => Callee::Function(name),
+    };
+    let args = json[2].as_array().into_iter().flatten().map(decode_literal).collect::<Option<_>>()?;
+    let want = if json[4] == 0 { Want::Argument(0, None) } else { Want::Result };
+    Some(Call::with(callee, args, keywords(&json[3])?, want))
 }

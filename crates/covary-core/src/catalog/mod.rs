@@ -1,5 +1,6 @@
 //! Everything that a scan found, and how names in laws reach it.
 
+mod dtype;
 pub mod name_hints;
 mod policy;
 mod target;
@@ -12,8 +13,9 @@ use std::sync::OnceLock;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::names::last_part;
-use crate::value::{Call, Callee, Op, Text, Value};
+use crate::value::{Call, Callee, Grid, Op, Text, Value};
 
+pub use dtype::Dtype;
 pub use policy::{Effort, Inputs, Tolerance, TrialPolicy};
 pub use target::{Input, Kind, Literals, Param, Part, Passing, Target, TargetId};
 pub use ty::{Bounds, Container, Fit, Length, Type};
@@ -60,13 +62,33 @@ pub struct Class {
     pub open: bool,
     /// For a quantity such as a decimal or a duration: it can be negated, added and scaled by integers.
     pub arithmetic: bool,
+    /// Whether it is a number that its constructor reads from decimal digits.
+    pub is_exact_number: bool,
     /// For a point in time: the type of what can be added to it.
     pub step: Option<Type>,
     /// The constructor parameter that turns a plain number into the same quantity.
     pub from_number: Option<String>,
-    /// Its constructor or whatever stands in for one, and its members. Filled by [`Catalog::add_target`].
+    /// A subclass whose objects code may insist on, though no hint can say so.
+    pub special: Option<Text>,
+    /// Whether it stands for whatever a helper of the user's returns.
+    pub is_helper: bool,
+    /// For a class of the language's own, what laws usually do to its objects.
+    pub changes: Vec<UsualChange>,
+    /// Its constructor and its factories, and its members. Filled by [`Catalog::add_target`].
     pub makers: Vec<TargetId>,
     pub targets: Vec<TargetId>,
+}
+
+/// In both texts, `{}` stands for the object.
+#[derive(Clone, Debug)]
+pub struct UsualChange {
+    pub topic: &'static str,
+    pub phrase: &'static str,
+    pub law: &'static str,
+    /// The further variables in `law`, each of which is written there in braces.
+    pub given: Vec<(&'static str, Type)>,
+    /// Whether the object stands for the same thing afterwards.
+    pub keeps_content: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -126,6 +148,14 @@ pub struct Catalog {
     pub stand_ins: Vec<(Type, Type)>,
     /// Methods of the prelude's classes that a law may call.
     pub library_methods: BTreeSet<String>,
+    /// Whether a relation file can import any library, and a value be made by one.
+    pub has_libraries: bool,
+    /// Further methods that the project's objects and those of its libraries are known to have.
+    pub foreign_methods: BTreeSet<String>,
+    /// The dotted path of the function that makes each grid.
+    pub grids: Vec<(Grid, &'static str)>,
+    /// The constructors that stand for other functions.
+    aliases: Vec<TargetId>,
     by_path: FxHashMap<Text, TargetId>,
     subclasses: FxHashMap<Text, Vec<Text>>,
     /// By class, worked out when they are first asked for.
@@ -158,9 +188,17 @@ impl Catalog {
         if let Some(class) = target.builds().and_then(|class| self.classes.get_mut(class)) {
             class.makers.push(id);
         }
+        self.aliases.extend(target.stands_for.is_some().then_some(id));
         self.targets.push(target);
         self.members.take();
         id
+    }
+
+    /// Has the class's objects made by the function with this path, in place of its constructor.
+    pub fn construct_by(&mut self, constructor: TargetId, path: Text) {
+        self.targets[constructor].stands_for = Some(Callee::Function(path.clone()));
+        self.by_path.insert(path, constructor);
+        self.aliases.push(constructor);
     }
 
     pub fn class(&self, path: &str) -> Option<&Class> {
@@ -172,12 +210,36 @@ impl Catalog {
         self.by_path.get(path).copied()
     }
 
-    /// The class's constructor, or else the functions that stand in for one.
+    /// The class's constructor, and then its factories.
     pub fn makers(&self, class: &str) -> Vec<TargetId> {
-        self.function(class).map_or_else(
-            || self.class(class).map(|own| own.makers.clone()).unwrap_or_default(),
-            |own| vec![own],
-        )
+        let all = self.class(class).into_iter().flat_map(|own| own.makers.iter().copied());
+        self.function(class).into_iter().chain(all.filter(|id| self.targets[*id].makes.is_some())).collect()
+    }
+
+    /// The constructor that stands for this call of a function, if one does.
+    pub fn alias_for(&self, call: &Call) -> Option<&Target> {
+        let (Callee::Function(path) | Callee::Helper(path)) = &call.callee else { return None };
+        self.aliases.iter().map(|id| &self.targets[*id]).find(|target| {
+            let is_whole = || {
+                target
+                    .input_of(call)
+                    .iter()
+                    .zip(&target.params)
+                    .all(|(own, param)| own.is_some() || param.optional)
+            };
+            matches!(&target.stands_for, Some(Callee::Function(own) | Callee::Helper(own)) if own == path)
+                && is_whole()
+        })
+    }
+
+    /// The class that stands for the results of the helper with this dotted path.
+    pub fn helper_class(path: &str) -> Text {
+        format!("from {path}").into()
+    }
+
+    /// Whether the project defines the class.
+    pub fn owns(&self, class: &str) -> bool {
+        self.class(class).is_some_and(|own| !own.module.is_empty())
     }
 
     /// The class, then its ancestors.

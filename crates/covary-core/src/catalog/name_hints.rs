@@ -210,3 +210,13 @@ pub fn decodes(a: &Target, b: &Target) -> bool {
         a.name().contains(forward) && !a.name().contains(back) && a.name().replace(forward, back) == b.name()
     })
 }
+
+const REMOVING_WORDS: [&str; 12] = [
+    "pop", "popitem", "popleft", "remove", "del", "delitem", "delete", "discard", "clear", "dequeue",
+    "evict", "purge",
+];
+
+/// Whether its name says that it takes something out of its object.
+pub fn removes(target: &Target) -> bool {
+    words(target.name()).first().is_some_and(|word| REMOVING_WORDS.contains(&word.as_str()))
+}

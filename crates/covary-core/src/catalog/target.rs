@@ -4,16 +4,10 @@ use std::sync::Arc;
 
 use super::{Tolerance, TrialPolicy};
 use crate::catalog::Type;
-use crate::names::{last_part, words};
+use crate::names::{is_name, last_part, words};
 use crate::random::Pattern;
 use crate::value::print::spell_call;
-use crate::value::{Call, Callee, Op, Text, Value, Want};
-
-/// Words that a class name may end in but a variable cannot be.
-const RESERVED: [&str; 22] = [
-    "and", "as", "assert", "async", "await", "break", "class", "def", "del", "else", "for", "from", "global",
-    "if", "import", "in", "lambda", "not", "or", "pass", "return", "with",
-];
+use crate::value::{Call, Callee, Op, SPREAD, Text, Value, Want};
 
 /// Shorter inputs are drawn anyway, and longer ones cost too much.
 const LIKELY_LENGTHS: std::ops::RangeInclusive<usize> = 8..=2000;
@@ -53,8 +47,16 @@ pub struct Target {
     pub callees: Vec<String>,
     /// The dotted names that it mentions, which [`crate::catalog::Catalog::resolve`] may know.
     pub mentions: Vec<String>,
-    /// The class that it is a way to get an object of, where that has no constructor to call.
+    /// The class that it is a way to get an object of, other than a constructor.
     pub makes: Option<Text>,
+    /// The class of its results, where the source shows one.
+    pub gives: Option<Text>,
+    /// What a call of it runs, for a constructor that stands for some other function.
+    pub stands_for: Option<Callee>,
+    /// Inputs that come with the language, for a constructor of the language's own.
+    pub examples: Vec<Input>,
+    /// The dotted path of a context that the relation files put round each of its calls.
+    pub within: Option<Text>,
     /// Whether the source suggests that it changes its receiver.
     pub mutates: bool,
     /// The first line of each statement in the body.
@@ -89,6 +91,8 @@ pub enum Kind {
 #[derive(Clone, Debug, Default)]
 pub struct Param {
     pub name: String,
+    /// What a call names it, where that is not what its object does.
+    pub alias: Option<String>,
     pub ty: Type,
     /// The part of its type that inputs are drawn from, if not all of it.
     pub usual: Option<Type>,
@@ -112,6 +116,8 @@ pub enum Passing {
     Keyword,
     /// Takes the remaining positional arguments. Its type is a list.
     Variadic,
+    /// Takes the remaining keyword arguments. Its type is a dictionary.
+    Keywords,
 }
 
 /// Something in a scene that a method reads or writes.
@@ -170,6 +176,11 @@ impl Target {
         self.makes.as_ref().or((self.kind == Kind::Constructor).then_some(&self.path))
     }
 
+    /// Whether it makes an object from another of the same class.
+    pub fn derives(&self) -> bool {
+        self.has_receiver() && self.makes.is_some() && self.makes == self.class
+    }
+
     /// Whether generating an object may call it.
     pub fn is_builder(&self) -> bool {
         self.builds().is_some() || self.mutates
@@ -190,18 +201,24 @@ impl Target {
             return if self.param("s").is_none() { "s" } else { "scene" }.to_owned();
         }
         let word = self.class.as_deref().and_then(|class| words(last_part(class)).pop()).unwrap_or_default();
-        let taken = self.param(&word).is_some()
-            || word.starts_with(|first: char| first.is_ascii_digit())
-            || RESERVED.contains(&word.as_str());
-        if taken || word.is_empty() { "this".to_owned() } else { word }
+        if self.param(&word).is_none() && is_name(&word) { word } else { "this".to_owned() }
     }
 
     pub fn param(&self, name: &str) -> Option<usize> {
         self.params.iter().position(|param| param.name == name)
     }
 
+    /// The parameter that takes the argument with this keyword as it is.
+    pub fn keyword(&self, name: &str) -> Option<usize> {
+        self.params.iter().position(|param| match param.passing {
+            Passing::Keywords => name == SPREAD,
+            _ => param.alias.as_ref().unwrap_or(&param.name) == name,
+        })
+    }
+
     pub fn callee(&self) -> Callee {
         match self.kind {
+            _ if let Some(callee) = &self.stands_for => callee.clone(),
             Kind::Function | Kind::Constructor if self.plain => Callee::Data(self.path.clone()),
             Kind::Constructor if self.scene.is_some() => Callee::Scene(self.path.clone()),
             Kind::Function | Kind::Constructor => Callee::Function(self.path.clone()),
@@ -236,7 +253,8 @@ impl Target {
                 (Some(_), Passing::Variadic) if gap => {}
                 (Some(value), Passing::Variadic) => args.extend(spread(value)),
                 (Some(value), Passing::Positional) if !gap => args.push(value),
-                (Some(value), _) => keywords.push((param.name.as_str(), value)),
+                (Some(value), Passing::Keywords) => keywords.push((SPREAD, value)),
+                (Some(value), _) => keywords.push((param.alias.as_deref().unwrap_or(&param.name), value)),
             }
         }
         if matches!(self.kind, Kind::Reflected(_)) {
@@ -248,8 +266,18 @@ impl Target {
     pub fn call(&self, input: &[Option<Value>]) -> Call {
         let (args, keywords) =
             self.arrange(input.to_vec(), |rest| rest.members().unwrap_or_default().to_vec());
-        let keywords = keywords.into_iter().map(|(name, value)| (name.into(), value)).collect();
-        Call::with(self.callee(), args, keywords, Want::Result)
+        let mut named: Vec<(Text, Value)> = Vec::new();
+        for (name, value) in keywords {
+            match value {
+                Value::Dict(entries) if name == SPREAD => {
+                    named.extend(entries.iter().filter_map(|(key, value)| {
+                        Some((key.as_str().filter(|key| self.keyword(key).is_none())?.into(), value.clone()))
+                    }))
+                }
+                _ => named.push((name.into(), value)),
+            }
+        }
+        Call::with(self.callee(), args, named, Want::Result)
     }
 
     /// Law text that calls this target.
@@ -271,10 +299,15 @@ impl Target {
             }
             input[param] = Some(arg.clone());
         }
+        let mut others = Vec::new();
         for (name, value) in &call.keywords {
-            if let Some(param) = self.param(name) {
-                input[param] = Some(value.clone());
+            match self.keyword(name) {
+                Some(param) => input[param] = Some(value.clone()),
+                None => others.push((Value::Str(name.clone()), value.clone())),
             }
+        }
+        if let Some(param) = self.keyword(SPREAD).filter(|_| !others.is_empty()) {
+            input[param] = Some(Value::dict(others));
         }
         input
     }

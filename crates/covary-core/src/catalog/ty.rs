@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, Dtype};
 use crate::random::Pattern;
-use crate::value::{ARRAY, SeqKind, Text, Value};
+use crate::value::grid::DTYPE;
+use crate::value::{Grid, Object, SeqKind, Text, Value};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Type {
@@ -24,7 +25,15 @@ pub enum Type {
     Dict(Box<Type>, Box<Type>, Length),
     /// A dictionary with fixed keys.
     Record(Vec<(Text, Type)>),
+    /// In a union, as the type of a record's field: the key may be left out.
+    Missing,
+    /// Whatever JSON can hold.
+    Json,
     Choice(Vec<Value>),
+    /// These values, and others that are made in the same way from varied parts.
+    Like(Vec<Value>),
+    /// An instance of a class of exact numbers, within bounds, and with at most so many places after the point.
+    Decimal(Text, Bounds, Option<u8>),
     /// An instance of a class, by dotted path.
     Object(Text),
     Union(Vec<Type>),
@@ -37,16 +46,30 @@ pub enum Container {
     List,
     Tuple,
     Set,
-    Array,
+    Array(Dtype),
+    Series,
+    /// Its members are records.
+    Frame,
 }
 
 impl Container {
+    pub const ARRAY: Self = Self::Array(Dtype::USUAL);
+
+    pub fn grid(self) -> Option<Grid> {
+        match self {
+            Self::Array(_) => Some(Grid::Array),
+            Self::Series => Some(Grid::Series),
+            Self::Frame => Some(Grid::Frame),
+            _ => None,
+        }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::List => "list",
             Self::Tuple => "tuple",
             Self::Set => "set",
-            Self::Array => ARRAY,
+            _ => self.grid().map_or("", Grid::name),
         }
     }
 
@@ -56,7 +79,14 @@ impl Container {
             Value::Seq(SeqKind::List, _) => Some(Self::List),
             Value::Seq(SeqKind::Tuple, _) => Some(Self::Tuple),
             Value::Seq(SeqKind::Set, _) => Some(Self::Set),
-            Value::Object(object) if &*object.class == ARRAY => Some(Self::Array),
+            Value::Object(object) => Some(match Grid::named(&object.class)? {
+                Grid::Array => {
+                    let dtype = object.recipe.keywords.iter().find(|(key, _)| &**key == DTYPE);
+                    Self::Array(dtype.and_then(|(_, name)| Dtype::named(name.as_str()?)).unwrap_or_default())
+                }
+                Grid::Series => Self::Series,
+                Grid::Frame => Self::Frame,
+            }),
             _ => None,
         }
     }
@@ -66,10 +96,24 @@ impl Container {
             Self::List => Value::list(items),
             Self::Tuple => Value::tuple(items),
             Self::Set => Value::seq(SeqKind::Set, items),
-            Self::Array => Value::array(Value::list(items.into_iter().map(|item| match &item {
-                Value::Object(row) => row.items().cloned().unwrap_or(item),
-                _ => item,
-            }))),
+            Self::Array(dtype) => {
+                let rows = items.into_iter().map(|item| match &item {
+                    Value::Object(row) => row.items().cloned().unwrap_or(item),
+                    _ => item,
+                });
+                let keywords = Vec::from_iter(dtype.name().map(|name| (DTYPE.into(), Value::str(name))));
+                Grid::Array.holding(Value::list(rows), keywords)
+            }
+            Self::Series => Grid::Series.holding(Value::list(items), vec![]),
+            Self::Frame => Grid::Frame.holding(Value::list(items), vec![]),
+        }
+    }
+
+    /// `items` in the container that `model` is, with a grid's labels and dtypes. Any other model stands for a list.
+    pub fn like(model: &Value, items: Vec<Value>) -> Value {
+        match (model, Grid::of(model)) {
+            (Value::Object(object), Some(grid)) => grid.refilled(object, items),
+            _ => Self::of(model).unwrap_or(Self::List).holding(items),
         }
     }
 }
@@ -108,13 +152,19 @@ impl Bounds {
 pub struct Length {
     pub min: usize,
     pub max: Option<usize>,
+    /// In one input, all lengths with the same name are drawn equal.
+    pub name: Option<char>,
 }
 
 impl Length {
-    pub const ANY: Self = Self { min: 0, max: None };
+    pub const ANY: Self = Self::from(0);
 
     pub const fn new(min: usize, max: usize) -> Self {
-        Self { min, max: Some(max) }
+        Self { min, max: Some(max), name: None }
+    }
+
+    pub const fn from(min: usize) -> Self {
+        Self { min, max: None, name: None }
     }
 
     pub fn fixed(self) -> Option<usize> {
@@ -151,6 +201,10 @@ impl Type {
         Self::Seq(container, item.into(), Length::ANY)
     }
 
+    pub fn frame(columns: Vec<(Text, Type)>) -> Self {
+        Self::Seq(Container::Frame, Self::Record(columns).into(), Length::from(1))
+    }
+
     pub fn dict(key: Type, value: Type) -> Self {
         Self::Dict(key.into(), value.into(), Length::ANY)
     }
@@ -179,10 +233,22 @@ impl Type {
         self.alternatives().iter().all(|ty| matches!(ty, Self::Int(_) | Self::Float(_)))
     }
 
+    pub fn is_array(&self) -> bool {
+        matches!(self, Self::Seq(Container::Array(_), ..))
+    }
+
+    pub fn is_grid(&self) -> bool {
+        matches!(self, Self::Seq(container, ..) if container.grid().is_some())
+    }
+
+    pub fn may_be_missing(&self) -> bool {
+        self.alternatives().contains(&Self::Missing)
+    }
+
     pub fn class(&self) -> Option<&str> {
         self.alternatives().iter().find_map(|ty| match ty {
-            Self::Object(class) => Some(&**class),
-            Self::Choice(values) => values.iter().find_map(|value| {
+            Self::Object(class) | Self::Decimal(class, ..) => Some(&**class),
+            Self::Choice(values) | Self::Like(values) => values.iter().find_map(|value| {
                 if let Value::Object(object) = value { Some(&*object.class) } else { None }
             }),
             _ => None,
@@ -254,6 +320,7 @@ impl Type {
                 Self::Int(Bounds { min: new.min.map(f64::ceil), max: new.max.map(f64::floor) })
             }
             Self::Float(own) => Self::Float(narrow(own)),
+            Self::Decimal(class, own, places) => Self::Decimal(class.clone(), narrow(own), *places),
             other => other.clone(),
         })
     }
@@ -281,19 +348,29 @@ impl Type {
             }
             (Self::Bytes(len), Value::Bytes(bytes)) => len.holds(bytes.len(), fit),
             (Self::Seq(container, item, len), _) => {
-                let kind = Container::of(value);
                 // An array holds its rows as lists.
                 let row = match &**item {
-                    Self::Seq(Container::Array, inner, len) => {
+                    Self::Seq(Container::Array(_), inner, len) if self.is_array() => {
                         Some(Self::Seq(Container::List, inner.clone(), *len))
                     }
                     _ => None,
                 };
-                let item = row.as_ref().filter(|_| *container == Container::Array).unwrap_or(item);
-                (kind == Some(*container) || loose)
+                let item = row.as_ref().unwrap_or(item);
+                // A grid's numbers turn from whole to fractional as it is computed with, and its cells may be empty.
+                let is_cell = |cell: &Value| loose && self.is_grid() && is_cell_of(item, cell);
+                (Container::of(value) == Some(*container) || loose)
                     && value.members().is_some_and(|items| {
-                        len.holds(items.len(), fit) && items.iter().all(|v| admits(item, v))
+                        len.holds(items.len(), fit) && items.iter().all(|v| admits(item, v) || is_cell(v))
                     })
+            }
+            (Self::Json, _) => !value.contains(|part| match part {
+                Value::Dict(entries) => entries.iter().any(|(key, _)| key.as_str().is_none()),
+                Value::Seq(kind, _) => *kind != SeqKind::List && !loose,
+                _ => matches!(part, Value::Object(_) | Value::Bytes(_)),
+            }),
+            (Self::Like(values), _) => loose || values.iter().any(|own| own.type_name() == value.type_name()),
+            (Self::Decimal(class, bounds, places), Value::Object(object)) => {
+                object.class == *class && is_within(object, *bounds, *places)
             }
             (Self::Tuple(parts), _) => {
                 (loose || Container::of(value) == Some(Container::Tuple))
@@ -306,13 +383,17 @@ impl Type {
                     && entries.iter().all(|(k, v)| admits(key, k) && admits(item, v))
             }
             (Self::Record(fields), Value::Dict(entries)) => {
-                (loose || entries.len() == fields.len())
+                let is_field = |key: &Value| fields.iter().any(|(name, _)| key.as_str() == Some(name));
+                (loose || entries.iter().all(|(key, _)| is_field(key)))
                     && fields.iter().all(|(name, ty)| {
                         match entries.iter().find(|(key, _)| key.as_str() == Some(name)) {
                             Some((_, value)) => admits(ty, value),
-                            None => loose,
+                            None => loose || ty.may_be_missing(),
                         }
                     })
+            }
+            (Self::Object(class), _) if loose && catalog.class(class).is_some_and(|own| own.is_helper) => {
+                true
             }
             (Self::Object(class), Value::Object(object)) => {
                 catalog.is_a(&object.class, class) || (loose && catalog.class(&object.class).is_none())
@@ -320,4 +401,31 @@ impl Type {
             _ => false,
         }
     }
+}
+
+fn is_cell_of(ty: &Type, value: &Value) -> bool {
+    match (ty, value) {
+        (Type::Int(bounds), Value::Float(x)) => bounds.holds(*x),
+        (Type::Record(fields), Value::Dict(cells)) => cells.iter().all(|(key, cell)| {
+            let column = fields.iter().find(|(name, _)| key.as_str() == Some(name));
+            column.is_none_or(|(_, ty)| match ty {
+                Type::Int(bounds) | Type::Float(bounds) => cell.as_f64().is_none_or(|x| bounds.holds(x)),
+                _ => true,
+            })
+        }),
+        _ => false,
+    }
+}
+
+/// An exact number travels as its digits, or as a numerator and a denominator.
+fn is_within(number: &Object, bounds: Bounds, places: Option<u8>) -> bool {
+    let (size, decimals) = match &number.recipe.args[..] {
+        [Value::Str(digits)] => (
+            digits.parse().ok(),
+            digits.split_once('.').map_or(0, |(_, tail)| tail.trim_end_matches('0').len()),
+        ),
+        [above, below] => (above.as_f64().zip(below.as_f64()).map(|(a, b)| a / b), 0),
+        other => (other.first().and_then(Value::as_f64), 0),
+    };
+    size.is_some_and(|x| bounds.holds(x)) && places.is_none_or(|places| decimals <= usize::from(places))
 }

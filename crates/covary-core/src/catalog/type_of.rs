@@ -1,6 +1,6 @@
 //! Generalises from values to a type.
 
-use crate::catalog::{Container, Type};
+use crate::catalog::{Container, Dtype, Type};
 use crate::value::{SeqKind, Text, Value};
 
 /// Longer tuples are taken to be sequences of any length.
@@ -40,27 +40,45 @@ fn type_of_alike(values: &[&Value], any_length: bool) -> Type {
         {
             Type::Tuple((0..first.len()).map(|place| type_of(rows.iter().map(|row| &row[place]))).collect())
         }
-        (_, Some(Container::Array)) => array(&rows),
+        (_, Some(Container::Array(dtype))) => array(&rows, dtype),
+        (_, Some(Container::Series)) => Type::seq(Container::Series, cells(rows.iter().copied().flatten())),
+        (_, Some(Container::Frame)) => frame(&rows),
         (_, Some(container)) => sequence(container, &rows),
         (Value::Object(object), _) => Type::Object(object.class.clone()),
         _ => Type::Unknown,
     }
 }
 
-fn array(rows: &[&[Value]]) -> Type {
+fn array(rows: &[&[Value]], dtype: Dtype) -> Type {
     let inner: Vec<&[Value]> = rows.iter().copied().flatten().filter_map(Value::members).collect();
-    let floats = rows.iter().copied().flatten().any(|item| !matches!(item, Value::Int(_)))
-        || rows.iter().all(|row| row.is_empty());
-    Type::seq(
-        Container::Array,
-        if !inner.is_empty() {
-            array(&inner)
-        } else if floats {
-            Type::FLOAT
-        } else {
-            Type::INT
-        },
-    )
+    let members = || dtype.members().unwrap_or_else(|| cells(rows.iter().copied().flatten()));
+    Type::seq(Container::Array(dtype), if inner.is_empty() { members() } else { array(&inner, dtype) })
+}
+
+/// Whole numbers beside fractional ones are fractional too, and so are no cells at all.
+fn cells<'a>(all: impl Iterator<Item = &'a Value>) -> Type {
+    match type_of(all) {
+        Type::Unknown => Type::FLOAT,
+        ty if ty.alternatives().contains(&Type::FLOAT) => ty.floats(),
+        ty => ty,
+    }
+}
+
+/// The columns of the widest of these frames.
+fn frame(frames: &[&[Value]]) -> Type {
+    let rows = || frames.iter().copied().flatten().filter_map(entries);
+    let column = |(key, _): &(Value, Value)| {
+        let own = rows().flatten().filter(|(other, _)| other == key).map(|(_, cell)| cell);
+        Some((key.as_str()?.into(), cells(own)))
+    };
+    let widest = rows().rev().max_by_key(|row| row.len());
+    widest
+        .and_then(|row| row.iter().map(column).collect())
+        .map_or(Type::seq(Container::Frame, Type::Unknown), Type::frame)
+}
+
+fn entries(value: &Value) -> Option<&[(Value, Value)]> {
+    if let Value::Dict(entries) = value { Some(entries) } else { None }
 }
 
 /// Lists of numbers and lists of text are kept apart, unless one list mixes them.
@@ -91,10 +109,7 @@ fn sequence(container: Container, rows: &[&[Value]]) -> Type {
 
 /// Dictionaries that all have the same text keys are records.
 fn dictionary(values: &[&Value]) -> Type {
-    let all: Vec<&[(Value, Value)]> = values
-        .iter()
-        .filter_map(|value| if let Value::Dict(entries) = value { Some(&entries[..]) } else { None })
-        .collect();
+    let all: Vec<&[(Value, Value)]> = values.iter().copied().filter_map(entries).collect();
     let keys: Option<Vec<Text>> = all[0].iter().map(|(key, _)| key.as_str().map(Text::from)).collect();
     let field = |name: &Text| {
         all.iter()

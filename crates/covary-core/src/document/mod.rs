@@ -127,10 +127,14 @@ pub struct TargetEntry {
     pub callable: bool,
     /// Why it cannot be called, or why discovery left it without a relation.
     pub reason: Option<String>,
+    /// Lines for a relation file that would let it be called. What stands in angle brackets is for the user to write.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fix: Option<String>,
     /// Present if it can be called, but some inputs reach code that cannot run: what that needs. They make no trial.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub needs: Option<String>,
-    /// Statements in its body, and how many the source inputs of its admitted relations reach.
+    /// Statements in its body, and how many the source inputs of its admitted relations reach. From `scan`, how many the
+    /// inputs that it tried reach.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub statements: Option<Reach>,
     /// For a black box, what discovery found each field of its input to do.
@@ -223,6 +227,9 @@ pub struct Claim {
     pub points: Vec<[f64; 2]>,
     /// Why it has its status, where the counts do not say.
     pub reason: Option<String>,
+    /// Lines for a relation file that would give it trials. What stands in angle brackets is for the user to write.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fix: Option<String>,
     /// Present if the clock had a say in the result.
     #[serde(default, skip_serializing_if = "is_false")]
     pub by_clock: bool,

@@ -53,7 +53,7 @@ impl Domain {
         Self {
             types: types.collect(),
             stated: vec![false; target.params.len()],
-            examples: vec![],
+            examples: target.examples.clone(),
             refuses: catalog.errors.refusals.clone(),
             lists_refusals: false,
         }
@@ -98,13 +98,12 @@ impl<'a> World<'a> {
         &self.catalog.targets[id]
     }
 
-    /// The targets with a domain that build an instance of `class`: its constructor, or failing that those of
-    /// its descendants.
+    /// The targets with a domain that build an instance of `class`: its own makers, or failing those its descendants'.
     pub fn makers(&self, class: &str) -> Vec<TargetId> {
         let usable = |class: &str| {
             let mut all = self.catalog.makers(class);
             all.retain(|id| self.domains.get(id).is_some_and(Domain::is_concrete));
-            all
+            if all.iter().all(|id| self.target(*id).derives()) { vec![] } else { all }
         };
         match usable(class) {
             own if own.is_empty() => {

@@ -1,5 +1,6 @@
 //! What is left of a law once its inputs are fixed: the calls, and whatever is done with their results.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::value::{Call, Op, SeqKind, Text, Value};
@@ -51,6 +52,8 @@ pub struct Case {
     /// Unless this is true, nothing is claimed.
     pub guard: Option<Term>,
     pub claim: Term,
+    /// The dotted paths of the contexts that its calls need.
+    pub within: BTreeSet<Text>,
     pub margin: Margin,
 }
 

@@ -3,16 +3,17 @@
 use super::numbers::NumberMood;
 use super::scenery::Role;
 use super::text::{ALPHABETS, TextMood, halves};
+use crate::catalog::name_hints::removes;
 use crate::catalog::{Container, Fit, Input, Inputs, Length, Literals, Target, Type};
 use crate::domain::{Domain, World};
 use crate::random::Rng;
-use crate::value::{Text, Value, Want};
+use crate::value::Value;
 
-/// Objects inside objects stop here, so that a recursive class ends.
-const MAX_OBJECT_DEPTH: usize = 4;
 /// After so many objects have been drawn or varied for one input, the rest of it is as small as it can be. Depth alone
 /// is no bound: classes that hold lists of each other grow wide, and each variation draws objects to vary in turn.
 const MAX_OBJECTS: usize = 150;
+/// Of more optional parameters than this, about two are given in one call.
+const MANY_OPTIONS: usize = 4;
 
 /// Draws the values of one input. They share a mood, because code often accepts an input only if all its parts
 /// agree: every number positive, or every list of one length.
@@ -40,7 +41,11 @@ pub struct Drawer<'a> {
     lane: usize,
     shared_len: Option<usize>,
     nesting: usize,
-    object_depth: usize,
+    /// Settles each length that has a name.
+    lengths: Rng,
+    pub(super) object_depth: usize,
+    /// What has gone into the receiver of the call in hand.
+    pub(super) held: Vec<Value>,
     pub(super) objects: usize,
     /// Values drawn so far, which later ones may tie with.
     pub seen: Vec<Value>,
@@ -48,6 +53,7 @@ pub struct Drawer<'a> {
 
 impl<'a> Drawer<'a> {
     pub fn new(world: &'a World<'a>, literals: &'a Literals, mut rng: Rng, hostile: bool) -> Self {
+        let lengths = rng.clone();
         let numbers = NumberMood::pick(&mut rng, literals);
         let text = TextMood::pick(&mut rng, hostile);
         let edginess = if hostile { rng.one_of([10, 40, 70, 95]) } else { rng.one_of([0, 0, 5, 15, 60]) };
@@ -74,7 +80,9 @@ impl<'a> Drawer<'a> {
             lane,
             shared_len,
             nesting: 0,
+            lengths,
             object_depth: 0,
+            held: vec![],
             objects: 0,
             seen: vec![],
         }
@@ -118,7 +126,13 @@ impl<'a> Drawer<'a> {
 
     fn fresh(&mut self, ty: &Type) -> Option<Value> {
         Some(match ty {
-            Type::Unknown | Type::Foreign(_) => return None,
+            Type::Unknown | Type::Foreign(_) | Type::Missing => return None,
+            Type::Json => self.json(0),
+            Type::Decimal(class, bounds, places) => self.decimal(class, *bounds, *places)?,
+            Type::Like(specimens) => {
+                let specimen = self.rng.pick(specimens)?.clone();
+                (0..self.rng.below(3)).fold(specimen, |value, _| self.vary_loosely(&value))
+            }
             Type::None => Value::None,
             Type::Bool => Value::Bool(self.rng.percent(50)),
             Type::Int(bounds) => self.integer(*bounds),
@@ -132,12 +146,15 @@ impl<'a> Drawer<'a> {
             Type::Tuple(parts) => {
                 Value::tuple(parts.iter().map(|part| self.draw(part)).collect::<Option<Vec<_>>>()?)
             }
-            Type::Record(fields) => Value::dict(
-                fields
-                    .iter()
-                    .map(|(name, ty)| Some((Value::Str(name.clone()), self.draw(ty)?)))
-                    .collect::<Option<Vec<_>>>()?,
-            ),
+            Type::Record(fields) => {
+                let mut entries = Vec::new();
+                for (name, ty) in fields {
+                    if !(ty.may_be_missing() && self.rng.percent(40)) {
+                        entries.push((Value::Str(name.clone()), self.draw(ty)?));
+                    }
+                }
+                Value::dict(entries)
+            }
             Type::Seq(container, item, len) => {
                 self.collection(ty, *len, |drawer, count| drawer.sequence(*container, item, count))?
             }
@@ -182,11 +199,14 @@ impl<'a> Drawer<'a> {
         let mut item = item.clone();
         let mut count = count;
         // The rows of a matrix have one length.
-        let is_row = matches!(item, Type::Seq(Container::Array, ..))
-            || (matches!(item, Type::Seq(Container::List, ..)) && self.shared_len.is_some());
+        let is_row =
+            item.is_array() || (matches!(item, Type::Seq(Container::List, ..)) && self.shared_len.is_some());
         if let Some(row) = item.length_mut().filter(|_| is_row) {
             count = count.min(row.min.max(12));
-            let width = if self.rng.percent(70) { count } else { 1 + self.rng.below(4) }
+            let usual = if self.rng.percent(70) { count } else { 1 + self.rng.below(4) };
+            let width = row
+                .name
+                .map_or(usual, |name| self.named_length(name))
                 .max(row.min)
                 .min(row.max.unwrap_or(usize::MAX));
             *row = Length::new(width, width);
@@ -195,11 +215,42 @@ impl<'a> Drawer<'a> {
         if items.iter().all(|item| item.as_f64().is_some()) && self.rng.percent(12) {
             items.sort_by(|a, b| a.as_f64().unwrap_or(0.0).total_cmp(&b.as_f64().unwrap_or(0.0)));
         }
+        if container == Container::Frame {
+            self.form_groups(&mut items);
+        }
         container.holding(items)
     }
 
+    /// Lets some columns repeat their cells, as the keys of groups and joins do.
+    fn form_groups(&mut self, rows: &mut [Value]) {
+        let cells = |row: &Value| if let Value::Dict(cells) = row { cells.to_vec() } else { vec![] };
+        let mut table: Vec<_> = rows.iter().map(cells).collect();
+        for column in 0..table.iter().map(Vec::len).min().unwrap_or(0) {
+            let chance =
+                if matches!(table[0][column].1, Value::Float(_)) { 10 } else { self.rng.one_of([0, 50, 70]) };
+            for row in 1..table.len() {
+                if self.rng.percent(chance) {
+                    table[row][column].1 = table[self.rng.below(row)][column].1.clone();
+                }
+            }
+        }
+        rows.iter_mut().zip(table).for_each(|(row, cells)| *row = Value::dict(cells));
+    }
+
+    /// Rows, which are named `n`, tend to outnumber whatever else is counted.
+    fn named_length(&self, name: char) -> usize {
+        let mut rng = self.lengths.fork(name.into());
+        if name == 'n' {
+            rng.one_of([1, 2, 3, 3, 4, 4, 5, 5, 6, 7, 8, 12])
+        } else {
+            rng.one_of([1, 2, 2, 2, 3, 3, 4])
+        }
+    }
+
     pub fn length(&mut self, len: Length) -> usize {
-        if self.is_spent() {
+        if let Some(name) = len.name {
+            return self.named_length(name).max(len.min).min(len.max.unwrap_or(usize::MAX));
+        } else if self.is_spent() {
             return len.min;
         }
         let threshold = self
@@ -238,64 +289,6 @@ impl<'a> Drawer<'a> {
         )
     }
 
-    fn object(&mut self, class: &Text) -> Option<Value> {
-        let world = self.world;
-        if let Some(variant) = world.catalog.class(class).and_then(|class| self.rng.pick(&class.variants)) {
-            return Some(Value::variant(class, variant));
-        }
-        if self.object_depth >= MAX_OBJECT_DEPTH {
-            return None;
-        }
-        let mut makers = world.makers(class);
-        // One that needs an object of the same class must come to an end.
-        makers.retain(|id| {
-            self.object_depth < 2
-                || !world.target(*id).has_receiver()
-                || world.target(*id).class.as_ref() != Some(class)
-        });
-        let maker = *self.rng.pick(&makers)?;
-        let target = world.target(maker);
-        let domain = world.domains.get(&maker)?;
-        let class = target.builds().unwrap_or(&target.path);
-        self.objects += 1;
-        self.object_depth += 1;
-        let built = self
-            .input(target, domain, false)
-            .map(|input| Value::object(class.clone(), target.call(&target.without_defaults(&input))));
-        let value = built.map(|value| self.mutate(value, class));
-        self.object_depth -= 1;
-        value
-    }
-
-    /// Takes a new object through a few of its class's state changes.
-    fn mutate(&mut self, mut value: Value, class: &Text) -> Value {
-        let world = self.world;
-        let mutators: Vec<_> = world
-            .mutators(class)
-            .into_iter()
-            .filter_map(|id| Some((world.target(id), world.domains.get(&id)?)))
-            .collect();
-        let steps = if mutators.is_empty() || self.object_depth > 2 || self.is_spent() {
-            0
-        } else {
-            self.rng.one_of([0, 1, 1, 2, 2, 3, 4, 6])
-        };
-        for _ in 0..steps {
-            let Some(&(target, domain)) = self.rng.pick(&mutators) else { break };
-            // A change that takes no argument tends to remove something, and fails if it comes too early.
-            if target.params.len() == 1 && mutators.len() > 1 && self.rng.percent(70) {
-                continue;
-            }
-            let Some(mut input) = self.input(target, domain, true) else { continue };
-            input[0] = Some(value);
-            value = Value::object(
-                class.clone(),
-                target.call(&target.without_defaults(&input)).wanting(Want::Argument(0, None)),
-            );
-        }
-        value
-    }
-
     /// Arguments for a call: an example varied, or else drawn afresh. `skip_receiver` leaves the first one out.
     pub fn input(&mut self, target: &Target, domain: &Domain, skip_receiver: bool) -> Option<Input> {
         let example = self
@@ -304,6 +297,12 @@ impl<'a> Drawer<'a> {
             .filter(|_| self.rng.percent(45))
             .map(|example| target.with_defaults(example));
         let changed = self.rng.below(target.params.len());
+        // An object that cannot be built wastes the whole input, so its parts stay closer to what is known to work.
+        let is_exact =
+            example.is_some() && self.object_depth > 0 && !target.file.is_empty() && self.rng.percent(50);
+        // Options seldom all go together.
+        let options =
+            target.params.iter().zip(&domain.types).filter(|(own, ty)| own.optional && ty.is_some()).count();
         let mut input = Vec::with_capacity(target.params.len());
         self.is_spatial |= target.policy.inputs == Inputs::Spatial;
         for (place, (param, ty)) in target.params.iter().zip(&domain.types).enumerate() {
@@ -316,13 +315,27 @@ impl<'a> Drawer<'a> {
             }
             let borrowed =
                 || domain.examples.iter().filter_map(|example| example[place].clone()).collect::<Vec<_>>();
+            if let Some(Some(receiver)) = input.first().filter(|_| place == 1 && target.has_receiver()) {
+                self.hold(receiver);
+            }
             let value = match example
                 .as_ref()
                 .and_then(|example| example[place].clone())
                 .filter(|value| self.fits(ty, value))
             {
+                _ if place == 1
+                    && let Some(part) = self.recalled(target, ty) =>
+                {
+                    Some(part)
+                }
+                Some(value) if is_exact => Some(value),
                 Some(value) if place == changed || self.rng.percent(35) => Some(self.vary(&value, ty)),
                 Some(value) => Some(value),
+                None if param.optional
+                    && (is_exact || (options > MANY_OPTIONS && self.rng.below(options) > 1)) =>
+                {
+                    param.default.clone().filter(|value| self.fits(ty, value))
+                }
                 None if param.default.as_ref().is_some_and(|value| self.fits(ty, value))
                     && self.rng.percent(35) =>
                 {
@@ -343,6 +356,22 @@ impl<'a> Drawer<'a> {
             input.push(value);
         }
         Some(input)
+    }
+
+    /// Now and then, something that the receiver of this method has been given before.
+    fn recalled(&mut self, target: &Target, ty: &Type) -> Option<Value> {
+        if !target.has_receiver() || self.is_spatial {
+            return None;
+        }
+        let chance = if removes(target) {
+            85
+        } else if target.mutates {
+            15
+        } else {
+            35
+        };
+        let fitting: Vec<&Value> = self.held.iter().filter(|value| self.fits(ty, value)).collect();
+        self.rng.pick(&fitting).copied().filter(|_| self.rng.percent(chance)).cloned()
     }
 }
 

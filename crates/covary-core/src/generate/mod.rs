@@ -1,7 +1,9 @@
 //! Drawing inputs: from types, from examples, and from the constants in the source.
 
 mod draw;
+mod loose;
 mod numbers;
+mod objects;
 mod pool;
 mod scenery;
 mod text;

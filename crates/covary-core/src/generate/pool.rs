@@ -6,7 +6,7 @@ use crate::catalog::{Container, Fit, Input, Inputs, Literals, Target, TargetId, 
 use crate::domain::{Domain, World};
 use crate::law::{Law, SEEDS, Variable};
 use crate::random::Rng;
-use crate::value::Value;
+use crate::value::{Call, Value};
 
 /// One input in this many tries a constant from the source, until all have had their turn.
 const SWEEP_PERIOD: usize = 3;
@@ -154,6 +154,11 @@ impl<'a> Pool<'a> {
     pub fn value(&self, ty: &Type, near: Option<&Value>, number: usize) -> Option<Value> {
         let mut drawer = self.drawer(number);
         near.map(|near| drawer.vary(near, ty)).or_else(|| drawer.draw(ty))
+    }
+
+    /// A call of a member of its class on `object`, perhaps after further changes to it.
+    pub fn sequel(&self, object: &Value, member: TargetId, number: usize) -> Option<Call> {
+        self.drawer(number).sequel(object, member)
     }
 
     /// Every combination of values of `types`, if there are few. They are shuffled, so that the first are a

@@ -2,9 +2,10 @@
 
 use super::draw::Drawer;
 use super::numbers::tidy;
-use crate::catalog::{Container, Type};
+use crate::catalog::{Container, Length, Type};
+use crate::value::Value;
+use crate::value::grid::{INDEX, is_regular};
 use crate::value::is_scene;
-use crate::value::{Callee, Object, Value};
 
 impl Drawer<'_> {
     /// Another value of `ty` near `value`, or `value` itself if none turns up.
@@ -54,7 +55,9 @@ impl Drawer<'_> {
                     )
                 }
             },
-            (_, Type::Seq(container, item, _)) => self.vary_sequence(*container, value.members()?, item)?,
+            (_, Type::Like(_)) => self.vary_loosely(value),
+            (_, Type::Json) if self.rng.percent(80) => self.vary_loosely(value),
+            (_, Type::Seq(container, item, len)) => self.vary_sequence(value, *container, item, *len)?,
             (Value::Seq(_, items), Type::Tuple(parts)) => {
                 let at = self.rng.below(parts.len());
                 Value::tuple(items.iter().zip(parts).enumerate().map(|(place, (item, ty))| {
@@ -64,17 +67,32 @@ impl Drawer<'_> {
             (Value::Dict(entries), Type::Record(_) | Type::Dict(..)) => self.vary_entries(entries, member)?,
             (_, Type::Object(class)) if is_scene(value) => self.vary_scene(value, class)?,
             (Value::Object(object), Type::Object(_)) if self.rng.percent(80) => {
-                self.vary_object(object).or_else(|| self.draw(ty))?
+                self.vary_object(value, object).or_else(|| self.draw(ty))?
             }
             _ => self.draw(ty)?,
         })
     }
 
-    fn vary_sequence(&mut self, container: Container, items: &[Value], item: &Type) -> Option<Value> {
-        let mut items = items.to_vec();
+    fn vary_sequence(
+        &mut self,
+        value: &Value,
+        container: Container,
+        item: &Type,
+        len: Length,
+    ) -> Option<Value> {
+        let mut items = value.members()?.to_vec();
+        // An array holds its rows as lists.
+        let item = &match item {
+            Type::Seq(Container::Array(_), inner, len) => {
+                Type::Seq(Container::List, inner.clone(), Length { name: Some('_'), ..*len })
+            }
+            _ => item.clone(),
+        };
+        let has_labels = matches!(value, Value::Object(grid) if grid.recipe.keywords.iter().any(|(key, _)| &**key == INDEX));
+        let first_change = if len.name.is_some() || has_labels { 3 } else { 0 };
         let at = self.rng.below(items.len());
         let other = self.rng.below(items.len());
-        match self.rng.below(10) {
+        match first_change + self.rng.below(10 - first_change) {
             _ if items.is_empty() => items.push(self.draw(item)?),
             0 => drop(items.remove(at)),
             1 => items.insert(at, items[other].clone()),
@@ -84,9 +102,10 @@ impl Drawer<'_> {
             5 | 6 => items = items.iter().map(|old| self.vary(old, item)).collect(),
             _ => items[at] = self.vary(&items[at], item),
         }
-        let width = |row: &Value| row.members().map(<[Value]>::len);
-        let ragged = container == Container::Array && items.iter().any(|row| width(row) != width(&items[0]));
-        (!ragged).then(|| container.holding(items))
+        match container.grid() {
+            Some(_) => is_regular(&items).then(|| Container::like(value, items)),
+            None => Some(container.holding(items)),
+        }
     }
 
     fn vary_entries(&mut self, entries: &[(Value, Value)], ty: &Type) -> Option<Value> {
@@ -109,24 +128,5 @@ impl Drawer<'_> {
             _ => return None,
         }
         Some(Value::dict(entries))
-    }
-
-    /// The same constructor call with one argument varied.
-    fn vary_object(&mut self, object: &Object) -> Option<Value> {
-        let world = self.world;
-        let maker = world.catalog.function(&object.class).filter(|_| {
-            object.path.is_empty() && object.recipe.callee == Callee::Function(object.class.clone())
-        })?;
-        let target = world.target(maker);
-        let domain = world.domains.get(&maker)?;
-        self.objects += 1;
-        let mut input = target.with_defaults(&target.input_of(&object.recipe));
-        let at = self.rng.below(input.len());
-        let ty = domain.types.get(at)?.as_ref()?;
-        input[at] = Some(match &input[at] {
-            Some(old) if self.fits(ty, old) => self.vary(old, ty),
-            _ => self.draw(ty)?,
-        });
-        Some(Value::object(object.class.clone(), target.call(&target.without_defaults(&input))))
     }
 }

@@ -17,7 +17,7 @@ pub fn propose(builder: &LawBuilder) {
                         lists.push((param, view.clone()));
                     }
                 }
-                if *container != Container::Array {
+                if container.grid().is_none() {
                     growth(builder, param, name, &view, *container, item);
                 }
                 members(builder, param, name, &view, item);
@@ -26,14 +26,18 @@ pub fn propose(builder: &LawBuilder) {
             _ => {}
         }
     }
-    if let [(first, _), (second, _), ..] = lists[..] {
-        let label = format!("{} and {} together", builder.name(first), builder.name(second));
-        order(builder, &lists[..2], &label);
+    let is_tied = |(_, view): &(usize, Type)| matches!(view, Type::Seq(_, _, len) if len.name == Some('n'));
+    let tied: Vec<_> = lists.iter().filter(|own| is_tied(own)).cloned().collect();
+    let together = if tied.len() > 1 { &tied[..] } else { lists.get(..2).unwrap_or_default() };
+    if !together.is_empty() {
+        let names: Vec<_> = together.iter().map(|(param, _)| builder.name(*param)).collect();
+        let label = format!("{} together", names.join(" and "));
+        order(builder, together, &label);
         let repeat = |change: Change, (param, view): &(usize, Type)| {
-            builder.narrow(change.edit(*param, format!("{0} + {0}", builder.name(*param))), *param, view)
+            builder.narrow(change.edit(*param, twice(builder.name(*param), view)), *param, view)
         };
         builder.cross(
-            lists[..2]
+            together
                 .iter()
                 .fold(Change::new(format!("repeat:{label}"), format!("repeating {label}"), 62), repeat),
             &|ty| repeated(builder, ty),
@@ -41,10 +45,18 @@ pub fn propose(builder: &LawBuilder) {
     }
 }
 
-fn is_sequence(ty: &Type) -> bool {
-    ty.alternatives()
-        .iter()
-        .all(|ty| matches!(ty, Type::Seq(Container::List | Container::Tuple | Container::Array, ..)))
+/// Law text for the members of `text`, and then the same again.
+pub fn twice(text: &str, ty: &Type) -> String {
+    match ty {
+        Type::Seq(container, ..) if container.grid().is_some() => {
+            format!("{}{}(2 * $list({text}))", if ty.is_array() { "$" } else { "" }, container.name())
+        }
+        _ => format!("{text} + {text}"),
+    }
+}
+
+pub fn is_sequence(ty: &Type) -> bool {
+    ty.alternatives().iter().all(|ty| matches!(ty, Type::Seq(container, ..) if *container != Container::Set))
 }
 
 fn list_count(builder: &LawBuilder) -> usize {
@@ -104,7 +116,7 @@ fn order(builder: &LawBuilder, group: &[(usize, Type)], label: &str) {
     });
 }
 
-fn repeated(builder: &LawBuilder, ty: &Type) -> Vec<Effect> {
+pub fn repeated(builder: &LawBuilder, ty: &Type) -> Vec<Effect> {
     let mut all = vec![same()];
     all.extend(
         builder.follows("doubled", Motion::Scale("2"), ty, "doubles {it}", -2).filter(|_| !is_sequence(ty)),

@@ -32,7 +32,7 @@ fn dimensions(builder: &LawBuilder, ty: &Type) -> Option<usize> {
             parts.iter().map(|part| dimensions(builder, part)).reduce(|a, b| a.filter(|_| a == b))?
         }
         Type::Seq(_, item, len) if item.is_number() => len.fixed().filter(|len| (2..=3).contains(len)),
-        Type::Seq(Container::List | Container::Tuple | Container::Array, item, _) => {
+        Type::Seq(Container::List | Container::Tuple | Container::Array(_), item, _) => {
             dimensions(builder, item)
         }
         Type::Record(fields) if builder.is_named_point(ty) => {

@@ -187,6 +187,7 @@ impl<'a> LawBuilder<'a> {
         let names =
             target.params.iter().zip(&profile.domain.types).enumerate().map(|(place, (param, ty))| {
                 let in_play = ty.is_some()
+                    && (param.passing != Passing::Keywords || matches!(ty, Some(Type::Dict(..))))
                     && (!param.optional
                         || param.passing == Passing::Variadic
                         || all_optional

@@ -2,6 +2,7 @@
 //! claims nothing until the gate has run it.
 
 mod collections;
+mod data;
 mod geometry;
 mod law_builder;
 mod motion;

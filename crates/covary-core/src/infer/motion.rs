@@ -28,7 +28,7 @@ impl Motion<'_> {
 impl LawBuilder<'_> {
     /// Numbers, and classes such as decimals that behave like them.
     pub fn is_quantity(&self, ty: &Type) -> bool {
-        let arithmetic = |ty: &Type| matches!(ty, Type::Object(class) if self.world.catalog.class(class).is_some_and(|class| class.arithmetic));
+        let arithmetic = |ty: &Type| matches!(ty, Type::Object(class) | Type::Decimal(class, ..) if self.world.catalog.class(class).is_some_and(|class| class.arithmetic));
         ty.alternatives().iter().all(|ty| ty.is_number() || arithmetic(ty))
     }
 
@@ -62,7 +62,7 @@ impl LawBuilder<'_> {
         has("x") && has("y")
     }
 
-    fn is_numeric_structure(&self, ty: &Type) -> bool {
+    pub fn is_numeric_structure(&self, ty: &Type) -> bool {
         ty.alternatives().iter().all(|ty| match ty {
             Type::Dict(_, item, _) => self.is_numeric_structure(item),
             Type::Seq(..) | Type::Tuple(_) | Type::Record(_) => {
@@ -86,7 +86,8 @@ impl LawBuilder<'_> {
             }
             _ if self.is_quantity(ty)
                 || self.has_numeric_operator(ty, op)
-                || matches!(ty, Type::Seq(Container::Array, ..)) =>
+                || (matches!(ty, Type::Seq(Container::Array(_) | Container::Series, ..))
+                    && self.is_numeric_structure(ty)) =>
             {
                 motion.on_number(text)
             }
@@ -135,6 +136,9 @@ impl LawBuilder<'_> {
                 all.push(effect("up", "{l} > {r}", "raises {it}", 2));
                 all.push(effect("down", "{l} < {r}", "lowers {it}", 2));
             }
+        } else if ty.is_grid() && self.is_numeric_structure(ty) {
+            all.push(effect("up", "{l} >= {r}", "never lowers any of {it}", -4));
+            all.push(effect("down", "{l} <= {r}", "never raises any of {it}", -4));
         } else if ty.alternatives().iter().all(|ty| matches!(ty, Type::Seq(..) | Type::Dict(..))) {
             all.push(effect("up", "$subset({r}, {l})", "keeps everything that was in {it}", -2));
             all.push(effect("down", "$subset({l}, {r})", "adds nothing to {it}", -2));
@@ -197,6 +201,6 @@ impl LawBuilder<'_> {
 
     fn only_floats(&self, ty: &Type) -> bool {
         ty.mentions(&|ty| matches!(ty, Type::Float(_)))
-            && !ty.mentions(&|ty| matches!(ty, Type::Int(_) | Type::Object(_)))
+            && !ty.mentions(&|ty| matches!(ty, Type::Int(_) | Type::Object(_) | Type::Decimal(..)))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::law_builder::{Change, Effect, LawBuilder, effect, same};
 use super::motion::Motion;
-use crate::catalog::{Kind, TargetId, Type};
+use crate::catalog::{Kind, Passing, TargetId, Type};
 use crate::value::Op;
 use crate::value::print::{atom, quote};
 
@@ -35,6 +35,7 @@ fn fields(builder: &LawBuilder, param: usize, name: &str, view: &Type) {
     let all: Vec<(String, String, Type)> = match view {
         Type::Record(fields) => fields
             .iter()
+            .filter(|(_, ty)| !ty.may_be_missing())
             .map(|(field, ty)| (field.to_string(), format!("{name}[{}]", quote(field)), ty.clone()))
             .collect(),
         Type::Object(class) if builder.world.mutators(class).is_empty() => {
@@ -46,6 +47,7 @@ fn fields(builder: &LawBuilder, param: usize, name: &str, view: &Type) {
             let types = builder.world.domains.get(&maker).map_or(&[][..], |domain| &domain.types);
             let params = builder.world.target(maker).params.iter().zip(types);
             params
+                .filter(|(field, _)| crate::names::is_name(&field.name) && field.passing != Passing::Keywords)
                 .filter_map(|(field, ty)| {
                     Some((field.name.clone(), format!("{name}.{}", field.name), ty.clone()?))
                 })

@@ -1,7 +1,7 @@
 //! Gathers the proposals of every family.
 
 use super::law_builder::{LawBuilder, Options, Proposal};
-use super::{collections, geometry, numbers, objects, pairs, space, text};
+use super::{collections, data, geometry, numbers, objects, pairs, space, text};
 use crate::catalog::{Inputs, Kind, TargetId};
 use crate::domain::World;
 use crate::profiling::Profiles;
@@ -44,6 +44,7 @@ pub fn propose(world: &World, profiles: &Profiles, id: TargetId) -> Vec<Proposal
         for family in [
             numbers::propose,
             collections::propose,
+            data::propose,
             text::propose,
             geometry::propose,
             objects::propose,

@@ -206,6 +206,9 @@ fn index(evaluator: &mut Evaluator, container: &Value, key: &Value) -> Eval {
 
 /// `bounds` holds the start, the stop and the step.
 pub fn slice(evaluator: &mut Evaluator, value: &Value, bounds: &[Value]) -> Eval {
+    if let Some(result) = evaluator.foreign_slice(value, bounds) {
+        return result;
+    }
     let items = evaluator.items(value)?;
     let bound = |place: usize| match &bounds[place] {
         Value::None => Ok(None),
@@ -225,5 +228,5 @@ pub fn slice(evaluator: &mut Evaluator, value: &Value, bounds: &[Value]) -> Eval
     let stop = bound(1)?.map_or(if step > 0 { high } else { low }, clamp);
     let places = std::iter::successors(Some(start), |place| Some(place + step))
         .take_while(|place| (stop - place) * step.signum() > 0);
-    evaluator.like(value, places.map(|place| items[place as usize].clone()).collect())
+    evaluator.picked(value, &items, places.map(|place| place as usize))
 }

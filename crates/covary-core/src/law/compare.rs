@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::eval::{Eval, Evaluator, Stop, fail};
 use crate::catalog::{Inputs, Tolerance};
-use crate::value::{ARRAY, Call, Callee, Object, Op, Outcome, SeqKind, Snapshot, Value};
+use crate::value::{Call, Callee, Grid, Object, Op, Outcome, SeqKind, Snapshot, Value};
 
 /// The error in a result that should be zero, for inputs and results of about 1.
 const NOISE: f64 = 1e-12;
@@ -66,7 +66,7 @@ impl Evaluator<'_> {
         let size = left.iter().chain(right).fold(0.0, |size: f64, x| size.max(x.abs()));
         all(left.iter().zip(right).map(|(a, b)| {
             if a.is_nan() && b.is_nan() {
-                return fail("both sides are NaN");
+                return if self.in_grid.is_some() { Ok(true) } else { fail("both sides are NaN") };
             }
             let Tolerance { relative, absolute } = self.tolerance_for(*a, *b);
             Ok(Tolerance { relative, absolute: absolute.map(|absolute| absolute.max(relative * size)) }
@@ -75,7 +75,7 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn tolerance_for(&self, a: f64, b: f64) -> Tolerance {
-        let single = self.owner.catalog.targets[self.owner.id].single;
+        let single = self.owner.catalog.targets[self.owner.id].single || self.in_grid == Some(true);
         let usual = if single { Tolerance::SINGLE } else { self.policy().tolerance };
         let Tolerance { relative, absolute } = self.tolerance.unwrap_or(usual);
         // Where all of a target's results are tiny, tiny differences are real ones.
@@ -102,7 +102,7 @@ impl Evaluator<'_> {
             | (Op::Ge | Op::Gt, Value::Seq(SeqKind::Set, b), Value::Seq(SeqKind::Set, a)) => {
                 Ok(self.missing(a, b)?.is_empty() && (matches!(op, Op::Le | Op::Ge) || a.len() < b.len()))
             }
-            _ if op != Op::Ne && [left, right].iter().any(|value| value.type_name() == ARRAY) => {
+            _ if op != Op::Ne && Grid::of(left).or(Grid::of(right)).is_some() => {
                 self.each_compares(op, left, right)
             }
             _ if is_object(left) || is_object(right) => {
@@ -115,23 +115,6 @@ impl Evaluator<'_> {
                 (Op::Le, Ordering::Less) | (Op::Ge, Ordering::Greater) | (_, Ordering::Equal) => true,
                 _ => self.equal(left, right)?,
             }),
-        }
-    }
-
-    /// An order on arrays holds if it holds member by member. A number is compared with every member.
-    fn each_compares(&mut self, op: Op, left: &Value, right: &Value) -> Eval<bool> {
-        match (left.members(), right.members()) {
-            (None, None) if [left, right].iter().any(|value| value.type_name() == ARRAY) => {
-                fail("the array is too large to compare")
-            }
-            (None, None) => self.compare(op, left, right),
-            (Some(a), Some(b)) if a.len() != b.len() => fail("the arrays differ in shape"),
-            (a, b) => {
-                let pair = |place: usize| (a.map_or(left, |a| &a[place]), b.map_or(right, |b| &b[place]));
-                all((0..a.or(b).map_or(0, <[Value]>::len))
-                    .map(pair)
-                    .map(|(x, y)| self.each_compares(op, x, y)))
-            }
         }
     }
 
@@ -254,6 +237,11 @@ impl Evaluator<'_> {
         match states {
             [None, None] => self.equal(&pair[0], &pair[1]),
             _ if matches!(pair[..], [Value::None, _] | [_, Value::None]) => Ok(false),
+            _ if pair.iter().all(|side| side.members().is_some())
+                && pair.iter().any(|side| Grid::of(side).is_some()) =>
+            {
+                self.grids_equal(&pair[0], &pair[1])
+            }
             [Some(one), Some(_)]
                 if one.own_equality
                     && self.may_trust_snapshots()

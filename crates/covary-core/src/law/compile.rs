@@ -1,6 +1,6 @@
 //! Turns a relation as written into a typed law with an owner and a postcondition.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use schemars::JsonSchema;
@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 use super::expr::{Expr, Span};
 use super::intake::Intake;
 use super::parse::parse;
-use super::resolve::Resolver;
+use super::resolve::{Namespace, Resolver};
 use super::typer::{Typer, is_plain};
-use crate::catalog::{Catalog, TargetId, Tolerance, Type};
+use crate::catalog::{Catalog, Symbol, TargetId, Tolerance, Type};
 use crate::names::{did_you_mean, short_id};
 use crate::space::scene;
 use crate::value::Op;
@@ -27,6 +27,10 @@ pub struct Spec {
     pub tolerance: Option<Tolerance>,
     /// Whether a follow-up that the target refuses is discarded, rather than a crash.
     pub discard_refused: bool,
+    /// Names for libraries and helpers, and their dotted paths.
+    pub imports: Vec<(String, String)>,
+    /// The owner, where it is not to be chosen by the usual rule.
+    pub target: Option<String>,
 }
 
 /// Which text of a [`Spec`] an error is in.
@@ -37,6 +41,7 @@ pub enum SpecField {
     When,
     Let(String),
     Given(String),
+    Target,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -108,6 +113,8 @@ pub struct Law {
     pub(super) when: Option<Expr>,
     pub(super) source_call: Option<Expr>,
     pub(super) intake: Intake,
+    /// What the relation files give as the types of its callees' parameters.
+    pub(super) stated: BTreeMap<(TargetId, usize), Type>,
     /// Whether it is the scene after the source call that is wanted, so that the call need not be made twice.
     pub(super) looks_after: bool,
     pub(super) local_count: usize,
@@ -185,7 +192,7 @@ impl Law {
         });
         let lets = lets.collect::<Result<Vec<_>, LawError>>()?;
 
-        let mut resolver = Resolver::new(catalog, module, &lets);
+        let mut resolver = Resolver::new(catalog, Namespace { module, imports: &spec.imports }, &lets);
         spec.given.iter().for_each(|(name, _)| resolver.declare(name));
         [&tree]
             .into_iter()
@@ -207,7 +214,12 @@ impl Law {
 
         let calls: Vec<(&Expr, TargetId)> =
             nodes.iter().filter_map(|node| Some((*node, typer.target_of(node)?))).collect();
-        let written: Vec<_> = calls.iter().filter(|(_, id)| !catalog.targets[*id].file.is_empty()).collect();
+        let mut written: Vec<_> =
+            calls.iter().filter(|(_, id)| !catalog.targets[*id].file.is_empty()).collect();
+        if let Some(name) = &spec.target {
+            let owner = named_owner(name, module, written.iter().map(|(_, id)| *id), catalog)?;
+            written.retain(|(_, id)| *id == owner);
+        }
         let rank = |(node, id): &&&(&Expr, TargetId)| {
             let is_source = node.children().into_iter().all(is_plain);
             // A call without arguments, such as `separator()`, has no input to offer.
@@ -261,6 +273,7 @@ impl Law {
             when,
             source_call,
             intake,
+            stated: BTreeMap::new(),
             looks_after,
             local_count,
         })
@@ -292,6 +305,28 @@ impl Law {
     pub fn id(&self) -> String {
         self.spec.id(&self.module)
     }
+}
+
+/// The target called `name`, among those that the law calls.
+fn named_owner(
+    name: &str,
+    module: &str,
+    called: impl Iterator<Item = TargetId>,
+    catalog: &Catalog,
+) -> Result<TargetId, LawError> {
+    let called = BTreeSet::from_iter(called);
+    let meant = match catalog.resolve(module, name.strip_suffix(".__init__").unwrap_or(name)) {
+        Some(Symbol::Target(id)) => Some(id),
+        Some(Symbol::Class(class)) => catalog.function(&class),
+        _ => called.iter().copied().find(|id| catalog.targets[*id].name() == name),
+    };
+    meant.filter(|id| called.contains(id)).ok_or_else(|| {
+        let names =
+            Vec::from_iter(called.iter().map(|id| catalog.name_in(module, &catalog.targets[*id].path)));
+        LawError::new(format!("the law does not call a target `{name}`"), 0..name.len())
+            .within(SpecField::Target)
+            .help((!names.is_empty()).then(|| format!("it calls {}", names.join(", "))))
+    })
 }
 
 impl Shape {

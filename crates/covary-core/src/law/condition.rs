@@ -4,7 +4,7 @@ use super::compile::LawError;
 use super::eval::{Evaluator, Stop};
 use super::expr::Expr;
 use super::parse::parse;
-use super::resolve::Resolver;
+use super::resolve::{Namespace, Resolver};
 use super::verdict::Owner;
 use crate::catalog::{Catalog, Input, Target};
 use crate::names::did_you_mean;
@@ -22,12 +22,17 @@ pub struct Condition {
 }
 
 impl Condition {
-    pub fn compile(text: &str, target: &Target, module: &str, catalog: &Catalog) -> Result<Self, LawError> {
+    pub fn compile<'a>(
+        text: &str,
+        target: &Target,
+        module: impl Into<Namespace<'a>>,
+        catalog: &'a Catalog,
+    ) -> Result<Self, LawError> {
         let params = target.params.iter().enumerate().map(|(place, param)| (param.name.clone(), Some(place)));
         let receiver = target.has_receiver().then(|| (target.receiver_name(), Some(0)));
         let names: Vec<(String, Option<usize>)> =
             params.chain(receiver).chain([(RESULT.into(), None)]).collect();
-        let mut resolver = Resolver::new(catalog, module, &[]);
+        let mut resolver = Resolver::new(catalog, module.into(), &[]);
         names.iter().for_each(|(name, _)| resolver.declare(name));
         let tree = resolver.resolve(&parse(text)?)?;
         let variables = resolver.variables.iter().map(|mention| {

@@ -1,16 +1,18 @@
 //! Evaluates a resolved law. It never blocks: a call whose outcome is not yet known is noted in the memo, and
 //! evaluation reports that it is pending.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::expr::{Arguments, Clause, Comprehension, Expr};
+use super::misfit::DeadEnd;
 use super::origins::Origins;
 use super::verdict::{Discard, Observed, Owner};
 use super::{arithmetic, builtins, spatial};
-use crate::catalog::{Fit, Inputs, Passing, TargetId, Tolerance, TrialPolicy, Type};
+use crate::catalog::{Container, Inputs, TargetId, Tolerance, TrialPolicy, Type};
 use crate::runner::Memo;
 use crate::space::scene;
-use crate::value::{Call, Callee, MAX_RECIPE_DEPTH, Object, Op, Outcome, SeqKind, Text, Value, Want};
+use crate::value::{Call, Callee, Grid, MAX_RECIPE_DEPTH, Object, Op, Outcome, SPREAD, Text, Value, Want};
 
 /// Steps that one trial may take, counting every member that a built-in touches.
 const MAX_STEPS: usize = 2_000_000;
@@ -75,6 +77,12 @@ pub struct Evaluator<'a> {
     /// The calls of targets so far.
     pub log: Vec<Observed>,
     origins: Origins,
+    /// What the relation files give as the types of the parameters of the law's callees.
+    pub(super) stated: Option<&'a BTreeMap<(TargetId, usize), Type>>,
+    /// Why the input was discarded, if that is wanted.
+    pub(super) dead_ends: Option<Vec<DeadEnd>>,
+    /// While the cells of grids are compared, whether those have single precision.
+    pub(super) in_grid: Option<bool>,
 }
 
 impl<'a> Evaluator<'a> {
@@ -91,6 +99,9 @@ impl<'a> Evaluator<'a> {
             magnitude: 1.0,
             log: vec![],
             origins: Origins::default(),
+            stated: None,
+            dead_ends: None,
+            in_grid: None,
         }
     }
 
@@ -120,7 +131,10 @@ impl<'a> Evaluator<'a> {
         self.spend(1)?;
         match node {
             Expr::Literal(value) => Ok(value.clone()),
-            Expr::Variable(place) => Ok(self.inputs[*place].clone()),
+            Expr::Variable(place) => match self.helper_behind(*place) {
+                Some(object) => self.built(object),
+                None => Ok(self.inputs[*place].clone()),
+            },
             Expr::Local(slot) => Ok(self.locals[*slot].clone()),
             Expr::Seq(kind, parts) => {
                 let items = self.all(parts)?;
@@ -183,6 +197,14 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// The variable's value, if a helper is yet to make that.
+    pub fn helper_behind(&self, variable: usize) -> Option<&'a Arc<Object>> {
+        match &self.inputs[variable] {
+            Value::Object(object) if matches!(object.recipe.callee, Callee::Helper(_)) => Some(object),
+            _ => None,
+        }
+    }
+
     /// A chain such as `a.b.c`. In a scene, what is left of the chain is one path.
     fn attributes(&mut self, mut node: &Expr) -> Eval {
         let mut names: Vec<&Text> = Vec::new();
@@ -228,10 +250,16 @@ impl<'a> Evaluator<'a> {
 
     fn prepare(&mut self, callee: &Callee, arguments: &Arguments) -> Eval<Call> {
         let args = self.all(&arguments.positional);
-        let keywords =
-            gather(arguments.keywords.iter().map(|(name, value)| Ok((name.clone(), self.eval(value)?))));
+        let keywords = gather(arguments.keywords.iter().map(|(name, value)| match self.eval(value)? {
+            value if &**name != SPREAD => Ok(vec![(name.clone(), value)]),
+            Value::Dict(entries) => gather(entries.iter().map(|(key, value)| match key {
+                Value::Str(key) => Ok((key.clone(), value.clone())),
+                _ => fail("the keys after `**` must be text"),
+            })),
+            other => fail(format!("`**` needs a dict, not {}", other.type_name())),
+        }));
         match (args, keywords) {
-            (Ok(args), Ok(keywords)) => Ok(Call::with(callee.clone(), args, keywords, Want::Result)),
+            (Ok(args), Ok(keywords)) => Ok(Call::with(callee.clone(), args, keywords.concat(), Want::Result)),
             (Err(first), Err(second)) => Err(first.or(second)),
             (Err(stop), _) | (_, Err(stop)) => Err(stop),
         }
@@ -283,8 +311,15 @@ impl<'a> Evaluator<'a> {
     /// Whether it is the receiver's, and not a built-in written as a method.
     pub fn is_own_method(&self, name: &str, call: &Call) -> bool {
         let catalog = self.owner.catalog;
-        matches!(&call.args[0], Value::Object(_))
-            && (catalog.target_of(call).is_some() || catalog.library_methods.contains(name))
+        let Value::Object(receiver) = &call.args[0] else { return false };
+        let is_foreign = || {
+            let is_a_librarys = catalog.foreign_methods.contains(name)
+                && !catalog.owns(&receiver.class)
+                && Grid::named(&receiver.class) != Some(Grid::Array);
+            catalog.has_libraries
+                && (is_a_librarys || !call.keywords.is_empty() || builtins::find(name).is_none())
+        };
+        catalog.target_of(call).is_some() || catalog.library_methods.contains(name) || is_foreign()
     }
 
     fn method(&mut self, name: &Text, call: Call) -> Eval {
@@ -421,7 +456,10 @@ impl<'a> Evaluator<'a> {
             None => Err(Stop::Pending),
             Some(Outcome::Returned(value)) => Ok(value.clone()),
             Some(Outcome::Unavailable(why)) => fail(why.to_string()),
-            Some(_) => Err(Stop::Discard(Discard::Misfit)),
+            Some(outcome) => {
+                let seen = Observed { call: object.recipe.clone(), target: None, outcome: outcome.clone() };
+                Err(self.discard(Discard::Misfit, &seen))
+            }
         }
     }
 
@@ -439,9 +477,7 @@ impl<'a> Evaluator<'a> {
             return fail(format!("an object took more than the limit of {MAX_RECIPE_DEPTH} calls to build"));
         }
         let target = self.owner.catalog.target_of(&call);
-        if target.is_some_and(|id| !self.fits(id, &call)) {
-            return Err(Stop::Discard(Discard::Misfit));
-        }
+        target.map_or(Ok(()), |id| self.check_fit(id, &call))?;
         let call = Arc::new(call);
         let sent = if target.is_some() { self.origins.replaying(&call) } else { call.clone() };
         let outcome = self.memo.ask(&sent).ok_or(Stop::Pending)?.clone();
@@ -462,20 +498,22 @@ impl<'a> Evaluator<'a> {
         Ok(seen)
     }
 
-    pub fn value_of(&self, seen: Observed) -> Eval {
-        let builds = matches!(seen.call.callee, Callee::Put(_) | Callee::Function(_) | Callee::Array);
+    pub fn value_of(&mut self, seen: Observed) -> Eval {
+        let builds = matches!(seen.call.callee, Callee::Put(_) | Callee::Function(_) | Callee::Grid(_));
         match &seen.outcome {
             Outcome::Returned(value) => Ok(value.clone()),
             Outcome::Skipped if self.policy().is_remote => Err(Stop::Discard(Discard::Capped)),
             Outcome::Skipped => Err(Stop::Discard(Discard::Skipped)),
             Outcome::Unsupported(_) => Err(Stop::Discard(Discard::Unsupported)),
-            Outcome::Unbuildable(_) => Err(Stop::Discard(Discard::Misfit)),
-            Outcome::Raised(_) if seen.target.is_none() && builds => Err(Stop::Discard(Discard::Misfit)),
+            Outcome::Unbuildable(_) => Err(self.discard(Discard::Misfit, &seen)),
+            Outcome::Raised(_) if seen.target.is_none() && builds => {
+                Err(self.discard(Discard::Misfit, &seen))
+            }
             Outcome::Raised(error) if error.is_one_of(&self.owner.catalog.errors.out_of_range) => {
                 Err(Stop::Discard(Discard::OutOfRange))
             }
             Outcome::Raised(_) if self.discard_refused && self.owner.is_refusal(&seen) => {
-                Err(Stop::Discard(Discard::Refused))
+                Err(self.discard(Discard::Refused, &seen))
             }
             Outcome::Raised(_) | Outcome::Hung | Outcome::Died(_) | Outcome::OverBudget
                 if seen.target.is_some() =>
@@ -486,32 +524,10 @@ impl<'a> Evaluator<'a> {
             other => {
                 let call = crate::value::print::Printer(&|path| crate::names::last_part(path).to_owned())
                     .call(&seen.call);
-                fail(format!("{call} {}", other.describe()))
+                let whose = if matches!(seen.call.callee, Callee::Helper(_)) { "the helper " } else { "" };
+                fail(format!("{whose}{call} {}", other.describe()))
             }
         }
-    }
-
-    fn fits(&self, id: TargetId, call: &Call) -> bool {
-        let catalog = self.owner.catalog;
-        let target = &catalog.targets[id];
-        let positional = call.args.iter().enumerate().map(|(place, value)| (target.param_at(place), value));
-        let mut passed =
-            positional.chain(call.keywords.iter().map(|(name, value)| (target.param(name), value)));
-        passed.all(|(param, value)| {
-            let Some(param) = param.filter(|param| *param < target.params.len()) else { return true };
-            let ty: &Type = if id == self.owner.id {
-                self.owner.domain.limit(target, param)
-            } else {
-                &target.params[param].ty
-            };
-            match target.params[param].passing {
-                Passing::Variadic => ty
-                    .alternatives()
-                    .iter()
-                    .any(|list| list.parts().iter().all(|item| item.admits(value, Fit::Argument, catalog))),
-                _ => ty.admits(value, Fit::Argument, catalog),
-            }
-        })
     }
 
     /// `items` in the same kind of container as `model`.
@@ -522,10 +538,7 @@ impl<'a> Evaluator<'a> {
                 Value::str(items.iter().filter_map(Value::as_str).collect::<String>())
             }
             Value::Bytes(_) => arithmetic::bytes(&items)?,
-            _ => crate::catalog::Container::of(model)
-                .map_or(Value::Seq(SeqKind::List, items.clone().into()), |container| {
-                    container.holding(items)
-                }),
+            _ => Container::like(model, items),
         })
     }
 }

@@ -54,7 +54,7 @@ impl Intake {
                 Ok(_) => {}
                 Err(Stop::Pending) => return Some(Stop::Pending),
                 Err(Stop::Crashed(seen)) if self.is_refusal(&seen, evaluator) => {
-                    return Some(Stop::Discard(Discard::Refused));
+                    return Some(evaluator.discard(Discard::Refused, &seen));
                 }
                 Err(_) => return None,
             }
@@ -79,11 +79,14 @@ impl Law {
         !self.intake.calls.is_empty()
     }
 
-    /// Tells it what the targets that it calls are listed to refuse.
-    pub fn adopt_refusals(&mut self, domains: &BTreeMap<TargetId, Domain>) {
-        for id in &self.callees {
-            if let Some(domain) = domains.get(id).filter(|domain| domain.lists_refusals) {
-                self.intake.refusals.insert(*id, domain.refuses.clone());
+    /// Tells it what the targets that it calls are listed to take and to refuse.
+    pub fn adopt(&mut self, domains: &BTreeMap<TargetId, Domain>) {
+        for (id, domain) in self.callees.iter().filter_map(|id| Some((*id, domains.get(id)?))) {
+            if domain.lists_refusals {
+                self.intake.refusals.insert(id, domain.refuses.clone());
+            }
+            for (param, ty) in domain.types.iter().enumerate().filter(|(param, _)| domain.stated[*param]) {
+                self.stated.extend(ty.clone().map(|ty| ((id, param), ty)));
             }
         }
     }

@@ -5,7 +5,8 @@ use ruff_text_size::{Ranged, TextRange};
 
 use super::compile::LawError;
 use super::expr::{Arguments, Clause, Comprehension, Expr, Span};
-use crate::value::{Op, SeqKind, Value};
+use super::grids::SLICE;
+use crate::value::{Callee, Op, SPREAD, SeqKind, Value};
 
 const MAX_BYTES: usize = 16_384;
 const MAX_NESTING: usize = 80;
@@ -33,7 +34,7 @@ pub fn parse(text: &str) -> Parsed<Expr> {
         LawError::new(format!("syntax error: {message}"), at..place.end.min(text.len()))
             .help(assigns.then(|| "compare with `==`".into()))
     })?;
-    lower(&parsed.syntax().body, 0)
+    lower(&parsed.syntax().body, &bracketed, 0)
 }
 
 fn span(range: TextRange) -> Span {
@@ -44,14 +45,14 @@ fn unsupported<T>(what: &str, range: TextRange) -> Parsed<T> {
     Err(LawError::new(format!("a law cannot use {what}"), span(range)))
 }
 
-fn lower(node: &ast::Expr, depth: usize) -> Parsed<Expr> {
+fn lower(node: &ast::Expr, source: &str, depth: usize) -> Parsed<Expr> {
     if depth > MAX_NESTING {
         return Err(LawError::new(
             format!("the text nests deeper than the limit of {MAX_NESTING}"),
             span(node.range()),
         ));
     }
-    let one = |node: &ast::Expr| lower(node, depth + 1);
+    let one = |node: &ast::Expr| lower(node, source, depth + 1);
     let many = |nodes: &[ast::Expr]| nodes.iter().map(one).collect::<Parsed<Vec<_>>>();
     let comprehension = |kind, element, generators: &[ast::Comprehension]| {
         let clauses = generators.iter().map(|clause| {
@@ -143,7 +144,7 @@ fn lower(node: &ast::Expr, depth: usize) -> Parsed<Expr> {
         ast::Expr::Call(call) => {
             let keywords = call.arguments.keywords.iter().map(|keyword| match &keyword.arg {
                 Some(name) => Ok((name.as_str().into(), one(&keyword.value)?)),
-                None => unsupported("`**` in a call", keyword.range),
+                None => Ok((SPREAD.into(), one(&keyword.value)?)),
             });
             let arguments = Arguments {
                 positional: many(&call.arguments.args)?,
@@ -164,7 +165,25 @@ fn lower(node: &ast::Expr, depth: usize) -> Parsed<Expr> {
             None => return unsupported("`**`", dict.range),
         },
         ast::Expr::EllipsisLiteral(dots) => Expr::Name("...".into(), span(dots.range)),
-        ast::Expr::Lambda(_) => return unsupported("`lambda`; write a comprehension", node.range()),
+        ast::Expr::Lambda(_) => match super::lambda::stray_name(node) {
+            Some(name) => {
+                return unsupported(&format!("`{name}` in a `lambda`; write a comprehension"), node.range());
+            }
+            None => {
+                let arguments = Arguments { span: span(node.range()), ..Arguments::default() };
+                Expr::Call(Callee::Lambda(source[node.range()].into()), arguments)
+            }
+        },
+        // One of several in a pair of brackets, as in `x[:, 0]`.
+        ast::Expr::Slice(slice) => {
+            let bound =
+                |part: &Option<Box<ast::Expr>>| part.as_deref().map_or(Ok(Expr::Literal(Value::None)), one);
+            let positional = vec![bound(&slice.lower)?, bound(&slice.upper)?, bound(&slice.step)?];
+            Expr::Call(
+                Callee::Helper(SLICE.into()),
+                Arguments { positional, keywords: vec![], span: span(slice.range) },
+            )
+        }
         ast::Expr::FString(_) => return unsupported("f-strings; join text with `+` and `str`", node.range()),
         ast::Expr::Named(_) => return unsupported("`:=`; name a value in `let`", node.range()),
         _ => return unsupported("this kind of expression", node.range()),

@@ -8,7 +8,7 @@ use super::verdict::{Judged, Owner, Verdict, judge};
 use crate::export::{Case, Form, Margin, Term, Written};
 use crate::runner::{Memo, Runner};
 use crate::space::{data_args, scene};
-use crate::value::{Call, Callee, Op, SeqKind, Text, Value};
+use crate::value::{Call, Callee, Op, SPREAD, SeqKind, Text, Value};
 
 /// The case that a law makes of these inputs, which must be consistent with it.
 pub fn partially_evaluate(
@@ -24,6 +24,7 @@ pub fn partially_evaluate(
             Judged::Trial(trial) if trial.verdict == Verdict::Consistent => {
                 let mut evaluator = Evaluator::new(owner, memo, inputs, law.local_count);
                 evaluator.tolerance = law.tolerance(owner.catalog);
+                evaluator.stated = Some(&law.stated);
                 match (Reducer { evaluator, items: vec![None; law.local_count], depth: 0 }).case(law) {
                     Ok(case) => return Ok(case),
                     Err(Stop::Pending) => {}
@@ -83,6 +84,11 @@ impl Reducer<'_> {
         Ok(Case {
             guard: if guards.len() > 1 { Some(truth(Form::And, guards)) } else { guards.pop() },
             claim,
+            within: law
+                .callees
+                .iter()
+                .filter_map(|id| self.evaluator.owner.catalog.targets[*id].within.clone())
+                .collect(),
             margin: Margin { relative, absolute: bound(1.0), at_zero: bound(0.0) },
         })
     }
@@ -132,6 +138,10 @@ impl Reducer<'_> {
     fn term(&mut self, node: &Expr) -> Eval<Term> {
         let (form, parts) = match node {
             Expr::Local(slot) if let Some(item) = &self.items[*slot] => return Ok(item.clone()),
+            Expr::Variable(place) if let Some(object) = self.evaluator.helper_behind(*place) => (
+                Form::Call(object.recipe.clone()),
+                object.recipe.values().cloned().map(Term::known).collect(),
+            ),
             Expr::Attribute(..) => return self.attributes(node),
             Expr::Comprehension(inner) => return self.comprehension(inner),
             Expr::Call(..) => self.call(node, None)?,
@@ -168,6 +178,8 @@ impl Reducer<'_> {
             && parts.iter().any(|part| is_live(&part.value))
             && !matches!(value, Value::Object(_));
         Ok(match form {
+            // A test uses the user's helpers, as the law does.
+            Form::Call(ref call) if matches!(call.callee, Callee::Helper(_)) => Term { value, form, parts },
             _ if parts.iter().all(Term::is_known) && self.evaluator.log.len() == calls && !asks_object => {
                 Term::known(value)
             }
@@ -194,6 +206,14 @@ impl Reducer<'_> {
     fn call(&mut self, node: &Expr, after: Option<Option<&Text>>) -> Eval<(Form, Vec<Term>)> {
         let mut parts = self.terms(node.children())?;
         let mut call: Call = self.evaluator.as_call(node)?;
+        if matches!(node, Expr::Call(_, arguments) if arguments.keywords.iter().any(|(name, _)| &**name == SPREAD))
+        {
+            if !parts[call.args.len()..].iter().all(Term::is_known) {
+                return fail("it passes a result with `**`");
+            }
+            parts
+                .splice(call.args.len().., call.keywords.iter().map(|(_, value)| Term::known(value.clone())));
+        }
         if let Some(param) = after {
             call = call.wanting(self.evaluator.wanted_after(&call, param)?);
         } else if let Callee::Method(name) = &call.callee

@@ -7,7 +7,7 @@ use super::compile::{LawError, SpecField};
 use super::expr::{Arguments, Clause, Comprehension, Expr, Span};
 use crate::catalog::{Catalog, Passing, Symbol, Target};
 use crate::names::{count, did_you_mean};
-use crate::value::{Callee, Op, Text, Value};
+use crate::value::{Callee, Grid, Op, SPREAD, Text, Value};
 
 /// `let` names are expanded in place, and this bounds what they can expand to.
 const MAX_NODES: usize = 20_000;
@@ -22,9 +22,39 @@ pub struct Mention {
     pub span: Span,
 }
 
+/// Where the names in some text are looked up.
+#[derive(Clone, Copy)]
+pub struct Namespace<'a> {
+    pub module: &'a str,
+    /// Further names, and the dotted paths that they stand for.
+    pub imports: &'a [(String, String)],
+}
+
+impl<'a, T: AsRef<str> + ?Sized> From<&'a T> for Namespace<'a> {
+    fn from(module: &'a T) -> Self {
+        Self { module: module.as_ref(), imports: &[] }
+    }
+}
+
+impl Namespace<'_> {
+    /// The full path of a dotted name that starts with an import.
+    pub fn imported(&self, name: &str) -> Option<String> {
+        let (head, tail) = name.split_at(name.find('.').unwrap_or(name.len()));
+        self.imports.iter().find(|(alias, _)| alias == head).map(|(_, path)| format!("{path}{tail}"))
+    }
+
+    pub fn resolve(&self, name: &str, catalog: &Catalog) -> Option<Symbol> {
+        self.imported(name)
+            .map_or_else(|| catalog.resolve(self.module, name), |path| catalog.resolve("", &path))
+    }
+}
+
 pub struct Resolver<'a> {
     catalog: &'a Catalog,
     module: &'a str,
+    names: Namespace<'a>,
+    /// Whether the text is a value, in which a dotted name can be any library's, since there are no variables.
+    is_value: bool,
     /// Names that are variables even if the module defines them.
     declared: BTreeSet<String>,
     lets: &'a [(String, Expr)],
@@ -37,11 +67,17 @@ pub struct Resolver<'a> {
 }
 
 impl<'a> Resolver<'a> {
-    pub fn new(catalog: &'a Catalog, module: &'a str, lets: &'a [(String, Expr)]) -> Self {
+    pub fn of_value(catalog: &'a Catalog, names: Namespace<'a>) -> Self {
+        Self { is_value: catalog.has_libraries, ..Self::new(catalog, names, &[]) }
+    }
+
+    pub fn new(catalog: &'a Catalog, names: Namespace<'a>, lets: &'a [(String, Expr)]) -> Self {
         let (declared, expanding, locals, variables) = Default::default();
         Self {
             catalog,
-            module,
+            module: names.module,
+            names,
+            is_value: false,
             declared,
             lets,
             expanding,
@@ -63,7 +99,8 @@ impl<'a> Resolver<'a> {
             let Expr::Apply(function, _) = node else { return };
             let symbol = function.dotted().and_then(|(path, _)| self.catalog.resolve(self.module, &path));
             if let Some(Symbol::Target(id)) = symbol {
-                self.declared.extend(self.catalog.targets[id].params.iter().map(|param| param.name.clone()));
+                let params = self.catalog.targets[id].params.iter().map(|param| param.name.clone());
+                self.declared.extend(params.filter(|name| self.names.imported(name).is_none()));
             }
         });
     }
@@ -74,6 +111,16 @@ impl<'a> Resolver<'a> {
             return Err(self.error(format!("the law expands past the limit of {MAX_NODES} parts"), 0..0));
         }
         Ok(match node {
+            Expr::Name(..) | Expr::Attribute(..) if let Some(path) = self.foreign(node)? => {
+                Expr::Call(Callee::Constant(path), Arguments::default())
+            }
+            Expr::Call(Callee::Lambda(_) | Callee::Helper(_), arguments) if !self.catalog.has_libraries => {
+                return Err(self.error(
+                    "a law about this language cannot use this kind of expression".into(),
+                    arguments.span.clone(),
+                ));
+            }
+            Expr::Call(callee, arguments) => Expr::Call(callee.clone(), self.arguments(arguments)?),
             Expr::Name(name, span) => self.name(name, span)?,
             Expr::Attribute(owner, name, span) => match self.global(node) {
                 Some(found) => self.value_of(found, node)?,
@@ -134,13 +181,51 @@ impl<'a> Resolver<'a> {
     fn global(&self, node: &Expr) -> Option<Symbol> {
         let (path, _) = node.dotted()?;
         let head = path.split('.').next()?;
-        if self.is_variable(head) { None } else { self.catalog.resolve(self.module, &path) }
+        if self.is_variable(head) { None } else { self.names.resolve(&path, self.catalog) }
+    }
+
+    /// The full path of a dotted name that is left to the target's language to find.
+    fn foreign(&self, node: &Expr) -> Resolved<Option<Text>> {
+        let Some((path, span)) = node.dotted() else { return Ok(None) };
+        let (head, tail) = path.split_once('.').unwrap_or((&path, ""));
+        let is_of_library = || {
+            let mut owners = path.match_indices('.').map(|(dot, _)| &path[..dot]).chain([&*path]);
+            let is_known = |name| self.catalog.resolve(self.module, name).is_some();
+            let is_constant = || {
+                self.catalog.resolve(self.module, head).is_some_and(|own| matches!(own, Symbol::Constant(_)))
+            };
+            !tail.is_empty()
+                && !head.starts_with(char::is_uppercase)
+                && head != "builtin"
+                && !is_known(&path)
+                && (!owners.any(is_known)
+                    || !is_constant() && self.catalog.resolve(self.module, head).is_none())
+        };
+        let found = match self.names.imported(&path) {
+            _ if self.is_variable(head) => None,
+            Some(full) => {
+                Some(full).filter(|full| !self.is_value || self.catalog.resolve("", full).is_none())
+            }
+            None => (self.is_value && is_of_library()).then(|| path.clone()),
+        };
+        match found {
+            Some(_) if tail.split('.').any(|part| part.starts_with("__")) => {
+                Err(self.error(format!("a law cannot read `{path}`"), span))
+            }
+            _ => Ok(found.map(Text::from)),
+        }
     }
 
     fn value_of(&self, symbol: Symbol, node: &Expr) -> Resolved<Expr> {
         let (path, span) = node.dotted().unwrap_or_default();
         match symbol {
             Symbol::Constant(path) => Ok(Expr::Call(Callee::Constant(path), Arguments::default())),
+            Symbol::Class(path) if self.is_value => {
+                Ok(Expr::Call(Callee::Constant(path), Arguments::default()))
+            }
+            Symbol::Target(id) if self.is_value => {
+                Ok(Expr::Call(Callee::Constant(self.catalog.targets[id].path.clone()), Arguments::default()))
+            }
             _ => Err(self.error(format!("`{path}` is not a value; call it"), span)),
         }
     }
@@ -153,8 +238,9 @@ impl<'a> Resolver<'a> {
             return self.expand(name, body, span);
         }
         if !self.is_variable(name) {
-            if let Some(Symbol::Constant(path)) = self.catalog.resolve(self.module, name) {
-                return Ok(Expr::Call(Callee::Constant(path), Arguments::default()));
+            let symbol = self.names.resolve(name, self.catalog);
+            if let Some(symbol) = symbol.filter(|own| self.is_value || matches!(own, Symbol::Constant(_))) {
+                return self.value_of(symbol, &Expr::Name(name.into(), span.clone()));
             }
             if let Some(value) = builtins::constant(name) {
                 return Ok(Expr::Literal(value));
@@ -228,9 +314,18 @@ impl<'a> Resolver<'a> {
     }
 
     fn apply(&mut self, function: &Expr, arguments: &Arguments) -> Resolved<Expr> {
+        if let Some(path) = self.foreign(function)? {
+            let grid = self.catalog.grids.iter().find(|(_, own)| self.is_value && **own == *path);
+            let callee = match grid {
+                Some((grid, _)) => Callee::Grid(*grid),
+                None if self.is_value => Callee::Function(path),
+                None => Callee::Helper(path),
+            };
+            return Ok(Expr::Call(callee, self.arguments(arguments)?));
+        }
         // A variable is never a function, so a bare name in this position is looked up outside.
         let symbol = match function {
-            Expr::Name(name, _) => self.catalog.resolve(self.module, name),
+            Expr::Name(name, _) => self.names.resolve(name, self.catalog),
             _ => self.global(function),
         };
         let id = match &symbol {
@@ -243,8 +338,17 @@ impl<'a> Resolver<'a> {
             check_signature(target, &arguments).map_err(|error| error.within(self.part.clone()))?;
             return Ok(match target.callee() {
                 Callee::Operator(op) => Expr::Operator(op, arguments.positional),
+                Callee::Function(_)
+                    if let Some(Symbol::Class(class)) = symbol
+                        && self.catalog.owns(&class) =>
+                {
+                    Expr::Call(Callee::Function(class), arguments)
+                }
                 callee => Expr::Call(callee, arguments),
             });
+        }
+        if let Some(Symbol::Class(path) | Symbol::Constant(path)) = symbol.filter(|_| self.is_value) {
+            return Ok(Expr::Call(Callee::Function(path), self.arguments(arguments)?));
         }
         let (path, span) = function.dotted().unwrap_or_else(|| (String::new(), arguments.span.clone()));
         match (function, path.strip_prefix("builtin.")) {
@@ -269,11 +373,17 @@ impl<'a> Resolver<'a> {
         let of_project =
             || self.catalog.targets.iter().any(|target| target.has_receiver() && target.name() == &**name);
         let names_a_class = matches!(self.global(owner), Some(Symbol::Class(_)));
-        if names_a_class
-            || (builtins::find(name).is_none()
-                && !self.catalog.library_methods.contains(&**name)
-                && !of_project())
-        {
+        // What a library or a helper gives may have any method.
+        let may_be_foreign = self.is_value
+            || self.catalog.foreign_methods.contains(&**name)
+            || (!self.names.imports.is_empty() && !name.starts_with('_'));
+        let is_known = builtins::find(name).is_some()
+            || self.catalog.library_methods.contains(&**name)
+            || may_be_foreign
+            || of_project();
+        if let Some(error) = self.lacking_import(owner) {
+            return Err(error);
+        } else if names_a_class || !is_known {
             let in_scope = self.catalog.names_in(self.module);
             let paths = self.catalog.targets.iter().map(|target| &*target.path);
             return Err(
@@ -297,8 +407,32 @@ impl<'a> Resolver<'a> {
         Ok(Expr::Call(Callee::Method(name.clone()), arguments))
     }
 
+    /// For `np.flip(x)` in a file that does not import `np`, though its module does.
+    fn lacking_import(&self, owner: &Expr) -> Option<LawError> {
+        let (path, span) =
+            owner.dotted().filter(|_| self.catalog.has_libraries && self.global(owner).is_none())?;
+        let head = path.split('.').next().filter(|head| !self.is_variable(head))?;
+        let origin = self.catalog.modules.get(self.module)?.imports.get(head)?;
+        let is_own = self.catalog.modules.contains_key(origin) || self.catalog.resolve("", origin).is_some();
+        let help = format!("at the top of the file, add imports = {{ {head} = \"{origin}\" }}");
+        (!is_own).then(|| self.error(format!("the file does not import `{head}`"), span).help(Some(help)))
+    }
+
     fn builtin(&mut self, name: &str, span: Span, arguments: &Arguments) -> Resolved<Expr> {
-        let Arguments { positional: mut args, keywords, .. } = self.arguments(arguments)?;
+        let mut resolved = self.arguments(arguments)?;
+        let grid = self.catalog.grids.iter().map(|(grid, _)| *grid).find(|grid| grid.name() == name);
+        match (grid, resolved.positional.first()) {
+            (Some(grid), _) if grid != Grid::Array || !resolved.keywords.is_empty() => {
+                return Ok(Expr::Call(Callee::Grid(grid), resolved));
+            }
+            (_, Some(Expr::Call(Callee::Constant(class), _))) if name == "restored" && self.is_value => {
+                let callee = Callee::Restore(class.clone());
+                resolved.positional.remove(0);
+                return Ok(Expr::Call(callee, resolved));
+            }
+            _ => {}
+        }
+        let Arguments { positional: mut args, keywords, .. } = resolved;
         if let ("after" | "accepts", [call, rest @ ..]) = (name, &args[..]) {
             return match (name, call, rest) {
                 ("accepts", Expr::Call(..) | Expr::Operator(..), []) => {
@@ -343,7 +477,8 @@ pub fn check_signature(target: &Target, arguments: &Arguments) -> Resolved<()> {
     let name = target.name();
     let mut passed: Vec<usize> = Vec::new();
     for (keyword, _) in &arguments.keywords {
-        match target.param(keyword) {
+        match target.keyword(keyword) {
+            _ if &**keyword == SPREAD => return Ok(()),
             Some(param) => passed.push(param),
             None if target.open_keywords => {}
             None => {

@@ -3,25 +3,51 @@
 use super::compile::LawError;
 use super::expr::{Expr, Span};
 use super::parse::parse;
-use crate::catalog::{Bounds, Catalog, Container, Length, Symbol, Type};
+use super::resolve::Namespace;
+use crate::catalog::{Catalog, Container, Dtype, Symbol, Type};
 use crate::names::did_you_mean;
-use crate::random::Pattern;
 use crate::value::print::{Printer, quote};
-use crate::value::{Op, SeqKind, Value};
+use crate::value::{Grid, Op, SeqKind, Value};
 
-const NAMES: [&str; 13] = [
-    "int", "float", "bool", "str", "bytes", "None", "list", "tuple", "set", "array", "dict", "Literal",
+const NAMES: [&str; 18] = [
+    "int",
+    "float",
+    "bool",
+    "str",
+    "bytes",
+    "None",
+    "list",
+    "tuple",
+    "set",
+    "array",
+    "dict",
+    "Literal",
     "Optional",
+    "json",
+    "Series",
+    "DataFrame",
+    "Like",
+    "NotRequired",
 ];
 
-pub fn parse_type(text: &str, module: &str, catalog: &Catalog) -> Result<Type, LawError> {
-    Reader { module, catalog, whole: 0..text.len() }.read(&parse(text)?)
+pub fn parse_type<'a>(
+    text: &str,
+    names: impl Into<Namespace<'a>>,
+    catalog: &Catalog,
+) -> Result<Type, LawError> {
+    Reader { names: names.into(), catalog, whole: 0..text.len(), is_hint: false }.read(&parse(text)?)
+}
+
+/// The same for a type that a language reports. There `Any` is unknown, and a class that the catalog lacks is foreign.
+pub fn parse_hint(text: &str, catalog: &Catalog) -> Result<Type, LawError> {
+    Reader { names: "".into(), catalog, whole: 0..text.len(), is_hint: true }.read(&parse(text)?)
 }
 
 struct Reader<'a> {
-    module: &'a str,
+    names: Namespace<'a>,
     catalog: &'a Catalog,
     whole: Span,
+    is_hint: bool,
 }
 
 impl Reader<'_> {
@@ -48,7 +74,9 @@ impl Reader<'_> {
             Expr::Apply(base, arguments) if arguments.positional.is_empty() => {
                 arguments.keywords.iter().try_fold(self.read(base)?, |ty, (key, value)| {
                     let Expr::Literal(value) = value else { return Err(self.invalid()) };
-                    ty.narrowed(key, value)
+                    // A hint may have a limit that no relation file could state, such as a pattern that looks ahead.
+                    ty.narrowed(key, value, self.catalog)
+                        .or_else(|error| if self.is_hint { Ok(ty) } else { Err(error) })
                         .map_err(|error| LawError { span: arguments.span.clone(), ..error })
                 })
             }
@@ -62,29 +90,62 @@ impl Reader<'_> {
 
     fn named(&self, node: &Expr) -> Result<Type, LawError> {
         let (name, span) = node.dotted().ok_or_else(|| self.invalid())?;
-        Ok(match (name.as_str(), self.catalog.resolve(self.module, &name)) {
+        Ok(match (name.as_str(), self.names.resolve(&name, self.catalog)) {
             ("int", _) => Type::INT,
             ("float", _) => Type::FLOAT,
             ("bool", _) => Type::Bool,
             ("str", _) => Type::STR,
             ("bytes", _) => Type::BYTES,
-            ("array", _) => Type::seq(Container::Array, Type::FLOAT),
+            ("array", _) => Type::seq(Container::ARRAY, Type::FLOAT),
             ("list" | "tuple" | "set" | "dict", _) => {
                 let example =
                     if name == "dict" { "dict[str, int]".to_owned() } else { format!("{name}[int]") };
                 return Err(LawError::new(format!("say what the {name} holds, as in {example}"), span));
             }
             (_, Some(Symbol::Class(class))) => Type::Object(class),
+            ("Any", _) if self.is_hint => Type::Unknown,
+            _ if self.is_hint && name.contains('.') => Type::Foreign(name.into()),
+            ("json", _) => Type::Json,
+            _ if self.grid(&name) == Some(Grid::Array) => Type::seq(Container::ARRAY, Type::FLOAT),
+            _ if self.grid(&name) == Some(Grid::Series) => Type::seq(Container::Series, Type::FLOAT),
+            _ if self.grid(&name) == Some(Grid::Frame) => {
+                let message =
+                    "say which columns the frame has, as in DataFrame[{'price': float, 'item': str}]";
+                return Err(LawError::new(message, span));
+            }
             _ => {
-                let in_scope = self.catalog.names_in(self.module);
+                let in_scope = self.catalog.names_in(self.names.module);
                 let classes = in_scope
                     .iter()
                     .map(String::as_str)
-                    .filter(|name| matches!(self.catalog.resolve(self.module, name), Some(Symbol::Class(_))));
+                    .filter(|name| matches!(self.names.resolve(name, self.catalog), Some(Symbol::Class(_))));
                 return Err(LawError::new(format!("unknown type `{name}`"), span)
                     .help(did_you_mean(&name, NAMES.into_iter().chain(classes))));
             }
         })
+    }
+
+    fn grid(&self, name: &str) -> Option<Grid> {
+        let path = self.names.imported(name).unwrap_or(name.into());
+        let known = self.catalog.grids.iter().find(|(grid, own)| grid.name() == name || **own == path);
+        known.map(|(grid, _)| *grid)
+    }
+
+    fn array(&self, item: &Expr) -> Result<Type, LawError> {
+        let dtype = item.dotted().and_then(|(name, _)| Dtype::named(&name)).unwrap_or_default();
+        Ok(match dtype.members().map_or_else(|| self.read(item), Ok)? {
+            row @ Type::Seq(container @ Container::Array(_), ..) => Type::seq(container, row),
+            members => Type::seq(Container::Array(dtype), members),
+        })
+    }
+
+    fn values(&self, nodes: &[Expr]) -> Result<Vec<Value>, LawError> {
+        nodes
+            .iter()
+            .map(|node| {
+                super::literal::constant(node, self.names, self.catalog).ok_or_else(|| self.invalid())
+            })
+            .collect()
     }
 
     fn generic(&self, base: &Expr, args: &[Expr]) -> Result<Type, LawError> {
@@ -92,22 +153,24 @@ impl Reader<'_> {
         Ok(match (name.to_lowercase().as_str(), args) {
             ("list", [item]) => Type::list(self.read(item)?),
             ("set", [item]) => Type::seq(Container::Set, self.read(item)?),
-            ("array", [item]) => Type::seq(Container::Array, self.read(item)?),
+            ("array", [item]) => self.array(item)?,
+            (_, [item]) if self.grid(&name) == Some(Grid::Series) => {
+                Type::seq(Container::Series, self.read(item)?)
+            }
+            (_, [item]) if self.grid(&name) == Some(Grid::Frame) => match self.read(item)? {
+                Type::Record(columns) => Type::frame(columns),
+                Type::Unknown => Type::seq(Container::Frame, Type::Unknown),
+                _ => return Err(self.invalid()),
+            },
+            ("notrequired", [inner]) => Type::union([self.read(inner)?, Type::Missing]),
+            ("like", values) => Type::Like(self.values(values)?),
             ("tuple", [item, Expr::Name(dots, _)]) if dots == "..." => {
                 Type::seq(Container::Tuple, self.read(item)?)
             }
             ("tuple", parts) => Type::Tuple(self.all(parts)?),
             ("dict", [key, value]) => Type::dict(self.read(key)?, self.read(value)?),
             ("optional", [inner]) => Type::union([self.read(inner)?, Type::None]),
-            ("literal", values) => Type::Choice(
-                values
-                    .iter()
-                    .map(|node| {
-                        super::literal::constant(node, self.module, self.catalog)
-                            .ok_or_else(|| self.invalid())
-                    })
-                    .collect::<Result<_, _>>()?,
-            ),
+            ("literal", values) => Type::Choice(self.values(values)?),
             _ if NAMES.contains(&name.as_str()) => return Err(self.invalid()),
             _ => {
                 return Err(
@@ -115,129 +178,6 @@ impl Reader<'_> {
                 );
             }
         })
-    }
-}
-
-impl Type {
-    pub const NARROWINGS: [&str; 5] = ["min", "max", "min_len", "max_len", "pattern"];
-
-    /// This type under one of [`Type::NARROWINGS`]. Bounds reach the numbers inside a collection.
-    pub fn narrowed(&self, key: &str, value: &Value) -> Result<Type, LawError> {
-        let fail = |message: String| Err(LawError::new(message, 0..0));
-        match key {
-            "min" | "max" => {
-                let Some(bound) = value.as_f64().filter(|x| x.is_finite()) else {
-                    return fail(format!("`{key}` must be a finite number"));
-                };
-                let bounds =
-                    if key == "min" { Bounds::from(bound) } else { Bounds { min: None, max: Some(bound) } };
-                let empty = |ty: &Type| match ty {
-                    Type::Int(own) | Type::Float(own) => {
-                        let Bounds { min, max } = own.within(bounds);
-                        min.zip(max).is_some_and(|(min, max)| {
-                            min > max || (matches!(ty, Type::Int(_)) && min.ceil() > max)
-                        })
-                    }
-                    _ => false,
-                };
-                if self.mentions(&empty) {
-                    return fail("no number lies between `min` and `max`".into());
-                }
-                if !self.mentions(&Type::is_number) {
-                    return fail(format!("`{key}` applies to numbers; for a length write `{key}_len`"));
-                }
-                Ok(self.bounded(bounds))
-            }
-            "min_len" | "max_len" => {
-                let Some(len) = value
-                    .as_i64()
-                    .and_then(|len| usize::try_from(len).ok())
-                    .filter(|len| key == "max_len" || *len <= 100_000)
-                else {
-                    return fail(format!("`{key}` must be a whole number from 0 to 100000"));
-                };
-                let mut members = self.alternatives().to_vec();
-                let mut lengths = members.iter_mut().filter_map(Type::length_mut).peekable();
-                if lengths.peek().is_none() {
-                    return fail(format!("`{key}` applies to text and collections"));
-                }
-                for length in lengths {
-                    *length = if key == "min_len" {
-                        Length { min: len, ..*length }
-                    } else {
-                        Length { max: Some(len), ..*length }
-                    };
-                    if length.max.is_some_and(|max| max < length.min) {
-                        return fail("`min_len` is above `max_len`".into());
-                    }
-                }
-                Ok(Type::union(members))
-            }
-            "pattern" => match value.as_str().map(Pattern::new) {
-                _ if !self.mentions(&|ty| matches!(ty, Type::Str(..))) => {
-                    fail("`pattern` applies to text".into())
-                }
-                Some(Ok(pattern)) => {
-                    let pattern = std::sync::Arc::new(pattern);
-                    Ok(self.map_leaves(&|leaf| {
-                        if let Type::Str(len, _) = leaf {
-                            Type::Str(*len, Some(pattern.clone()))
-                        } else {
-                            leaf.clone()
-                        }
-                    }))
-                }
-                Some(Err(why)) => fail(format!("the pattern is not a regular expression: {why}")),
-                None => fail("`pattern` must be text".into()),
-            },
-            _ => {
-                Err(LawError::new(format!("unknown key `{key}`"), 0..0)
-                    .help(did_you_mean(key, Self::NARROWINGS)))
-            }
-        }
-    }
-
-    pub fn length_mut(&mut self) -> Option<&mut Length> {
-        match self {
-            Type::Str(len, _) | Type::Bytes(len) | Type::Seq(_, _, len) | Type::Dict(_, _, len) => Some(len),
-            _ => None,
-        }
-    }
-
-    /// The type without its own narrowings, and those narrowings.
-    pub fn split_narrowings(&self) -> (Type, Vec<(&'static str, Value)>) {
-        let mut base = self.clone();
-        let mut found = Vec::new();
-        let unbounded = self.map_leaves(&|leaf| match leaf {
-            Type::Int(_) => Type::INT,
-            Type::Float(_) => Type::FLOAT,
-            other => other.clone(),
-        });
-        // Bounds are written once if they describe every number in the type.
-        let shared = std::cell::Cell::new(Bounds::ANY);
-        let describes_all = |ty: &Type| matches!(ty, Type::Int(own) | Type::Float(own) if { shared.set(*own); unbounded.bounded(*own) == *self });
-        if self.mentions(&describes_all) {
-            let whole = !self.mentions(&|ty| matches!(ty, Type::Float(_)));
-            let number =
-                |x: f64| if whole && x.abs() < 9e18 { Value::int(x as i64) } else { Value::Float(x) };
-            let Bounds { min, max } = shared.get();
-            found.extend(
-                min.map(|min| ("min", number(min))).into_iter().chain(max.map(|max| ("max", number(max)))),
-            );
-            base = unbounded.clone();
-        }
-        if let Some(Length { min, max }) = base.length_mut().map(std::mem::take) {
-            found.extend(
-                (min > 0)
-                    .then(|| ("min_len", Value::int(min)))
-                    .into_iter()
-                    .chain(max.map(|max| ("max_len", Value::int(max)))),
-            );
-        }
-        if let Type::Str(_, pattern) = &mut base {
-            found.extend(pattern.take().map(|pattern| ("pattern", Value::str(pattern.text()))));
-        }
-        (base, found)
     }
 }
 
@@ -257,6 +197,12 @@ pub fn write_type(ty: &Type, name: &dyn Fn(&str) -> String) -> String {
         Type::Str(..) => "str".into(),
         Type::Bytes(_) => "bytes".into(),
         Type::Seq(Container::Tuple, item, _) => format!("tuple[{}, ...]", write(item)),
+        Type::Seq(Container::Array(dtype), item, _)
+            if item.is_number()
+                && let Some(name) = dtype.name() =>
+        {
+            format!("array[{name}]")
+        }
         Type::Seq(container, item, _) => format!("{}[{}]", container.name(), write(item)),
         Type::Tuple(parts) if parts.is_empty() => "tuple[()]".into(),
         Type::Tuple(parts) => format!("tuple[{}]", join(parts, ", ")),
@@ -269,15 +215,24 @@ pub fn write_type(ty: &Type, name: &dyn Fn(&str) -> String) -> String {
                 .collect::<Vec<_>>()
                 .join(", ")
         ),
-        Type::Choice(values) => {
+        Type::Json => "json".into(),
+        Type::Missing => "NotRequired[None]".into(),
+        Type::Union(members) if base.may_be_missing() => {
+            format!(
+                "NotRequired[{}]",
+                write(&Type::union(members.iter().filter(|own| **own != Type::Missing).cloned()))
+            )
+        }
+        Type::Choice(values) | Type::Like(values) => {
             let lone_tuple = matches!(values[..], [Value::Seq(SeqKind::Tuple, _)]);
             format!(
-                "Literal[{}{}]",
+                "{}[{}{}]",
+                if matches!(base, Type::Like(_)) { "Like" } else { "Literal" },
                 values.iter().map(|value| printer.expr(value)).collect::<Vec<_>>().join(", "),
                 if lone_tuple { "," } else { "" }
             )
         }
-        Type::Object(class) => name(class),
+        Type::Object(class) | Type::Decimal(class, ..) => name(class),
         Type::Union(members) => join(members, " | "),
     };
     let narrowings: Vec<_> =

@@ -25,7 +25,7 @@ fn origin(node: &Expr) -> &Expr {
 
 pub fn is_plain(node: &Expr) -> bool {
     match node {
-        Expr::Variable(_) | Expr::Literal(_) | Expr::Call(Callee::Constant(_), _) => true,
+        Expr::Variable(_) | Expr::Literal(_) | Expr::Call(Callee::Constant(_) | Callee::Lambda(_), _) => true,
         Expr::Starred(inner) => is_plain(inner),
         Expr::Seq(..) | Expr::Dict(_) => {
             !node.any(&|part| !matches!(part, Expr::Seq(..) | Expr::Dict(_) | Expr::Literal(_)))
@@ -47,7 +47,11 @@ impl Typer<'_> {
             Expr::Variable(place) => {
                 let variable = &self.variables[*place];
                 let declared = variable.param.map(|(id, param)| &self.catalog.targets[id].params[param].ty);
-                variable.given.as_ref().or(declared)?.class()
+                // Only its use tells what a helper makes.
+                let is_telling = |ty: &&Type| {
+                    !ty.class().and_then(|own| self.catalog.class(own)).is_some_and(|own| own.is_helper)
+                };
+                variable.given.as_ref().filter(is_telling).or(declared)?.class()
             }
             Expr::After(call, None) => self.class_of(call.children().first()?),
             Expr::Builtin(builtin, args) if KEEP_CLASS.contains(&builtin.name) => {
@@ -95,7 +99,7 @@ impl Typer<'_> {
             .iter()
             .enumerate()
             .map(|(place, arg)| (*arg, target.param_at(place)));
-        let all = positional.chain(keywords.iter().map(|(name, arg)| (arg, target.param(name))));
+        let all = positional.chain(keywords.iter().map(|(name, arg)| (arg, target.keyword(name))));
         let mut found = Vec::new();
         for (arg, param) in all {
             let Some(param) = param.filter(|param| *param < target.params.len()) else { continue };
@@ -168,7 +172,8 @@ impl Typer<'_> {
     /// A variable that is only ever a receiver belongs to the one class that has such a member.
     fn type_receiver(&mut self, place: usize, member: &str, span: &Span) -> Result<(), LawError> {
         let variable = &self.variables[place];
-        if variable.given.is_some() || variable.param.is_some() {
+        let given = variable.given.as_ref().map(|ty| ty.class().and_then(|own| self.catalog.class(own)));
+        if given.is_some_and(|class| class.is_none_or(|own| !own.is_helper)) || variable.param.is_some() {
             return Ok(());
         }
         let targets = &self.catalog.targets;

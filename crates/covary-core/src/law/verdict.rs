@@ -145,8 +145,12 @@ pub enum Judged {
 }
 
 pub fn judge(law: &Law, inputs: &[Value], owner: Owner, memo: &mut Memo) -> Judged {
-    let mut evaluator = Evaluator::new(owner, memo, inputs, law.local_count);
-    evaluator.tolerance = law.tolerance(owner.catalog);
+    judge_with(law, inputs, &mut Evaluator::new(owner, memo, inputs, law.local_count))
+}
+
+pub(super) fn judge_with<'a>(law: &'a Law, inputs: &[Value], evaluator: &mut Evaluator<'a>) -> Judged {
+    evaluator.tolerance = law.tolerance(evaluator.owner.catalog);
+    evaluator.stated = Some(&law.stated);
     evaluator.discard_refused = law.spec.discard_refused;
     let mut trial = Trial {
         verdict: Verdict::Undetermined,
@@ -160,8 +164,8 @@ pub fn judge(law: &Law, inputs: &[Value], owner: Owner, memo: &mut Memo) -> Judg
         reason: None,
         scale: evaluator.result_scale(),
     };
-    let decided = match decide(law, &mut evaluator, &mut trial) {
-        Err(crash @ Stop::Crashed(_)) => Err(law.intake.excuse(&mut evaluator).unwrap_or(crash)),
+    let decided = match decide(law, evaluator, &mut trial) {
+        Err(crash @ Stop::Crashed(_)) => Err(law.intake.excuse(evaluator).unwrap_or(crash)),
         other => other,
     };
     match decided {
@@ -250,7 +254,7 @@ fn source_call(law: &Law, evaluator: &mut Evaluator) -> Eval<Option<Observed>> {
         if error.is_one_of(&catalog.errors.out_of_range) {
             return Err(Stop::Discard(Discard::OutOfRange));
         } else if evaluator.owner.is_refusal(&seen) {
-            return Err(Stop::Discard(Discard::Refused));
+            return Err(evaluator.discard(Discard::Refused, &seen));
         }
     }
     Ok(Some(seen))

@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 use serde_json::Map;
 
 use super::original_calls::{OriginalCalls, alike};
+use super::sequels::sequels;
 use super::{Diagnosis, DistinguishingInput, Inventory, Mutant, MutantRunner};
 use crate::catalog::{Fit, Input, Passing, Target, TargetId, Type};
 use crate::domain::World;
@@ -35,6 +36,9 @@ const VARIATIONS: usize = 360;
 const MAX_INPUT_SIZE: usize = 400;
 const MAX_RESULT_SIZE: usize = 5000;
 const LOOKALIKES: usize = 120;
+/// Objects whose private state differs, and the sequences of calls that are tried on them in a quick search.
+const HIDDEN_OBJECTS: usize = 8;
+const SEQUELS: usize = 160;
 const SHRINK_ROUNDS: usize = 24;
 const SHRINK_CANDIDATES: usize = 60;
 const MAX_SHOWN: usize = 200;
@@ -64,12 +68,17 @@ impl Difference {
             {
                 2e3
             }
+            _ if self.hidden_in().is_some() => 500.0,
             (Outcome::Returned(_), _) => 0.0,
             (original, mutant) if alike(original, mutant) => 1e3,
             _ => 20.0,
         };
         penalty + self.input.iter().flatten().map(complexity).sum::<f64>()
     }
+}
+
+fn lightest(differences: Vec<Difference>) -> Option<Difference> {
+    differences.into_iter().min_by(|a, b| a.weight().total_cmp(&b.weight()))
 }
 
 /// At most so many of them, from all over.
@@ -328,12 +337,20 @@ impl<'a> Seeker<'a> {
             return Ok(None);
         }
         let mut rest = &affected[..];
-        let recorded = CHUNKS.into_iter().find_map(|size| {
-            let (calls, before): (Vec<_>, Vec<_>) =
-                rest.split_off(..size.min(rest.len()))?.iter().copied().cloned().unzip();
-            self.lightest(&calls, before, mutant_runner.run(&calls))
-        });
+        let mut found = Vec::new();
+        for size in CHUNKS {
+            let chunk = rest.split_off(..size.min(rest.len())).unwrap_or_default();
+            let (calls, before): (Vec<_>, Vec<_>) = chunk.iter().copied().cloned().unzip();
+            found.extend(self.differences(&calls, before, mutant_runner.run(&calls)));
+            if found.iter().any(|own| own.hidden_in().is_none()) {
+                break;
+            }
+        }
         original.choose(None, 0)?;
+        if let Some(shown) = self.show_hidden(&found, mutant_runner, original) {
+            return Ok(Some(shown));
+        }
+        let recorded = lightest(found);
         let mut compare = |inputs: Vec<Input>| {
             let mut seen = FxHashSet::default();
             let calls: Vec<_> = inputs
@@ -341,7 +358,7 @@ impl<'a> Seeker<'a> {
                 .flat_map(|input| self.calls(input))
                 .filter(|call| seen.insert(call.clone()))
                 .collect();
-            self.lightest(&calls, original.run(&calls), mutant_runner.run(&calls))
+            lightest(self.differences(&calls, original.run(&calls), mutant_runner.run(&calls)))
         };
         let first = recorded
             .or_else(|| compare(self.variations(about, &affected)))
@@ -356,7 +373,45 @@ impl<'a> Seeker<'a> {
         Ok(Some(best))
     }
 
-    fn lightest(&self, calls: &[Arc<Call>], before: Vec<Outcome>, after: Vec<Outcome>) -> Option<Difference> {
+    /// The shortest sequence of calls that brings a difference out, where all those `found` lie in private state.
+    fn show_hidden(
+        &self,
+        found: &[Difference],
+        mutant_runner: &mut dyn MutantRunner,
+        original: &mut dyn MutantRunner,
+    ) -> Option<Difference> {
+        let objects: Vec<&Value> = found.iter().map(Difference::hidden_in).collect::<Option<_>>()?;
+        let pool = Pool::new(self.world, self.id, &self.profile.domain, self.seed, Stream::Search);
+        let count = if self.depth == Depth::Deep { 4 * SEQUELS } else { SEQUELS };
+        let count = if self.is_costly || self.target.single { 0 } else { count };
+        let calls = sequels(&spread(objects, HIDDEN_OBJECTS), count, self.world, &pool);
+        let as_value = |call: &Call| Value::object("", call.clone());
+        let mut simplest = |calls: &[Arc<Call>]| {
+            let mut shown = self.differences(calls, original.run(calls), mutant_runner.run(calls));
+            shown.retain(|own| own.hidden_in().is_none() && !alike(&own.original, &own.mutant));
+            let weight = |own: &Difference| {
+                complexity(&as_value(&own.call)) + if own.original.value().is_some() { 0.0 } else { 20.0 }
+            };
+            shown.into_iter().min_by(|a, b| weight(a).total_cmp(&weight(b)))
+        };
+        let mut best = simplest(&calls)?;
+        for _ in 0..SHRINK_ROUNDS {
+            let simpler = simpler_inputs(&[as_value(&best.call)], &[Type::Unknown], self.world.catalog);
+            let recipe = |values: Vec<Value>| match &values[..] {
+                [Value::Object(own)] if own.recipe.callee == best.call.callee => Some(own.recipe.clone()),
+                _ => None,
+            };
+            let Some(next) =
+                simplest(&Vec::from_iter(simpler.into_iter().filter_map(recipe).take(SHRINK_CANDIDATES)))
+            else {
+                break;
+            };
+            best = next;
+        }
+        Some(best)
+    }
+
+    fn differences(&self, calls: &[Arc<Call>], before: Vec<Outcome>, after: Vec<Outcome>) -> Vec<Difference> {
         let differ = |(call, (original, mutant)): (&Arc<Call>, (Outcome, Outcome))| {
             let is_visible = match (&original, &mutant) {
                 (Outcome::Returned(Value::Float(a)), Outcome::Returned(Value::Float(b))) if a == b => false,
@@ -376,11 +431,7 @@ impl<'a> Seeker<'a> {
             })?;
             (!self.target.single || self.as_law(&difference).is_some()).then_some(difference)
         };
-        calls
-            .iter()
-            .zip(before.into_iter().zip(after))
-            .filter_map(differ)
-            .min_by(|a, b| a.weight().total_cmp(&b.weight()))
+        calls.iter().zip(before.into_iter().zip(after)).filter_map(differ).collect()
     }
 
     fn simpler(&self, input: &Input) -> Vec<Input> {
@@ -408,7 +459,13 @@ impl<'a> Seeker<'a> {
     pub fn entry(&self, difference: &Difference, assertion: String) -> DistinguishingInput {
         let name = |path: &str| self.world.catalog.name_in(&self.target.module, path);
         let printer = Printer(&name);
-        let inputs = self.target.params.iter().zip(&difference.input);
+        // A sequence may end in a call of another member.
+        let catalog = self.world.catalog;
+        let other =
+            catalog.target_of(&difference.call).filter(|_| difference.call.callee != self.target.callee());
+        let target = other.map_or(self.target, |id| &catalog.targets[id]);
+        let input = target.input_of(&difference.call);
+        let inputs = target.params.iter().zip(&input);
         let inputs: Map<_, _> = inputs
             .filter_map(|(param, value)| Some((param.name.clone(), to_json(value.as_ref()?, &printer))))
             .collect();
@@ -420,7 +477,7 @@ impl<'a> Seeker<'a> {
             text.chars().take(MAX_SHOWN).collect()
         };
         DistinguishingInput {
-            target: self.target.id.clone(),
+            target: target.id.clone(),
             inputs,
             original: describe(&difference.original),
             mutant: if difference.original == difference.mutant

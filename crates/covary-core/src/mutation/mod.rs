@@ -13,6 +13,7 @@ mod outline;
 mod reach;
 mod replay;
 mod score;
+mod sequels;
 mod suite;
 
 pub use crate::document::mutation::{

@@ -11,6 +11,9 @@ const MAX_EXAMPLES: usize = 14;
 /// Examples beyond those that add coverage are kept up to this number, for their variety.
 const ENOUGH: usize = 8;
 const MAX_TEXT: usize = 240;
+/// Where accepted inputs are hard to come by, the first few examples may be this long.
+const MAX_SCARCE_TEXT: usize = 2400;
+const LONG_EXAMPLES: usize = 2;
 
 /// Recorded calls come before generated ones. A generated one is kept if it alone reaches some line, or if
 /// `scarce` says that accepted inputs are hard to come by.
@@ -19,15 +22,16 @@ pub fn choose(prober: &Prober, recorded: &[Sample], generated: &[Sample], scarce
     let catalog = prober.world.catalog;
     let name = |path: &str| catalog.name_in(&target.module, path);
     // What is kept is what the file will say, so that `check` sees the very same domain.
-    let as_saved = |sample: &Sample| {
+    let as_saved = |sample: &Sample, longest: usize| {
         let text = Printer(&name).call(&target.call(&target.without_defaults(&sample.input)));
         parse_call(&text, &target.module, target, catalog)
             .ok()
-            .filter(|_| text.len() <= MAX_TEXT && sample.returned() && !sample.is_heavy())
+            .filter(|_| text.len() <= longest && sample.returned() && !sample.is_heavy())
     };
     let (mut chosen, mut covered): (Vec<Input>, BTreeSet<u32>) = Default::default();
     let mut keep = |sample: &Sample, limit: usize| {
-        let input = as_saved(sample).filter(|input| chosen.len() < limit && !chosen.contains(input));
+        let longest = if scarce && chosen.len() < LONG_EXAMPLES { MAX_SCARCE_TEXT } else { MAX_TEXT };
+        let input = as_saved(sample, longest).filter(|input| chosen.len() < limit && !chosen.contains(input));
         input.map(|input| chosen.push(input)).is_some()
     };
     if target.params.is_empty() {

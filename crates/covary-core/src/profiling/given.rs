@@ -35,5 +35,5 @@ pub(super) fn profile(
             }
         }
     }
-    Err(Obstacle { reason, lacks_inputs: false, by_clock: false })
+    Err(Obstacle::new(reason))
 }

@@ -5,11 +5,14 @@ mod cost;
 mod examples;
 mod given;
 mod influence;
+mod observed;
+mod options;
 mod patience;
 mod prober;
 mod profile;
 mod refine;
 mod search;
+mod shapes;
 
 pub use influence::{Changed, Influence};
 pub use prober::STEP_BUDGET;

@@ -144,6 +144,11 @@ impl<'a> Prober<'a> {
         samples.into_iter().filter(|sample| sample.outcome != Outcome::Skipped).collect()
     }
 
+    /// Every call so far, in no order.
+    pub fn samples(&self) -> impl Iterator<Item = &Sample> {
+        self.known.values()
+    }
+
     pub fn pool(&self, domain: &Domain, stream: Stream) -> Pool<'a> {
         Pool::new(self.world, self.id, domain, self.seed, stream)
     }

@@ -8,11 +8,12 @@ use serde::{Deserialize, Serialize};
 use super::influence::{Influence, influence};
 use super::prober::{Prober, Sample, share};
 use super::search::{choose_types, fitting};
-use super::{cost, examples, refine};
+use super::{cost, examples, refine, shapes};
 use crate::catalog::{Bounds, Input, Inputs, Target, TargetId, Type, type_of};
 use crate::document::HAS_EFFECTS;
 use crate::domain::{Domain, World};
 use crate::generate::Stream;
+use crate::law::DeadEnd;
 use crate::runner::Runner;
 use crate::value::{Call, Callee, Outcome, Text, Value, Want};
 
@@ -62,6 +63,8 @@ pub struct Profile {
     pub recorded: Vec<Input>,
     /// Inputs that a search for new code has tried since.
     pub searched: Vec<Input>,
+    /// How many of its statements the inputs that were tried have reached.
+    pub reached: usize,
     /// Of a typical call, in statements.
     pub cost: u64,
     /// Whether equal calls gave equal results.
@@ -88,12 +91,22 @@ impl Profile {
 }
 
 /// Why a target cannot be called.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Obstacle {
     pub reason: String,
+    /// Lines for a relation file that would remove it.
+    pub fix: Option<String>,
+    /// The class that it needs an object of, if none could be made.
+    pub unbuilt: Option<Text>,
     /// Whether better inputs could help.
     pub lacks_inputs: bool,
     pub by_clock: bool,
+}
+
+impl Obstacle {
+    pub fn new(reason: impl Into<String>) -> Self {
+        Self { reason: reason.into(), ..Self::default() }
+    }
 }
 
 pub fn profile_target(
@@ -105,7 +118,7 @@ pub fn profile_target(
 ) -> Result<Profile, Obstacle> {
     let target = world.target(id);
     if let Some(reason) = &target.obstacle {
-        return Err(Obstacle { reason: reason.clone(), lacks_inputs: false, by_clock: false });
+        return Err(Obstacle::new(reason));
     }
     if target.policy.inputs == Inputs::Given {
         return super::given::profile(world, id, known, seed, runner);
@@ -113,16 +126,20 @@ pub fn profile_target(
     runner.refresh();
     let mut prober = Prober::new(world, id, seed, runner);
     let result = investigate(&mut prober, known);
-    let reason = match (prober.fatal.take(), result) {
-        (Some(Outcome::Effect(what)), _) => (format!("{HAS_EFFECTS}: it tried to {what}"), false),
-        (Some(Outcome::Unavailable(why)), _) => (why.to_string(), false),
+    let obstacle = match (prober.fatal.take(), result) {
+        (Some(Outcome::Effect(what)), _) => Obstacle::new(format!("{HAS_EFFECTS}: it tried to {what}")),
+        (Some(Outcome::Unavailable(why)), _) => Obstacle::new(&*why),
         (Some(outcome), _) if outcome != Outcome::Skipped => {
-            (format!("no call returned; typically it {}", outcome.describe()), !outcome.is_costly())
+            let like = |sample: &&Sample| sample.outcome == outcome;
+            Obstacle {
+                lacks_inputs: !outcome.is_costly(),
+                ..never_returned(&prober, prober.samples().filter(like), &outcome)
+            }
         }
         (_, Ok(profile)) => return Ok(profile),
-        (_, Err(reason)) => (reason, !prober.by_clock),
+        (_, Err(obstacle)) => Obstacle { lacks_inputs: !prober.by_clock, ..obstacle },
     };
-    Err(Obstacle { reason: reason.0, lacks_inputs: reason.1, by_clock: prober.by_clock })
+    Err(Obstacle { by_clock: prober.by_clock, ..obstacle })
 }
 
 /// The domain for checking a law that came without one: unknown types are probed for, and numbers that plainly
@@ -138,12 +155,23 @@ pub fn complete(
         return domain;
     }
     let mut prober = Prober::new(world, id, seed, runner);
-    if !domain.is_concrete() {
-        let mut guessed = Domain {
-            stated: domain.types.iter().map(|ty| ty.as_ref().is_some_and(Type::is_concrete)).collect(),
-            ..domain.clone()
-        };
+    // The hint of an array does not give its shape, nor that of a moment its zone.
+    let is_loose = |ty: &Type| {
+        ty.is_array()
+            || ty
+                .class()
+                .and_then(|class| world.catalog.class(class))
+                .is_some_and(|own| own.special.is_some())
+    };
+    let is_open = |(ty, stated): (&Option<Type>, &bool)| {
+        ty.as_ref().is_some_and(|ty| !ty.is_concrete() || (!stated && ty.mentions(&is_loose)))
+    };
+    let open: Vec<bool> = domain.types.iter().zip(&domain.stated).map(is_open).collect();
+    if open.contains(&true) {
+        let stated = open.iter().zip(&domain.types).map(|(is_open, ty)| !is_open && ty.is_some()).collect();
+        let mut guessed = Domain { stated, ..domain.clone() };
         if choose_types(&mut prober, &mut guessed, &[], &[]).is_ok() {
+            shapes::tie_lengths(&mut prober, &mut guessed);
             domain.types = guessed.types;
         }
     }
@@ -151,7 +179,7 @@ pub fn complete(
     domain
 }
 
-fn investigate(prober: &mut Prober, known: &Knowledge) -> Result<Profile, String> {
+fn investigate(prober: &mut Prober, known: &Knowledge) -> Result<Profile, Obstacle> {
     let target = prober.target;
     let catalog = prober.world.catalog;
     let is_finite = |input: &&Input| {
@@ -174,6 +202,7 @@ fn investigate(prober: &mut Prober, known: &Knowledge) -> Result<Profile, String
     }
     if known.saved.is_none() || !domain.is_concrete() {
         choose_types(prober, &mut domain, &recorded, &known.borrowed)?;
+        shapes::tie_lengths(prober, &mut domain);
     }
     if known.saved.is_none() {
         domain.examples = fitting(prober, &domain, &domain.types);
@@ -208,8 +237,10 @@ fn investigate(prober: &mut Prober, known: &Knowledge) -> Result<Profile, String
     accepted.extend(samples.iter().cloned());
     accepted.retain(Sample::returned);
     if accepted.is_empty() {
-        return Err(why_nothing_returned(&samples, prober.by_clock));
+        return Err(why_nothing_returned(prober, &samples));
     }
+    let tried = || accepted.iter().chain(&samples).chain(&recorded);
+    let reached = target.reached(|line| tried().any(|sample| sample.trace.lines.contains(&line)));
 
     accepted.truncate(60);
     let influence =
@@ -243,6 +274,7 @@ fn investigate(prober: &mut Prober, known: &Knowledge) -> Result<Profile, String
             &domain.types,
         ),
         searched: vec![],
+        reached,
         repeatable: is_repeatable(prober, &accepted),
         cost: accepted.iter().map(|sample| sample.cost).sum::<u64>() / accepted.len() as u64
             + target.scene.as_ref().map_or(0, Vec::len) as u64 * cost::PART_OF_SCENE,
@@ -296,7 +328,7 @@ fn settle(prober: &mut Prober, domain: &mut Domain, recorded: &mut Vec<Sample>, 
     domain.stated.fill(true);
 }
 
-fn why_nothing_returned(samples: &[Sample], by_clock: bool) -> String {
+fn why_nothing_returned(prober: &Prober, samples: &[Sample]) -> Obstacle {
     let count = |outcome: &Outcome| {
         samples
             .iter()
@@ -306,10 +338,33 @@ fn why_nothing_returned(samples: &[Sample], by_clock: bool) -> String {
             .count()
     };
     match samples.iter().rev().map(|sample| &sample.outcome).max_by_key(|outcome| count(outcome)) {
-        Some(outcome @ Outcome::Unsupported(_)) => format!("it {}", outcome.describe()),
-        Some(outcome) => format!("no call returned; typically it {}", outcome.describe()),
-        None if by_clock => "its calls did not return within the time limit".into(),
-        None => "no input could be built for it".into(),
+        Some(outcome @ Outcome::Unsupported(_)) => Obstacle::new(format!("it {}", outcome.describe())),
+        Some(outcome) => {
+            never_returned(prober, samples.iter().filter(|own| own.outcome == *outcome), outcome)
+        }
+        None if prober.by_clock => Obstacle::new("its calls did not return within the time limit"),
+        None => Obstacle::new("no input could be built for it"),
+    }
+}
+
+/// It names the simplest of the calls that had this outcome.
+fn never_returned<'a>(
+    prober: &Prober,
+    samples: impl Iterator<Item = &'a Sample>,
+    outcome: &Outcome,
+) -> Obstacle {
+    let target = prober.target;
+    let dead_end = |sample: &Sample| {
+        DeadEnd::of_call(
+            &target.call(&target.without_defaults(&sample.input)),
+            outcome,
+            prober.id,
+            prober.world.catalog,
+        )
+    };
+    match samples.map(dead_end).min_by(|a, b| (a.what.len(), a).cmp(&(b.what.len(), b))) {
+        Some(DeadEnd { what, fix }) => Obstacle { fix, ..Obstacle::new(format!("no call returned; {what}")) },
+        None => Obstacle::new(format!("no call returned; typically it {}", outcome.describe())),
     }
 }
 

@@ -1,11 +1,12 @@
 //! Narrows a domain just enough that the target accepts a fair share of it, and none of it is ruinous.
 
+use super::observed::specimens;
 use super::prober::{Prober, Sample, share};
 use super::search::fitting;
 use crate::catalog::{Bounds, Fit, Input, Length, Passing, Target, Type};
 use crate::domain::Domain;
 use crate::generate::{Role, Stream};
-use crate::value::{SeqKind, Value};
+use crate::value::{Outcome, Value};
 
 /// Sizes tried in turn on each number, to catch one that sets a loop's length or an allocation's size.
 const LADDER: [f64; 8] = [6.0, 12.0, 20.0, 100.0, 1e3, 1e5, 1e7, 1e12];
@@ -126,7 +127,10 @@ fn bases(prober: &mut Prober, domain: &Domain) -> Vec<Input> {
 /// share does not pass `bar`.
 fn quality(prober: &mut Prober, domain: &Domain, bar: Option<f64>) -> f64 {
     let mut samples = prober.sample(domain, Stream::Probe, 64);
-    let accepted = share(&samples, Sample::returned);
+    // An object that could not be built is no fault of the other arguments'.
+    let built: Vec<Sample> =
+        samples.iter().filter(|own| !matches!(own.outcome, Outcome::Unbuildable(_))).cloned().collect();
+    let accepted = share(if built.len() * 5 >= samples.len() { &built } else { &samples }, Sample::returned);
     if bar.is_none_or(|bar| accepted > bar) && !samples.iter().any(|sample| sample.outcome.is_costly()) {
         samples.extend(prober.sample(domain, Stream::Attack(u8::MAX), 40));
     }
@@ -284,8 +288,8 @@ fn narrowings(prober: &Prober, domain: &Domain, open: &[usize], bases: &[Input])
         Bounds::new(0.0, 4.0),
     ];
     let lengths = [
-        Length { min: 1, max: None },
-        Length { min: 2, max: None },
+        Length::from(1),
+        Length::from(2),
         Length::new(0, 6),
         Length::new(1, 1),
         Length::new(2, 2),
@@ -294,7 +298,7 @@ fn narrowings(prober: &Prober, domain: &Domain, open: &[usize], bases: &[Input])
     ];
     let with_length = |ty: &Type, len: Length| {
         Type::union(ty.alternatives().iter().cloned().map(|mut member| {
-            member.length_mut().into_iter().for_each(|own| *own = len);
+            member.length_mut().into_iter().for_each(|own| *own = Length { name: own.name, ..len });
             member
         }))
     };
@@ -323,17 +327,11 @@ fn narrowings(prober: &Prober, domain: &Domain, open: &[usize], bases: &[Input])
             .chain(bases)
             .filter_map(|input| input[param].clone())
             .filter(|value| matches!(value, Value::Object(_)));
-        let known = Value::seq(SeqKind::Set, known)
-            .members()
-            .unwrap_or_default()
-            .iter()
-            .take(FEW_WORDS)
-            .cloned()
-            .collect::<Vec<_>>();
+        let known = specimens(known.collect());
         Some(if known.is_empty() || param > 0 || !prober.target.has_receiver() {
             ty.clone()
         } else {
-            Type::Choice(known)
+            if prober.world.catalog.has_libraries { Type::Like(known) } else { Type::Choice(known) }
         })
     }));
 

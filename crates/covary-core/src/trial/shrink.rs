@@ -2,11 +2,12 @@
 
 use num_traits::Signed;
 
-use crate::catalog::{Catalog, Container, Fit, Type};
+use crate::catalog::{Catalog, Fit, Type};
 use crate::law::{Judged, Law, Owner, Trial, Verdict};
 use crate::runner::{Memo, Runner};
 use crate::space::{rounded, scene};
 use crate::trial::judge_all;
+use crate::value::grid::is_regular;
 use crate::value::{Callee, Object, Text, Value, Want};
 
 const MAX_ROUNDS: usize = 300;
@@ -301,15 +302,14 @@ fn simpler_object(object: &Object) -> Vec<Value> {
         (Callee::Scene(class), Some(Value::Dict(parts))) => return simpler_scenes(class, parts),
         _ => {}
     }
-    if recipe.callee == Callee::Array {
-        let is_regular = |rows: &&[Value]| {
-            rows.iter().all(|row| row.members().map(<[Value]>::len) == rows[0].members().map(<[Value]>::len))
-        };
+    if let Callee::Grid(grid) = recipe.callee {
+        let regular = |rows: Value| rows.members().filter(|rows| is_regular(rows)).map(<[Value]>::to_vec);
         return recipe
             .args
             .iter()
             .flat_map(simpler)
-            .filter_map(|rows| Some(Container::Array.holding(rows.members().filter(is_regular)?.to_vec())))
+            .filter_map(regular)
+            .map(|rows| grid.refilled(object, rows))
             .collect();
     }
     let without_last_step = recipe.args.first().filter(|_| recipe.want != Want::Result).cloned();

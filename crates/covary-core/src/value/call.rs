@@ -1,10 +1,14 @@
 //! A request to run user code, and what can come of it.
 
+use std::borrow::Cow;
 use std::hash::{Hash, Hasher};
 
 use serde::{Deserialize, Serialize};
 
-use crate::value::{Op, Text, Value, fingerprint};
+use crate::value::{Grid, Op, Text, Value, fingerprint};
+
+/// In the place of a keyword, for an argument that holds further ones.
+pub const SPREAD: &str = "**";
 
 /// Recipes nest no deeper than this, so that replaying one stays cheap.
 pub const MAX_RECIPE_DEPTH: usize = 24;
@@ -26,8 +30,15 @@ pub enum Callee {
     Constant(Text),
     /// A copy of the first argument with this field set to the second.
     Put(Text),
-    /// An n-dimensional array of the nested lists in the first argument.
-    Array,
+    /// A grid of the rows in the first argument.
+    Grid(Grid),
+    /// A function that a relation file imports, by dotted path. It is no target, even if the project defines it.
+    Helper(Text),
+    /// A function without a name, by its text.
+    Lambda(Text),
+    /// An instance of this class that no constructor has seen. The arguments are its fields, and any that its class is
+    /// allocated with.
+    Restore(Text),
     /// The first argument itself, which shows it as a worker sees it.
     Echo,
 }
@@ -78,6 +89,13 @@ impl Call {
             None => keywords[place - self.args.len()].1 = value,
         }
         Self::with(self.callee.clone(), args, keywords, self.want.clone())
+    }
+
+    /// The same call as people write it, which for a frame is by columns.
+    pub fn as_written(&self) -> Cow<'_, Self> {
+        let rows = self.args.first().filter(|_| self.callee == Callee::Grid(Grid::Frame));
+        rows.and_then(super::grid::columns_of)
+            .map_or(Cow::Borrowed(self), |own| Cow::Owned(self.replacing(0, own)))
     }
 
     pub fn depth(&self) -> usize {

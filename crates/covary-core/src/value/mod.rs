@@ -2,6 +2,7 @@
 
 mod call;
 mod description;
+pub mod grid;
 mod op;
 pub mod place;
 pub mod print;
@@ -12,16 +13,14 @@ use std::sync::Arc;
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
-pub use call::{Call, Callee, MAX_RECIPE_DEPTH, Outcome, Raised, Want};
+pub use call::{Call, Callee, MAX_RECIPE_DEPTH, Outcome, Raised, SPREAD, Want};
 pub use description::{description, earlier, is_scene};
+pub use grid::Grid;
 pub use op::Op;
 
 pub type Text = Arc<str>;
 
 use serde::{Deserialize, Serialize};
-
-/// The class of every n-dimensional array, whatever the language calls it.
-pub const ARRAY: &str = "array";
 
 /// The class of a constant whose real class is not known.
 pub const CONSTANT: &str = "constant";
@@ -120,11 +119,11 @@ mod as_bits {
 }
 
 impl Object {
-    /// The members of a sequence, known from its snapshot or, for an array, from its recipe.
+    /// The members of a sequence, known from its snapshot or, for a grid, from its recipe.
     pub fn items(&self) -> Option<&Value> {
         match &self.state {
             Some(state) => state.items.as_ref(),
-            None if self.recipe.callee == Callee::Array => self.recipe.args.first(),
+            None if matches!(self.recipe.callee, Callee::Grid(_)) => self.recipe.args.first(),
             None => None,
         }
     }
@@ -190,7 +189,12 @@ impl Value {
     }
 
     pub fn array(items: Value) -> Self {
-        Self::object(ARRAY, Call::new(Callee::Array, vec![items]))
+        Grid::Array.holding(items, vec![])
+    }
+
+    /// A function or a class that is passed as a value.
+    pub fn constant(callee: Callee) -> Self {
+        Self::object(CONSTANT, Call::new(callee, vec![]))
     }
 
     /// One representation for all values that are the same key: `1`, `1.0` and `True`.

@@ -2,8 +2,12 @@
 
 use std::fmt::Write;
 
-use crate::names::last_part;
-use crate::value::{Call, Callee, Object, Op, SeqKind, Step, Value, Want};
+use crate::names::{is_name, last_part};
+use crate::value::grid::DTYPE;
+use crate::value::{Call, Callee, Grid, Object, Op, SPREAD, SeqKind, Step, Value, Want};
+
+/// A longer result shows only so many of its rows.
+const SHOWN_ROWS: usize = 8;
 
 /// Writes values. The closure says how a dotted path is spelled where the text will be read.
 pub struct Printer<'a>(pub &'a dyn Fn(&str) -> String);
@@ -21,6 +25,9 @@ impl Printer<'_> {
             match &object.state {
                 Some(state) if state.opaque.is_some() => {
                     format!("<{}>", state.opaque.as_deref().unwrap_or(class))
+                }
+                Some(_) if let Some((grid, rows)) = Grid::named(&object.class).zip(object.items()) => {
+                    self.grid(grid, object, rows.members().unwrap_or_default())
                 }
                 Some(state) if matches!(object.recipe.want, Want::Argument(0, _)) && is_scene(object) => {
                     let changes =
@@ -41,7 +48,13 @@ impl Printer<'_> {
         })
     }
 
+    fn grid(&self, grid: Grid, object: &Object, rows: &[Value]) -> String {
+        let first = self.expr(&grid.refilled(object, rows[..rows.len().min(SHOWN_ROWS)].to_vec()));
+        if rows.len() > SHOWN_ROWS { format!("<{} rows, the first {first}>", rows.len()) } else { first }
+    }
+
     pub fn call(&self, call: &Call) -> String {
+        let call = &*call.as_written();
         let args: Vec<_> = call.args.iter().map(|arg| self.expr(arg)).collect();
         let keywords: Vec<_> =
             call.keywords.iter().map(|(name, value)| (name.to_string(), self.expr(value))).collect();
@@ -105,12 +118,11 @@ pub fn spell_call(
     name: &dyn Fn(&str) -> String,
 ) -> String {
     let list = |skip: usize| {
-        let keywords = keywords.iter().map(|(name, value)| format!("{name}={value}"));
-        args.iter().skip(skip).cloned().chain(keywords).collect::<Vec<_>>().join(", ")
+        args.iter().skip(skip).cloned().chain(keywords.iter().map(keyword)).collect::<Vec<_>>().join(", ")
     };
     let first = || args.first().map_or("", String::as_str);
     match callee {
-        Callee::Function(path) | Callee::Data(path) | Callee::Scene(path) => {
+        Callee::Function(path) | Callee::Helper(path) | Callee::Data(path) | Callee::Scene(path) => {
             format!("{}({})", name(path), list(0))
         }
         Callee::Method(method) => format!("{}.{method}({})", atom(first()), list(1)),
@@ -118,8 +130,32 @@ pub fn spell_call(
         Callee::Operator(op) => op.spell(args),
         Callee::Constant(path) => name(path),
         Callee::Put(field) => format!("put({}, {}, {})", first(), quote(field), list(1)),
-        Callee::Array => format!("array({})", list(0)),
+        Callee::Grid(grid) => spell_grid(*grid, grid.name(), args, keywords),
+        Callee::Lambda(text) => text.to_string(),
+        Callee::Restore(class) => format!("restored({}, {})", name(class), list(0)),
         Callee::Echo => first().into(),
+    }
+}
+
+/// `function` is what makes the grid where the text will be read.
+pub fn spell_grid(grid: Grid, function: &str, args: &[String], keywords: &[(String, String)]) -> String {
+    // A frame's constructor takes one dtype for all its columns.
+    let (dtypes, others): (Vec<_>, Vec<_>) = keywords
+        .iter()
+        .partition(|(name, text)| grid == Grid::Frame && name == DTYPE && text.starts_with('{'));
+    let all: Vec<String> = args.iter().cloned().chain(others.into_iter().map(keyword)).collect();
+    dtypes
+        .iter()
+        .fold(format!("{function}({})", all.join(", ")), |text, (_, own)| format!("{text}.astype({own})"))
+}
+
+fn keyword((name, value): &(String, String)) -> String {
+    if name == SPREAD {
+        format!("**{}", atom(value))
+    } else if is_name(name) {
+        format!("{name}={value}")
+    } else {
+        format!("**{{{}: {value}}}", quote(name))
     }
 }
 

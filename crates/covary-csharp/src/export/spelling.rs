@@ -248,7 +248,10 @@ impl<'a> Speller<'a> {
                 }
                 (class(member.map_or(owner, |own| &own.class)), name(last), 0)
             }
-            Callee::Scene(_) | Callee::Array => return lacks("a scene that is described by results"),
+            Callee::Scene(_) => return lacks("a scene that is described by results"),
+            Callee::Grid(_) | Callee::Helper(_) | Callee::Lambda(_) | Callee::Restore(_) => {
+                return lacks("a value of another language's");
+            }
         };
         let args = [&[quote(&name)], &texts[first..]].concat().join(", ");
         Ok(match &call.want {

@@ -8,12 +8,15 @@ mod preconditions;
 
 use std::sync::Arc;
 
+use covary_core::catalog::TargetId;
+use covary_core::document::{Reach, TargetEntry};
 use covary_core::mutation::{Depth, MutantEntry};
 use covary_language::{Context, Error, Event, Language, Section};
 
 use self::preconditions::{has_relations, targets_in_play};
 use crate::deadlines::Deadlines;
 use crate::examples::{examples, record};
+use crate::inspection::inspect;
 use crate::mutants::{MutantSet, Selection};
 use crate::mutation::{Basis, Judging, Request, distinguish};
 use crate::open::{Scope, open};
@@ -81,7 +84,8 @@ pub fn execute(
     options: &Options,
 ) -> Result<(), Error> {
     let (scope, steps) = command.plan(options);
-    for opened in open(context, languages, options, scope)? {
+    for mut opened in open(context, languages, options, scope)? {
+        inspect(context, options, &mut opened, !matches!(command, Command::Check | Command::Export));
         let project = Project::new(context, options, &*opened.program, &opened.standing);
         let events = project.events;
         events.result(Section::Program {
@@ -109,7 +113,15 @@ fn scan(project: &Project) -> Result<(), Error> {
         examples(&session, record(&session, project.is_narrowed().then_some(&ids))),
     );
     profiler.cover(&ids, |_| false);
-    project.events.result(Section::Targets(ids.iter().map(|id| profiler.known.entry(*id)).collect()));
+    let entry = |id: &TargetId| {
+        let total = project.target(*id).statements.len();
+        let profile = profiler.known.profiles.get(id).filter(|_| total > 0 && !project.catalog().simulated);
+        TargetEntry {
+            statements: profile.map(|own| Reach { total, reached: own.reached }),
+            ..profiler.known.entry(*id)
+        }
+    };
+    project.events.result(Section::Targets(ids.iter().map(entry).collect()));
     Ok(())
 }
 

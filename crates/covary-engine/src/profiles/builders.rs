@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use covary_core::catalog::{Kind, TargetId, Type, type_of};
+use covary_core::catalog::name_hints::removes;
+use covary_core::catalog::{Kind, Target, TargetId, Type, type_of};
 
 use super::{Lenders, Profiler};
 
@@ -51,18 +52,17 @@ impl Profiler<'_> {
     pub fn build_up(&mut self, builders: Vec<TargetId>) {
         let _span = tracing::info_span!("builders").entered();
         let catalog = self.catalog();
+        let is_maker = |target: &Target| target.builds().is_some() && !target.derives();
         let (mut pending, mutators): (Vec<_>, Vec<_>) =
-            builders.into_iter().partition(|id| catalog.targets[*id].builds().is_some());
+            builders.into_iter().partition(|id| is_maker(&catalog.targets[*id]));
         while !pending.is_empty() {
             let unbuilt: BTreeSet<&str> =
                 pending.iter().filter_map(|id| Some(&**catalog.targets[*id].builds()?)).collect();
             // One way to make a class is enough, where it has several.
-            let is_awaited = |class: &str| {
-                unbuilt.contains(class)
-                    && (catalog.function(class).is_some() || self.known.world.makers(class).is_empty())
-            };
+            let is_awaited =
+                |class: &str| unbuilt.contains(class) && self.known.world.makers(class).is_empty();
             let waits = |id: TargetId| {
-                let is_lacking = |ty: &Type| matches!(ty, Type::Object(class) if *class != catalog.targets[id].path && is_awaited(class));
+                let is_lacking = |ty: &Type| matches!(ty, Type::Object(class) if Some(class) != catalog.targets[id].builds() && is_awaited(class));
                 self.likely_types(id).iter().any(|ty| ty.mentions(&is_lacking))
             };
             let (waiting, ready): (Vec<_>, Vec<_>) = pending.iter().partition(|id| waits(**id));
@@ -71,7 +71,12 @@ impl Profiler<'_> {
             self.side_by_side("probing constructors", now);
             pending = later;
         }
-        self.side_by_side("probing", mutators);
+        // What takes something out of an object, or works on what it holds, needs one that holds something.
+        let adds = |target: &Target| target.mutates && target.takes_arguments() && !removes(target);
+        let (adding, others): (Vec<_>, Vec<_>) =
+            mutators.into_iter().partition(|id| adds(&catalog.targets[*id]));
+        self.side_by_side("probing", adding);
+        self.side_by_side("probing", others);
     }
 
     fn side_by_side(&mut self, label: &'static str, mut ids: Vec<TargetId>) {

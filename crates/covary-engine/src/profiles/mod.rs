@@ -26,6 +26,9 @@ use crate::session::Session;
 
 pub const UNREPEATABLE: &str = "equal calls gave different results";
 
+/// Classes that need each other have no first cause.
+const MAX_CAUSES: usize = 3;
+
 type Probing = Result<Arc<Profile>, Obstacle>;
 
 /// What is known of some targets.
@@ -112,7 +115,24 @@ impl<'a> Profiler<'a> {
         }
         let mut caller = self.session.lease(&self.session.plain, id, Purpose::Explore);
         let seed = self.session.project.settings.seed;
+        let t0 = std::time::Instant::now(); //DBG
         let probing = profile_target(&known.world, id, &knowledge, seed, &mut *caller).map(Arc::new);
+        if std::env::var_os("DBG").is_some() {
+            eprintln!(
+                "DBG {:.2} {} {}",
+                t0.elapsed().as_secs_f64(),
+                self.catalog().targets[id].id,
+                probing
+                    .as_ref()
+                    .map_or_else(
+                        |o| o.reason.clone(),
+                        |p| inputs_text(id, &p.domain, self.catalog()).replace('\n', " ")
+                    )
+                    .chars()
+                    .take(400)
+                    .collect::<String>()
+            );
+        } //DBG
         memory.iter().for_each(|(memory, question)| memory.keep(question, &probing));
         Some(probing)
     }
@@ -209,6 +229,7 @@ impl Profiled<'_> {
     pub fn entry(&self, id: TargetId) -> TargetEntry {
         let target = self.world.target(id);
         let profile = self.profiles.get(&id);
+        let obstacle = self.obstacle(id, MAX_CAUSES);
         TargetEntry {
             id: target.id.clone(),
             file: target.file.clone(),
@@ -216,7 +237,8 @@ impl Profiled<'_> {
             language: self.world.catalog.language.clone(),
             public: target.public,
             callable: profile.is_some(),
-            reason: self.obstacle(id),
+            reason: obstacle.as_ref().map(|own| own.reason.clone()),
+            fix: obstacle.and_then(|own| own.fix),
             needs: profile.and_then(|profile| profile.lack.as_deref()).map(str::to_owned),
             by_clock: self.obstacles.get(&id).is_some_and(|own| own.by_clock)
                 || profile.is_some_and(|own| own.by_clock),
@@ -224,19 +246,18 @@ impl Profiled<'_> {
         }
     }
 
-    fn obstacle(&self, id: TargetId) -> Option<String> {
+    /// With the reason why it lacks an object, and so on to the first cause, which is the one to mend.
+    fn obstacle(&self, id: TargetId, depth: usize) -> Option<Obstacle> {
         let own = self.obstacles.get(&id)?;
         let target = self.world.target(id);
-        // A method is out of reach for the reason that its class is.
-        if let Some(class) = &target.class
-            && target.has_receiver()
-            && target.obstacle.is_none()
-            && self.world.makers(class).is_empty()
-            && let Some(cause) =
-                self.world.catalog.function(class).and_then(|maker| self.obstacles.get(&maker))
-        {
-            return Some(format!("its class cannot be constructed: {}", cause.reason));
-        }
-        Some(own.reason.clone())
+        let receiver = target.class.as_ref().filter(|_| target.has_receiver() && target.obstacle.is_none());
+        let receiver = receiver.filter(|class| self.world.makers(class).is_empty());
+        let maker = receiver.or(own.unbuilt.as_ref()).and_then(|class| self.world.catalog.function(class));
+        let Some(cause) = maker.filter(|_| depth > 0).and_then(|maker| self.obstacle(maker, depth - 1))
+        else {
+            return Some(own.clone());
+        };
+        let start = if receiver.is_some() { "its class cannot be constructed" } else { &own.reason };
+        Some(Obstacle { reason: format!("{start}: {}", cause.reason), ..cause })
     }
 }

@@ -38,13 +38,13 @@ impl Saved {
             })
         };
         let id = target(need("target")?, scope)?;
-        let Scope { module, catalog, .. } = scope;
+        let catalog = scope.catalog;
         let declared = self.declared.get(&id).cloned().unwrap_or_default();
         match list.key {
             "example" => {
                 let field = need("call")?;
                 let text = need("call")?.text()?;
-                let input = parse_call(text, module, &catalog.targets[id], catalog)
+                let input = parse_call(text, scope.names(), &catalog.targets[id], catalog)
                     .map_err(|error| field.law_error(text, error))?;
                 self.examples.push((id, input));
             }
@@ -60,7 +60,7 @@ impl Saved {
                 }
                 let choice = |field: &Field| {
                     let text = field.text()?;
-                    let condition = Condition::compile(text, &catalog.targets[id], module, catalog);
+                    let condition = Condition::compile(text, &catalog.targets[id], scope.names(), catalog);
                     Ok((
                         label(name.text()?, field.key),
                         condition.map_err(|error| field.law_error(text, error))?,

@@ -2,28 +2,65 @@
 
 use std::path::Path;
 
-use covary_core::catalog::{Catalog, Type};
-use covary_core::law::{parse_type, write_type};
-use covary_core::value::Value;
+use covary_core::catalog::{Catalog, Symbol, Type};
+use covary_core::law::{Namespace, parse_type, write_type};
+use covary_core::names::is_name;
+use covary_core::value::{Callee, Value};
 use covary_files::TextFile;
 use covary_files::json;
 use covary_files::toml::{Field, Read};
 
-const KEYS: [&str; 8] = ["type", "min", "max", "min_len", "max_len", "pattern", "choices", "file"];
+const KEYS: [&str; 11] =
+    ["type", "min", "max", "places", "min_len", "max_len", "len", "pattern", "choices", "file", "from"];
 
 #[derive(Clone, Copy)]
 pub struct Scope<'a> {
     pub module: &'a str,
+    pub imports: &'a [(String, String)],
     pub catalog: &'a Catalog,
     pub folder: &'a Path,
 }
 
-impl Scope<'_> {
+impl<'a> Scope<'a> {
+    pub fn names(self) -> Namespace<'a> {
+        Namespace { module: self.module, imports: self.imports }
+    }
+
+    /// The dotted path of a helper, which is named through an import, as the module names it, or in full.
+    pub fn helper_path(self, name: &str) -> String {
+        let own = || match self.catalog.resolve(self.module, name)? {
+            Symbol::Target(id) => Some(self.catalog.targets[id].path.to_string()),
+            Symbol::Class(path) | Symbol::Constant(path) => Some(path.to_string()),
+        };
+        self.names().imported(name).or_else(own).unwrap_or(name.into())
+    }
+
+    /// The name of a helper, where the language has such.
+    pub fn helper(self, field: &Field) -> Read<String> {
+        let name = field.text()?;
+        if !self.catalog.has_libraries {
+            Err(field.key_error(format!("`{}` is for Python only", field.key), None))
+        } else if !name.split('.').all(is_name) || !self.helper_path(name).contains('.') {
+            let help = "name it through `imports`, as in \"own.make_image\"".to_owned();
+            Err(Box::new(field.error(format!("`{name}` is not the name of a function")).help(Some(help))))
+        } else {
+            Ok(self.helper_path(name))
+        }
+    }
+
+    fn made_by(self, field: &Field) -> Read<Type> {
+        let class = Catalog::helper_class(&self.helper(field)?);
+        match self.catalog.function(&class).and_then(|id| self.catalog.targets[id].obstacle.as_ref()) {
+            Some(why) => Err(field.error(format!("`{}` cannot make inputs: {why}", field.text()?))),
+            None => Ok(Type::Object(class)),
+        }
+    }
+
     /// `inherited` is the type to narrow if the table names none.
     pub fn read_type(self, field: &Field, inherited: &dyn Fn() -> Option<Type>) -> Read<Type> {
         let from_text = |field: &Field| {
             field.text().and_then(|text| {
-                parse_type(text, self.module, self.catalog).map_err(|error| field.law_error(text, error))
+                parse_type(text, self.names(), self.catalog).map_err(|error| field.law_error(text, error))
             })
         };
         if !field.item.is_table_like() {
@@ -34,6 +71,14 @@ impl Scope<'_> {
             return Err(unknown.unknown_key(&KEYS));
         }
         let find = |name: &str| keys.iter().find(|key| key.key == name);
+        if let Some(maker) = find("from") {
+            return match keys.iter().find(|key| key.key != "from") {
+                Some(other) => {
+                    Err(other.key_error(format!("`{}` cannot stand beside `from`", other.key), None))
+                }
+                None => self.made_by(maker),
+            };
+        }
         let stated = find("type").map(from_text).transpose()?;
         if let Some(source) = find("choices").or(find("file")) {
             let values = if source.key == "file" {
@@ -61,7 +106,7 @@ impl Scope<'_> {
             .ok_or_else(|| field.error(format!("`{}` needs a `type`", field.key)))?;
         keys.iter().filter(|key| key.key != "type").try_fold(base, |ty, key| {
             let value = key.item.as_value().and_then(value_of).unwrap_or(Value::None);
-            ty.narrowed(key.key, &value).map_err(|error| key.law_error("", error))
+            ty.narrowed(key.key, &value, self.catalog).map_err(|error| key.law_error("", error))
         })
     }
 
@@ -103,6 +148,13 @@ impl Scope<'_> {
             && let Some(values) = values.iter().map(plain).collect::<Option<Vec<_>>>()
         {
             return format!("{{ choices = [{}] }}", values.join(", "));
+        }
+        if let Some(Callee::Helper(path)) = ty
+            .class()
+            .and_then(|class| self.catalog.function(class))
+            .map(|id| self.catalog.targets[id].callee())
+        {
+            return format!("{{ from = {} }}", quoted(&path));
         }
         let (base, narrowings) = ty.split_narrowings();
         let keys: String = narrowings

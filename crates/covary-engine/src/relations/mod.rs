@@ -1,6 +1,7 @@
 //! The files under `covary-relations/`.
 
 mod categories;
+mod demands;
 mod equivalent;
 mod given;
 mod read;
@@ -8,6 +9,7 @@ mod saved;
 mod selection;
 mod write;
 
+pub use demands::demands;
 pub use read::{any_module, digest, load};
 pub use saved::{Relation, Saved};
 pub use selection::{ByTarget, open};

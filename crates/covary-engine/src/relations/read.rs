@@ -8,7 +8,7 @@ use covary_core::catalog::{Catalog, Fit, Symbol, Type};
 use covary_core::document::Problem;
 use covary_core::domain::Domain;
 use covary_core::law::{Law, LawError, Spec, SpecField, parse_call};
-use covary_core::names::did_you_mean;
+use covary_core::names::{did_you_mean, is_name};
 use covary_files::toml::{Field, Read, Source};
 use covary_files::{RELATIONS_FOLDER, TextFile};
 
@@ -19,11 +19,11 @@ use super::saved::{Relation, Saved};
 use crate::project::Project;
 
 pub const VERSION: u64 = 1;
-const FILE_KEYS: [&str; 8] =
-    ["version", "module", "relation", "inputs", "example", "category", "constraint", "equivalent"];
-const RELATION_KEYS: [&str; 9] =
-    ["name", "law", "let", "given", "when", "tolerance", "discard_refused", "known", "ignore"];
-const INPUT_KEYS: [&str; 3] = ["given", "examples", "refuses"];
+const FILE_KEYS: [&str; 9] =
+    ["version", "module", "imports", "relation", "inputs", "example", "category", "constraint", "equivalent"];
+const RELATION_KEYS: [&str; 10] =
+    ["name", "law", "target", "let", "given", "when", "tolerance", "discard_refused", "known", "ignore"];
+const INPUT_KEYS: [&str; 4] = ["given", "examples", "refuses", "within"];
 /// Folders inside the folder are followed this deep, which also ends any loop of links.
 const MAX_DEPTH: usize = 8;
 
@@ -36,10 +36,7 @@ pub fn load(project: &Project) -> Saved {
 pub fn digest(folder: &Path) -> String {
     let text =
         |name: String| TextFile::read(&folder.join(&name)).map(|file| name + &file.text).unwrap_or_default();
-    covary_core::names::short_id(&[&list(folder, RELATIONS_FOLDER, 0)
-        .into_iter()
-        .map(text)
-        .collect::<String>()])
+    covary_core::names::short_id(&[&names(folder).into_iter().map(text).collect::<String>()])
 }
 
 /// As if the files with these names had these texts.
@@ -47,8 +44,7 @@ pub(super) fn load_with(project: &Project, drafts: &BTreeMap<String, TextFile>) 
     let folder = project.folder;
     let catalog = project.catalog();
     let mut saved = Saved { has_declared: project.standing.has_declared, ..Saved::default() };
-    let mut names: Vec<String> =
-        list(folder, RELATIONS_FOLDER, 0).into_iter().chain(drafts.keys().cloned()).collect();
+    let mut names: Vec<String> = self::names(folder).into_iter().chain(drafts.keys().cloned()).collect();
     names.sort_by(|a, b| Path::new(a).cmp(Path::new(b)));
     names.dedup();
     for name in names {
@@ -66,22 +62,38 @@ pub(super) fn load_with(project: &Project, drafts: &BTreeMap<String, TextFile>) 
             .push(example);
     }
     for relation in &mut saved.relations {
-        relation.law.adopt_refusals(&saved.domains);
+        relation.law.adopt(&saved.domains);
     }
     saved
 }
 
 /// Whether any file is about a module of the source.
 pub fn any_module(folder: &Path) -> bool {
-    list(folder, RELATIONS_FOLDER, 0).iter().filter_map(|name| TextFile::read(&folder.join(name)).ok()).any(
-        |file| {
-            file.text.lines().any(|line| {
-                line.trim_start()
-                    .strip_prefix("module")
-                    .is_some_and(|rest| rest.trim_start().starts_with('='))
-            })
-        },
-    )
+    names(folder).iter().filter_map(|name| TextFile::read(&folder.join(name)).ok()).any(|file| {
+        file.text.lines().any(|line| {
+            line.trim_start().strip_prefix("module").is_some_and(|rest| rest.trim_start().starts_with('='))
+        })
+    })
+}
+
+pub(super) fn names(project: &Path) -> Vec<String> {
+    list(project, RELATIONS_FOLDER, 0)
+}
+
+/// Each name that a file imports, with its dotted path.
+pub(super) fn imports(table: Option<&Field>, catalog: &Catalog) -> Read<Vec<(String, String)>> {
+    let Some(table) = table else { return Ok(vec![]) };
+    if !catalog.has_libraries {
+        return Err(table.key_error("`imports` is for Python only", None));
+    }
+    let import = |field: &Field| match field.text()? {
+        _ if !is_name(field.key) => {
+            Err(field.key_error(format!("a law cannot use `{}` as a name", field.key), None))
+        }
+        path if path.split('.').all(is_name) => Ok((field.key.to_owned(), path.to_owned())),
+        path => Err(field.error(format!("`{path}` is not a dotted path, such as \"tests.helpers\""))),
+    };
+    table.table()?.iter().map(import).collect()
 }
 
 fn list(project: &Path, folder: &str, depth: usize) -> Vec<String> {
@@ -158,7 +170,8 @@ impl Saved {
             });
             return Ok(());
         }
-        let scope = Scope { module, catalog, folder };
+        let imports = imports(find("imports"), catalog)?;
+        let scope = Scope { module, imports: &imports, catalog, folder };
         for field in find("inputs").map(Field::table).transpose()?.unwrap_or_default() {
             let result = self.read_inputs(&field, field.key.to_owned(), scope);
             self.note(result);
@@ -265,7 +278,7 @@ impl Saved {
                 }
                 "examples" => {
                     let example = |text| {
-                        parse_call(text, module, target, catalog)
+                        parse_call(text, scope.names(), target, catalog)
                             .map_err(|error| field.law_error(text, error))
                     };
                     domain.examples = field.texts()?.into_iter().map(example).collect::<Read<_>>()?;
@@ -281,6 +294,8 @@ impl Saved {
                         return Err(field.law_error(typo, error));
                     }
                 }
+                // The language has been told of it, before any file was read in full.
+                "within" => _ = scope.helper(field)?,
                 _ => return Err(field.unknown_key(&INPUT_KEYS)),
             }
         }
@@ -346,6 +361,8 @@ impl Saved {
             when: text("when")?,
             tolerance: find("tolerance").map(Field::tolerance).transpose()?,
             discard_refused: find("discard_refused").map_or(Ok(false), Field::flag)?,
+            imports: scope.imports.to_vec(),
+            target: text("target")?,
         };
         if text("ignore")?.is_some() {
             self.retired.push((scope.module.into(), spec.claim()));
@@ -372,6 +389,7 @@ impl Saved {
             let field = match &error.part {
                 SpecField::Law => None,
                 SpecField::When => find("when"),
+                SpecField::Target => find("target"),
                 SpecField::Let(name) => lets.iter().find(|field| field.key == name),
                 SpecField::Given(name) => given.iter().find(|field| field.key == name),
             };

@@ -8,6 +8,7 @@ use covary_core::document::Problem;
 use covary_core::document::shard::Piece;
 use covary_core::domain::Domain;
 use covary_core::law::Law;
+use covary_core::value::Callee;
 use covary_core::value::print::Printer;
 use covary_files::toml::Source;
 use covary_files::{RELATIONS_FOLDER, TextFile};
@@ -38,7 +39,7 @@ pub struct Addition {
 }
 
 fn scope<'a>(module: &'a str, catalog: &'a Catalog) -> Scope<'a> {
-    Scope { module, catalog, folder: Path::new("") }
+    Scope { module, imports: &[], catalog, folder: Path::new("") }
 }
 
 fn key(name: &str) -> String {
@@ -230,6 +231,7 @@ fn pieces(
             .needs
             .iter()
             .filter(|id| (!new.is_empty() || !examples.is_empty()) && described.insert(**id))
+            .filter(|id| !matches!(catalog.targets[**id].callee(), Callee::Helper(_)))
             .filter_map(|id| Some((*id, domains.get(id)?)))
         {
             let own = &catalog.targets[id];

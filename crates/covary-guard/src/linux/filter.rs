@@ -61,7 +61,11 @@ pub struct Filters {
 impl Filters {
     pub fn new(policy: &Policy) -> Result<Self, BackendError> {
         // A process that cannot be dumped cannot be inspected, so this call succeeds and does nothing.
-        let hiding = Rules::from([(libc::SYS_prctl, when(0, Dword, Eq, libc::PR_SET_DUMPABLE as u64)?)]);
+        let mut hiding = Rules::from([(libc::SYS_prctl, when(0, Dword, Eq, libc::PR_SET_DUMPABLE as u64)?)]);
+        // So do these, where all that is written is thrown away. A database's commit would wait for the disk.
+        if !policy.permissions.unconfined && !policy.permissions.shares_anything() {
+            hiding.extend([libc::SYS_fsync, libc::SYS_fdatasync].map(|call| (call, vec![])));
+        }
         let mut plain = vec![compile(hiding, SeccompAction::Errno(0))?];
         if !policy.permissions.unconfined {
             plain.push(compile(forbidden(policy.role)?, SeccompAction::Errno(libc::EPERM as u32))?);

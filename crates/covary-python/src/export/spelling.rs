@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use std::sync::PoisonError;
 
 use covary_core::export::{Case, Form, Statement, Term, Written, lacks};
-use covary_core::value::print::{atom, data, quote, spell_call, without_outer_brackets};
-use covary_core::value::{Call, Callee, Object, Op, SeqKind, Step, Value, Want};
+use covary_core::value::print::{atom, data, quote, spell_call, spell_grid, without_outer_brackets};
+use covary_core::value::{Call, Callee, Grid, Object, Op, SeqKind, Step, Text, Value, Want};
 
 use super::file::{Pytest, helpers};
-use crate::paste::split_path;
+use crate::paste::{grid_path, is_scratch_path, split_path};
 
 /// Built-ins of laws that Python has with the same meaning: as functions, in `math`, and as methods.
 const FUNCTIONS: [&str; 12] =
@@ -33,6 +33,8 @@ const METHODS: [&str; 10] = [
 /// Those that compare, and so take a tolerance.
 const COMPARING: [&str; 8] =
     ["same_items", "subset", "disjoint", "adds", "removes", "count", "startswith", "endswith"];
+/// Those that give a grid for a grid.
+const KEEP_GRIDS: [&str; 6] = ["shuffled", "reversed", "rotated", "scale", "shift", "put"];
 /// The other names that the file has a use for. Nothing is imported as one of these.
 const TAKEN: [&str; 44] = [
     "abs",
@@ -107,6 +109,10 @@ impl<'a> Speller<'a> {
             Some(guard) => format!("if {}:\n    {claim}", self.term(guard)?),
             None => claim,
         };
+        let within = |text: String, context: &Text| {
+            format!("with {}():\n    {}", self.name(context), text.replace('\n', "\n    "))
+        };
+        let text = self.case.within.iter().fold(text, within);
         Ok(Statement { text, needs: self.needs.into_inner(), proviso: String::new() })
     }
 
@@ -145,7 +151,8 @@ impl<'a> Speller<'a> {
     }
 
     fn object(&self, object: &Object) -> String {
-        let made = self.call(&object.recipe, object.recipe.values().map(|value| self.value(value)).collect());
+        let recipe = object.recipe.as_written();
+        let made = self.call(&recipe, recipe.values().map(|value| self.value(value)).collect());
         object.path.iter().fold(made, |text, step| match step {
             Step::Index(place) => format!("list({text})[{place}]"),
             Step::Key(key) => format!("{}[{}]", atom(&text), self.value(key)),
@@ -170,7 +177,13 @@ impl<'a> Speller<'a> {
             .zip(texts.split_off(call.args.len()))
             .collect();
         let text = match &call.callee {
-            Callee::Array => format!("{}({})", self.name("numpy.array"), texts.join(", ")),
+            Callee::Grid(grid) => {
+                spell_grid(*grid, &self.name(grid_path(*grid, self.file.catalog)), &texts, &keywords)
+            }
+            Callee::Restore(class) => format!("_restored({}, {})", self.name(class), texts.join(", ")),
+            Callee::Function(path) if is_scratch_path(call) => {
+                format!("{}({}(), {})", self.name(path), self.name("tempfile.mkdtemp"), texts.join(", "))
+            }
             Callee::Put(field) => format!("_set_field({}, {}, {})", texts[0], quote(field), texts[1]),
             callee => spell_call(callee, &texts, &keywords, &|path| self.name(path)),
         };
@@ -242,7 +255,7 @@ impl<'a> Speller<'a> {
             Value::Object(object) => object.state.as_ref().is_some_and(|state| state.own_equality),
             _ => !part.holds_objects(),
         };
-        let is_array = |part: &Term| part.value.type_name() == covary_core::value::ARRAY;
+        let is_array = |part: &Term| Grid::of(&part.value).is_some();
         let is_exact = !term.parts.iter().any(|part| part.holds_floats() || is_array(part));
         let is_native = is_exact && term.parts.iter().all(has_own_say);
         match op {
@@ -263,6 +276,12 @@ impl<'a> Speller<'a> {
     }
 
     fn function(&self, name: &str, term: &Term, parts: &[String]) -> Written {
+        // A law goes through a frame by its rows, and Python by its columns.
+        let by_rows = |(text, part): (&String, &Term)| match Grid::of(&part.value) {
+            Some(Grid::Frame) if !KEEP_GRIDS.contains(&name) => format!("{}.to_dict('records')", atom(text)),
+            _ => text.clone(),
+        };
+        let parts = &Vec::from_iter(parts.iter().zip(&term.parts).map(by_rows))[..];
         let all = parts.join(", ");
         let first = parts.first().map(|text| atom(text)).unwrap_or_default();
         let is_text = term.parts.first().is_some_and(|part| part.value.as_str().is_some());

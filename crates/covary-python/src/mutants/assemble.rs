@@ -35,14 +35,16 @@ impl Mutants {
         let mut all = Self::default();
         let mut skeletons = Vec::new();
         let tests = BTreeSet::from_iter(files.unittest_files());
+        let django = files.django();
         for (module, about) in
             catalog.modules.iter().filter(|(_, about)| !about.file.is_empty() && about.error.is_none())
         {
             let Ok(text) = files.read(&about.file) else { continue };
-            let is_test = tests.contains(&about.file);
+            let is_spared =
+                tests.contains(&about.file) || django.as_ref().is_some_and(|own| own.is_settings(module));
             match ruff_python_parser::parse_module(&text)
                 .ok()
-                .filter(|_| !is_generated(&about.file, &text) && !is_test)
+                .filter(|_| !is_generated(&about.file, &text) && !is_spared)
             {
                 Some(parsed) => {
                     let source = Source { text: &text, tokens: parsed.tokens() };

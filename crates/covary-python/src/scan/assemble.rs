@@ -22,6 +22,8 @@ pub struct Scan {
     pub with_doctests: Vec<String>,
     /// Files that could not be read.
     pub problems: Vec<Problem>,
+    /// The ids of the targets whose types only the interpreter can tell.
+    pub unsure: BTreeSet<String>,
 }
 
 pub fn scan(files: &Files) -> Scan {
@@ -76,11 +78,12 @@ pub fn scan(files: &Files) -> Scan {
     });
     classes().for_each(|(module, outline)| catalog.add_class(class(module, outline, &names, &outlines)));
 
-    Builder::new(Hints { names: &names, outlines: &outlines }).add_targets(&mut catalog);
+    let unsure = Builder::new(Hints { names: &names, outlines: &outlines, is_unsure: false.into() })
+        .add_targets(&mut catalog);
     mark_public(&mut catalog, &outlines);
     let with_doctests =
         outlines.iter().filter(|(_, outline)| outline.has_doctests).map(|(name, _)| name.clone()).collect();
-    Scan { catalog, roots: layout.roots, with_doctests, problems }
+    Scan { catalog, roots: layout.roots, with_doctests, problems, unsure }
 }
 
 fn module(name: &str, file: &str, outline: &Outline) -> Module {
@@ -246,7 +249,7 @@ fn mark_public(catalog: &mut Catalog, outlines: &BTreeMap<String, Outline>) {
             }
         }
     }
-    for target in &mut catalog.targets {
+    for target in catalog.targets.iter_mut().filter(|target| !target.file.is_empty()) {
         target.public &= offered.contains(target.class.as_ref().unwrap_or(&target.path));
     }
 }

@@ -110,6 +110,12 @@ pub struct Facts {
     pub own_calls: Vec<String>,
     pub mutates_first: bool,
     pub statements: Vec<u32>,
+    /// For each `return` of a value, the dotted name that it is or calls, with brackets for a call; or else nothing.
+    pub returns: Vec<String>,
+    /// The texts that it has in square brackets, on whatever value, and whether it first assigns to each.
+    pub keys: Vec<(String, bool)>,
+    /// Whether it indexes or measures something along a second axis.
+    pub has_second_axis: bool,
 }
 
 impl Facts {
@@ -211,6 +217,13 @@ impl Reader<'_> {
         let name = call.func.as_attribute_expr().map_or(path.as_str(), |access| access.attr.as_str());
         self.facts.callees.insert(name.to_owned());
         self.note(&call.func, Use::Called);
+        self.facts.has_second_axis |= call.arguments.find_keyword("axis").is_some();
+        let by_name = ["by", "on", "subset", "columns", "index", "values"]
+            .iter()
+            .filter_map(|key| call.arguments.find_keyword(key));
+        self.facts
+            .call_sites
+            .extend(by_name.filter_map(|own| Some((name.to_owned(), constant(&own.value)?))));
         for argument in &call.arguments.args {
             self.note(argument, Use::PassedTo(path.clone()));
             self.facts.call_sites.extend(constant(argument).map(|value| (name.to_owned(), value)));
@@ -227,6 +240,15 @@ impl Reader<'_> {
     }
 }
 
+fn returned(value: &Expr) -> Option<String> {
+    match value.as_call_expr().map(|call| &*call.func) {
+        Some(Expr::Call(inner)) if dotted(&inner.func).as_deref() == Some("type") => Some("cls()".into()),
+        Some(function) => Some(dotted(function).map(|name| name + "()").unwrap_or_default()),
+        None => Some(dotted(value).unwrap_or_default())
+            .filter(|name| name != "NotImplemented" && !value.is_none_literal_expr()),
+    }
+}
+
 impl<'a> SourceOrderVisitor<'a> for Reader<'_> {
     fn visit_stmt(&mut self, statement: &'a Stmt) {
         match statement {
@@ -234,6 +256,7 @@ impl<'a> SourceOrderVisitor<'a> for Reader<'_> {
             Stmt::Global(_) | Stmt::Nonlocal(_) => return,
             Stmt::AnnAssign(declaration) if declaration.value.is_none() => return,
             _ if self.depth > MAX_DEPTH => return,
+            Stmt::Return(end) => self.facts.returns.extend(end.value.as_deref().and_then(returned)),
             Stmt::For(walk) => self.note(&walk.iter, Use::Iterated),
             Stmt::Assign(assign) => assign
                 .targets
@@ -297,7 +320,17 @@ impl<'a> SourceOrderVisitor<'a> for Reader<'_> {
             }
             Expr::Subscript(access) => {
                 self.facts.mutates_first |= access.ctx != ExprContext::Load && self.is_within_first(node);
-                let what = match constant(&access.slice) {
+                let index = constant(&access.slice);
+                let is_of_shape = access.value.as_attribute_expr().is_some_and(|own| &own.attr == "shape");
+                self.facts.has_second_axis |=
+                    access.slice.is_tuple_expr() || (is_of_shape && index == Some(Value::int(1)));
+                let keys = index.iter().flat_map(|own| own.members().unwrap_or(std::slice::from_ref(own)));
+                for key in keys.filter_map(Value::as_str) {
+                    if self.facts.keys.iter().all(|(other, _)| other != key) {
+                        self.facts.keys.push((key.into(), access.ctx == ExprContext::Store));
+                    }
+                }
+                let what = match index {
                     Some(Value::Str(key)) => Use::Key(key.to_string()),
                     index => index.and_then(|index| index.as_i64()).map_or(Use::Iterated, Use::Index),
                 };

@@ -1,12 +1,16 @@
 //! Type hints: as written, and as the core's types.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use covary_core::catalog::{Catalog, Container, Symbol, Type};
+use covary_core::catalog::{Catalog, Container, Fit, Length, Param, Passing, Symbol, Type, type_of};
 use covary_core::names::last_part;
+use covary_core::random::Pattern;
 use covary_core::value::Value;
 use ruff_python_ast::{self as ast, Expr, Operator};
 
+use super::assemble::{ancestry, derives_from};
 use super::literals::{constant, dotted};
 use super::outline::Outline;
 
@@ -24,6 +28,8 @@ pub enum Hint {
     Union(Vec<Hint>),
     Literal(Vec<Value>),
     Ellipsis,
+    /// What a call returns, as in `conint(gt=0)`.
+    Computed,
 }
 
 impl Hint {
@@ -37,6 +43,7 @@ impl Hint {
             _ if depth > MAX_NESTING => Self::Absent,
             Expr::NoneLiteral(_) => Self::None,
             Expr::EllipsisLiteral(_) => Self::Ellipsis,
+            Expr::Call(_) => Self::Computed,
             Expr::StringLiteral(text) => ruff_python_parser::parse_expression(text.value.to_str().trim())
                 .map_or(Self::Absent, |parsed| read(&parsed.syntax().body)),
             Expr::BinOp(union) if union.op == Operator::BitOr => {
@@ -49,9 +56,7 @@ impl Hint {
                     .map_or(std::slice::from_ref(&*generic.slice), |tuple| &tuple.elts);
                 match dotted(&generic.value) {
                     Some(name) if last_part(&name) == "Literal" => {
-                        Some(args.iter().filter_map(constant).collect::<Vec<_>>())
-                            .filter(|values| !values.is_empty())
-                            .map_or(Self::Absent, Self::Literal)
+                        args.iter().map(constant).collect::<Option<_>>().map_or(Self::Computed, Self::Literal)
                     }
                     Some(name) => Self::Name(name, args.iter().map(read).collect()),
                     None => Self::Absent,
@@ -108,6 +113,43 @@ pub struct Hints<'a> {
     /// A catalog that has the modules and the classes.
     pub names: &'a Catalog,
     pub outlines: &'a BTreeMap<String, Outline>,
+    /// Set by a hint that only the interpreter can give its full meaning.
+    pub is_unsure: Cell<bool>,
+}
+
+/// Gives a parameter the type of one argument. `usual` is what to draw from, where that is less than all.
+pub fn set_type(param: &mut Param, whole: Type, usual: Option<Type>, catalog: &Catalog) {
+    let complete = |ty: Type| {
+        // `x: int = None` allows None, whatever the hint says.
+        let misfit = param.default.as_ref().filter(|default| !ty.admits(default, Fit::Argument, catalog));
+        let ty = Type::union([ty].into_iter().chain(misfit.map(|default| type_of([default]))));
+        match param.passing {
+            Passing::Variadic => Type::list(ty),
+            Passing::Keywords => Type::dict(Type::STR, ty),
+            _ => ty,
+        }
+    };
+    let mut usual = complete(usual.unwrap_or(whole.clone()));
+    if let (Type::Dict(key, _, len), Passing::Keywords) = (&mut usual, param.passing) {
+        (**key, *len) =
+            (Type::Str(Length::ANY, Pattern::new("[k-q]{2}").ok().map(Arc::new)), Length::new(0, 4));
+    }
+    param.ty = any_grid(&complete(whole));
+    param.usual = (usual != param.ty).then_some(usual);
+}
+
+/// Python's hints hold an array to no number of axes, and seldom to a kind of member.
+fn any_grid(ty: &Type) -> Type {
+    match ty {
+        Type::Seq(container, ..) if ty.is_grid() => {
+            Type::seq(if ty.is_array() { Container::ARRAY } else { *container }, Type::Unknown)
+        }
+        Type::Seq(container, item, len) => Type::Seq(*container, any_grid(item).into(), *len),
+        Type::Dict(key, item, len) => Type::Dict(key.clone(), any_grid(item).into(), *len),
+        Type::Tuple(parts) => Type::Tuple(parts.iter().map(any_grid).collect()),
+        Type::Union(parts) => Type::union(parts.iter().map(any_grid)),
+        _ => ty.clone(),
+    }
 }
 
 impl Hints<'_> {
@@ -119,7 +161,8 @@ impl Hints<'_> {
     fn resolve_at(&self, hint: &Hint, module: &str, class: Option<&str>, depth: usize) -> Type {
         let inner = |hint: &Hint| self.resolve_at(hint, module, class, depth + 1);
         let (name, args) = match hint {
-            _ if depth > MAX_DEPTH => return Type::Unknown,
+            _ if depth > MAX_DEPTH => return self.unsure(Type::Unknown),
+            Hint::Computed => return self.unsure(Type::Unknown),
             Hint::Absent | Hint::Ellipsis => return Type::Unknown,
             Hint::None => return Type::None,
             Hint::Literal(values) => return Type::Choice(values.clone()),
@@ -142,7 +185,11 @@ impl Hints<'_> {
             .resolve("", &path)
             .filter(|_| path.contains('.') || path == "complex")
             .or(nested)
-            .or_else(|| self.names.resolve(module, name))
+            .or_else(|| {
+                self.names
+                    .resolve(module, name)
+                    .filter(|own| path == *name || matches!(own, Symbol::Class(class) if self.is_own(class)))
+            })
         {
             return self.class_type(&found, depth);
         }
@@ -162,7 +209,8 @@ impl Hints<'_> {
             ("Self", _) => class.map_or(Type::Unknown, |class| Type::Object(class.into())),
             ("Optional", _) => Type::union([arg(0), Type::None]),
             ("Union", _) => Type::union(args.iter().map(inner)),
-            ("Annotated" | "Final" | "Required" | "NotRequired" | "InitVar", _) => arg(0),
+            ("Annotated", _) => self.unsure(arg(0)),
+            ("Final" | "Required" | "NotRequired" | "InitVar", _) => arg(0),
             (
                 "list" | "List" | "Sequence" | "MutableSequence" | "Iterable" | "Collection" | "Container"
                 | "Reversible" | "Iterator",
@@ -175,14 +223,27 @@ impl Hints<'_> {
             ("tuple" | "Tuple", parts) => Type::Tuple(parts.iter().map(inner).collect()),
             ("dict" | "Dict" | "Mapping" | "MutableMapping" | "OrderedDict", _) => Type::dict(arg(0), arg(1)),
             ("ndarray" | "NDArray" | "ArrayLike", _) => {
-                Type::seq(Container::Array, if arg(0) == Type::INT { Type::INT } else { Type::FLOAT })
+                let ty =
+                    Type::seq(Container::ARRAY, if arg(0) == Type::INT { Type::INT } else { Type::FLOAT });
+                if args.is_empty() { ty } else { self.unsure(ty) }
             }
-            ("Callable", _) => crate::library::function_type(),
-            ("type" | "Type", _) => Type::Foreign("a class".into()),
+            ("Series", _) if path.starts_with("pandas.") => Type::seq(Container::Series, Type::FLOAT),
+            ("DataFrame", _) if path.starts_with("pandas.") => Type::seq(Container::Frame, Type::Unknown),
+            ("Callable", _) => self.unsure(crate::library::function_type()),
+            ("type" | "Type", _) => self.unsure(Type::Foreign("a class".into())),
             // A lone capital that is defined nowhere is a type parameter of the class.
             (other, _) if other.len() <= 2 => Type::Unknown,
-            _ => Type::Foreign(path.as_str().into()),
+            _ => self.unsure(Type::Foreign(path.as_str().into())),
         }
+    }
+
+    fn unsure(&self, ty: Type) -> Type {
+        self.is_unsure.set(true);
+        ty
+    }
+
+    fn is_own(&self, class: &str) -> bool {
+        class.match_indices('.').any(|(dot, _)| self.outlines.contains_key(&class[..dot]))
     }
 
     /// The dotted path that `name` has where it is defined.
@@ -212,8 +273,10 @@ impl Hints<'_> {
         });
         let Some((module, class)) = home else { return Type::Object(path.into()) };
         let derives = |name: &str| class.bases.iter().any(|base| last_part(base) == name);
+        let is_record = derives_from(&ancestry(module, class, self.names, self.outlines), &["TypedDict"]);
+        self.is_unsure.set(self.is_unsure.get() || is_record || derives("Protocol"));
         match () {
-            () if derives("TypedDict") => Type::Record(
+            () if is_record => Type::Record(
                 class
                     .fields
                     .iter()

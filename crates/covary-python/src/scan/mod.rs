@@ -2,6 +2,7 @@
 
 mod assemble;
 mod body;
+mod factories;
 mod guesses;
 mod header;
 mod hints;
@@ -14,4 +15,6 @@ mod tests;
 
 pub use assemble::{Scan, scan};
 pub(crate) use body::Lines;
+pub(crate) use guesses::by_name as guess_by_name;
+pub(crate) use hints::set_type;
 pub(crate) use literals::{Patterns, constant, dotted};

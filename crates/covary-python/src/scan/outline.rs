@@ -45,7 +45,7 @@ pub struct Function {
     pub line: u32,
     pub end_line: u32,
     pub params: Vec<Parameter>,
-    pub open_keywords: bool,
+    pub returns: Hint,
     /// The last part of each decorator's name.
     pub decorators: Vec<String>,
     pub signature: String,
@@ -62,6 +62,8 @@ pub struct Parameter {
     pub default: Option<Value>,
     /// The default, where it is a dotted name.
     pub default_name: Option<String>,
+    /// Whether a call stands in the place of its default, which may say more of it, as `Field(ge=0)` does.
+    pub is_declared_by_call: bool,
 }
 
 #[derive(Default)]
@@ -258,6 +260,7 @@ fn field(assign: &ast::StmtAnnAssign, keyword_only: bool) -> Option<Parameter> {
         Some(spec) => ["default", "default_factory", "factory"].iter().find_map(|name| keyword(spec, name)),
         None => value.map(constant),
     };
+    let default_is_absent = default.is_none();
     let keyword_only = keyword_only || spec.and_then(|spec| keyword(spec, "kw_only")).is_some();
     let passing = if keyword_only { Passing::Keyword } else { Passing::Positional };
     Some(Parameter {
@@ -267,6 +270,9 @@ fn field(assign: &ast::StmtAnnAssign, keyword_only: bool) -> Option<Parameter> {
         optional: default.is_some(),
         default: default.flatten(),
         default_name: value.and_then(dotted),
+        is_declared_by_call: spec
+            .and_then(Expr::as_call_expr)
+            .is_some_and(|call| call.arguments.len() > 1 || default_is_absent),
     })
 }
 
@@ -314,9 +320,10 @@ fn add_function(functions: &mut Vec<Function>, definition: &ast::StmtFunctionDef
             .unwrap_or_default()
             .with_bounds(definition.type_params.as_deref()),
         passing,
-        optional: default.is_some() || passing == Passing::Variadic,
+        optional: default.is_some() || matches!(passing, Passing::Variadic | Passing::Keywords),
         default: default.and_then(constant),
         default_name: default.and_then(dotted),
+        is_declared_by_call: default.is_some_and(Expr::is_call_expr),
     };
     let usual = |passing| {
         move |parameter: &ast::ParameterWithDefault| {
@@ -325,8 +332,9 @@ fn add_function(functions: &mut Vec<Function>, definition: &ast::StmtFunctionDef
     };
     let positional = signature.posonlyargs.iter().chain(&signature.args).map(usual(Passing::Positional));
     let variadic = signature.vararg.iter().map(|parameter| describe(parameter, None, Passing::Variadic));
-    let params: Vec<_> =
-        positional.chain(variadic).chain(signature.kwonlyargs.iter().map(usual(Passing::Keyword))).collect();
+    let by_keyword = signature.kwonlyargs.iter().map(usual(Passing::Keyword));
+    let further = signature.kwarg.iter().map(|parameter| describe(parameter, None, Passing::Keywords));
+    let params: Vec<_> = positional.chain(variadic).chain(by_keyword).chain(further).collect();
 
     let mut facts =
         Facts::of_body(&definition.body, params.iter().map(|param| param.name.clone()).collect(), lines);
@@ -340,7 +348,7 @@ fn add_function(functions: &mut Vec<Function>, definition: &ast::StmtFunctionDef
         line: lines.of(definition.name.start()),
         end_line: lines.of(definition.end() - TextSize::from(1)),
         params,
-        open_keywords: signature.kwarg.is_some(),
+        returns: definition.returns.as_deref().map(Hint::read).unwrap_or_default(),
         decorators,
         signature: declaration(definition, text),
         doc: doc(&definition.body),

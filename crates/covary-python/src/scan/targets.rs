@@ -2,16 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use covary_core::catalog::{
-    Catalog, Class, Fit, Kind, Literals, Param, Passing, Symbol, Target, Type, type_of,
-};
-use covary_core::names::last_part;
+use covary_core::catalog::{Catalog, Class, Kind, Literals, Param, Passing, Symbol, Target, Type};
+use covary_core::names::{last_part, words};
 use covary_core::value::{Op, Value};
 
 use super::assemble::{ENUMS, ancestry, derives_from};
 use super::body::{Facts, as_length};
-use super::guesses::guesses;
-use super::hints::Hints;
+use super::factories;
+use super::guesses::of_libraries;
+use super::hints::{Hints, set_type};
 use super::literals::Patterns;
 use super::outline::{ClassOutline, Function, Parameter};
 
@@ -19,6 +18,12 @@ use super::outline::{ClassOutline, Function, Parameter};
 const MAX_NEIGHBOURS: usize = 40;
 const MAX_NUMBERS: usize = 64;
 const MAX_TEXTS: usize = 200;
+/// A method's calls of its own object's are followed so deep.
+const MAX_OWN_CALLS: usize = 2;
+const CHANGING_WORDS: [&str; 13] = [
+    "add", "append", "insert", "put", "push", "set", "setitem", "delitem", "update", "extend", "fit",
+    "register", "remove",
+];
 const TRANSPARENT_DECORATORS: [&str; 10] = [
     "staticmethod",
     "classmethod",
@@ -42,6 +47,8 @@ pub struct Builder<'a> {
     call_sites: BTreeMap<&'a str, Vec<&'a Value>>,
     /// The names of each class's members.
     members: Vec<(Class, BTreeSet<String>)>,
+    /// The ids of the targets whose types only the interpreter can tell.
+    unsure: BTreeSet<String>,
 }
 
 /// Where a function stands.
@@ -66,32 +73,36 @@ impl<'a> Builder<'a> {
                 call_sites.entry(callee).or_default().push(value);
             }
         }
-        Self { hints, patterns: Patterns::default(), call_sites, members: vec![] }
+        Self { hints, patterns: Patterns::default(), call_sites, members: vec![], unsure: BTreeSet::new() }
     }
 
-    pub fn add_targets(mut self, catalog: &mut Catalog) {
+    /// It gives the ids of those whose types only the interpreter can tell.
+    pub fn add_targets(mut self, catalog: &mut Catalog) -> BTreeSet<String> {
         for (module, outline) in self.hints.outlines {
             // Only the classes that a module can name are guessed for its parameters.
             let visible =
                 outline.classes.iter().map(|class| &class.name).chain(catalog.modules[module].imports.keys());
             self.members = visible.filter_map(|name| self.members_of(module, name, catalog)).collect();
-            let mut targets: Vec<Target> = outline
-                .functions
-                .iter()
-                .map(|function| self.target(function, Place { module, class: None }, catalog))
-                .collect();
+            let top = Place { module, class: None };
+            let mut functions: Vec<_> = outline.functions.iter().map(|function| (function, top)).collect();
+            let mut targets = Vec::new();
             for class in &outline.classes {
                 let place = Place { module, class: Some(class) };
-                targets.extend(self.constructor(class, place, catalog));
+                targets.extend(self.constructor(class, place, catalog).map(|own| (own, vec![])));
                 let methods = class
                     .methods
                     .iter()
                     .filter(|method| !["__init__", "__new__"].contains(&method.name.as_str()));
-                targets.extend(methods.map(|method| self.target(method, place, catalog)).collect::<Vec<_>>());
+                functions.extend(methods.map(|method| (method, place)));
             }
-            targets.sort_by_key(|target| target.line);
-            targets.into_iter().for_each(|target| _ = catalog.add_target(target));
+            for (function, place) in functions {
+                targets.push((self.target(function, place, catalog), function.facts.returns.clone()));
+            }
+            targets.sort_by_key(|(target, _)| target.line);
+            factories::mark(&mut targets, catalog);
+            targets.into_iter().for_each(|(target, _)| _ = catalog.add_target(target));
         }
+        self.unsure
     }
 
     fn members_of(&self, module: &str, name: &str, catalog: &Catalog) -> Option<(Class, BTreeSet<String>)> {
@@ -143,11 +154,14 @@ impl<'a> Builder<'a> {
             params.splice(..replaced, [receiver]);
         }
         let id = format!("{}.{}", class.as_deref().unwrap_or(place.module), function.name);
-        let mutates_itself = |name: &String| {
-            place.class.is_some_and(|class| {
-                class.methods.iter().any(|method| method.name == *name && method.facts.mutates_first)
-            })
+        if self.hints.is_unsure.take() {
+            self.unsure.insert(id.clone());
+        }
+        let gives = match self.hints.resolve(&function.returns, place.module, class.as_deref()) {
+            Type::Object(class) if catalog.owns(&class) && !function.facts.returns.is_empty() => Some(class),
+            _ => None,
         };
+        self.hints.is_unsure.take();
         let is_global =
             |path: &&String| function.params.iter().all(|param| path.split('.').next() != Some(&param.name));
         Target {
@@ -168,7 +182,8 @@ impl<'a> Builder<'a> {
                 || STATEMENT_METHODS.contains(&function.name.as_str()),
             implicit: false,
             params,
-            open_keywords: function.open_keywords,
+            gives,
+            open_keywords: function.params.iter().any(|own| own.passing == Passing::Keywords),
             loose_signature: function
                 .decorators
                 .iter()
@@ -179,9 +194,9 @@ impl<'a> Builder<'a> {
             callees: function.facts.callees.iter().cloned().collect(),
             mentions: function.facts.paths.iter().filter(is_global).cloned().collect(),
             mutates: kind == Kind::Method
-                && (function.facts.mutates_first || function.facts.own_calls.iter().any(mutates_itself)),
+                && place.class.is_some_and(|class| mutates(function, class, MAX_OWN_CALLS)),
             statements: function.facts.statements.clone(),
-            obstacle: decorated("abstractmethod").then(|| "it is abstract".into()),
+            obstacle: is_abstract(function, place.class).then(|| "it is abstract".into()),
             ..Target::default()
         }
     }
@@ -197,12 +212,10 @@ impl<'a> Builder<'a> {
             .filter(|_| !uses.is_empty())
             .cloned()
             .collect();
-        let guesses = guesses(
-            &parameter.name,
-            &uses,
-            self.members.iter().map(|(class, members)| (class, members)),
-            &library,
-        );
+        let mut guesses = of_libraries(&parameter.name, &ty, facts, &catalog.modules[place.module]);
+        let members = self.members.iter().map(|(class, members)| (class, members));
+        guesses.extend(super::guesses::guesses(&parameter.name, &uses, members, &library));
+        self.hints.is_unsure.set(self.hints.is_unsure.get() || parameter.is_declared_by_call);
         if let (Type::Unknown, [foreign @ Type::Foreign(_)]) = (&ty, &guesses[..]) {
             ty = foreign.clone();
         }
@@ -218,28 +231,24 @@ impl<'a> Builder<'a> {
             _ => None,
         };
         let default = parameter.default.clone().or_else(|| variant(parameter.default_name.as_ref()?));
-        // `x: int = None` allows None, whatever the hint says.
-        if let Some(default) = default.as_ref().filter(|default| !ty.admits(default, Fit::Argument, catalog))
-        {
-            ty = Type::union([ty, type_of([default])]);
-        }
         let Parameter { name, passing, optional, .. } = parameter.clone();
         let unused = !facts.statements.is_empty()
             && !facts.mentions.contains(&name)
             && !facts.mentions.contains("locals");
         let (compared, compared_lengths) = self.compared(&name, facts, place, catalog);
-        Param {
-            usual: None,
+        let mut param = Param {
             compared,
             compared_lengths,
             name,
-            ty: if passing == Passing::Variadic { Type::list(ty) } else { ty },
             passing,
             optional,
             unused,
             default,
             guesses,
-        }
+            ..Param::default()
+        };
+        set_type(&mut param, ty, None, catalog);
+        param
     }
 
     /// The constants that a parameter is compared with, and those that its length is.
@@ -331,13 +340,27 @@ impl<'a> Builder<'a> {
             }
         }
         params.sort_by_key(|param| param.passing == Passing::Keyword);
-        let check = class
-            .methods
-            .iter()
-            .find(|method| method.name == "__post_init__")
-            .map(|method| method.facts.clone());
-        let stand_in =
-            Function { name: "__init__".into(), facts: check.unwrap_or_default(), ..Function::default() };
+        // Its checks have the constants that its arguments must meet.
+        let is_check = |own: &&Function| {
+            own.name.ends_with("post_init__") || own.decorators.iter().any(|name| name.contains("validat"))
+        };
+        let mentions = class.methods.iter().filter(is_check).map(|own| own.name.clone()).collect();
+        let stand_in = Function {
+            name: "__init__".into(),
+            facts: Facts { mentions, ..Facts::default() },
+            ..Function::default()
+        };
+        let is_library = |base: &String| {
+            let is_plain = ["object", "ABC", "Generic", "NamedTuple"].contains(&last_part(base));
+            !is_plain && !["Error", "Exception", "Warning"].iter().any(|end| base.ends_with(end))
+        };
+        let inherits = line.iter().any(|(module, own)| {
+            own.bases.iter().any(|base| is_library(base) && catalog.resolve(module, base).is_none())
+        });
+        let is_of_attrs = class.decorators.iter().any(|name| name != "dataclass") && is_generated(class);
+        if written(nearest.1).is_none() && (inherits || is_of_attrs) {
+            self.hints.is_unsure.set(true);
+        }
         let home = place_of(*nearest);
         let mut target = match written(nearest.1) {
             Some(function) => self.target(function, home, catalog),
@@ -350,6 +373,9 @@ impl<'a> Builder<'a> {
         };
         if written(class).is_none() {
             let path = format!("{}.{}", place.module, class.name);
+            if self.unsure.contains(&target.id) {
+                self.unsure.insert(format!("{path}.__init__"));
+            }
             (target.id, target.module, target.file) =
                 (format!("{path}.__init__"), place.module.into(), catalog.modules[place.module].file.clone());
             (target.path, target.class) = (path.as_str().into(), Some(path.into()));
@@ -435,10 +461,40 @@ fn add<T: PartialEq>(list: &mut Vec<T>, item: T, limit: usize) {
     }
 }
 
+/// Whether it only declares what a subclass is to do, or constructs a class that has such a method.
+fn is_abstract(function: &Function, class: Option<&ClassOutline>) -> bool {
+    let is_marked = |own: &Function| own.decorators.iter().any(|name| name == "abstractmethod");
+    let facts = &function.facts;
+    class.is_some_and(|class| match function.name.as_str() {
+        "__init__" | "__new__" => {
+            class.methods.iter().any(is_marked) && class.bases.iter().any(|base| last_part(base) == "ABC")
+        }
+        _ if facts.statements.is_empty() => {
+            is_marked(function) || derives_from(&[("", class)], &["Protocol"])
+        }
+        _ => {
+            is_marked(function)
+                || (facts.statements.len() == 1 && facts.mentions.contains("NotImplementedError"))
+        }
+    })
+}
+
+/// Whether it assigns to its object, calls a method that does, or gives nothing and is named for a change.
+fn mutates(function: &Function, class: &ClassOutline, depth: usize) -> bool {
+    let facts = &function.facts;
+    let is_named =
+        || words(&function.name).first().is_some_and(|word| CHANGING_WORDS.contains(&word.as_str()));
+    let called = || class.methods.iter().filter(|other| depth > 0 && facts.own_calls.contains(&other.name));
+    facts.mutates_first
+        || (facts.returns.iter().all(|own| own == "self") && is_named())
+        || called().any(|other| mutates(other, class, depth - 1))
+}
+
 fn operator(function: &Function) -> Option<Kind> {
     let name = function.name.strip_prefix("__")?.strip_suffix("__")?;
-    let required = function.params.iter().filter(|param| !param.optional).count();
-    let fits = |op: &Op| op.arity() == required && function.params.len() == required;
+    let params = function.params.iter().filter(|param| param.passing != Passing::Keywords);
+    let required = params.clone().filter(|param| !param.optional).count();
+    let fits = |op: &Op| op.arity() == required && params.clone().count() == required;
     Op::named(name)
         .filter(fits)
         .map(Kind::Operator)

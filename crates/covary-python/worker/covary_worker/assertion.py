@@ -5,11 +5,12 @@ from __future__ import annotations
 import ast
 import contextlib
 import io
+import itertools
 import math
 import re
 import sys
 import warnings
-from collections.abc import AsyncIterator, Awaitable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Collection, Iterator
 from importlib.util import find_spec
 from typing import Any
 
@@ -19,9 +20,6 @@ from .encode import Json
 _MAX_LITERAL = 400
 _MAX_FIELDS = 12
 _MAX_HEARD = 2000
-#: A message is pinned by a few of its words, so that the rest may change.
-_FRAGMENT_WORDS = 3
-_MAX_FRAGMENTS = 40
 _PYTEST_NAMES = {"Raises": "raises", "Warns": "warns"}
 
 
@@ -56,7 +54,9 @@ def _passes(text: str) -> bool:
 def _evaluate(setup: list[str], call: str) -> tuple[Any, dict[str, Any]]:
     names: dict[str, Any] = {}
     exec("\n".join(setup), names)
-    return eval(call, names), names
+    # `del` and an assignment are calls that give nothing.
+    is_expression = isinstance(ast.parse(call).body[0], ast.Expr)
+    return eval(call, names) if is_expression else exec(call, names), names
 
 
 def _about_results(setup: list[str], call: str, receiver: str | None) -> Iterator[list[str]]:
@@ -99,23 +99,19 @@ def _about_asides(setup: list[str], call: str) -> Iterator[list[str]]:
 
 
 def _expecting(verb: str, error: BaseException, setup: list[str], call: str) -> Iterator[list[str]]:
+    """It pins the class alone. A test of the wording is brittle."""
     cls = type(error)
     if cls.__module__ != "builtins":
         setup = [f"from {cls.__module__} import {cls.__qualname__.partition('.')[0]}", *setup]
-    words = str(error).split(" ")
-    fragments = [" ".join(words[at : at + _FRAGMENT_WORDS]) for at in range(0, len(words), _FRAGMENT_WORDS - 1)]
-    patterns = [re.escape(text).replace("\\ ", " ") for text in fragments[:_MAX_FRAGMENTS] if 0 < len(text) < 80]
-    forms = [f"{verb}({cls.__qualname__})", *(f"{verb}Regex({cls.__qualname__}, {text!r})" for text in patterns)]
-    for form in forms:
-        yield ["import unittest", *setup, f"with unittest.TestCase().assert{form}:", f"    {call}"]
+    yield ["import unittest", *setup, f"with unittest.TestCase().assert{verb}({cls.__qualname__}):", f"    {call}"]
 
 
 def _in_pytest(text: str) -> str:
     """Checks are tried in unittest's form, because importing pytest takes long."""
-    found = re.search(r"(?m)^with unittest\.TestCase\(\)\.assert(Raises|Warns)(Regex)?\(([\w.]+)(, )?", text)
+    found = re.search(r"(?m)^with unittest\.TestCase\(\)\.assert(Raises|Warns)\(", text)
     if found is None or find_spec("pytest") is None:
         return text
-    start = f"with pytest.{_PYTEST_NAMES[found[1]]}({found[3]}{', match=' if found[2] else ''}"
+    start = f"with pytest.{_PYTEST_NAMES[found[1]]}("
     return text[: found.start()].replace("unittest", "pytest", 1) + start + text[found.end() :]
 
 
@@ -127,6 +123,11 @@ def _claims(text: str, value: Any, depth: int = 0) -> Iterator[str]:
     elif literal := _literal(value):
         yield f"{text} == {literal}"
         yield f"repr({text}) == {literal!r}"
+    elif depth < 2 and hasattr(value, "tolist") and not isinstance(value, type):
+        yield from _claims(f"{text}.tolist()", value.tolist(), depth)
+        yield from _claims(f"{text}.to_dict()", value.to_dict(), depth) if hasattr(value, "to_dict") else ()
+    elif depth < 2 and hasattr(value, "iloc") and hasattr(value, "to_dict"):
+        yield from _claims(f"{text}.to_dict()", value.to_dict(), depth)
     elif depth < 2:
         for show in (str, repr):
             with contextlib.suppress(Exception):
@@ -136,6 +137,10 @@ def _claims(text: str, value: Any, depth: int = 0) -> Iterator[str]:
             yield f"len({text}) == {len(value)}"
             for place, item in enumerate(value[:_MAX_FIELDS]):
                 yield from _claims(f"{text}[{place}]", item, depth + 1)
+        elif isinstance(value, Collection):
+            with contextlib.suppress(Exception):
+                yield f"len({text}) == {len(value)}"
+                yield from _claims(f"list({text})", list(itertools.islice(value, _MAX_LITERAL)), depth + 1)
         for name, field in _fields(value)[:_MAX_FIELDS]:
             yield from _claims(f"{text}.{name}", field, depth + 1)
         yield f"{text} is not None"

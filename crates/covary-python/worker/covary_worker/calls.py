@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import copy
+import functools
 import operator
 import sys
 from collections.abc import AsyncIterator, Awaitable, Iterator
 from typing import TYPE_CHECKING, Any, Callable
 
+from . import grids
 from .clock import Clock, Stopped, Tracer
-from .encode import Encoder, Json, TooLargeError, UnwritableError, class_path, members, opaque, state_of
+from .contexts import Contexts, entries, remove
+from .encode import Encoder, Json, TooLargeError, UnwritableError, members, opaque, state_of
 from .guard import Guard
+from .naming import class_path
 from .project import Project, UnavailableError, describe, load, message_of
 
 if TYPE_CHECKING:
@@ -41,7 +45,10 @@ class Endless:
 
 
 class Caller:
-    def __init__(self, project: Project, guard: Guard) -> None:
+    def __init__(self, project: Project, guard: Guard, contexts: Contexts) -> None:
+        self.contexts = contexts
+        #: What the scratch folder held before this call was given a path in it.
+        self._untouched: set[str] | None = None
         self.project = project
         self.guard = guard
         self.clock = Clock()
@@ -58,16 +65,27 @@ class Caller:
         guard.attempt, clock.expired = "", False
         try:
             clock.call = self._count
-            answer = self._attempt(call, tracer)
+            answer = self._within(call, tracer) if self.contexts.are_needed() else self._attempt(call, tracer)
             clock.call = 0
         except Stopped:
             clock.call = 0
             answer = {"fault": "hung"}
+        if self._untouched is not None:
+            for path in entries(guard.scratch) - self._untouched:
+                remove(path)
+            self._untouched = None
         if guard.attempt:
             return {"fault": "effect", "message": guard.attempt}
         if tracer and tracer.steps > tracer.budget:
             return {"fault": "budget"}
         return {"fault": "hung"} if clock.expired else answer
+
+    def _within(self, call: Json, tracer: Tracer | None) -> Json:
+        try:
+            with self.contexts.around(call):
+                return self._attempt(call, tracer)
+        except UnavailableError as error:
+            return {"fault": "unavailable", "message": str(error)}
 
     def _attempt(self, call: Json, tracer: Tracer | None) -> Json:
         building = True
@@ -121,6 +139,8 @@ class Caller:
         return function, self._build_all(call[2]), keywords
 
     def _function(self, kind: str, name: str) -> Any:
+        if kind == "f" and name == "pathlib.Path":
+            return self._path
         if kind == "f":
             return self.project.find(name)
         if kind == "m":
@@ -134,7 +154,18 @@ class Caller:
         if kind == "c":
             constant = self.project.find(name)
             return lambda: copy.copy(constant)
-        return (lambda value: value) if kind == "e" else load("numpy").array
+        if kind == "l":
+            # Covary has seen to it that the text names nothing but its parameters and a few built-ins.
+            function = eval(name, {})
+            return lambda: function
+        if kind == "r":
+            return functools.partial(_restored, self.project.find(name))
+        return (lambda value: value) if kind == "e" else functools.partial(grids.build, name)
+
+    def _path(self, *parts: Any) -> Any:
+        if self._untouched is None:
+            self._untouched = entries(self.guard.scratch)
+        return load("pathlib").Path(*parts)
 
     def _finish(self, call: Json, function: Callable[..., Any], args: list[Any], keywords: dict[str, Any]) -> Any:
         result = function(*args, **keywords)
@@ -182,7 +213,11 @@ class Caller:
         return int(body, 16) if tag == "i" else float(body)
 
     def _replay(self, value: Json) -> Any:
-        built = self._finish(value["o"], *self._prepare(value["o"]))
+        call = value["o"]
+        function, args, keywords = self._prepare(call)
+        # An iterator that a test has passed stays one.
+        is_iterator = call[1] == "builtins.iter"
+        built = function(*args) if is_iterator else self._finish(call, function, args, keywords)
         for kind, key in value.get("path", ()):
             if kind == "field":
                 built = dict(state_of(built))[key]
@@ -212,7 +247,16 @@ def _member(receiver: Any, name: str) -> Any:
     return getattr(receiver, name)
 
 
+def _restored(cls: Any, fields: dict[str, Any], *args: Any) -> Any:
+    made = cls.__new__(cls, *args)
+    for name, field in fields.items():
+        object.__setattr__(made, name, field)
+    return made
+
+
 def _put(whole: Any, name: str, part: Any) -> Any:
+    if type(whole).__name__ == "DataFrame" and hasattr(whole, "assign"):
+        return whole.assign(**{name: part})
     if isinstance(whole, tuple) or type(whole).__module__ == "datetime":
         return _member(whole, "_replace" if isinstance(whole, tuple) else "replace")(**{name: part})
     changed = copy.copy(whole)

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import contextlib
-import sys
 from collections import deque
 from collections.abc import ItemsView, KeysView, Mapping, ValuesView
 from enum import Enum
 from types import BuiltinFunctionType, FunctionType, MemberDescriptorType, MethodType, ModuleType
 from typing import Any
 
+from . import grids
+from .as_code import recipe_of
+from .fields import is_django_model
+from .naming import class_path, import_path, library_of
 from .project import Project
 
 Json = Any
@@ -18,6 +21,7 @@ MAX_DEPTH = 24
 _SMALL = 1 << 62
 _NODE_SIZE = 8
 _SEQUENCES = (list, deque, range, KeysView, ValuesView, ItemsView)
+_DATA_LIBRARIES = frozenset(("numpy", "pandas", "networkx", "scipy"))
 _IDENTITY: Any = object.__eq__
 _CODE = (FunctionType, BuiltinFunctionType, MethodType, ModuleType, type)
 
@@ -30,15 +34,15 @@ class TooLargeError(UnwritableError):
     pass
 
 
-def class_path(cls: type) -> str:
-    return f"{cls.__module__}.{cls.__qualname__}"
-
-
 def opaque(cls: str, what: str) -> Json:
     return {"class": cls, "opaque": what}
 
 
 class Encoder:
+    #: Whether every object must carry the calls that make it, and the most rows of a grid that are written.
+    wants_recipes = False
+    most_rows: int | None = None
+
     def __init__(self, project: Project, size: int) -> None:
         self.project = project
         self.size = size
@@ -52,7 +56,7 @@ class Encoder:
         self._open.clear()
         return self.value(value)
 
-    def _spend(self, size: int) -> None:
+    def spend(self, size: int) -> None:
         self._left -= size
         if self._left < 0:
             raise TooLargeError("a value too large to send")
@@ -60,7 +64,7 @@ class Encoder:
     def value(self, value: Any) -> Json:
         cls = type(value)
         if cls is str:
-            self._spend(len(value))
+            self.spend(len(value))
             if not value.isascii() and any("\ud800" <= letter <= "\udfff" for letter in value):
                 raise UnwritableError("text that is not valid Unicode")
             return value
@@ -69,7 +73,7 @@ class Encoder:
         if cls is int:
             if -_SMALL < value < _SMALL:
                 return value
-            self._spend(value.bit_length() // 3)
+            self.spend(value.bit_length() // 3)
             return {"i": format(value, "x")}
         if value is None or cls is bool:
             return value
@@ -86,11 +90,33 @@ class Encoder:
         return f"<cycle {distance}>"
 
     def each(self, items: Any) -> list[Json]:
-        self._spend(_NODE_SIZE * len(items))
+        self.spend(_NODE_SIZE * len(items))
         return [self.value(item) for item in items]
 
+    def standalone(self, values: list[Any]) -> list[Json]:
+        """For values that cannot be found again by their place in a result."""
+        written = self.each(values)
+        for value, own in zip(values, written):
+            if type(own) is dict and "class" in own and "recipe" not in own:
+                own["recipe"] = self._recipe(value)
+        return written
+
+    def _recipe(self, value: Any) -> Json:
+        cls = type(value)
+        if cls.__name__ == "timezone" and value is cls.utc:
+            return ["c", "datetime.timezone.utc"]
+        if library_of(cls) == "zoneinfo":
+            return ["f", "zoneinfo.ZoneInfo", [value.key]]
+        try:
+            return recipe_of(value, self.value, self.project.owns(cls))
+        except Exception:
+            raise UnwritableError(f"a table that holds a {cls.__name__}") from None
+
+    def used(self) -> int:
+        return self.size - self._left
+
     def pairs(self, items: Any) -> list[Json]:
-        self._spend(2 * _NODE_SIZE * len(items))
+        self.spend(2 * _NODE_SIZE * len(items))
         write = self.value
         return [[write(key), write(item)] for key, item in items]
 
@@ -112,15 +138,17 @@ class Encoder:
                 "fields": [["name", value._name_]],
                 **({"eq": 1} if isinstance(value, (int, str)) else {}),
             }
-        if cls.__module__ == "numpy":
-            return self._numpy(value, cls)
+        if library_of(cls) in _DATA_LIBRARIES and not self.project.owns(cls):
+            grid = grids.write(self, value, library_of(cls))
+            if grid is not None:
+                return grid
         data = None if self.project.owns(cls) or hasattr(cls, "_fields") else self.as_data(value)
         return self.instance(value, cls) if data is None else data
 
     def as_data(self, value: Any) -> Json:
         """The plain data that a subclass or a relative of a built-in type stands for, if any."""
         if isinstance(value, (bytes, bytearray)):
-            self._spend(len(value))
+            self.spend(len(value))
             return {"b": value.decode("latin-1")}
         if isinstance(value, (set, frozenset)):
             return {"s": self.each(members(value))}
@@ -137,36 +165,42 @@ class Encoder:
         return None
 
     def _library(self, value: Any, path: str) -> Json:
-        if getattr(value, "tzinfo", None) is not None:
-            return self.instance(value, type(value))
         args, keywords = _LIBRARY[path](value)
         written_args, written_keywords = self.each(args), self.pairs(keywords)
         written = {"class": path, "recipe": ["f", path, written_args, written_keywords], "eq": 1}
+        if getattr(value, "tzinfo", None) is not None:
+            written["class"] = "AwareDatetime" if path == "datetime.datetime" else path
+            try:
+                written_keywords += [["tzinfo", self._zone(value.tzinfo)], *([["fold", 1]] if value.fold else [])]
+            except UnwritableError:
+                return {**self.instance(value, type(value)), "class": written["class"]}
         written["fields"] = [["parts", [written_args, written_keywords]]]
         if path in ("decimal.Decimal", "fractions.Fraction"):
             with contextlib.suppress(OverflowError, ValueError):
                 written["number"] = self.value(float(value))
         return written
 
-    def _numpy(self, value: Any, cls: type) -> Json:
-        numpy = sys.modules["numpy"]
-        if isinstance(value, numpy.generic) or (isinstance(value, numpy.ndarray) and value.ndim == 0):
-            plain = value.item()
-            return self.value(float(plain) if isinstance(plain, numpy.generic) else plain)
-        if not isinstance(value, numpy.ndarray):
-            return self.instance(value, cls)
-        self._spend(value.size)
-        written = {"class": "array", "items": self.value(value.tolist())}
-        if value.dtype.name in ("float64", "int64", "bool") and (value.size or value.ndim == 1):
-            written["recipe"] = "array"
-        return written
+    def _zone(self, zone: Any) -> Json:
+        if self.wants_recipes and library_of(type(zone)) not in ("datetime", "zoneinfo"):
+            return self.value(zone)
+        recipe = self._recipe(zone)
+        return {
+            "class": "constant" if recipe[0] == "c" else recipe[1],
+            "recipe": recipe,
+            "fields": [["<zone>", str(zone)]],
+        }
 
     def instance(self, value: Any, cls: type) -> Json:
         path = self._plain.get(cls)
         written: dict[str, Json] = {"class": path or class_path(cls)}
         if path is None and (isinstance(value, _CODE) or cls.__module__ in ("_io", "_thread", "logging", "threading")):
             return opaque(written["class"], f"a {cls.__name__}")
-        fields = self.pairs(state_of(value))
+        if path is None and not self.project.owns(cls):
+            written["class"] = import_path(cls, shortest=True) or written["class"]
+        is_path = library_of(cls) == "pathlib" and hasattr(cls, "parts")
+        if is_path:
+            written["class"] = "pathlib.Path" if hasattr(cls, "exists") else written["class"]
+        fields = self.pairs([("text", str(value))] if is_path else state_of(value))
         data = None if path else self.as_data(value)
         if isinstance(value, (list, tuple)):
             written["items"] = data
@@ -180,7 +214,8 @@ class Encoder:
             if " at 0x" in repr(value):
                 return opaque(written["class"], f"a {cls.__name__}")
             fields = [["text", self.value(repr(value))]]
-        if cls.__eq__ is not _IDENTITY:
+        # Such a model equals another only if both are the same row of its table.
+        if cls.__eq__ is not _IDENTITY and not is_django_model(cls):
             written["eq"] = 1
         written["fields"] = fields
         # An object inside another value is replayed through that.
@@ -209,7 +244,8 @@ def state_of(value: Any) -> list[tuple[str, Any]]:
             for name, slot in attributes
             if isinstance(slot, MemberDescriptorType) and not name.startswith("__")
         ]
-        cached = {name for name, item in attributes if "cached" in type(item).__name__.lower()}
+        cached = {"_state"} if is_django_model(cls) else set()
+        cached |= {name for name, item in attributes if "cached" in type(item).__name__.lower()}
         _SHAPES[cls] = (slots, cached, cls.__dictoffset__ != 0)
     slots, cached, has_dict = _SHAPES[cls]
     state: list[tuple[str, Any]] = list(zip(getattr(cls, "_fields", ()), value)) if isinstance(value, tuple) else []

@@ -29,7 +29,9 @@ class Observation(Job):
             from .record import Recorder
 
             files = frozenset(self.project.prefix + file for file in self.request["record"])
-            self._listening = Recorder(self.project, files, lambda call: self.channel.send({"call": call})).listening
+            mutators = self.request["mutators"]
+            recorder = Recorder(self.project, files, mutators, lambda call: self.channel.send({"call": call}))
+            self._listening = recorder.listening
 
     def work(self, tests: list[Test], groups: dict[str, list[Test]]) -> None:
         flags, watch, turn, careful = self.flags, self.watch, self.request["turn"], self.request["careful"]

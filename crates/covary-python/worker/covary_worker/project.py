@@ -17,7 +17,9 @@ class UnavailableError(Exception):
 class Project:
     """The folder under study, and the folders that its modules are imported from."""
 
-    def __init__(self, folder: str, roots: list[str]) -> None:
+    def __init__(self, folder: str, roots: list[str], spare_roots: list[str] | None = None) -> None:
+        """Helpers are also looked for in `spare_roots`, after all else."""
+        self.spare_roots = spare_roots or []
         self.prefix = os.path.join(folder, "")
         self.roots = roots
         self._real: dict[str, str] = {}
@@ -34,6 +36,9 @@ class Project:
                 real = ""
             self._real[filename] = real
         return real
+
+    def has(self, module: Any) -> bool:
+        return bool(self.own_file(getattr(module, "__dict__", {}).get("__file__") or "<"))
 
     def owns(self, cls: type) -> bool:
         owned = self._owned.get(cls)
@@ -69,6 +74,8 @@ class Project:
     def find(self, path: str) -> Any:
         """The function, class or constant with this dotted path."""
         parts = path.split(".")
+        if parts[0] not in sys.modules:
+            sys.path += [root for root in self.spare_roots if root not in sys.path]
         module, depth = load(parts[0]), 1
         # A package may hide a submodule behind a function of the same name, so modules are tried first.
         while depth < len(parts) - 1 and hasattr(module, "__path__"):
@@ -91,7 +98,13 @@ def load(name: str) -> Any:
     try:
         return importlib.import_module(name)
     except BaseException as error:
-        raise UnavailableError(f"importing {name} raised {describe(error)}") from error
+        raise UnavailableError(f"importing {name} raised {describe_loading(error)}") from error
+
+
+def describe_loading(error: BaseException) -> str:
+    """A missing module is most often a sign of the wrong interpreter."""
+    remedy = f" (under {sys.executable}; `--python` names another)" if isinstance(error, ImportError) else ""
+    return describe(error) + remedy
 
 
 def message_of(error: BaseException) -> str:
@@ -100,7 +113,11 @@ def message_of(error: BaseException) -> str:
         text = str(error)
     except Exception:
         text = ""
-    return text.strip().partition("\n")[0][:200].encode("utf-8", "backslashreplace").decode()
+    lines = text.strip().split("\n")
+    # pydantic only counts the faults in its first line, and names the first in the next two.
+    if type(error).__name__ == "ValidationError" and " validation error" in lines[0] and len(lines) > 2:
+        lines[0] = f"{lines[1]}: {lines[2].strip().partition(' [type=')[0]}"
+    return lines[0][:200].encode("utf-8", "backslashreplace").decode()
 
 
 def describe(error: BaseException) -> str:

@@ -15,6 +15,7 @@ from .calls import Caller
 from .channel import Channel
 from .children import has_threads
 from .clock import Stopped, Tracer
+from .contexts import Contexts, entries, remove
 from .encode import Json
 from .flags import marked
 from .guard import Guard
@@ -35,7 +36,8 @@ class Server:
         self.modules: list[str] = []
         self.project = project
         self.guard = Guard()
-        self.caller = Caller(project, self.guard)
+        self.caller = Caller(project, self.guard, Contexts(project, config["within"]))
+        self.django = config["django"] and (config["django"], config["django_root"])
         if "probed" in config:
             from .probes import Probing
 
@@ -73,6 +75,10 @@ class Server:
                 self.caller.probing.install()
             if guarded:
                 self.guard.install()
+            if self.django:
+                from .with_django import prepare_calls
+
+                self.caller.contexts.always = prepare_calls(*self.django)
             load(package)
             self.pristine = package if name in sys.modules else None
         found = getattr(load(name), "__file__", None) or "a module built into Python"
@@ -86,15 +92,15 @@ class Server:
         if has_threads():
             # Threads do not survive a fork, so this process does the work itself and is then replaced.
             self.work(mutant)
-        before = _entries(self.guard.scratch)
+        before = entries(self.guard.scratch)
         guarded, self.guard.active = self.guard.active, False
         child = os.fork()
         if child == 0:
             self.guard.active = guarded
             self.work(mutant)
         _, status = os.waitpid(child, 0)
-        for path in _entries(self.guard.scratch) - before:
-            _remove(path)
+        for path in entries(self.guard.scratch) - before:
+            remove(path)
         self.guard.active = guarded
         self.send({"ended": status})
 
@@ -104,12 +110,18 @@ class Server:
             fault = self.choose(mutant)
             if "random" in sys.modules and hasattr(sys.modules["random"], "seed"):
                 sys.modules["random"].seed(0)
+            if "numpy.random" in sys.modules:
+                sys.modules["numpy.random"].seed(0)
             self.send({"fault": fault} if fault else {})
             while "end" not in (request := self.receive()):
                 if "doctests" in request:
                     from .record import record_doctests
 
-                    record_doctests(self.caller, request["doctests"], self.send)
+                    record_doctests(self.caller, request["doctests"], request["mutators"], self.send)
+                elif "signatures" in request:
+                    from .signatures import describe_all
+
+                    describe_all(self.caller, request, self.send)
                 elif "entered" in request:
                     self.send({"units": marked(self.switch.flags.seen) if self.switch else []})
                 elif "assertion" in request:
@@ -136,7 +148,10 @@ class Server:
         sys.modules.update({**self.held_back, **sys.modules})
         signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
         try:
-            self.send({"assertions": assertion.answer(request)})
+            sys.path += self.project.spare_roots
+            with self.caller.contexts.around([]):
+                found = assertion.answer(request)
+            self.send({"assertions": found})
         except (Exception, Stopped):
             self.send({"assertions": []})
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
@@ -180,21 +195,3 @@ def _prepare_assertions() -> dict[str, ModuleType]:
     for name in (f"{__package__}.assertion", "unittest"):
         importlib.import_module(name)
     return {name: sys.modules.pop(name) for name in list(sys.modules) if name.partition(".")[0] == "unittest"}
-
-
-def _entries(scratch: str) -> set[str]:
-    """What the scratch folder holds, and the stand-in for the home folder in it."""
-    folders = [folder for folder in (scratch, os.path.join(scratch, "home")) if not os.path.islink(folder)]
-    return {os.path.join(folder, name) for folder in filter(os.path.isdir, folders) for name in os.listdir(folder)}
-
-
-def _remove(path: str) -> None:
-    try:
-        if os.path.isdir(path) and not os.path.islink(path):
-            for name in os.listdir(path):
-                _remove(os.path.join(path, name))
-            os.rmdir(path)
-        else:
-            os.remove(path)
-    except OSError:
-        return

@@ -44,7 +44,7 @@ class Switch:
             return None
         flags.limit = 100 * flags.steps + _IMPORT_STEPS
         for name, module in list(sys.modules.items()):
-            if self.project.own_file(getattr(module, "__dict__", {}).get("__file__") or "<"):
+            if self.project.has(module):
                 del sys.modules[name]
         try:
             for name in modules:

@@ -27,7 +27,7 @@ from .framework import Framework, Test, in_order
 from .job import Job
 from .mirror import Mirror
 from .observation import Observation
-from .project import Project, describe
+from .project import Project, describe_loading
 from .rebinding import Rebinding
 from .state import State
 from .watch import Watch
@@ -65,7 +65,8 @@ class TestWorker:
         self.request = self.channel.receive()
         self._warm_up()
         uses_pytest = self.config["pytest"] and find_spec("pytest") is not None
-        if self.config["needs_pytest"] and not uses_pytest:
+        django = self.config["django"] if not (uses_pytest and self.config["prefers_pytest"]) else None
+        if self.config["needs_pytest"] and not uses_pytest and not django:
             self.channel.send({"trouble": self.config["needs_pytest"]})
             os._exit(0)
         from .with_pytest import WithPytest
@@ -79,17 +80,23 @@ class TestWorker:
         self.instrumented.install()
         # As `python -m pytest` would, so that tests can import their own helpers.
         sys.path.append(os.getcwd())
-        sys.argv[:] = ["pytest" if uses_pytest else "unittest"]
+        sys.argv[:] = ["manage.py", "test"] if django else ["pytest" if uses_pytest else "unittest"]
         try:
             tests = [os.path.abspath(file) for file in self.config["test_files"]]
             scratch, arguments = self.mirrors[0].folder, self.config["arguments"]
-            self.framework = WithPytest(scratch, arguments) if uses_pytest else WithUnittest(tests)
+            if django:
+                from .with_django import WithDjango
+
+                os.chdir(_moved(self.config["django_root"], self.config["folder"], os.getcwd()))
+                self.framework = WithDjango(django, arguments, self.project.prefix)
+            else:
+                self.framework = WithPytest(scratch, arguments) if uses_pytest else WithUnittest(tests)
             random.seed(0)
             if self.config["from_start"] and self.job is None:
                 self._serve(lambda request: "collect" not in request)
             trouble = self.framework.collect(self)
         except BaseException as error:
-            trouble = f"starting the tests raised {describe(error)}"
+            trouble = f"starting the tests raised {describe_loading(error)}"
         if self.job:
             self.job.end({"kind": "exception", "message": trouble})
         cause = next((f"{name} raised {why}" for name, why in self.broken.items()), trouble)
@@ -120,7 +127,10 @@ class TestWorker:
     def not_collected(self, name: str, error: BaseException) -> None:
         found = failure.explain(error, self.is_own)
         if self.job is None:
-            self.broken.setdefault(name, found["message"])
+            cause = error.__cause__ or error
+            self.broken.setdefault(
+                name, describe_loading(cause) if isinstance(cause, ImportError) else found["message"]
+            )
         elif name not in self.config["broken"]:
             self.job.end({**found, "place": name})
 

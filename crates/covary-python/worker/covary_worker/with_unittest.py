@@ -64,17 +64,14 @@ class WithUnittest:
                 continue
             try:
                 module = import_test_file(file)
-                cases = list(_flatten(unittest.defaultTestLoader.loadTestsFromModule(module)))
+                cases = list(flatten(unittest.defaultTestLoader.loadTestsFromModule(module)))
             except unittest.SkipTest:
                 continue
             except BaseException as error:
                 host.not_collected(name, error)
                 continue
-            for case in [*cases, *map(unittest.FunctionTestCase, plain_tests(module))]:
-                title = f"{name}::{case.id().removeprefix(module.__name__ + '.').replace('.', '::')}"
-                function = getattr(case, "_testFunc", None) or getattr(case, case._testMethodName, None)
-                code = getattr(function, "__code__", None)
-                tests.append(Test(title, title, code.co_filename if code else "", code.co_name if code else "", case))
+            cases += map(unittest.FunctionTestCase, plain_tests(module))
+            tests += [as_test(case, name, module.__name__) for case in cases]
         host.collected(tests)
 
     def prepare(self) -> None:
@@ -100,6 +97,13 @@ class WithUnittest:
         vars(self.result)["_previousTestClass"] = None
 
 
-def _flatten(suite: Any) -> Iterator[unittest.TestCase]:
+def as_test(case: unittest.TestCase, file: str, module: str) -> Test:
+    title = f"{file}::{case.id().removeprefix(module + '.').replace('.', '::')}"
+    function = getattr(case, "_testFunc", None) or getattr(case, case._testMethodName, None)
+    code = getattr(function, "__code__", None)
+    return Test(title, title, code.co_filename if code else "", code.co_name if code else "", case)
+
+
+def flatten(suite: Any) -> Iterator[unittest.TestCase]:
     for member in suite:
-        yield from _flatten(member) if isinstance(member, unittest.TestSuite) else [member]
+        yield from flatten(member) if isinstance(member, unittest.TestSuite) else [member]

@@ -6,13 +6,13 @@ use std::time::{Duration, Instant};
 use serde_json::Value as Json;
 use tempfile::TempDir;
 
-pub const VERSIONS: [&str; 5] = ["3.9", "3.10", "3.11", "3.12", "3.13"];
+pub const VERSIONS: [&str; 6] = ["3.9", "3.10", "3.11", "3.12", "3.13", "3.14"];
 
 pub fn repository() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").canonicalize().unwrap()
 }
 
-/// One of [`VERSIONS`], which have no packages, `full`, which has pytest, its plugins and NumPy, or `shuffling`, which has pytest-randomly.
+/// One of [`VERSIONS`], which have no packages, `full`, which has pytest, its plugins and the libraries that users have, or `shuffling`, which has pytest-randomly.
 pub fn python(name: &str) -> PathBuf {
     static SETUP: Once = Once::new();
     SETUP.call_once(|| assert!(Command::new(repository().join("scripts/setup")).status().unwrap().success()));

@@ -6,14 +6,14 @@ use crate::law::Discard;
 use crate::law::arithmetic::{bytes, lookup, place};
 use crate::law::eval::{Eval, Evaluator, Stop, fail, gather};
 use crate::random::Rng;
-use crate::value::{Call, Callee, SeqKind, Value};
+use crate::value::{Call, Callee, Grid, Op, SeqKind, Value};
 
 pub static TABLE: &[Builtin] = &[
     builtin("list", 0..=1, |e, a| convert(e, a, SeqKind::List)),
     builtin("tuple", 0..=1, |e, a| convert(e, a, SeqKind::Tuple)),
     builtin("set", 0..=1, |e, a| convert(e, a, SeqKind::Set)),
     builtin("bytes", 1..=1, |e, a| bytes(&e.items(&a[0])?)),
-    builtin("array", 1..=1, |e, a| Ok(crate::catalog::Container::Array.holding(e.items(&a[0])?))),
+    builtin("array", 1..=1, |e, a| Ok(crate::catalog::Container::ARRAY.holding(e.items(&a[0])?))),
     builtin("dict", 0..=1, dict),
     builtin("range", 1..=3, range),
     builtin("enumerate", 1..=1, |e, a| {
@@ -171,21 +171,18 @@ fn sort(evaluator: &mut Evaluator, mut items: Vec<Value>, descending: bool) -> E
     Ok(merged)
 }
 
-fn rearranged(evaluator: &mut Evaluator, value: &Value, change: impl Fn(&mut Vec<Value>)) -> Eval {
-    if let Value::Dict(entries) = value {
-        let mut places = (0..entries.len()).map(Value::int).collect();
-        change(&mut places);
-        return Ok(Value::dict(
-            places.iter().filter_map(Value::as_i64).map(|place| entries[place as usize].clone()),
-        ));
+fn rearranged(evaluator: &mut Evaluator, value: &Value, change: impl Fn(&mut Vec<usize>)) -> Eval {
+    let items = evaluator.items(value)?;
+    let mut places = (0..items.len()).collect();
+    change(&mut places);
+    match value {
+        Value::Dict(entries) => Ok(Value::dict(places.into_iter().map(|place| entries[place].clone()))),
+        _ => evaluator.picked(value, &items, places.into_iter()),
     }
-    let mut items = evaluator.items(value)?;
-    change(&mut items);
-    evaluator.like(value, items)
 }
 
 /// The order depends on the seed and the length alone, so parallel lists move together. Every member moves.
-fn shuffle(items: &mut [Value], seed: i64) {
+fn shuffle(items: &mut [usize], seed: i64) {
     let mut rng = Rng::new(seed as u64).fork(items.len() as u64);
     for place in (1..items.len()).rev() {
         items.swap(place, rng.below(place));
@@ -268,6 +265,13 @@ pub fn put(evaluator: &mut Evaluator, whole: &Value, path: &[Value], new: &Value
                 entries.iter().cloned().chain([(key.clone(), put(evaluator, &old, deeper, new)?)]),
             ))
         }
+        // A column, which may be new.
+        (_, None) if Grid::of(whole) == Some(Grid::Frame) => {
+            let old = || Call::new(Callee::Operator(Op::Index), vec![whole.clone(), key.clone()]);
+            let old = if deeper.is_empty() { Value::None } else { evaluator.call(old())? };
+            let column = put(evaluator, &old, deeper, new)?;
+            evaluator.call(Call::new(Callee::Put(text_of(key)?.into()), vec![whole.clone(), column]))
+        }
         (Value::Object(object), None) => {
             let name = text_of(key)?.into();
             let old =
@@ -281,7 +285,7 @@ pub fn put(evaluator: &mut Evaluator, whole: &Value, path: &[Value], new: &Value
                 .filter(|maker| maker.kind == Kind::Constructor);
             let direct =
                 maker.filter(|maker| object.path.is_empty() && object.recipe.callee == maker.callee());
-            match direct.and_then(|maker| Some((maker, maker.param(&name)?))) {
+            match direct.and_then(|maker| Some((maker, maker.param(&name).or(maker.keyword(&name))?))) {
                 Some((maker, param)) => {
                     let mut input = maker.input_of(&object.recipe);
                     input[param] = Some(part);

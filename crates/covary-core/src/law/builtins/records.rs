@@ -62,8 +62,8 @@ fn part<'a>(whole: &'a Value, path: &[Value]) -> Option<&'a Value> {
 /// Applies `edit` along the path, once for each member where that has a star for a list.
 fn each(evaluator: &mut Evaluator, whole: &Value, path: &[Value], edit: Edit<[Value]>) -> Eval {
     let star = path.iter().position(|key| key.as_str() == Some(EVERY));
-    let Some((at, list @ Value::Seq(_, items))) = star.and_then(|at| Some((at, part(whole, &path[..at])?)))
-    else {
+    let list = star.and_then(|at| Some((at, part(whole, &path[..at])?)));
+    let Some((at, list, items)) = list.and_then(|(at, list)| Some((at, list, list.members()?))) else {
         return edit(evaluator, whole, path);
     };
     evaluator.spend(items.len())?;

@@ -8,16 +8,17 @@ use crate::law::eval::{Eval, Evaluator, fail, gather};
 use crate::law::spatial::is_spatial;
 use crate::space;
 use crate::space::Figure;
-use crate::value::{Op, Value};
+use crate::value::{Grid, Op, Value};
 
 const AXES: [&str; 3] = ["x", "y", "z"];
 
 pub static TABLE: &[Builtin] = &[
-    builtin("scale", 2..=2, |e, a| match a[1].as_f64().filter(|_| is_spatial(&a[0])) {
+    builtin("scale", 2..=3, |e, a| match a[1].as_f64().filter(|_| is_spatial(&a[0])) {
         Some(factor) => e.moved(&a[0], space::Motion::Scale(factor)),
-        None => each_number(e, &a[0], Op::Mul, &a[1]),
-    }),
-    builtin("shift", 2..=2, |e, a| each_number(e, &a[0], Op::Add, &a[1])),
+        None => in_column(e, Op::Mul, a),
+    })
+    .or_named("column"),
+    builtin("shift", 2..=3, |e, a| in_column(e, Op::Add, a)).or_named("column"),
     builtin("translate", 2..=2, |e, a| {
         let offset = coordinates(e, &a[1])?;
         if is_spatial(&a[0]) {
@@ -120,8 +121,38 @@ fn each_point(evaluator: &mut Evaluator, value: &Value, motion: Motion) -> Eval 
     with_coordinates(evaluator, value, moved)
 }
 
+/// Changes every number of the first argument, or those in the column that a third one names.
+fn in_column(evaluator: &mut Evaluator, op: Op, args: &[Value]) -> Eval {
+    let Some(column) = args.get(2) else { return each_number(evaluator, &args[0], op, &args[1]) };
+    let rows = evaluator.items(&args[0])?;
+    let rows = gather(rows.iter().map(|row| {
+        let old = match (row, column) {
+            (Value::Object(_), Value::Str(name)) => evaluator.attribute(row.clone(), name)?,
+            _ => evaluator.operate(Op::Index, vec![row.clone(), column.clone()])?,
+        };
+        let new = each_number(evaluator, &old, op, &args[1])?;
+        put(evaluator, row, std::slice::from_ref(column), &new)
+    }))?;
+    evaluator.like(&args[0], rows)
+}
+
+/// In a frame, text, dates and empty cells stay as they are.
+fn in_row(evaluator: &mut Evaluator, row: &Value, op: Op, amount: &Value) -> Eval {
+    match row {
+        Value::Dict(cells) => Ok(Value::dict(gather(
+            cells.iter().map(|(column, cell)| Ok((column.clone(), in_row(evaluator, cell, op, amount)?))),
+        )?)),
+        Value::Int(_) | Value::Float(_) => each_number(evaluator, row, op, amount),
+        _ => Ok(row.clone()),
+    }
+}
+
 fn each_number(evaluator: &mut Evaluator, value: &Value, op: Op, amount: &Value) -> Eval {
     match value {
+        _ if Grid::of(value) == Some(Grid::Frame) => {
+            let rows = gather(evaluator.items(value)?.iter().map(|row| in_row(evaluator, row, op, amount)))?;
+            evaluator.like(value, rows)
+        }
         _ if value.members().is_some() || axes(evaluator, value).is_some() => {
             let changed = gather(
                 coordinates(evaluator, value)?.iter().map(|part| each_number(evaluator, part, op, amount)),
