@@ -10,6 +10,7 @@ import sys
 
 import adequacy
 import augmentation
+import calling
 import discovery
 import large
 import mutation
@@ -20,6 +21,8 @@ from support import ROOT
 
 BENCHMARKS = {
     "discovery": discovery.main,
+    "calling": calling.main,
+    "survivors": calling.survivors,
     "beside": release.beside,
     "again": release.again,
     "large": large.main,

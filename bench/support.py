@@ -24,6 +24,20 @@ SDISTS = {"inflection": "0.6.1", "semver": "3.2.2", "humanize": "4.17.0"}
 #: Packages that nothing was tuned on, and a large one.
 FRESH = {"isoweek": "1.3.3", "dictdiffer": "0.10.0", "intervaltree": "3.2.1"}
 LARGE = {"docutils": "0.23.2"}
+#: Ten more that nothing was tuned on, and then two applications and two data libraries.
+UNSEEN = {
+    "arrow": "1.4.0",
+    "geographiclib": "2.1",
+    "glom": "25.12.0",
+    "jmespath": "1.1.0",
+    "pathspec": "1.1.1",
+    "py-moneyed": "3.0",
+    "pyrsistent": "0.20.0",
+    "python_ulid": "4.2.0",
+    "rfc3986": "2.0.0",
+    "schema": "0.7.8",
+}
+USES = {"todoman": "4.7.0", "topydo": "0.16", "empyrical_reloaded": "0.7.1", "python-louvain": "0.16"}
 STANDARD_MODULES = ["colorsys", "statistics"]
 SUBJECTS = [*SDISTS, *STANDARD_MODULES]
 DETECTED = ("killed", "crashed", "timeout")
@@ -97,7 +111,7 @@ def subject(name: str) -> Path:
     if name in STANDARD_MODULES:
         shutil.copy(Path(sysconfig.get_path("stdlib")) / f"{name}.py", folder)
         return folder
-    version = {**SDISTS, **FRESH, **LARGE}[name]
+    version = {**SDISTS, **FRESH, **LARGE, **UNSEEN, **USES}[name]
     release = f"{name}-{version}"
     archive = WORK / "downloads" / f"{release}.tar.gz"
     if not archive.exists():

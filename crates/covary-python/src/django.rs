@@ -53,12 +53,6 @@ impl Django {
     }
 }
 
-/// Whether Django's or Alembic's tools wrote this file.
-pub fn is_migration(path: &str, text: &str) -> bool {
-    (path.contains("migrations/") && text.contains("class Migration("))
-        || (text.contains("\ndown_revision") && text.contains("\ndef upgrade("))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -288,12 +288,18 @@ pub(crate) fn declared_encoding(bytes: &[u8]) -> &'static Encoding {
     named.unwrap_or(UTF_8)
 }
 
+/// Whether Django's or Alembic's tools wrote this file.
+fn is_migration(path: &str, text: &str) -> bool {
+    (path.contains("migrations/") && text.contains("class Migration("))
+        || (text.contains("\ndown_revision") && text.contains("\ndef upgrade("))
+}
+
 pub fn is_generated(path: &str, text: &str) -> bool {
     let marked = |line: &str| {
         line.starts_with('#')
             && ["do not edit", "@generated"].iter().any(|mark| line.to_lowercase().contains(mark))
     };
-    crate::django::is_migration(path, text)
+    is_migration(path, text)
         || path.ends_with("_pb2.py")
         || path.ends_with("_pb2_grpc.py")
         || text.lines().take(5).any(marked)

@@ -16,7 +16,7 @@ fn a_faulty_law_is_refused_with_its_place_and_a_suggestion() {
         ("distance(a) == 0", "distance(a)", "lacks the argument `second`", ""),
         ("distance(a, b, a) == 0", "distance(a, b, a)", "cannot take 3 arguments", ""),
         ("distance(a, b) = 0", "=", "syntax error", "`==`"),
-        ("distance(a, b) == (lambda: 0)()", "(lambda: 0)()", "`lambda`", ""),
+        ("distance(a, b) == (lambda: 0)()", "(lambda: 0)()", "only a function", ""),
         ("distance(a, b).__class__ == 0", "__class__", "cannot read", ""),
         ("__import__('os') == distance(a, b)", "__import__", "unknown function", ""),
         ("1 + 1 == 2", "1 + 1 == 2", "calls nothing", ""),

@@ -115,24 +115,7 @@ impl<'a> Profiler<'a> {
         }
         let mut caller = self.session.lease(&self.session.plain, id, Purpose::Explore);
         let seed = self.session.project.settings.seed;
-        let t0 = std::time::Instant::now(); //DBG
         let probing = profile_target(&known.world, id, &knowledge, seed, &mut *caller).map(Arc::new);
-        if std::env::var_os("DBG").is_some() {
-            eprintln!(
-                "DBG {:.2} {} {}",
-                t0.elapsed().as_secs_f64(),
-                self.catalog().targets[id].id,
-                probing
-                    .as_ref()
-                    .map_or_else(
-                        |o| o.reason.clone(),
-                        |p| inputs_text(id, &p.domain, self.catalog()).replace('\n', " ")
-                    )
-                    .chars()
-                    .take(400)
-                    .collect::<String>()
-            );
-        } //DBG
         memory.iter().for_each(|(memory, question)| memory.keep(question, &probing));
         Some(probing)
     }

@@ -56,7 +56,7 @@ def _evaluate(setup: list[str], call: str) -> tuple[Any, dict[str, Any]]:
     exec("\n".join(setup), names)
     # `del` and an assignment are calls that give nothing.
     is_expression = isinstance(ast.parse(call).body[0], ast.Expr)
-    return eval(call, names) if is_expression else exec(call, names), names
+    return eval(compile(call, "<assertion>", "eval" if is_expression else "exec"), names), names
 
 
 def _about_results(setup: list[str], call: str, receiver: str | None) -> Iterator[list[str]]:

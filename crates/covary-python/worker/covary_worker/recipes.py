@@ -182,9 +182,9 @@ class RecipeEncoder(Encoder):
         if not self.is_thorough or self._failures[cls] >= _MAX_FAILURES:
             return None
         left, depth = self._left, len(self._open)
-        for way in (lambda: recipe_of(value, self.value, is_own), lambda: self._by_pickling(value, cls, path)):
+        for pickles in (False, True):
             with contextlib.suppress(Exception):
-                recipe = way()
+                recipe = self._by_pickling(value, cls, path) if pickles else recipe_of(value, self.value, is_own)
                 self._failures[cls] = 0
                 return recipe
             self._left = left

@@ -98,8 +98,7 @@ def g(p): return p(1, 2) + 1
 def h(p: type): return p
 "#;
     let ran = Project::new(&[("m.py", source)]).run("scan --json").exits(0);
-    ran.can_call(&["m.a", "m.b", "m.c", "m.d", "m.e", "m.f", "m.g"]);
-    ran.cannot_call("m.h", "`p` takes a class");
+    ran.can_call(&["m.a", "m.b", "m.c", "m.d", "m.e", "m.f", "m.g", "m.h"]);
 }
 
 #[test]

@@ -39,7 +39,7 @@ fn a_survivor_comes_with_a_diagnosis_and_an_assertion_that_kills_it() {
             ("FEE = 0", "constant", json!({"count": 0})),
             ("return count * 3 - FEE", "assertion_gap", json!({"count": 0})),
             ("if count <= 0:", "boundary", json!({"count": 0})),
-            ("raise ValueError(\"\")", "never_reached", json!({"count": -1})),
+            ("raise ValueError(\"\")", "never_reached", Json::Null),
             ("if count < -1:", "error_path", json!({"count": -1})),
             ("warnings.warn(\"\")", "constant", json!({"x": 0})),
         ] {

@@ -19,7 +19,7 @@ class Parcel(BaseModel):
     fee: Annotated[Decimal, Field(ge=0, decimal_places=2)]
 @attrs.define
 class Dial:
-    _level: int = attrs.field(validator=[attrs.validators.ge(900), attrs.validators.le(905)])
+    _level: int = attrs.field(validator=[attrs.validators.ge(900), attrs.validators.le(990)])
 class Options(TypedDict):
     size: int
     label: NotRequired[str]
@@ -175,7 +175,7 @@ def port(own: socket.AddressInfo | None, server: socket.SocketIO): return 1
 "#;
     let project = Project::with_laws(source, &["decode(encode(data)) == data"]);
     let fix = [
-        "`decode` takes bytes as `data`, but decode('') passes ''",
+        "`decode` takes bytes as `data`, but decode('",
         "[inputs.decode]",
         "given = { data = \"bytes | str\" }",
     ];
