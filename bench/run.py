@@ -10,6 +10,7 @@ import sys
 
 import adequacy
 import augmentation
+import bugs
 import calling
 import discovery
 import large
@@ -20,6 +21,7 @@ import speed
 from support import ROOT
 
 BENCHMARKS = {
+    "bugs": bugs.main,
     "discovery": discovery.main,
     "calling": calling.main,
     "survivors": calling.survivors,

@@ -11,6 +11,7 @@ import sys
 import sysconfig
 import tarfile
 import tempfile
+import threading
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +20,7 @@ from typing import Any
 ROOT = Path(__file__).resolve().parent.parent
 WORK = Path(os.environ.get("COVARY_BENCH_DIR", Path(tempfile.gettempdir()) / "covary-bench"))
 COVARY = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")) / "release" / "covary"
+DOWNLOADING = threading.Lock()
 
 SDISTS = {"inflection": "0.6.1", "semver": "3.2.2", "humanize": "4.17.0"}
 #: Packages that nothing was tuned on, and a large one.
@@ -107,19 +109,24 @@ def fresh(name: str) -> Path:
 
 def subject(name: str) -> Path:
     """A new copy of a subject, as a user would have it."""
-    folder = fresh(name)
     if name in STANDARD_MODULES:
+        folder = fresh(name)
         shutil.copy(Path(sysconfig.get_path("stdlib")) / f"{name}.py", folder)
         return folder
-    version = {**SDISTS, **FRESH, **LARGE, **UNSEEN, **USES}[name]
-    release = f"{name}-{version}"
-    archive = WORK / "downloads" / f"{release}.tar.gz"
-    if not archive.exists():
-        pip = [environment("subjects", TEST_TOOLS), "-m", "pip", "download", "--quiet", "--no-deps"]
-        subprocess.run([*map(str, pip), "--no-binary", name, "-d", archive.parent, f"{name}=={version}"], check=True)
-    with tarfile.open(archive) as tar:
+    return unpacked(name, {**SDISTS, **FRESH, **LARGE, **UNSEEN, **USES}[name], name)
+
+
+def unpacked(name: str, version: str, label: str) -> Path:
+    """The source distribution of a release, in a new folder with this label."""
+    downloads = WORK / "downloads" / f"{name}-{version}"
+    with DOWNLOADING:
+        if not any(downloads.glob("*.tar.gz")):
+            pip = [str(environment("subjects", TEST_TOOLS)), "-m", "pip", "download", "--quiet", "--no-deps"]
+            subprocess.run([*pip, "--no-binary", name, "-d", downloads, f"{name}=={version}"], check=True)
+    folder = fresh(label)
+    with tarfile.open(next(downloads.glob("*.tar.gz"))) as tar:
         tar.extractall(folder, filter="data")
-    return folder / release
+    return next(folder.iterdir())
 
 
 @functools.cache

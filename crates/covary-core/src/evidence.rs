@@ -10,7 +10,7 @@ use crate::law::{Law, LawKind, Observed, Trial, Verdict, parse_value, write_type
 use crate::trial::Tally;
 use crate::value::place::Place;
 use crate::value::print::{Printer, expr};
-use crate::value::{Call, Callee, Outcome, SeqKind, Value};
+use crate::value::{Call, Callee, Op, Outcome, SeqKind, Value, Want};
 
 /// Integers beyond this lose digits in many JSON readers.
 const MAX_EXACT: u64 = 1 << 53;
@@ -22,6 +22,12 @@ const MAX_SHOWN_CALLS: usize = 4;
 
 /// Writes calls as code in the target's language.
 pub type Paste<'a> = &'a (dyn Fn(&[Arc<Call>]) -> String + Sync);
+
+/// For a call that gives an iterator: one that also lists it, so that pasting it shows something.
+pub fn listed(call: &Arc<Call>) -> Arc<Call> {
+    let list = || Call::new(Callee::Operator(Op::Iter), vec![Value::object("iterator", Call::clone(call))]);
+    if call.want == Want::Result { Arc::new(list()) } else { call.clone() }
+}
 
 pub fn claim(law: &Law, tally: &Tally, catalog: &Catalog) -> Claim {
     let name = |path: &str| catalog.name_in(&law.module, path);
@@ -198,9 +204,11 @@ fn sides(trial: &Trial) -> (Vec<&Observed>, Vec<&Observed>) {
 
 /// The call without trailing arguments that repeat a default.
 fn short_call(seen: &Observed, catalog: &Catalog) -> Call {
-    let Some(target) = seen.target.map(|id| &catalog.targets[id]).filter(|_| {
-        matches!(seen.call.want, crate::value::Want::Result | crate::value::Want::Argument(0, _))
-    }) else {
+    let Some(target) = seen
+        .target
+        .map(|id| &catalog.targets[id])
+        .filter(|_| matches!(seen.call.want, Want::Result | Want::Argument(0, _)))
+    else {
         return (*seen.call).clone();
     };
     let is_default = |param: Option<usize>, value: &Value| {

@@ -1,6 +1,7 @@
 //! Values, laws, generation, inference and the gate. This crate knows no target language and does no I/O:
 //! it learns about code from a [`catalog::Catalog`] and calls it through a [`runner::Runner`].
 
+pub mod accident;
 pub mod adequacy;
 pub mod catalog;
 pub mod check;
@@ -11,6 +12,7 @@ pub mod evidence;
 pub mod export;
 pub mod gate;
 pub mod generate;
+pub mod hunt;
 pub mod infer;
 pub mod law;
 pub mod mutation;

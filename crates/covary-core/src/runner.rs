@@ -56,6 +56,8 @@ pub struct Trace {
     pub steps: u64,
     /// Calls of functions that are not the project's, where the worker counts those.
     pub library_calls: u64,
+    /// Whether it gave an iterator, whose work was done only when the worker listed it.
+    pub is_lazy: bool,
     /// For comparisons of numbers in a test: its first probe, the comparison's own number, and how far apart they were.
     pub distances: Vec<(usize, usize, f64)>,
 }

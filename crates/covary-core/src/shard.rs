@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use crate::document::rank_suspects;
 use crate::document::shard::{Internal, Shard};
 use crate::document::{Document, Finding, RelationEntry};
-use crate::gate::rank_suspects;
 use crate::mutation::Scores;
 use crate::names::short_id;
 
@@ -90,7 +90,7 @@ pub fn merge(mut parts: Vec<(String, Document)>) -> Result<(Document, Internal),
     let candidates = gathered(&mut parts, |part| &mut part.candidates).map(|entries| {
         let others = entries.into_iter().filter(|entry| entry.rank.is_none());
         let mut findings = std::mem::take(&mut all.suspects);
-        findings.extend(others.map(|entry| Finding { entry, suspicion: None }));
+        findings.extend(others.map(Finding::new));
         findings.sort_by_key(|finding| place(&finding.entry.claim.target));
         rank_suspects(findings)
     });

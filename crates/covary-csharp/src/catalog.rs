@@ -138,6 +138,16 @@ fn errors() -> Errors {
         wrong_type: exceptions(&["InvalidCast"]),
         exhaustion: exceptions(&["OutOfMemory"]),
         division_by_zero: exceptions(&["DivideByZero"]),
+        overflow: exceptions(&["Overflow"]),
+        internal: vec![],
+        slips: exceptions(&[
+            "NullReference",
+            "IndexOutOfRange",
+            "KeyNotFound",
+            "DivideByZero",
+            "InvalidCast",
+        ]),
+        lookup: exceptions(&["IndexOutOfRange", "KeyNotFound"]),
         common: exceptions(&[
             "Argument",
             "ArgumentNull",

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use covary_core::catalog::{
-    Bounds, Catalog, Class, Errors, Kind, Length, Module, Param, Passing, Target, Type, UsualChange,
+    Bounds, Catalog, Class, Collection, Errors, Kind, Length, Module, Param, Passing, Target, Type,
+    UsualChange,
 };
 use covary_core::law::{parse_type, parse_value};
 use covary_core::names::last_part;
@@ -112,9 +113,27 @@ pub fn catalog() -> Catalog {
         wrong_type: names(&["TypeError", "AttributeError"]),
         exhaustion: names(&["RecursionError"]),
         division_by_zero: names(&["ZeroDivisionError"]),
+        overflow: names(&["OverflowError"]),
+        internal: names(&["NameError"]),
+        slips: names(&[
+            "IndexError",
+            "KeyError",
+            "AttributeError",
+            "TypeError",
+            "ZeroDivisionError",
+            "AssertionError",
+            "StopIteration",
+            "RuntimeError",
+        ]),
+        lookup: names(&["IndexError", "KeyError", "StopIteration"]),
         common: names(&ERRORS),
     };
     let mut catalog = Catalog::new("python", errors);
+    catalog.collections = vec![
+        (Collection::Mapping, &["Mapping", "MutableMapping", "dict", "Dict", "OrderedDict", "UserDict"]),
+        (Collection::Sequence, &["Sequence", "MutableSequence", "list", "List", "UserList"]),
+        (Collection::Set, &["Set", "AbstractSet", "MutableSet", "set", "frozenset"]),
+    ];
     catalog.library_methods = METHODS.map(str::to_owned).into();
     catalog.has_libraries = true;
     catalog.grids = vec![

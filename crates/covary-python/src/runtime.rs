@@ -54,6 +54,7 @@ const SOURCES: &[(&str, &str)] = &embedded!(
     "covary_worker/serve.py",
     "covary_worker/shortcut.py",
     "covary_worker/signatures.py",
+    "covary_worker/sites.py",
     "covary_worker/state.py",
     "covary_worker/stock.py",
     "covary_worker/subprocess_hook.py",

@@ -134,7 +134,7 @@ pub fn suspect(page: &mut Page, document: &Document, group: &[&CandidateEntry]) 
     page.line(format!("  --> {}", place(document, &claim.target)));
     law(page, claim);
     values(page, claim, false);
-    claim.reason.iter().for_each(|reason| page.field("note", reason));
+    claim.reason.iter().for_each(|reason| page.field("why", reason));
     for other in &group[1..] {
         page.field("breaks too", &format!("{} ({})", other.claim.name, other.claim.id));
     }

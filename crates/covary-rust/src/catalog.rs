@@ -71,6 +71,8 @@ fn errors() -> Errors {
         out_of_range: names(&["Overflow"]),
         exhaustion: names(&["OutOfMemory"]),
         division_by_zero: names(&["DivisionByZero"]),
+        slips: names(&["Slip", "DivisionByZero"]),
+        lookup: names(&["Slip"]),
         common: names(&["Err", "Panic", "Overflow", "DivisionByZero", "OutOfMemory"]),
         ..Errors::default()
     }

@@ -135,6 +135,7 @@ pub fn decode_answer(json: &Json, call: &Arc<Call>) -> Option<(Outcome, Trace)> 
         units: numbers(&json["units"]),
         steps: json.get("steps")?.as_u64()?,
         library_calls: json["library"].as_u64().unwrap_or(0),
+        is_lazy: json["lazy"] == true,
         distances: serde_json::from_value(json["distances"].clone()).unwrap_or_default(),
     };
     Some((decode_outcome(traced, call)?, trace))
@@ -163,6 +164,7 @@ pub fn decode_fault(json: &Json) -> Option<Outcome> {
                 .map(Text::from)
                 .collect(),
             message,
+            site: json.get("site").and_then(|site| serde_json::from_value(site.clone()).ok()),
         }),
         "hung" => Outcome::Hung,
         "budget" => Outcome::OverBudget,

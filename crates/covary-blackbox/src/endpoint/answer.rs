@@ -31,7 +31,7 @@ impl Verdict {
 
 pub fn raised(classes: &[&str], message: String) -> Outcome {
     let classes = classes.iter().map(|&class| class.into()).collect();
-    Outcome::Raised(Raised { classes, message: message.into() })
+    Outcome::Raised(Raised::new(classes, message))
 }
 
 /// Without a byte order mark, and without white space around it.

@@ -24,5 +24,6 @@ pub use evidence::{Assessor, Evidence, Group, Source, Trials};
 pub use greedy::{smallest_suite, spread};
 pub use matrix::{Matrix, Row};
 pub use partition::{Declared, DeclaredCategory, MAX_DECLARED_FRAMES};
+pub(crate) use search::{Explorer, Found};
 pub use search::{Probe, Searched, search};
 pub use study::{Kills, conduct, study_pool};

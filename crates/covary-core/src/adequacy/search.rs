@@ -37,7 +37,7 @@ pub struct Probe {
     pub outcome: Option<String>,
 }
 
-pub(super) struct Found {
+pub(crate) struct Found {
     pub input: Input,
     pub outcome: Outcome,
     pub probes: Vec<usize>,
@@ -49,7 +49,7 @@ impl Found {
     }
 }
 
-pub(super) struct Explorer<'a> {
+pub(crate) struct Explorer<'a> {
     owner: Owner<'a>,
     target: &'a Target,
     literals: &'a Literals,
@@ -62,10 +62,10 @@ pub(super) struct Explorer<'a> {
     touched: BTreeSet<usize>,
     pub reached: BTreeSet<usize>,
     /// Places of the inputs that reached something first.
-    parents: Vec<usize>,
+    pub parents: Vec<usize>,
     /// For each comparison, with the first probe of its test: how close an input has come, and its place.
     closest: BTreeMap<(usize, usize), (f64, usize)>,
-    progress: usize,
+    pub progress: usize,
     /// Whether a call hung or died, or the time ran out. No more is tried then.
     pub is_stopped: bool,
 }

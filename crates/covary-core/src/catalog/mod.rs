@@ -112,8 +112,24 @@ pub struct Errors {
     /// The call ran out of stack or the like.
     pub exhaustion: Vec<String>,
     pub division_by_zero: Vec<String>,
+    /// A number was too large for an operation.
+    pub overflow: Vec<String>,
+    /// The code is wrong, whatever its input was.
+    pub internal: Vec<String>,
+    /// What an operation raises where the code has overlooked a case.
+    pub slips: Vec<String>,
+    /// Of those, the ones by which code that looks something up says that it is not there.
+    pub lookup: Vec<String>,
     /// The names that users are likely to write.
     pub common: Vec<String>,
+}
+
+/// The built-in collection that a class declares itself to be like.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Collection {
+    Mapping,
+    Sequence,
+    Set,
 }
 
 /// What a language can tell about a project as a whole.
@@ -154,6 +170,8 @@ pub struct Catalog {
     pub foreign_methods: BTreeSet<String>,
     /// The dotted path of the function that makes each grid.
     pub grids: Vec<(Grid, &'static str)>,
+    /// The names of the base classes that make a class a collection.
+    pub collections: Vec<(Collection, &'static [&'static str])>,
     /// The constructors that stand for other functions.
     aliases: Vec<TargetId>,
     by_path: FxHashMap<Text, TargetId>,
@@ -268,6 +286,14 @@ impl Catalog {
             next += 1;
         }
         found
+    }
+
+    pub fn collection(&self, class: &str) -> Option<Collection> {
+        let mut bases = self.lineage(class).into_iter().flat_map(|own| &own.declared_bases);
+        bases.find_map(|base| {
+            let name = last_part(base.split(['[', '<']).next()?);
+            self.collections.iter().find(|(_, names)| names.contains(&name)).map(|(kind, _)| *kind)
+        })
     }
 
     pub fn is_a(&self, class: &str, ancestor: &str) -> bool {

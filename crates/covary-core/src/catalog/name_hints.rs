@@ -1,7 +1,8 @@
 //! Evidence from names, docs and call sites that two targets belong together. Matching types are no evidence.
 
-use crate::catalog::Target;
+use crate::catalog::{Kind, Target};
 use crate::names::words;
+use crate::value::Op;
 
 const INVERSE_WORDS: [(&str, &str); 26] = [
     ("encode", "decode"),
@@ -175,6 +176,11 @@ pub fn ignores_order(target: &Target) -> bool {
         || is_named(target, &["sort", "sorted"])
 }
 
+/// Whether its name says that it gives up precision.
+pub fn rounds(target: &Target) -> bool {
+    is_named(target, &["round", "floor", "ceil", "trunc", "quantize"])
+}
+
 pub fn is_symmetric(target: &Target) -> bool {
     is_named(target, &["distance", "gcd", "lcm", "overlaps", "intersects"])
 }
@@ -192,6 +198,14 @@ pub fn is_idempotent(target: &Target) -> bool {
             "deduplicate",
             "trim",
             "slugify",
+            "canonical",
+            "clean",
+            "sanitize",
+            "sanitise",
+            "simplify",
+            "unique",
+            "compact",
+            "squeeze",
         ],
     )
 }
@@ -219,4 +233,44 @@ const REMOVING_WORDS: [&str; 12] = [
 /// Whether its name says that it takes something out of its object.
 pub fn removes(target: &Target) -> bool {
     words(target.name()).first().is_some_and(|word| REMOVING_WORDS.contains(&word.as_str()))
+}
+
+/// Whether it is there to fetch something that may be missing.
+pub fn looks_up(target: &Target) -> bool {
+    let fetching = [
+        "get", "lookup", "find", "peek", "top", "first", "last", "head", "nth", "at", "next", "index", "move",
+    ];
+    let all = words(target.name());
+    target.kind == Kind::Operator(Op::Index)
+        || removes(target)
+        || target.name() == "__setitem__"
+        || all.first().into_iter().chain(all.last()).any(|word| fetching.contains(&word.as_str()))
+}
+
+/// Whether callers will expect it to change nothing.
+pub fn is_query(target: &Target) -> bool {
+    let asking = ["is", "has", "to", "as", "count", "contains", "peek", "find", "compare", "equals"];
+    // An object may keep its place in a stream, or what it has worked out, in these.
+    let computing = [
+        "get",
+        "parse",
+        "match",
+        "search",
+        "format",
+        "render",
+        "validate",
+        "compute",
+        "calculate",
+        "convert",
+        "evaluate",
+    ];
+    let first = words(target.name()).into_iter().next().unwrap_or_default();
+    match target.kind {
+        Kind::Constructor | Kind::Operator(Op::Iter) => false,
+        Kind::Property | Kind::Operator(_) | Kind::Reflected(_) => true,
+        _ => {
+            asking.contains(&&*first)
+                || (!target.mutates && (computing.contains(&&*first) || ignores_order(target)))
+        }
+    }
 }

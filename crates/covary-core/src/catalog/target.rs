@@ -51,6 +51,8 @@ pub struct Target {
     pub makes: Option<Text>,
     /// The class of its results, where the source shows one.
     pub gives: Option<Text>,
+    /// What its hint says of its result, where the language does not enforce that.
+    pub returns: Type,
     /// What a call of it runs, for a constructor that stands for some other function.
     pub stands_for: Option<Callee>,
     /// Inputs that come with the language, for a constructor of the language's own.
@@ -104,6 +106,8 @@ pub struct Param {
     pub default: Option<Value>,
     /// Types that its name and its use in the body suggest, likeliest first.
     pub guesses: Vec<Type>,
+    /// Those that its docs name, or the body tests it for.
+    pub described: Vec<Type>,
     /// The constants that the body compares it with, and its length with.
     pub compared: Vec<Value>,
     pub compared_lengths: Vec<usize>,

@@ -6,6 +6,7 @@ pub mod model;
 pub mod mutation;
 pub mod records;
 pub mod shard;
+mod suspects;
 
 use std::collections::BTreeMap;
 
@@ -19,6 +20,7 @@ use self::model::{ModelReport, Proposed};
 use self::mutation::{MutantEntry, Mutation};
 use self::records::{Augmentation, FamilyEntry, FieldEntry};
 use self::shard::Shard;
+pub use self::suspects::{Finding, Grounds, rank_suspects};
 use crate::law::{LawKind, Verdict};
 
 pub const VERSION: u32 = 1;
@@ -241,8 +243,10 @@ pub struct CandidateEntry {
     pub claim: Claim,
     pub origin: Origin,
     pub status: CandidateStatus,
-    /// For a suspect, its place among the project's suspects, from 1. Those that share a counterexample share
-    /// a rank.
+    /// For a suspect, why its law was expected. Its `reason` says that in a sentence.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<Grounds>,
+    /// For a suspect, its place among the project's suspects, from 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rank: Option<usize>,
     #[serde(flatten)]
@@ -383,14 +387,6 @@ impl Problem {
 
 pub(crate) fn is_false(flag: &bool) -> bool {
     !flag
-}
-
-/// A candidate before the suspects are ranked.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Finding {
-    pub entry: CandidateEntry,
-    /// For a suspect: how telling it is, and the source call that it shares with the rest of its group.
-    pub suspicion: Option<(f64, String)>,
 }
 
 /// Something to act on, as it comes to light. The result may yet say more of it.

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use crate::catalog::{Catalog, Input, Inputs, Kind, Target, TargetId, Type};
 use crate::value::Value;
 
-pub(crate) use refusal::is_deliberate;
 pub use refusal::raises_on_purpose;
+pub(crate) use refusal::{is_deliberate, is_meant, is_slip};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Domain {
@@ -23,6 +23,8 @@ pub struct Domain {
     pub examples: Vec<Input>,
     /// Errors by which the target declines an input.
     pub refuses: Vec<String>,
+    /// Those of them that come by accident. Laws pass over their inputs too, but discovery goes on suspecting them.
+    pub crashes: Vec<String>,
     /// Whether `refuses` was listed for this target, as opposed to being the language's default.
     pub lists_refusals: bool,
 }
@@ -55,6 +57,7 @@ impl Domain {
             stated: vec![false; target.params.len()],
             examples: target.examples.clone(),
             refuses: catalog.errors.refusals.clone(),
+            crashes: vec![],
             lists_refusals: false,
         }
     }

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use crate::catalog::name_hints::looks_up;
 use crate::catalog::{Catalog, Target};
 use crate::domain::Domain;
-use crate::names::last_part;
-use crate::value::Raised;
+use crate::names::{identifiers, last_part};
+use crate::value::{Raised, Raiser};
 
 impl Domain {
     /// The language's default refusals say that an argument is invalid. A target that takes none declines by them only
@@ -27,9 +28,43 @@ impl Domain {
             self.refuses.retain(|class| raises_on_purpose(class, target, catalog));
         }
         self.refuses.push(error.class().to_owned());
+        self.crashes.extend(is_slip(error, target, catalog).then(|| error.class().to_owned()));
         self.lists_refusals = true;
         true
     }
+}
+
+/// Whether the project raises it, or says in the target's docs that it may come.
+pub(crate) fn is_meant(error: &Raised, target: &Target, catalog: &Catalog) -> bool {
+    let is_raised = match &error.site {
+        Some(site) => site.raiser == Raiser::Project && !is_misdirected(error, target, catalog),
+        None => is_deliberate(error, target, catalog),
+    };
+    // The last of its ancestors are those of every error.
+    let telling = &error.classes[..error.classes.len().saturating_sub(2).max(1).min(error.classes.len())];
+    let is_documented = identifiers(&target.doc).any(|word| telling.iter().any(|class| **class == *word))
+        || (error.site.is_none() && target.doc.contains("# Panics"));
+    is_raised || is_documented || (looks_up(target) && error.is_one_of(&catalog.errors.lookup))
+}
+
+/// Whether another function has refused an index or a key, which can only have been the target's own choice.
+fn is_misdirected(error: &Raised, target: &Target, catalog: &Catalog) -> bool {
+    let is_elsewhere = |(file, line): (&str, &str)| {
+        file != target.file
+            || line.parse().is_ok_and(|line: u32| !(target.line..=target.end_line).contains(&line))
+    };
+    !target.takes_arguments()
+        && catalog.errors.lookup.iter().any(|class| class == error.class())
+        && error.site.as_ref().and_then(|site| site.place.rsplit_once(':')).is_some_and(is_elsewhere)
+}
+
+/// Whether it shows a case that the code has overlooked, as opposed to one that it, or a library for it, declines.
+pub(crate) fn is_slip(error: &Raised, target: &Target, catalog: &Catalog) -> bool {
+    let errors = &catalog.errors;
+    let is_of_operation = error.site.as_ref().is_none_or(|site| site.raiser == Raiser::Operation);
+    (is_of_operation || is_misdirected(error, target, catalog))
+        && (error.is_one_of(&errors.internal) || error.is_one_of(&errors.slips))
+        && !is_meant(error, target, catalog)
 }
 
 /// A scene's method that takes no argument, and fails on an invalid one, has passed that argument itself.

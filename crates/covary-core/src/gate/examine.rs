@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::candidate::{Candidate, State};
-use super::findings::group;
+use super::plausibility::{THRESHOLD, plausibility, telling};
 use super::stages::{Gate, GateRun, MAX_ROUNDS, WORTH_CONDITIONING};
-use super::suspect::{THRESHOLD, plausibility, telling};
+use super::suspects::group;
 use super::vacuity::ignores_results;
 use crate::catalog::Tolerance;
 use crate::check::smallest;

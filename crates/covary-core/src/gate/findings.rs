@@ -1,23 +1,20 @@
-//! What the gate concludes about one target, and the ranking of suspects across targets.
+//! What the gate concludes about one target.
 
 use std::collections::BTreeMap;
 
 use super::candidate::{Candidate, State};
-use super::select::{implied_by, is_grounded};
+use super::plausibility::grounds;
+use super::select::{family, implied_by};
 use super::stages::{Gate, GateRun};
-use super::suspect::{THRESHOLD, plausibility, telling};
-use crate::catalog::{Catalog, Target};
-use crate::check::{Checked, DID_NOT_REPEAT, smallest};
+use super::suspects::{group, marks};
+use crate::catalog::Catalog;
+use crate::check::{Checked, DID_NOT_REPEAT};
 use crate::document::records::FieldEntry;
-use crate::document::{CandidateEntry, CandidateStatus, Finding, Origin, Reach};
+use crate::document::{CandidateEntry, CandidateStatus, Finding, Grounds, Origin, Reach};
 use crate::domain::Domain;
 use crate::evidence::{Paste, claim, counterexample};
 use crate::law::{Law, Trial};
 use crate::trial::Tally;
-
-/// Refuted laws of one target that are shrunk and weighed, and how many of them may be reported.
-const MAX_WEIGHED: usize = 12;
-const MAX_SUSPECTS: usize = 4;
 
 impl Finding {
     /// Makes a suspect of an admitted law that was refuted before it could be saved. If the failure did not repeat, it is
@@ -31,8 +28,7 @@ impl Finding {
         if trial.is_costly() || checked.reason.as_deref() == Some(DID_NOT_REPEAT) {
             self.entry.status = CandidateStatus::Rejected;
         } else {
-            self.entry.status = CandidateStatus::Suspect;
-            self.suspicion = Some((THRESHOLD, group(&catalog.targets[checked.law.owner], trial)));
+            self.suspect(Grounds::Pattern, 0.5, group(&catalog.targets[checked.law.owner], trial));
         }
     }
 }
@@ -69,7 +65,7 @@ impl Gate<'_> {
         let mut claim = claim(law, &candidate.subject.tally, catalog);
         claim.counterexample =
             failure.map(|trial| counterexample(law, trial, catalog, with_paste.then_some(self.paste)));
-        CandidateEntry { claim, origin: Origin::Inferred, status, rank: None, proposed: None }
+        CandidateEntry { claim, origin: Origin::Inferred, status, evidence: None, rank: None, proposed: None }
     }
 }
 
@@ -78,6 +74,14 @@ impl GateRun<'_> {
         let gate = self.gate;
         let target = gate.world.target(gate.id);
         let suspects = if self.effect.is_none() { self.suspects() } else { vec![] };
+        let mut chosen = chosen.to_vec();
+        for place in 0..self.candidates.len() {
+            if let Some(why) = self.rests_on_fault(place, &suspects) {
+                self.candidates[place].state = State::Undetermined(why.into());
+                chosen.retain(|other| *other != place);
+            }
+        }
+        let chosen = &chosen[..];
         let reach = (!chosen.is_empty()).then(|| {
             let lines = self.lines_reached(chosen);
             Reach { total: target.statements.len(), reached: target.reached(|line| lines.contains(&line)) }
@@ -120,10 +124,12 @@ impl GateRun<'_> {
             let mut entry = gate.entry(candidate, status, failure, suspect.is_some());
             entry.claim.reason = reason;
             entry.claim.by_clock = self.by_clock;
-            candidates.push(Finding {
-                entry,
-                suspicion: suspect.map(|(_, score, trial)| (*score, group(target, trial))),
-            });
+            let mut finding = Finding::new(entry);
+            if let Some((_, score, trial)) = suspect {
+                finding.suspect(grounds(&candidate.proposal), *score, group(target, trial));
+                finding.marks = marks(candidate, trial, gate.world.catalog);
+            }
+            candidates.push(finding);
         }
         let admitted = new.iter().map(|place| self.candidates[*place].subject.law.clone()).collect();
         Findings {
@@ -137,111 +143,24 @@ impl GateRun<'_> {
         }
     }
 
-    /// The places of the suspects, each with its score and its smallest counterexample.
-    fn suspects(&mut self) -> Vec<(usize, f64, Trial)> {
-        let gate = self.gate;
-        let catalog = self.gate.world.catalog;
-        let refuted = self.candidates.iter().enumerate().filter(|(_, candidate)| {
-            candidate.state == State::Refuted && candidate.conditions == 0 && !candidate.subject.tally.costly
-        });
-        // A saved law is `check`'s to report, unless it was saved under a condition that steps round the failure.
-        let reported = |candidate: &Candidate| {
-            gate.knows(candidate)
-                && !self.candidates.iter().any(|other| {
-                    other.derived
-                        && other.is_alive()
-                        && other.proposal.spec.law == candidate.proposal.spec.law
-                })
+    /// Why a law that has held is not to be saved, if a suspect shows that it may hold only because of a fault.
+    fn rests_on_fault(&self, place: usize, suspects: &[(usize, f64, Trial)]) -> Option<&'static str> {
+        let own = &self.candidates[place];
+        let story = |Candidate { proposal, .. }: &Candidate| {
+            (proposal.topic.clone(), proposal.change.clone(), proposal.effect, proposal.part.clone())
         };
-        let owner = self.gate.owner(&self.domain);
-        let mut plausible: Vec<(usize, f64)> = Vec::new();
-        for (place, candidate) in refuted.filter(|(place, candidate)| {
-            plausibility(candidate, 1.0) >= THRESHOLD
-                && !reported(candidate)
-                && is_grounded(&self.candidates, *place)
-        }) {
-            let own = &candidate.proposal;
-            let of_same_change = |other: &&Candidate| {
-                other.is_alive()
-                    && other.conditions == 0
-                    && (other.proposal.effect != own.effect || candidate.is_directional())
-                    && other.proposal.change == own.change
-                    && other.implies(candidate)
-            };
-            // Of the effects that a change might have, only one is right. But a weaker one that always holds
-            // shows that the target was written with this change in mind.
-            match (
-                self.candidates.iter().filter(of_same_change).map(|other| other.proposal.worth).max(),
-                candidate.falsifiable_share,
-            ) {
-                _ if own.promised => plausible.push((place, plausibility(candidate, 1.0))),
-                (Some(worth), _) if worth + 4 >= own.worth => {}
-                // A round trip that settles after one pass is a normalisation, which is usually meant.
-                (Some(_), falsifiable_share) if own.change.is_empty() => plausible.extend(
-                    falsifiable_share
-                        .ok()
-                        .map(|falsifiable_share| (place, 0.45 * plausibility(candidate, falsifiable_share))),
-                ),
-                (Some(_), Ok(_)) if !candidate.is_directional() => {
-                    plausible.push((place, plausibility(candidate, 1.0)))
-                }
-                (_, falsifiable_share) => plausible.extend(
-                    falsifiable_share
-                        .ok()
-                        .map(|falsifiable_share| (place, plausibility(candidate, falsifiable_share))),
-                ),
+        let mut broken =
+            suspects.iter().map(|(other, ..)| &self.candidates[*other]).filter(|_| own.is_alive());
+        broken.find_map(|other| match () {
+            () if story(other) == story(own) => Some("it holds only if it steps round a suspect"),
+            () if other.proposal.promise.is_some()
+                && own.proposal.promise.is_none()
+                && family(other) == family(own) =>
+            {
+                Some("it may hold only because a promised law does not")
             }
-        }
-        let best_failure = |candidate: &Candidate| {
-            candidate
-                .subject
-                .tally
-                .failures
-                .iter()
-                .map(|trial| telling(candidate, trial, catalog))
-                .fold(0.0, f64::max)
-        };
-        plausible
-            .retain(|(place, score)| *score >= THRESHOLD && best_failure(&self.candidates[*place]) > 0.0);
-        plausible.sort_by(|a, b| b.1.total_cmp(&a.1));
-
-        let mut found: Vec<(usize, f64, Trial)> = Vec::new();
-        for (place, score) in plausible.into_iter().take(MAX_WEIGHED) {
-            let candidate = &self.candidates[place];
-            if self.runner.out_of_time() {
-                break;
-            }
-            let Some(failure) = candidate
-                .subject
-                .tally
-                .failures
-                .iter()
-                .rev()
-                .max_by(|a, b| telling(candidate, a, catalog).total_cmp(&telling(candidate, b, catalog)))
-            else {
-                continue;
-            };
-            let (trial, repeats) = smallest(&candidate.subject, owner, failure, self.runner);
-            let score = score * telling(candidate, &trial, catalog);
-            if repeats && score >= THRESHOLD {
-                found.push((place, score, trial));
-            }
-        }
-        found.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let mut kept: Vec<(usize, f64, Trial)> = Vec::new();
-        for suspect in found {
-            let candidate = &self.candidates[suspect.0];
-            let same_story = |(other, ..): &(usize, f64, Trial)| {
-                let other = &self.candidates[*other];
-                other.implies(candidate)
-                    || candidate.implies(other)
-                    || other.proposal.topic == candidate.proposal.topic
-            };
-            if kept.len() < MAX_SUSPECTS && !kept.iter().any(same_story) {
-                kept.push(suspect);
-            }
-        }
-        kept
+            () => None,
+        })
     }
 
     /// The candidates to report. Inference crosses every change with many effects, of which at most one can be
@@ -277,45 +196,4 @@ impl GateRun<'_> {
         }
         places
     }
-}
-
-/// Options aside, suspects that fail on one input are most likely one fault.
-pub(super) fn group(target: &Target, trial: &Trial) -> String {
-    let input = trial.source_call.iter().flat_map(|seen| target.input_of(&seen.call)).zip(&target.params);
-    let required = input.filter_map(|(value, param)| value.filter(|_| !param.optional));
-    required.fold(target.id.clone(), |key, value| format!("{key} {}", crate::value::print::expr(&value)))
-}
-
-/// Puts suspects first, grouped by counterexample and ranked, and keeps the order of the rest.
-pub fn rank_suspects(findings: Vec<Finding>) -> Vec<CandidateEntry> {
-    let mut groups: Vec<(f64, String, Vec<CandidateEntry>)> = Vec::new();
-    let mut rest = Vec::new();
-    for Finding { entry, suspicion } in findings {
-        let Some((score, key)) = suspicion else {
-            rest.push(entry);
-            continue;
-        };
-        match groups.iter_mut().rev().find(|(_, other, _)| *other == key) {
-            Some((total, _, members)) => {
-                *total += 0.15 * score;
-                members.push(entry);
-            }
-            None => groups.push((score, key, vec![entry])),
-        }
-    }
-    // One function, or one law across many, should not fill the top of the list.
-    groups.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let mut seen: BTreeMap<String, i32> = BTreeMap::new();
-    for (score, _, members) in &mut groups {
-        for (key, fade) in [(&members[0].claim.target, 0.8f64), (&members[0].claim.name, 0.85)] {
-            let earlier = seen.entry(key.clone()).or_default();
-            *score *= fade.powi(*earlier);
-            *earlier += 1;
-        }
-    }
-    groups.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let ranked = groups.into_iter().enumerate().flat_map(|(place, (_, _, members))| {
-        members.into_iter().map(move |entry| CandidateEntry { rank: Some(place + 1), ..entry })
-    });
-    ranked.chain(rest).collect()
 }

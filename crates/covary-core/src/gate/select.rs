@@ -4,6 +4,8 @@ use super::candidate::Candidate;
 
 /// A law worth less than this is kept only for a target that would have none.
 const WORTHWHILE: i32 = 50;
+/// And one worth less than this not even then, whatever it detects.
+const DULL: i32 = 45;
 const NOTABLE: i32 = 78;
 pub const WORTHLESS: i32 = 34;
 /// What a law gains by detecting mutants that those chosen before it miss: for any, and for each bit.
@@ -48,8 +50,29 @@ pub fn is_grounded(candidates: &[Candidate], place: usize) -> bool {
         .is_none_or(|needed| candidates.iter().any(|other| provides(other, needed)))
 }
 
+/// Whether it says that a change to some parameter makes no difference, where hardly any change does.
+pub fn is_about_idle_input(candidates: &[Candidate], place: usize) -> bool {
+    let own = &candidates[place].proposal;
+    let Some((_, param)) = own.topic.split_once(':') else { return false };
+    let is_ignored = |kind: &&str| {
+        candidates.iter().any(|other| {
+            other.proposal.topic.split_once(':') == Some((kind, param))
+                && (other.proposal.effect, &other.proposal.part) == ("same", &own.part)
+                && other.conditions == 0
+                && other.subject.tally.trials() > 0
+                && other.failure_rate() < 0.4
+        })
+    };
+    own.effect == "same"
+        && own.promise.is_none()
+        && !own.spatial
+        && [&["scale", "shift", "negate"][..], &["rename", "reverse", "repeat"]]
+            .iter()
+            .any(|kinds| kinds.iter().all(is_ignored))
+}
+
 /// Laws of one family tell much the same story, even where none implies another.
-fn family(candidate: &Candidate) -> &str {
+pub fn family(candidate: &Candidate) -> &str {
     match candidate.proposal.topic.split([':', ' ']).next().unwrap_or_default() {
         "negate" if candidate.proposal.effect == "negated" => "scale",
         "step" if candidate.proposal.effect == "same" => "ignore",
@@ -64,6 +87,9 @@ pub fn select(candidates: &[Candidate], room: usize) -> Vec<usize> {
     let mut left: Vec<usize> = (0..candidates.len())
         .filter(|place| {
             candidates[*place].is_alive()
+                && !candidates[*place].proposal.is_check
+                && (candidates[*place].proposal.worth >= DULL || candidates[*place].proposal.spatial)
+                && !is_about_idle_input(candidates, *place)
                 && is_grounded(candidates, *place)
                 && implied_by(candidates, *place).is_none()
         })

@@ -6,9 +6,9 @@ use rustc_hash::FxHashSet;
 
 use super::candidate::{Candidate, State};
 use super::findings::Findings;
+use super::plausibility::{THRESHOLD, may_be_suspect, plausibility};
 use super::select::{WORTHLESS, select, stronger_than};
 use super::steer::Steering;
-use super::suspect::{THRESHOLD, may_be_suspect, plausibility};
 use super::vacuity::falsifiable_share;
 use super::weaken::{conditioned, repaired};
 use crate::catalog::{Literals, TargetId};
@@ -17,7 +17,7 @@ use crate::domain::{Domain, World};
 use crate::evidence::Paste;
 use crate::generate::{Pool, Stream};
 use crate::infer::Proposal;
-use crate::law::{Discard, Judged, Law, Owner, Verdict};
+use crate::law::{Discard, Judged, Law, Owner, Spec, Verdict};
 use crate::profiling::{Profile, STEP_BUDGET};
 use crate::runner::{Memo, Runner};
 use crate::trial::{LawUnderTest, MIN_EVIDENCE, Sources, bind_inputs, judge_bound};
@@ -91,6 +91,7 @@ impl Gate<'_> {
         let mut run = GateRun::new(self, runner);
         let fresh = run.enter(proposals, None);
         run.screen(fresh, false);
+        run.press_promises();
         let mut chosen = Vec::new();
         for round in 0..=MAX_ROUNDS {
             run.salvage();
@@ -104,6 +105,7 @@ impl Gate<'_> {
             if unconfirmed.is_empty() || round == MAX_ROUNDS || run.must_stop() {
                 break;
             }
+            let unconfirmed = run.without_slivers(unconfirmed);
             run.confirm(unconfirmed, round);
         }
         chosen.retain(|place| run.candidates[*place].state == State::Confirmed && run.effect.is_none());
@@ -147,6 +149,8 @@ impl<'a> GateRun<'a> {
     fn enter(&mut self, mut proposals: Vec<Proposal>, conditions: Option<usize>) -> Vec<usize> {
         let gate = self.gate;
         let module = &gate.world.target(gate.id).module;
+        // Of two that are the same law, the first stays.
+        proposals.sort_by_key(|proposal| proposal.promise.is_none());
         proposals.retain(|proposal| {
             let spec = &proposal.spec;
             (proposal.worth >= WORTHLESS || proposal.effect == "same")
@@ -168,9 +172,14 @@ impl<'a> GateRun<'a> {
         let module = &gate.world.target(gate.id).module;
         let pool = self.pool(Stream::Screen);
         for proposal in proposals {
-            if let Ok(law) = Law::compile(proposal.spec.clone(), module, gate.world.catalog)
-                && law.owner == gate.id
-            {
+            let compile =
+                |spec| Law::compile(spec, module, gate.world.catalog).ok().filter(|law| law.owner == gate.id);
+            // A promise is its maker's to keep, whichever call comes last.
+            let named = || {
+                let target = Some(gate.world.catalog.name_in(module, &gate.world.target(gate.id).path));
+                proposal.promise.and_then(|_| compile(Spec { target, ..proposal.spec.clone() }))
+            };
+            if let Some(law) = compile(proposal.spec.clone()).or_else(named) {
                 self.candidates.push(Candidate::new(proposal, LawUnderTest::new(law, &pool), conditions));
             }
         }
@@ -353,6 +362,7 @@ impl<'a> GateRun<'a> {
                 let candidate = &self.candidates[place];
                 if candidate.state != State::Refuted
                     || candidate.weakened
+                    || candidate.proposal.is_check
                     || candidate.subject.tally.costly
                     || candidate.proposal.worth < WORTHLESS
                 {

@@ -43,6 +43,7 @@ impl GateRun<'_> {
     pub fn steer(&mut self, steering: &mut Steering) {
         let is_eligible = |place: &usize| {
             self.candidates[*place].is_alive()
+                && !self.candidates[*place].proposal.is_check
                 && is_grounded(&self.candidates, *place)
                 && implied_by(&self.candidates, *place).is_none()
         };

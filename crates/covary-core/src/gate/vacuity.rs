@@ -43,6 +43,18 @@ fn idle_share(candidate: &Candidate) -> f64 {
     (0..3).map(|place| share(samples, |trial| is_idle(trial, place))).fold(0.0, f64::max)
 }
 
+/// Whether the source call did nothing but put its arguments into a record.
+fn only_packs(trial: &Trial) -> bool {
+    let Some(seen) =
+        trial.source_call.as_ref().filter(|seen| matches!(seen.call.callee, Callee::Function(_)))
+    else {
+        return false;
+    };
+    let Some(result @ (Value::Dict(_) | Value::Object(_))) = seen.outcome.value() else { return false };
+    let content = result.content();
+    seen.call.values().map(Value::content).all(|argument| content.contains(|part| *part == argument))
+}
+
 /// The share of `pairs`, each a follow-up and a source, that satisfy the postcondition.
 fn holding(
     candidate: &Candidate,
@@ -127,6 +139,14 @@ pub fn falsifiable_share(
         .collect();
     let symptoms = [
         (f64::from(results.len() < 2), "the target gave the same result on every input"),
+        (
+            if law.callees.len() == 1 && !candidate.proposal.spatial && samples.iter().all(only_packs) {
+                1.0
+            } else {
+                0.0
+            },
+            "the target only stores its arguments",
+        ),
         (idle_share(candidate), "the target handed nearly every input back unchanged, or merely printed"),
         (
             if candidate.proposal.topic.starts_with("step") {

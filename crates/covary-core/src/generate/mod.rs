@@ -7,8 +7,10 @@ mod objects;
 mod pool;
 mod scenery;
 mod text;
+mod tokens;
 mod vary;
 
 pub(crate) use numbers::around;
 pub use pool::{Pool, Stream};
 pub(crate) use scenery::Role;
+pub(crate) use tokens::{spliced, with_odd_letters};

@@ -273,6 +273,20 @@ impl<'a> Pool<'a> {
             }) {
                 return Some(least);
             }
+            // A second call is most telling on an object that takes it too.
+            let is_kin = |other: &&Input| input.is_some_and(|input| other[0] == input[0]);
+            if let Some(param) =
+                own.filter(|param| *param > 0 && self.stream == Stream::Search && self.target.has_receiver())
+            {
+                let kin = Vec::from_iter(
+                    self.domain.examples.iter().filter(is_kin).filter_map(|other| other[param].as_ref()),
+                );
+                if let Some(value) =
+                    drawer.rng.pick_early(&kin).filter(|value| kin.len() > 1 && drawer.fits(ty, value))
+                {
+                    return Some(Value::clone(value));
+                }
+            }
             let example = own.and_then(|param| drawer.rng.pick(&self.domain.examples)?[param].clone());
             match example.filter(|value| drawer.fits(ty, value) && drawer.rng.percent(45)) {
                 Some(example) => Some(drawer.vary(&example, ty)),

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 
 use crate::catalog::{Fit, Input, Inputs, Kind, Passing, Target, TargetId, Tolerance, Type};
+use crate::document::Grounds;
 use crate::domain::World;
 use crate::law::{Spec, builtin_names};
 use crate::profiling::{Profile, Profiles};
@@ -30,8 +31,14 @@ pub struct Proposal {
     pub suspect_weight: f64,
     /// Whether names or docs promise the law, so that even common exceptions are telling.
     pub backed: bool,
-    /// Whether the target's name all but states the law, so that any exception is telling.
-    pub promised: bool,
+    /// What promises the law, so that any exception is telling.
+    pub promise: Option<Grounds>,
+    /// Whether the promise was guessed at, so that a law which never holds was not meant.
+    pub is_tentative: bool,
+    /// Whether it is only looked at for a fault, and not worth saving if it holds.
+    pub is_check: bool,
+    /// What it shares with the laws of other targets that one fault would break too.
+    pub mark: Option<String>,
     /// Whether the follow-up holds the same information as the source, so that refusing only one is odd.
     pub keeps_content: bool,
     /// Whether it says that the result changes, so that it is empty where the result does not.
@@ -99,8 +106,14 @@ impl Change {
         self
     }
 
+    /// Where the target's name all but states the law.
     pub fn promised(mut self, promised: bool) -> Self {
-        self.base.promised = promised;
+        self.base.promise = promised.then_some(Grounds::Name);
+        self
+    }
+
+    pub fn with(mut self, amend: impl FnOnce(&mut Proposal)) -> Self {
+        amend(&mut self.base);
         self
     }
 
@@ -215,6 +228,11 @@ impl<'a> LawBuilder<'a> {
 
     pub fn finish(self) -> Vec<Proposal> {
         self.proposals.into_inner()
+    }
+
+    /// Changes the proposals so far.
+    pub fn amend(&self, change: impl FnMut(&mut Proposal)) {
+        self.proposals.borrow_mut().iter_mut().for_each(change);
     }
 
     /// The parameters in play.
@@ -486,7 +504,8 @@ impl<'a> LawBuilder<'a> {
         proposal.suspect_weight *=
             if is_about_option && effect.key == "same" && !proposal.keeps_content { 0.3 } else { 1.0 };
         proposal.suspect_weight *= if effect.key == "reordered" { 0.4 } else { 1.0 };
-        proposal.promised &= effect.key == "same" && (part.is_empty() || self.target.scene.is_some());
+        let is_whole = part.is_empty() || self.target.scene.is_some();
+        proposal.promise = proposal.promise.filter(|_| effect.key == "same" && is_whole);
         proposal.worth += effect.bonus;
         proposal.moves = !["same", "members"].contains(&effect.key);
         proposal.suspect_weight *=

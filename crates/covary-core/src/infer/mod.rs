@@ -9,10 +9,12 @@ mod motion;
 mod numbers;
 mod objects;
 mod pairs;
+mod promises;
 mod propose;
 mod space;
 mod text;
 
 pub use law_builder::Proposal;
 pub use pairs::partners;
+pub use promises::promise_names;
 pub use propose::propose;

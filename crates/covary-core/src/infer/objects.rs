@@ -2,6 +2,7 @@
 
 use super::law_builder::{Change, Effect, LawBuilder, effect, same};
 use super::motion::Motion;
+use crate::catalog::name_hints::removes;
 use crate::catalog::{Kind, Passing, TargetId, Type};
 use crate::value::Op;
 use crate::value::print::{atom, quote};
@@ -65,6 +66,9 @@ fn fields(builder: &LawBuilder, param: usize, name: &str, view: &Type) {
         catalog.operator(Op::Eq, Some(class), None).is_some()
             || catalog.function(class).is_some_and(|id| catalog.targets[id].implicit)
     });
+    // Such a constructor may carry one field over into another.
+    let maker = view.class().and_then(|class| catalog.function(class));
+    let may_normalise = maker.is_some_and(|id| catalog.targets[id].id.ends_with("__new__"));
     let d = builder.fresh("d");
     let k = builder.fresh("k");
     let new = builder.fresh("new");
@@ -96,7 +100,7 @@ fn fields(builder: &LawBuilder, param: usize, name: &str, view: &Type) {
         if numeric.is_number() {
             let raise = change("raise", "raising", 64, format!("{read} + {d}"))
                 .given(&d, &builder.amount(&numeric, true))
-                .suspect_weight(0.7);
+                .suspect_weight(if may_normalise { 0.3 } else { 0.7 });
             builder.cross(unless_ignored(raise), &|ty| {
                 builder
                     .orders(ty)
@@ -287,7 +291,16 @@ fn after_steps(builder: &LawBuilder, param: usize, name: &str, view: &Type, clas
             let mut all = vec![if is_same_class {
                 effect("same", "{l} == {r}", "beforehand does not change {it}", -2)
             } else {
-                Effect { bonus: if step.differs.is_some() { 6 } else { -12 }, ..same() }
+                Effect {
+                    bonus: if step.differs.is_some() {
+                        6
+                    } else if step.mutates {
+                        -12
+                    } else {
+                        -22
+                    },
+                    ..same()
+                }
             }];
             if builder.is_quantity(ty) {
                 let amounts = step
@@ -326,21 +339,6 @@ fn after_steps(builder: &LawBuilder, param: usize, name: &str, view: &Type, clas
             );
             all
         });
-        if builder.returns().class() == Some(class)
-            && !step.mutates
-            && param == 0
-            && builder.target.has_receiver()
-        {
-            let own = step.own_args();
-            let first = step.on(builder, &builder.call(&[]), &own);
-            let second = builder.call(&[(0, step.on(builder, name, &own))]);
-            let change = Change::new(
-                format!("step {}:{name}", step.label),
-                format!("it commutes with {}()", step.label),
-                56,
-            );
-            builder.state(step.declare(change), "commutes", format!("{second} == {first}"));
-        }
     }
 }
 
@@ -468,7 +466,7 @@ fn mutation(builder: &LawBuilder, class: &str) {
         if step.mutates {
             let change = Change::new("undo", format!("{}() undoes it", step.label), 88)
                 .backed(inverse)
-                .suspect_weight(if inverse { 0.8 } else { 0.3 });
+                .suspect_weight(if inverse && !removes(builder.target) { 0.8 } else { 0.3 });
             builder.state(change, "undone", format!("{} == {name}", step.taken(builder, &once, shared)));
             if step.args.is_empty() {
                 let change =

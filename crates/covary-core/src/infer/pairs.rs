@@ -6,6 +6,7 @@ use crate::catalog::name_hints::{
     are_inverse, are_opposite, are_variants, calls, decodes, is_idempotent, is_symmetric,
 };
 use crate::catalog::{Catalog, Fit, Kind, Target, TargetId, Type};
+use crate::document::Grounds;
 use crate::profiling::Profile;
 use crate::value::Op;
 use crate::value::print::atom;
@@ -130,7 +131,7 @@ fn algebra(builder: &LawBuilder, (a, b): (usize, usize), view: &Type, pair: &dyn
 }
 
 /// Whether the results seen of a target mostly fit `ty`.
-fn gives(builder: &LawBuilder, profile: &Profile, ty: &Type) -> bool {
+pub fn gives(builder: &LawBuilder, profile: &Profile, ty: &Type) -> bool {
     let fitting = profile.outputs.iter().filter(|value| {
         ty.admits(value, Fit::Argument, builder.world.catalog)
             && (ty.alternatives().contains(&Type::Bool) || !matches!(value, crate::value::Value::Bool(_)))
@@ -160,10 +161,16 @@ fn with_itself(builder: &LawBuilder) {
         let worth = if natural { 76 } else { 36 };
         let twice_over =
             |name: String, worth| Change::new("twice", name, worth).implied_by("against input", "same");
-        if returns.class().is_some() && builder.target.has_receiver() {
+        if returns.class().is_some() && builder.target.has_receiver() && builder.params().count() == 1 {
             gives_an_equal(builder);
         }
-        let suspect_weight = if natural { 0.6 } else { 0.0 };
+        let suspect_weight = if !natural {
+            0.0
+        } else if returns == Type::STR {
+            0.3
+        } else {
+            0.6
+        };
         builder.state(
             twice_over("applying it twice is the same as once".into(), worth)
                 .promised(natural && is_idempotent(builder.target))
@@ -214,37 +221,26 @@ fn with_itself(builder: &LawBuilder) {
             }
         }
     }
-    if let (Kind::Operator(Op::Hash), Some(class)) = (builder.target.kind, &builder.target.class) {
-        let other = builder.fresh("other");
-        let equal = Change::new("hash", "equal objects have equal hashes", 84)
-            .given(&other, builder.ty(0))
-            .when(format!("{other} == {name}"))
-            .suspect_weight(1.0)
-            .backed(true);
-        if builder.world.catalog.operator(Op::Eq, Some(class), None).is_some() {
-            builder.state(equal, "same", format!("{} == {once}", builder.result(&[(0, other)])));
-        }
-    }
 }
 
-struct Sibling<'a> {
+pub struct Sibling<'a> {
     id: TargetId,
-    target: &'a Target,
-    profile: &'a Profile,
+    pub target: &'a Target,
+    pub profile: &'a Profile,
     /// Its required parameters.
-    required: Vec<usize>,
+    pub required: Vec<usize>,
     /// How a name for a relation refers to it.
     label: String,
 }
 
 impl Sibling<'_> {
-    fn ty(&self, param: usize) -> &Type {
+    pub fn ty(&self, param: usize) -> &Type {
         self.profile.domain.types[param].as_ref().unwrap_or(&Type::Unknown)
     }
 
     /// A call on `first` and the arguments after it. Other parameters take the form's variables of their name,
     /// or required ones those in the same place.
-    fn call(&self, builder: &LawBuilder, first: &[String]) -> Option<String> {
+    pub fn call(&self, builder: &LawBuilder, first: &[String]) -> Option<String> {
         let in_play: Vec<usize> = builder.params().collect();
         let by_name = |name: &str| in_play.iter().skip(1).find(|param| builder.name(**param) == name);
         let mut input = Vec::new();
@@ -303,7 +299,7 @@ pub fn partners(catalog: &Catalog, id: TargetId, profile: &Profile) -> Vec<Targe
     linked
 }
 
-fn siblings<'a>(builder: &'a LawBuilder) -> Vec<Sibling<'a>> {
+pub fn siblings<'a>(builder: &'a LawBuilder) -> Vec<Sibling<'a>> {
     let catalog = builder.world.catalog;
     let classes: Vec<&str> = builder
         .params()
@@ -332,6 +328,15 @@ fn siblings<'a>(builder: &'a LawBuilder) -> Vec<Sibling<'a>> {
     ids.into_iter().filter_map(describe).take(MAX_SIBLINGS).collect()
 }
 
+fn pair_mark(a: TargetId, b: TargetId) -> String {
+    format!("round trip of {} and {}", a.min(b), a.max(b))
+}
+
+/// Whether one does little but call the other, so that a law between them would restate the code.
+fn is_alias(a: &Target, b: &Target) -> bool {
+    [(a, b), (b, a)].into_iter().any(|(own, other)| own.statements.len() <= 2 && calls(own, other))
+}
+
 fn round_trips(builder: &LawBuilder, other: &Sibling) {
     let Some((param, name)) = subject(builder) else { return };
     let once = builder.result(&[]);
@@ -340,8 +345,9 @@ fn round_trips(builder: &LawBuilder, other: &Sibling) {
     let promise = |name: String, worth: i32| {
         Change::new("round trip", name, worth + if inverse { 4 } else { 0 })
             .backed(inverse)
-            .suspect_weight(if inverse { 0.85 } else { 0.2 })
+            .suspect_weight(if inverse { 0.85 } else { 0.35 })
             .keeps_content()
+            .with(|own| own.mark = Some(pair_mark(builder.id, other.id)).filter(|_| inverse))
             .implied_by("against input", "same")
     };
     let required: Vec<&str> = builder
@@ -373,7 +379,9 @@ fn round_trips(builder: &LawBuilder, other: &Sibling) {
         for view in builder.views(param).into_iter().filter(returned_by_other).take(1) {
             builder.state(
                 builder.narrow(
-                    promise(format!("{label} undoes it"), 90).promised(decodes(builder.target, other.target)),
+                    promise(format!("{label} undoes it"), 90).with(|own| {
+                        own.promise = decodes(builder.target, other.target).then_some(Grounds::Inverse)
+                    }),
                     param,
                     &view,
                 ),
@@ -387,7 +395,7 @@ fn round_trips(builder: &LawBuilder, other: &Sibling) {
                         format!("going back with {label} and forward again gives the same result"),
                         if inverse { 70 } else { 58 },
                     )
-                    .suspect_weight(if inverse { 0.6 } else { 0.1 }),
+                    .suspect_weight(if inverse { 0.5 } else { 0.1 }),
                     "stable",
                     format!("{again} == {}", atom(&once)),
                 );
@@ -452,6 +460,7 @@ fn variants(builder: &LawBuilder, other: &Sibling) {
         || !same_inputs
         || !(are_variants(builder.target, other.target) || comparisons == [true, true] || ranks)
         || builder.target.kind == Kind::Constructor
+        || (!comparisons[0] && is_alias(builder.target, other.target))
     {
         return;
     }
@@ -550,7 +559,8 @@ fn counterparts(builder: &LawBuilder, method: &Sibling) {
     else {
         return;
     };
-    if method.target.name() != builder.target.name() && !calls(builder.target, method.target) {
+    let is_linked = method.target.name() == builder.target.name() || calls(builder.target, method.target);
+    if !is_linked || is_alias(builder.target, method.target) {
         return;
     }
     for maker in siblings(builder).iter().filter(|maker| {

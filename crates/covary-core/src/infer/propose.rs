@@ -1,11 +1,12 @@
 //! Gathers the proposals of every family.
 
 use super::law_builder::{LawBuilder, Options, Proposal};
-use super::{collections, data, geometry, numbers, objects, pairs, space, text};
+use super::{collections, data, geometry, numbers, objects, pairs, promises, space, text};
 use crate::catalog::{Inputs, Kind, TargetId};
 use crate::domain::World;
 use crate::profiling::Profiles;
 use crate::space::mentions_figure;
+use crate::value::Op;
 
 /// A law that passes more options than this is too long to read.
 const MAX_OPTIONS: usize = 4;
@@ -23,11 +24,18 @@ pub fn propose(world: &World, profiles: &Profiles, id: TargetId) -> Vec<Proposal
     }
     if profile.copies && !profile.changes_first {
         pairs::gives_an_equal(&minimal);
+        promises::propose(&minimal);
         return minimal.finish();
     }
     // Moving a point builds it again, so such a law about its constructor would compare a call with itself.
     if full.target.kind == Kind::Constructor && full.is_named_point(&profile.returns) {
         objects::propose(&minimal);
+        return minimal.finish();
+    }
+    // That an unrelated change leaves a hash or a text alone is no news. What matters of these is promised.
+    if matches!(full.target.kind, Kind::Operator(Op::Eq | Op::Ne | Op::Hash | Op::Repr | Op::Bool)) {
+        pairs::propose(&minimal);
+        promises::propose(&minimal);
         return minimal.finish();
     }
     let options: Vec<usize> = full.params().filter(|param| minimal.names[*param].is_none()).collect();
@@ -49,6 +57,7 @@ pub fn propose(world: &World, profiles: &Profiles, id: TargetId) -> Vec<Proposal
             geometry::propose,
             objects::propose,
             pairs::propose,
+            promises::propose,
         ] {
             family(&builder);
         }

@@ -121,10 +121,9 @@ impl Trial {
 
     /// Whether it was the source call itself that crashed.
     pub fn source_crashed(&self) -> bool {
-        self.crash
-            .as_ref()
-            .zip(self.source_call.as_ref())
-            .is_some_and(|(crash, source)| crash.call == source.call)
+        self.crash.as_ref().zip(self.source_call.as_ref()).is_some_and(|(crash, source)| {
+            crash.call == source.call || matches!(source.outcome, Outcome::Raised(_))
+        })
     }
 
     pub fn is_past_limit(&self) -> bool {

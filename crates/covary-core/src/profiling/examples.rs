@@ -7,10 +7,10 @@ use crate::catalog::Input;
 use crate::law::parse_call;
 use crate::value::print::Printer;
 
-const MAX_EXAMPLES: usize = 14;
+const MAX_EXAMPLES: usize = 8;
 /// Examples beyond those that add coverage are kept up to this number, for their variety.
-const ENOUGH: usize = 8;
-const MAX_TEXT: usize = 240;
+const ENOUGH: usize = 4;
+const MAX_TEXT: usize = 160;
 /// Where accepted inputs are hard to come by, the first few examples may be this long.
 const MAX_SCARCE_TEXT: usize = 2400;
 const LONG_EXAMPLES: usize = 2;
@@ -59,7 +59,7 @@ pub fn choose(prober: &Prober, recorded: &[Sample], generated: &[Sample], scarce
     }
     let spread = recorded.iter().step_by(recorded.len().div_ceil(ENOUGH).max(1));
     for sample in spread.chain(generated.iter().filter(|_| scarce)) {
-        keep(sample, ENOUGH);
+        keep(sample, if scarce { MAX_EXAMPLES } else { ENOUGH });
     }
     chosen
 }

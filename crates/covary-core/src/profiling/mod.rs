@@ -2,6 +2,7 @@
 
 pub mod borrow;
 mod cost;
+mod doomed;
 mod examples;
 mod given;
 mod influence;

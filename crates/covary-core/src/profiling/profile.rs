@@ -1,6 +1,7 @@
 //! The steps of a study, and what it finds.
 
 use std::collections::BTreeMap;
+use std::mem::discriminant;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -8,8 +9,10 @@ use serde::{Deserialize, Serialize};
 use super::influence::{Influence, influence};
 use super::prober::{Prober, Sample, share};
 use super::search::{choose_types, fitting};
-use super::{cost, examples, refine, shapes};
-use crate::catalog::{Bounds, Input, Inputs, Target, TargetId, Type, type_of};
+use super::{cost, doomed, examples, refine, shapes};
+use crate::accident::Accident;
+use crate::catalog::name_hints::is_query;
+use crate::catalog::{Bounds, Input, Inputs, Param, Target, TargetId, Type, type_of};
 use crate::document::HAS_EFFECTS;
 use crate::domain::{Domain, World};
 use crate::generate::Stream;
@@ -20,6 +23,7 @@ use crate::value::{Call, Callee, Outcome, Text, Value, Want};
 /// Integers that meet floats are kept within what a float holds exactly, with room for arithmetic.
 const MODERATE: Bounds = Bounds::new(-1e6, 1e6);
 const KEPT_OUTPUTS: usize = 12;
+const MAX_SEED_SIZE: usize = 1000;
 /// For one target: as many as inference adds up to, and as many as a model may.
 const MAX_RELATIONS: usize = 5;
 pub const MAX_RELATIONS_WITH_MODEL: usize = 10;
@@ -61,8 +65,16 @@ pub struct Profile {
     pub typed_calls: Vec<(Input, Type)>,
     /// Recorded calls that fit the domain.
     pub recorded: Vec<Input>,
+    /// The other recorded calls, which may have raised.
+    pub strays: Vec<Input>,
+    /// For each parameter, whether a hint, a default or a recorded call tells its type, which is otherwise a guess.
+    pub vouched: Vec<bool>,
+    /// Whether its results are iterators.
+    pub is_lazy: bool,
     /// Inputs that a search for new code has tried since.
     pub searched: Vec<Input>,
+    /// Accepted inputs that the hunt for accidents has found since, the most unlike first.
+    pub hunted: Vec<Input>,
     /// How many of its statements the inputs that were tried have reached.
     pub reached: usize,
     /// Of a typical call, in statements.
@@ -101,6 +113,8 @@ pub struct Obstacle {
     /// Whether better inputs could help.
     pub lacks_inputs: bool,
     pub by_clock: bool,
+    /// Where it is the code that is at fault.
+    pub accident: Option<Box<Accident>>,
 }
 
 impl Obstacle {
@@ -139,7 +153,8 @@ pub fn profile_target(
         (_, Ok(profile)) => return Ok(profile),
         (_, Err(obstacle)) => Obstacle { lacks_inputs: !prober.by_clock, ..obstacle },
     };
-    Err(Obstacle { by_clock: prober.by_clock, ..obstacle })
+    let accident = doomed::accident(&prober).filter(|_| obstacle.lacks_inputs).map(Box::new);
+    Err(Obstacle { by_clock: prober.by_clock, accident, ..obstacle })
 }
 
 /// The domain for checking a law that came without one: unknown types are probed for, and numbers that plainly
@@ -190,7 +205,15 @@ fn investigate(prober: &mut Prober, known: &Knowledge) -> Result<Profile, Obstac
     };
     let mut recorded = prober
         .run(known.recorded.iter().filter(is_finite).map(|input| target.with_defaults(input)).collect());
+    let is_seed = |sample: &&Sample| {
+        !sample.is_heavy() && sample.input.iter().flatten().map(Value::size).sum::<usize>() <= MAX_SEED_SIZE
+    };
+    let mut strays = Vec::from_iter(recorded.iter().filter(is_seed).map(|sample| sample.input.clone()));
     recorded.retain(Sample::returned);
+    let is_passed = |param: usize| {
+        recorded.iter().any(|own| own.input[param].as_ref().is_some_and(|own| *own != Value::None))
+    };
+    let passed = Vec::from_iter((0..target.params.len()).map(is_passed));
 
     let mut domain = known.saved.clone().unwrap_or_else(|| Domain::declared(target, catalog));
     if known.saved.is_none() {
@@ -229,6 +252,10 @@ fn investigate(prober: &mut Prober, known: &Knowledge) -> Result<Profile, Obstac
             domain.types.iter_mut().flatten().filter(only_ints).for_each(|ty| *ty = ty.bounded(MODERATE));
         }
         samples.extend(prober.sample(&domain, Stream::Attack(u8::MAX), target.policy.effort.odd_inputs));
+        // What was borrowed may be all that it takes.
+        if !samples.iter().any(Sample::returned) {
+            samples.extend(prober.run(domain.examples.clone()));
+        }
         settle(prober, &mut domain, &mut recorded, &samples);
     }
     let examples =
@@ -252,9 +279,13 @@ fn investigate(prober: &mut Prober, known: &Knowledge) -> Result<Profile, Obstac
     let results: Vec<Value> = accepted.iter().filter_map(|sample| sample.outcome.value().cloned()).collect();
     let in_place = changed.is_some() && results.iter().all(|value| *value == Value::None);
     let outputs = changed.clone().filter(|_| in_place).unwrap_or(results);
+    let examples = recorded.into_iter().map(|sample| sample.input).collect();
+    let recorded = fitting(prober, &Domain { examples, ..domain.clone() }, &domain.types);
+    strays.retain(|input| !recorded.contains(input));
     Ok(Profile {
         returns: type_of(&outputs),
-        changes_first: changed.is_some(),
+        // A query may keep what it has worked out, which is no change that laws should be about.
+        changes_first: changed.is_some() && (in_place || !is_query(target)),
         in_place,
         copies,
         influence,
@@ -268,12 +299,14 @@ fn investigate(prober: &mut Prober, known: &Knowledge) -> Result<Profile, Obstac
             .filter_map(|sample| Some((sample.input.clone(), type_of([sample.outcome.value()?]))))
             .collect(),
         outputs: outputs.into_iter().filter(|value| value.size() < 200).take(KEPT_OUTPUTS).collect(),
-        recorded: fitting(
-            prober,
-            &Domain { examples: recorded.into_iter().map(|sample| sample.input).collect(), ..domain.clone() },
-            &domain.types,
-        ),
+        recorded,
+        strays,
+        vouched: (0..passed.len())
+            .map(|own| passed[own] || is_told(&target.params[own], &domain.types[own]))
+            .collect(),
+        is_lazy: accepted.iter().all(|sample| sample.trace.is_lazy),
         searched: vec![],
+        hunted: vec![],
         reached,
         repeatable: is_repeatable(prober, &accepted),
         cost: accepted.iter().map(|sample| sample.cost).sum::<u64>() / accepted.len() as u64
@@ -282,6 +315,20 @@ fn investigate(prober: &mut Prober, known: &Knowledge) -> Result<Profile, Obstac
         by_clock: prober.by_clock,
         domain,
     })
+}
+
+/// Whether the source says that the parameter takes the type which was chosen for it.
+fn is_told(param: &Param, chosen: &Option<Type>) -> bool {
+    let is_alike = |a: &Type, b: &Type| {
+        (a.is_number() && b.is_number()) || (discriminant(a) == discriminant(b) && a.class() == b.class())
+    };
+    // What the body does with text or a number shows its type. It seldom shows all of a collection's.
+    let is_plain = |ty: &&Type| ty.is_number() || **ty == Type::STR;
+    let told = || param.described.iter().chain(param.guesses.first().filter(is_plain));
+    let is_as_told = |ty: &Type| *ty == Type::None || told().any(|own| is_alike(own, ty));
+    !param.ty.mentions(&|ty| *ty == Type::Unknown)
+        || param.default.as_ref().is_some_and(|own| *own != Value::None)
+        || chosen.as_ref().is_some_and(|ty| ty.alternatives().iter().all(is_as_told))
 }
 
 fn glance(prober: &mut Prober, domain: &Domain) -> Vec<Sample> {

@@ -2,7 +2,7 @@
 
 use super::changes::{AnswerPart, Change, Kind, Way};
 use super::{Effect, FieldEntry};
-use crate::document::{CandidateStatus, Finding};
+use crate::document::{CandidateStatus, Finding, Grounds};
 use crate::gate::{Candidate, Findings, Gate, RARE};
 use crate::law::{Judged, Observed, Trial};
 use crate::runner::Runner;
@@ -171,14 +171,15 @@ impl<'a> Field<'a> {
         let failures = own.candidate.failures();
         let what = if own.way == Way::Same { "trials" } else { "trials that moved it" };
         let out_of = (failures as f64 / own.candidate.failure_rate()).round();
-        finding.entry.claim.reason = Some(format!("it fails in {failures} of {out_of} {what}"));
         let score = if own.change.is_backed { 1.5 } else { 1.0 } - own.candidate.failure_rate().min(0.4);
-        finding.suspicion = Some((score, format!("{} {}", finding.entry.claim.target, self.name)));
+        let grounds = if own.change.is_backed { Grounds::Name } else { Grounds::Pattern };
+        finding.suspect(grounds, score, format!("{} {}", finding.entry.claim.target, self.name));
+        finding.entry.claim.reason = Some(format!("it fails in {failures} of {out_of} {what}"));
         Some(finding)
     }
 
     fn finding(&self, own: &Tried, status: CandidateStatus, failure: Option<&Trial>) -> Finding {
-        Finding { entry: self.gate.entry(own.candidate, status, failure, true), suspicion: None }
+        Finding::new(self.gate.entry(own.candidate, status, failure, true))
     }
 }
 

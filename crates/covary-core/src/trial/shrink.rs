@@ -337,7 +337,7 @@ fn simpler_object(object: &Object) -> Vec<Value> {
         });
     let mut all: Vec<Value> =
         without_last_step.into_iter().chain(without_keyword).chain(without_argument).collect();
-    let options: Vec<Vec<Value>> = recipe.values().map(simpler).collect();
+    let options: Vec<Vec<Value>> = recipe.values().map(simpler_alike).collect();
     for rank in 0..options.iter().map(Vec::len).max().unwrap_or(0).min(MAX_CANDIDATES / 4) {
         all.extend(options.iter().enumerate().filter_map(|(place, options)| {
             Some(rebuilt(recipe.replacing(place, options.get(rank)?.clone())))

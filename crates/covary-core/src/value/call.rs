@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::hash::{Hash, Hasher};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -114,14 +115,45 @@ impl Hash for Call {
 }
 
 /// An error that a call raised.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Raised {
     /// The error's class, then its ancestors.
     pub classes: Vec<Text>,
     pub message: Text,
+    /// Where the language can tell. It has no part in equality, since an edit elsewhere moves it.
+    pub site: Option<Arc<Site>>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Site {
+    /// The file and the line of the project's that ran last, or nothing if none did.
+    pub place: Text,
+    pub raiser: Raiser,
+    /// Whether it came about while another error was being dealt with.
+    pub in_handler: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Raiser {
+    /// A statement that is there to raise it.
+    Project,
+    Library,
+    /// An operation that failed, such as indexing or a conversion.
+    Operation,
+}
+
+impl PartialEq for Raised {
+    fn eq(&self, other: &Self) -> bool {
+        self.classes == other.classes && self.message == other.message
+    }
 }
 
 impl Raised {
+    pub fn new(classes: Vec<Text>, message: impl Into<Text>) -> Self {
+        Self { classes, message: message.into(), site: None }
+    }
+
     pub fn class(&self) -> &str {
         self.classes.first().map_or("an error", |class| class)
     }

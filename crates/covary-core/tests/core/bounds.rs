@@ -53,9 +53,10 @@ fn a_target_that_never_gets_to_return_is_given_up_with_the_reason() {
     for (outcome, most) in [(Outcome::OverBudget, 200), (Outcome::Unbuildable("raised Invalid".into()), 1700)]
     {
         let (result, calls) = study_of(|_| outcome.clone());
-        assert_eq!(
-            result.unwrap_err().reason,
-            format!("no call returned; typically it {}", outcome.describe())
+        let reason = result.unwrap_err().reason;
+        assert!(
+            reason.starts_with("no call returned; ") && reason.ends_with(&outcome.describe()),
+            "{reason}"
         );
         assert!(calls <= most, "{calls} calls for {outcome:?}");
     }

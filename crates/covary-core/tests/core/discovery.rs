@@ -3,9 +3,10 @@ use std::sync::Arc;
 
 use covary_core::catalog::Catalog;
 use covary_core::check::Budget;
+use covary_core::document::rank_suspects;
 use covary_core::document::{CandidateEntry, CandidateStatus};
 use covary_core::domain::World;
-use covary_core::gate::{FEWEST_TRIALS, Findings, Gate, MOST_TRIALS, Steering, rank_suspects};
+use covary_core::gate::{FEWEST_TRIALS, Findings, Gate, MOST_TRIALS, Steering};
 use covary_core::infer::propose;
 use covary_core::mutation::MutantRunner;
 use covary_core::profiling::{Knowledge, Profiles, profile_target};

@@ -38,7 +38,7 @@ pub fn value(text: &str) -> Value {
 }
 
 pub fn raise(class: &str) -> Outcome {
-    Outcome::Raised(Raised { classes: vec![class.into()], message: "".into() })
+    Outcome::Raised(Raised::new(vec![class.into()], ""))
 }
 
 /// A runner that gives `function` each call's name and arguments.

@@ -55,7 +55,9 @@ pub fn warn_of_listed_crashes(project: &Project, before: &Saved, now: &Saved) {
         if target.takes_arguments() || !domain.lists_refusals {
             continue;
         }
-        let errors = domain.refuses.iter().filter(|class| !raises_on_purpose(class, target, catalog));
+        let is_unexplained =
+            |class: &&String| !raises_on_purpose(class, target, catalog) && !domain.crashes.contains(class);
+        let errors = domain.refuses.iter().filter(is_unexplained);
         let errors: Vec<&str> = errors.map(String::as_str).collect();
         if !errors.is_empty() {
             project.events.warn(format!(

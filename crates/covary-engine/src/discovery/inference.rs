@@ -33,6 +33,7 @@ pub struct Inferred {
     /// The ids of the targets whose domains those draw from.
     needs: Vec<String>,
     pub refuses: Vec<String>,
+    pub crashes: Vec<String>,
     pub lists_refusals: bool,
     /// Calls that were found to reach new code or to expose a mutant.
     examples: Vec<String>,
@@ -155,6 +156,7 @@ impl<'a> Inference<'a> {
             examples: texts(&findings.domain.examples[domain.examples.len()..]),
             pioneers: pioneers.as_deref().map(texts),
             refuses: findings.domain.refuses,
+            crashes: findings.domain.crashes,
             lists_refusals: findings.domain.lists_refusals,
             candidates: findings.candidates,
             reach: findings.reach,
@@ -304,7 +306,7 @@ impl<'a> Inference<'a> {
     }
 }
 
-fn claims(saved: &Saved, id: TargetId, catalog: &Catalog) -> Claims {
+pub fn claims(saved: &Saved, id: TargetId, catalog: &Catalog) -> Claims {
     let own = saved.relations.iter().filter(|relation| relation.law.owner == id);
     let retired = saved.retired.iter().filter(|(module, _)| *module == catalog.targets[id].module);
     own.map(|relation| (relation.law.spec.claim(), false))

@@ -10,18 +10,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use covary_core::catalog::{Inputs, TargetId};
+use covary_core::document::rank_suspects;
 use covary_core::document::shard::Internal;
 use covary_core::document::{
     CandidateEntry, Finding, Found, HAS_EFFECTS, Pending, RelationEntry, RelationStatus, TargetEntry,
 };
 use covary_core::domain::Domain;
-use covary_core::gate::rank_suspects;
 use covary_core::infer::partners;
 use covary_language::{Event, Examples, Section};
 
 use self::crashes::{crashing_targets, warn_of_listed_crashes};
 use self::drafts::Drafts;
-use self::inference::{Inference, Inferred};
+use self::inference::{Inference, Inferred, claims};
 use crate::adequacy::Measurements;
 use crate::deadlines::Work;
 use crate::model::{Consultation, GateExaminer};
@@ -179,8 +179,15 @@ impl<'a> Discoverer<'a> {
         let mut domains = profiler.known.world.domains.clone();
         for (_, domain) in domains.iter_mut().filter(|(id, _)| crashing.contains(id)) {
             domain.refuses.clone_from(&catalog.errors.refusals);
+            domain.crashes.clear();
             domain.lists_refusals = false;
         }
+        let paste = |calls: &[_]| project.program.paste(calls);
+        let always_crashes = |id: TargetId| {
+            profiler.known.accident(id)?.finding(id, &claims(saved, id, catalog), catalog, &paste)
+        };
+        let findings =
+            subjects.own_selected().filter(|id| wants_relations(*id)).filter_map(always_crashes).collect();
         Self {
             project,
             checker,
@@ -190,7 +197,7 @@ impl<'a> Discoverer<'a> {
             inference,
             inferred: inferred.into_iter().filter_map(|(id, own)| Some((id, own?))).collect(),
             domains,
-            findings: vec![],
+            findings,
             pending,
             relations: trials::entries(reports),
         }
@@ -206,6 +213,7 @@ impl<'a> Discoverer<'a> {
             let domain = self.domains.entry(id).or_default();
             if !profile.saved {
                 domain.refuses.clone_from(&inferred.refuses);
+                domain.crashes.clone_from(&inferred.crashes);
                 domain.lists_refusals = inferred.lists_refusals;
             }
             let new: Vec<_> =

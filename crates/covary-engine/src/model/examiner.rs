@@ -96,7 +96,7 @@ impl GateExaminer<'_, '_> {
         let text = |id: &TargetId| {
             Some(inputs_text(
                 *id,
-                &Domain { refuses: vec![], ..self.domains.get(id)?.clone() },
+                &Domain { refuses: vec![], crashes: vec![], ..self.domains.get(id)?.clone() },
                 project.catalog(),
             ))
         };

@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use covary_core::accident::Accident;
 use covary_core::catalog::{Catalog, Input, TargetId};
 use covary_core::document::TargetEntry;
 use covary_core::domain::{Domain, World};
@@ -162,8 +163,11 @@ impl<'a> Profiler<'a> {
         };
         let recorded: Vec<Input> =
             self.examples.get(&id).into_iter().flatten().filter(is_whole).cloned().collect();
-        let mut borrowed =
-            if recorded.is_empty() { borrow::from_calls(catalog, id, &self.examples) } else { vec![] };
+        let mut borrowed = if recorded.is_empty() {
+            borrow::from_calls(catalog, id, &self.examples)
+        } else {
+            vec![vec![]; target.params.len()]
+        };
         if lenders != Lenders::Nobody
             && let Some(first) = borrowed.get_mut(usize::from(target.has_receiver()))
         {
@@ -179,7 +183,7 @@ impl<'a> Profiler<'a> {
 /// Changes when the objects do that these targets make. What a constructor refuses has no bearing on that.
 pub fn builders_text(builders: &[TargetId], world: &World) -> String {
     let text = |id: &TargetId| {
-        let domain = Domain { refuses: vec![], ..world.domains.get(id)?.clone() };
+        let domain = Domain { refuses: vec![], crashes: vec![], ..world.domains.get(id)?.clone() };
         Some(inputs_text(*id, &domain, world.catalog))
     };
     builders.iter().filter_map(text).collect()
@@ -203,6 +207,11 @@ impl Profiled<'_> {
 
     pub fn lacks_inputs(&self, id: TargetId) -> bool {
         self.obstacles.get(&id).is_some_and(|own| own.lacks_inputs)
+    }
+
+    /// What befalls every call of a target that never returns.
+    pub fn accident(&self, id: TargetId) -> Option<&Accident> {
+        self.obstacles.get(&id)?.accident.as_deref()
     }
 
     pub fn is_repeatable(&self, id: TargetId) -> bool {

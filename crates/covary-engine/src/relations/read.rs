@@ -23,7 +23,7 @@ const FILE_KEYS: [&str; 9] =
     ["version", "module", "imports", "relation", "inputs", "example", "category", "constraint", "equivalent"];
 const RELATION_KEYS: [&str; 10] =
     ["name", "law", "target", "let", "given", "when", "tolerance", "discard_refused", "known", "ignore"];
-const INPUT_KEYS: [&str; 4] = ["given", "examples", "refuses", "within"];
+const INPUT_KEYS: [&str; 5] = ["given", "examples", "refuses", "crashes", "within"];
 /// Folders inside the folder are followed this deep, which also ends any loop of links.
 const MAX_DEPTH: usize = 8;
 
@@ -283,11 +283,17 @@ impl Saved {
                     };
                     domain.examples = field.texts()?.into_iter().map(example).collect::<Read<_>>()?;
                 }
-                "refuses" => {
-                    domain.refuses = field.texts()?.into_iter().map(str::to_owned).collect();
+                list @ ("refuses" | "crashes") => {
+                    let names: Vec<String> = field.texts()?.into_iter().map(str::to_owned).collect();
+                    if list == "refuses" {
+                        domain.refuses = [&names[..], &domain.crashes].concat();
+                    } else {
+                        domain.refuses.extend(names.clone());
+                        domain.crashes.clone_from(&names);
+                    }
                     domain.lists_refusals = true;
                     if let Some((typo, meant)) =
-                        domain.refuses.iter().find_map(|name| Some((name, catalog.misspelt_error(name)?)))
+                        names.iter().find_map(|name| Some((name, catalog.misspelt_error(name)?)))
                     {
                         let error = LawError::new(format!("unknown error `{typo}`"), 0..typo.len())
                             .help(Some(format!("did you mean `{meant}`?")));

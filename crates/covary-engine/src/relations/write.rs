@@ -73,6 +73,7 @@ pub fn relation_text(law: &Law, catalog: &Catalog) -> String {
     let rows = [
         ("name", Some(quoted(&spec.name))),
         ("law", Some(quoted(&spec.law))),
+        ("target", spec.target.as_deref().map(quoted)),
         ("let", inline_table(spec.lets.iter().map(|(name, text)| (name.clone(), quoted(text))))),
         (
             "given",
@@ -112,14 +113,18 @@ pub fn inputs_text(id: TargetId, domain: &Domain, catalog: &Catalog) -> String {
     }));
     let examples = domain.examples.iter().map(|example| Printer(&name).call(&target.call(example)));
     let examples: Vec<String> = examples.filter(|example| !secrets::are_in(example)).collect();
+    let errors = |names: &[String]| list(names.iter().map(|name| error_text(name, catalog)));
+    let refuses =
+        Vec::from_iter(domain.refuses.iter().filter(|name| !domain.crashes.contains(name)).cloned());
+    let is_default = refuses == catalog.errors.refusals;
     let rows = [
         ("given", given.or(target.params.iter().any(|param| param.optional).then(|| "{}".into()))),
         ("examples", (!examples.is_empty()).then(|| list(examples.into_iter()))),
         (
             "refuses",
-            (domain.lists_refusals || domain.refuses != catalog.errors.refusals)
-                .then(|| list(domain.refuses.iter().map(|name| error_text(name, catalog)))),
+            (!is_default || (domain.lists_refusals && domain.crashes.is_empty())).then(|| errors(&refuses)),
         ),
+        ("crashes", (!domain.crashes.is_empty()).then(|| errors(&domain.crashes))),
     ];
     let says_nothing = rows.iter().all(|(_, value)| value.is_none());
     if says_nothing {
@@ -283,6 +288,8 @@ fn draft(
     }
     file.text.push_str(if file.text.ends_with('\n') { "" } else { "\n" });
     let mut line = file.text.lines().count() + 1;
+    // The laws are what a reviewer has to approve.
+    pieces.sort_by_key(|piece| piece.relation.is_none());
     for piece in pieces {
         piece.line = line;
         line += piece.text.lines().count();

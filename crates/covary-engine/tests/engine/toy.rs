@@ -232,7 +232,7 @@ impl Interpreter {
             Some(x) => {
                 Outcome::Returned(Value::int(i128::from(numbers[0]) * i128::from(x) + i128::from(numbers[1])))
             }
-            None => Outcome::Raised(Raised { classes: vec!["TooLarge".into()], message: "".into() }),
+            None => Outcome::Raised(Raised::new(vec!["TooLarge".into()], "")),
         };
         (outcome, Trace { sites: vec![unit], units: vec![unit], ..Trace::default() })
     }

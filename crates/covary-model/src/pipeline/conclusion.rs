@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use covary_core::catalog::TargetId;
 use covary_core::document::model::{Decision, Lineage, ModelReport, Proposed, Rubric};
-use covary_core::document::{CandidateEntry, CandidateStatus, Claim, Finding, Origin};
+use covary_core::document::{CandidateEntry, CandidateStatus, Claim, Finding, Grounds, Origin};
 use covary_core::evidence::claim;
 use covary_core::law::Law;
 use covary_core::names::short_id;
@@ -167,9 +167,15 @@ impl Clerk<'_> {
             rubric: idea.rubric,
             lineage,
         };
-        let entry =
-            CandidateEntry { claim, origin: idea.origin, status, rank: None, proposed: Some(proposed) };
-        let mut finding = Finding { entry, suspicion: None };
+        let entry = CandidateEntry {
+            claim,
+            origin: idea.origin,
+            status,
+            evidence: None,
+            rank: None,
+            proposed: Some(proposed),
+        };
+        let mut finding = Finding::new(entry);
         let decided = match (idea.law(), status) {
             (Some(law), _) if self.known.retired.contains(&(law.module.clone(), law.spec.claim())) => {
                 Some((CandidateStatus::Redundant, "it was retired with `ignore`".into()))
@@ -285,7 +291,7 @@ impl Clerk<'_> {
         if *first != finding.entry.claim.id {
             return Some((CandidateStatus::Rejected, format!("it says the same as the suspect {first}")));
         }
-        finding.suspicion = Some((score, refutation.group.clone()));
+        finding.suspect(Grounds::Model, score, refutation.group.clone());
         Some((CandidateStatus::Suspect, why.into()))
     }
 }

@@ -8,6 +8,7 @@ use ruff_python_ast::visitor::source_order::{SourceOrderVisitor, walk_expr, walk
 use ruff_python_ast::{Expr, ExprContext, Operator, Stmt};
 use ruff_text_size::{Ranged, TextSize};
 
+use super::hints::Hint;
 use super::literals::{constant, dotted};
 
 /// Code nested deeper than this is not looked at.
@@ -94,6 +95,8 @@ pub struct Facts {
     pub thresholds: Vec<Value>,
     pub constants: Vec<Value>,
     pub lengths: Vec<usize>,
+    /// Names that `isinstance` is asked about, each with a class.
+    pub tested: Vec<(String, Hint)>,
     /// Names that a length is compared with, or cut at.
     pub length_names: BTreeSet<String>,
     /// Global names and attributes that it reads.
@@ -217,6 +220,10 @@ impl Reader<'_> {
         let name = call.func.as_attribute_expr().map_or(path.as_str(), |access| access.attr.as_str());
         self.facts.callees.insert(name.to_owned());
         self.note(&call.func, Use::Called);
+        if let ("isinstance", [Expr::Name(subject), classes]) = (name, &call.arguments.args[..]) {
+            let classes = classes.as_tuple_expr().map_or(std::slice::from_ref(classes), |own| &own.elts);
+            self.facts.tested.extend(classes.iter().map(|class| (subject.id.to_string(), Hint::read(class))));
+        }
         self.facts.has_second_axis |= call.arguments.find_keyword("axis").is_some();
         let by_name = ["by", "on", "subset", "columns", "index", "values"]
             .iter()

@@ -3,7 +3,7 @@
 use ruff_python_ast::{self as ast, Stmt};
 use ruff_text_size::{Ranged, TextRange};
 
-const MAX_DOC: usize = 1500;
+const MAX_DOC: usize = 8000;
 
 pub fn doc(body: &[Stmt]) -> String {
     let literal = body.first().and_then(|first| first.as_expr_stmt()?.value.as_string_literal_expr());

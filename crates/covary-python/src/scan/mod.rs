@@ -2,6 +2,7 @@
 
 mod assemble;
 mod body;
+mod described;
 mod factories;
 mod guesses;
 mod header;

@@ -8,9 +8,10 @@ use covary_core::value::{Op, Value};
 
 use super::assemble::{ENUMS, ancestry, derives_from};
 use super::body::{Facts, as_length};
+use super::described::described;
 use super::factories;
 use super::guesses::of_libraries;
-use super::hints::{Hints, set_type};
+use super::hints::{Hint, Hints, set_type};
 use super::literals::Patterns;
 use super::outline::{ClassOutline, Function, Parameter};
 
@@ -37,8 +38,18 @@ const TRANSPARENT_DECORATORS: [&str; 10] = [
     "singledispatch",
 ];
 /// Special methods that users reach by an operator or a statement which laws have no syntax for.
-const STATEMENT_METHODS: [&str; 8] =
-    ["__call__", "__setitem__", "__delitem__", "__iadd__", "__isub__", "__imul__", "__ior__", "__iand__"];
+const STATEMENT_METHODS: [&str; 10] = [
+    "__reversed__",
+    "__copy__",
+    "__call__",
+    "__setitem__",
+    "__delitem__",
+    "__iadd__",
+    "__isub__",
+    "__imul__",
+    "__ior__",
+    "__iand__",
+];
 
 pub struct Builder<'a> {
     hints: Hints<'a>,
@@ -139,7 +150,9 @@ impl<'a> Builder<'a> {
             .params
             .iter()
             .skip(skip)
-            .map(|parameter| self.param(parameter, &function.facts, place, catalog))
+            .map(|parameter| {
+                self.describe(self.param(parameter, &function.facts, place, catalog), function, place)
+            })
             .collect();
         if let (Some(class), false) = (&class, matches!(kind, Kind::Function | Kind::Constructor)) {
             let receiver = Param::new(
@@ -157,7 +170,8 @@ impl<'a> Builder<'a> {
         if self.hints.is_unsure.take() {
             self.unsure.insert(id.clone());
         }
-        let gives = match self.hints.resolve(&function.returns, place.module, class.as_deref()) {
+        let returns = self.hints.resolve(&function.returns, place.module, class.as_deref());
+        let gives = match returns.clone() {
             Type::Object(class) if catalog.owns(&class) && !function.facts.returns.is_empty() => Some(class),
             _ => None,
         };
@@ -183,6 +197,7 @@ impl<'a> Builder<'a> {
             implicit: false,
             params,
             gives,
+            returns,
             open_keywords: function.params.iter().any(|own| own.passing == Passing::Keywords),
             loose_signature: function
                 .decorators
@@ -248,6 +263,27 @@ impl<'a> Builder<'a> {
             ..Param::default()
         };
         set_type(&mut param, ty, None, catalog);
+        param
+    }
+
+    /// Without a hint, the docs and the tests for its class still tell what it is meant to be.
+    fn describe(&self, mut param: Param, function: &Function, place: Place) -> Param {
+        if param.ty != Type::Unknown {
+            return param;
+        }
+        let was_unsure = self.hints.is_unsure.get();
+        let usable = |hint: &Hint| {
+            let all = self.hints.resolve(hint, place.module, None);
+            Vec::from_iter(
+                all.alternatives().iter().filter(|ty| ty.is_concrete() && **ty != Type::None).cloned(),
+            )
+        };
+        let class_doc = place.class.filter(|_| function.name == "__init__").map_or("", |class| &class.doc);
+        let documented = usable(&described(&format!("{}\n{class_doc}", function.doc), &param.name));
+        let tested = function.facts.tested.iter().filter(|(name, _)| *name == param.name);
+        param.described = tested.flat_map(|(_, hint)| usable(hint)).chain(documented.clone()).collect();
+        param.guesses.splice(..0, documented);
+        self.hints.is_unsure.set(was_unsure);
         param
     }
 

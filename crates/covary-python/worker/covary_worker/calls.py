@@ -16,6 +16,7 @@ from .encode import Encoder, Json, TooLargeError, UnwritableError, members, opaq
 from .guard import Guard
 from .naming import class_path
 from .project import Project, UnavailableError, describe, load, message_of
+from .sites import site_of
 
 if TYPE_CHECKING:
     from .probes import Probing
@@ -56,6 +57,8 @@ class Caller:
         self.probing: Probing | None = None
         self._count = 0
         self.exploring = False
+        #: Whether the last call gave an iterator.
+        self.was_lazy = False
         self._replays, self._has_differed = 0, False
         self._functions: dict[tuple[str, str], Callable[..., Any]] = {}
 
@@ -96,7 +99,7 @@ class Caller:
                 self.probing.begin()
             try:
                 function, args, keywords = self._prepare(call)
-                building = False
+                building = self.was_lazy = False
                 if tracer:
                     # Building the arguments is part of what the call costs, but not of what it reaches.
                     tracer.lines.clear()
@@ -116,7 +119,8 @@ class Caller:
             if building:
                 return {"fault": "unbuildable", "message": f"raised {describe(error)}"}
             classes = [cls.__name__ for cls in type(error).__mro__[:-1]]
-            return {"fault": "raised", "classes": classes, "message": message_of(error)}
+            site = site_of(error, self.project)
+            return {"fault": "raised", "classes": classes, "message": message_of(error), "site": site}
         return self._write(result)
 
     def _write(self, result: Any) -> Json:
@@ -179,12 +183,15 @@ class Caller:
     def _settle(self, result: Any) -> Any:
         """Awaits and lists whatever was put off."""
         if type(result) is tuple:
-            return tuple(item if type(item) in _PLAIN else self._settle(item) for item in result)
+            settled = tuple(item if type(item) in _PLAIN else self._settle(item) for item in result)
+            self.was_lazy = False
+            return settled
         if self.project.owns(type(result)) or type(result).__module__ in ("datetime", "decimal", "fractions"):
             return result
         if isinstance(result, (Awaitable, AsyncIterator)):
             return self._settle(load("asyncio").run(_wait(result)))
         if isinstance(result, Iterator) and not hasattr(result, "read"):
+            self.was_lazy = True
             return _drain(result)
         return result
 

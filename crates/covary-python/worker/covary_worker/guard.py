@@ -69,3 +69,16 @@ class Guard:
                 if not harmless and not os.path.join(path, "").startswith(self.scratch):
                     return f"{action} {path!r}"
         return ""
+
+
+def spare_waiting() -> None:
+    """Only an object that an earlier call left behind can hold a database's lock, and it will never let go."""
+    module: Any = sys.modules.get("sqlite3")
+    usual = getattr(module, "connect", None)
+    if usual and not hasattr(usual, "never_waits"):
+
+        def connect(*args: Any, **keywords: Any) -> Any:
+            return usual(*args, **({**keywords, "timeout": 0} if len(args) < 2 else keywords))
+
+        vars(connect)["never_waits"] = True
+        module.connect = connect

@@ -18,7 +18,7 @@ from .clock import Stopped, Tracer
 from .contexts import Contexts, entries, remove
 from .encode import Json
 from .flags import marked
-from .guard import Guard
+from .guard import Guard, spare_waiting
 from .project import Project, UnavailableError, load
 from .switch import Switch
 
@@ -85,6 +85,8 @@ class Server:
         if os.path.realpath(found) != os.path.realpath(file):
             raise UnavailableError(f"importing {name} gives {found}, not the project's file")
         self.modules = [package, name]
+        if guarded:
+            spare_waiting()
         warnings.simplefilter("ignore")
         gc.freeze()
 
@@ -175,7 +177,7 @@ class Server:
             if switch:
                 answer = switch.end_call(answer, surveying)
             if tracer:
-                counts = {"steps": tracer.steps, "library": tracer.library_calls}
+                counts = {"steps": tracer.steps, "library": tracer.library_calls, "lazy": caller.was_lazy}
                 answers.append({"traced": answer, "lines": sorted(tracer.lines), **counts})
             else:
                 answers.append(caller.probing.report(answer) if caller.probing and surveying else answer)

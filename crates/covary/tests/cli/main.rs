@@ -42,6 +42,7 @@ mod mutation_results;
 mod mutation_suites;
 mod mutation_support;
 mod mutation_unjudged;
+mod promises;
 mod python_data;
 mod python_helpers;
 mod python_runners;

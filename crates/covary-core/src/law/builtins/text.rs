@@ -4,6 +4,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::table::{Builtin, builtin, small, text_of};
 use crate::law::eval::{Eval, Evaluator, fail};
+use crate::law::parse_value;
 use crate::value::Value;
 
 pub static TABLE: &[Builtin] = &[
@@ -37,6 +38,10 @@ pub static TABLE: &[Builtin] = &[
         None => Ok(Value::list(text_of(&a[0])?.split_whitespace().map(Value::str))),
         Some("") => fail("the separator is empty"),
         Some(separator) => Ok(Value::list(text_of(&a[0])?.split(separator).map(Value::str))),
+    }),
+    builtin("parsed", 1..=1, |e, a| {
+        let module = &e.owner.catalog.targets[e.owner.id].module;
+        parse_value(text_of(&a[0])?, module, e.owner.catalog).or_else(|error| fail(error.message))
     }),
     builtin("splitlines", 1..=1, |_, a| Ok(Value::list(text_of(&a[0])?.lines().map(Value::str)))),
     builtin("join", 2..=2, join),

@@ -2,26 +2,37 @@
 
 use super::candidate::Candidate;
 use super::weaken::is_rounding;
-use crate::catalog::{Catalog, Inputs, Tolerance};
+use crate::catalog::name_hints::rounds;
+use crate::catalog::{Catalog, Inputs, Kind, Tolerance};
+use crate::document::Grounds;
 use crate::infer::Proposal;
 use crate::law::Trial;
-use crate::value::{Outcome, Value};
+use crate::value::{Op, Outcome, Value};
 
 /// Below this score a refuted law is merely rejected.
 pub const THRESHOLD: f64 = 0.28;
 /// Up to the first share of failures a law is a near miss. From the second on, it is simply not true of the target.
 const RARE: f64 = 0.1;
 const COMMON: f64 = 0.5;
-/// The plausibility of a law that the target's name states, however often it fails.
-const PROMISED: f64 = 0.95;
+/// The plausibility of a promised law, however often it fails.
+const PROMISED: f64 = 1.0;
+/// So many consistent trials show that a promise was read aright.
+const FEW: usize = 3;
 
 /// How telling a wrong answer is, beside the refusal of an equivalent input.
 const WRONG_ANSWER: f64 = 0.9;
 
+pub fn grounds(proposal: &Proposal) -> Grounds {
+    let is_inverse = proposal.backed
+        && ["round trip", "undo", "read back"].contains(&&*proposal.topic)
+        && proposal.effect != "stable";
+    proposal.promise.unwrap_or(if is_inverse { Grounds::Inverse } else { Grounds::Pattern })
+}
+
 /// Whether a rare failure of the law could score high enough.
 pub fn may_be_suspect(proposal: &Proposal) -> bool {
     let best_failure = if proposal.keeps_content { 1.0 } else { WRONG_ANSWER };
-    proposal.promised || proposal.suspect_weight * best_failure >= THRESHOLD
+    proposal.promise.is_some() || proposal.suspect_weight * best_failure >= THRESHOLD
 }
 
 /// From 0 to 1: how strongly the evidence says that the law was meant to hold. `falsifiable_share` is the share of its
@@ -29,8 +40,8 @@ pub fn may_be_suspect(proposal: &Proposal) -> bool {
 pub fn plausibility(candidate: &Candidate, falsifiable_share: f64) -> f64 {
     let proposal = &candidate.proposal;
     let tally = &candidate.subject.tally;
-    if proposal.promised {
-        return PROMISED;
+    if proposal.promise.is_some() {
+        return if proposal.is_tentative && tally.distinct() < FEW { 0.0 } else { PROMISED };
     }
     if tally.distinct() < crate::trial::MIN_EVIDENCE {
         return 0.0;
@@ -96,13 +107,40 @@ pub fn telling(candidate: &Candidate, trial: &Trial, catalog: &Catalog) -> f64 {
     let has_odd_option = passed.iter().zip(&target.params).any(|(value, param)| {
         param.optional && value.as_ref().is_some_and(|value| !matches!(value, Value::Bool(_) | Value::Int(_)))
     });
+    // These hold for every object that can be made.
+    if matches!(candidate.proposal.promise, Some(Grounds::Protocol | Grounds::Builtin | Grounds::Purity)) {
+        return kind;
+    }
+    let lowered = |side: &Option<Value>| side.as_ref().and_then(Value::as_str).map(str::to_lowercase);
+    // A collection rightly takes a member that it has already in another way than a new one.
+    let is_step = ["step", "undo", "field"].iter().any(|kind| candidate.proposal.topic.starts_with(kind));
+    let repeats_a_member = trial.inputs.iter().enumerate().any(|(place, own)| {
+        let mut others = trial.inputs.iter().enumerate().filter(|(other, _)| *other != place);
+        others.any(|(_, other)| other.contains(|part| part == own))
+    });
+    let is_zero = |text: String| text.contains('0') && !text.contains(|letter| ('1'..='9').contains(&letter));
     let discounts = [
-        (has_odd_option, if trial.crash.is_none() { 0.3 } else { 0.95 }),
+        (has_odd_option && !candidate.proposal.is_check, if trial.crash.is_none() { 0.3 } else { 0.95 }),
         (has_floats && (has(|x| x.abs() > 1e8) || trial.source.iter().any(is_extreme)), 0.2),
         // Many functions are only meant for positive numbers, and say so nowhere.
         (!keeps_content && has(|x| x < 0.0), 0.4),
         (candidate.is_directional() && has_floats && has(|x| x == 0.0), 0.6),
         (subject.is_some_and(is_blank), 0.5),
+        (trial.crash.is_some() && matches!(target.kind, Kind::Operator(Op::Mul | Op::Div)), 0.2),
+        (candidate.proposal.promise.is_none() && rounds(target), 0.3),
+        // What is rounded to zero has no sign.
+        (
+            candidate.proposal.topic.starts_with("negate") && lowered(&trial.follow_up).is_some_and(is_zero),
+            0.2,
+        ),
+        (candidate.proposal.promise.is_none() && is_step && repeats_a_member, 0.2),
+        // A format may not tell the cases apart.
+        (
+            candidate.proposal.effect == "undone"
+                && lowered(&trial.source).is_some()
+                && lowered(&trial.source) == lowered(&trial.follow_up),
+            0.2,
+        ),
         (
             candidate.proposal.topic.starts_with("case")
                 && trial.inputs.iter().filter_map(Value::as_str).any(has_both_cases),

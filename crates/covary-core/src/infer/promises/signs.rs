@@ -1,0 +1,128 @@
+//! The questions that rows ask of a target.
+
+use crate::catalog::{Collection, Kind, Type};
+use crate::infer::law_builder::LawBuilder;
+use crate::names::{last_part, words};
+use crate::value::Op;
+
+/// A class or a method that speaks of these does not mean to be quite like the built-in collection.
+const DEPARTURES: [&str; 24] = [
+    "cache",
+    "evict",
+    "expir",
+    "sorted",
+    "multi",
+    "insensitive",
+    "normali",
+    "default",
+    "unique",
+    "bidirection",
+    "invert",
+    "limit",
+    "bounded",
+    "maxlen",
+    "unlike",
+    "instead",
+    "convert",
+    "interval",
+    "range",
+    "count",
+    "lazy",
+    "nested",
+    "chain",
+    "wrap",
+];
+/// A sentence with one of these states something only for some calls, or asks it of the caller.
+const HEDGES: [&str; 16] = [
+    "if", "when", "unless", "whether", "must", "should", "assumes", "assume", "assumed", "expects",
+    "optional", "default", "param", "true", "may", "except",
+];
+const NEGATIONS: [&str; 5] = ["not", "no", "non", "never", "t"];
+
+impl LawBuilder<'_> {
+    pub(super) fn is(&self, op: Op) -> bool {
+        self.target.kind == Kind::Operator(op)
+    }
+
+    /// Whether it is this operator, and answers yes or no.
+    pub(super) fn decides(&self, op: Op) -> bool {
+        self.is(op) && self.profile.returns == Type::Bool
+    }
+
+    /// Whether its class defines this operator too.
+    pub(super) fn has(&self, op: Op) -> bool {
+        self.world.catalog.operator(op, self.target.class.as_deref(), None).is_some()
+    }
+
+    /// Whether its objects can be listed, and are not used up by that.
+    pub(super) fn can_list(&self) -> bool {
+        let class = self.target.class.as_deref().unwrap_or_default();
+        let catalog = self.world.catalog;
+        (self.has(Op::Iter) || catalog.collection(class).is_some())
+            && catalog.member(class, "__next__").is_none()
+    }
+
+    pub(super) fn collection(&self) -> Option<Collection> {
+        self.world.catalog.collection(self.target.class.as_deref()?).filter(|_| self.target.has_receiver())
+    }
+
+    /// Whether it is one of these methods of such a collection, with so many arguments, and nothing says that it differs.
+    pub(super) fn is_member(&self, kind: Collection, names: &[&str], arguments: usize) -> bool {
+        let class = self.target.class.as_deref().unwrap_or_default();
+        let says_otherwise = || {
+            let lineage = self.world.catalog.lineage(class);
+            let texts = lineage.iter().flat_map(|own| [last_part(&own.path), summary(&own.doc)]);
+            let text = String::from_iter(texts.chain([summary(&self.target.doc)])).to_lowercase();
+            DEPARTURES.iter().any(|word| text.contains(word))
+        };
+        self.collection() == Some(kind)
+            && names.contains(&self.target.name())
+            && self.params().count() == arguments + 1
+            && !says_otherwise()
+    }
+
+    /// The same for one that changes the collection.
+    pub(super) fn is_step(&self, kind: Collection, names: &[&str], arguments: usize) -> bool {
+        self.profile.changes_first && self.is_member(kind, names, arguments)
+    }
+
+    pub(super) fn passes_no_option(&self) -> bool {
+        let is_option = |param: usize| self.target.params[param].optional && param > 0;
+        !self.params().any(is_option)
+    }
+
+    /// What follows one of these phrases, in a sentence of its docs that states it outright.
+    pub(super) fn stated(&self, phrases: &[&str]) -> Option<String> {
+        let doc =
+            self.target.doc.to_lowercase().replace(":param", "\n\nparam").replace(":return", "\n\nreturn");
+        let sentences =
+            doc.split("\n\n").flat_map(|part| part.split_inclusive(". ")).flat_map(|part| part.split(".\n"));
+        let mut sentences = sentences.filter(|own| !own.contains(">>>")).map(words);
+        sentences.find_map(|all| {
+            let sentence = format!(" {} ", all.join(" "));
+            let (before, after) =
+                phrases.iter().find_map(|phrase| sentence.split_once(&format!(" {phrase} ")))?;
+            let is_denied = before.split(' ').any(|word| NEGATIONS.contains(&word));
+            (!is_denied && !all.iter().any(|word| HEDGES.contains(&word.as_str()))).then(|| after.to_owned())
+        })
+    }
+
+    /// Whether its docs state one of these phrases of the call without options.
+    pub(super) fn says(&self, phrases: &[&str]) -> bool {
+        self.passes_no_option() && self.stated(phrases).is_some()
+    }
+
+    pub(super) fn is_named(&self, meanings: &[&str]) -> bool {
+        words(self.target.name()).iter().any(|word| meanings.contains(&word.as_str()))
+    }
+
+    /// How many of the parameters in play take such a value.
+    pub(super) fn count(&self, test: fn(&Type) -> bool) -> usize {
+        self.params().filter(|param| self.views(*param).iter().any(test)).count()
+    }
+}
+
+/// The first paragraph.
+fn summary(doc: &str) -> &str {
+    doc.trim_start().split("\n\n").next().unwrap_or_default()
+}

@@ -1,0 +1,162 @@
+//! Suspects that rest on what code promises, and on errors that nothing raises on purpose.
+
+use covary_core::infer::promise_names;
+use serde_json::Value as Json;
+
+use crate::support::{Project, Ran};
+
+fn suspects(ran: &Ran) -> Vec<&Json> {
+    ran.section("candidates").iter().filter(|own| own["status"] == "suspect").collect()
+}
+
+/// The evidence and the target of each.
+fn found(ran: &Ran) -> Vec<String> {
+    let text =
+        |own: &Json| format!("{} {}", own["evidence"].as_str().unwrap(), own["target"].as_str().unwrap());
+    let mut all: Vec<String> = suspects(ran).into_iter().map(text).collect();
+    all.sort();
+    all
+}
+
+#[test]
+fn each_promise_is_broken_by_some_code_and_is_then_a_suspect() {
+    let project = Project::new(&[
+        ("protocols.py", include_str!("../fixtures/promises/protocols.py")),
+        ("holders.py", include_str!("../fixtures/promises/holders.py")),
+        ("stated.py", include_str!("../fixtures/promises/stated.py")),
+    ]);
+    let ran = project.run("discover --json").exits(0);
+    ran.fits_schema();
+    let is_shown = |own: &&Json| {
+        own["status"] == "suspect"
+            || own["reason"].as_str().is_some_and(|why| why.starts_with("it shows the same fault"))
+    };
+    let broken: Vec<&Json> =
+        ran.section("candidates").iter().filter(is_shown).map(|own| &own["name"]).collect();
+    let missed: Vec<&str> =
+        promise_names().into_iter().filter(|name| !broken.iter().any(|own| own == name)).collect();
+    assert!(missed.is_empty(), "{missed:#?}");
+    let saved = project.read("covary-relations/stated.toml");
+    assert!(!saved.contains("weighted_mean(shuffled(values), weights)"), "{saved}");
+    assert!(saved.rfind("[[relation]]") < saved.find("[inputs"), "{saved}");
+    project.run("check").exits(0);
+}
+
+#[test]
+fn code_that_keeps_its_promises_is_no_suspect() {
+    let source = r#"
+import random
+from collections.abc import MutableMapping
+from dataclasses import dataclass
+class Table(MutableMapping):
+    def __init__(self): self._data = {}
+    def __getitem__(self, key: str): return self._data[key]
+    def __setitem__(self, key: str, value: int): self._data[key] = value
+    def __delitem__(self, key: str): del self._data[key]
+    def __iter__(self): return iter(self._data)
+    def __len__(self): return len(self._data)
+class Recent(Table):
+    """A cache of the last two keys."""
+    def __setitem__(self, key: str, value: int): self._data = {**dict(list(self._data.items())[-1:]), key: value}
+class Token:
+    def __init__(self): self.n = random.random()
+    def __eq__(self, other): return self.n == other.n
+    def __lt__(self, other): return self.n < other.n
+def rank(xs: list[int], stable: bool = False):
+    """The result is not in sorted order. If stable is true, it is idempotent."""
+    return xs[1:]
+def rate(code: str): return {"a": 1, "b": 2}[code]
+def number(text: str): return int(text)
+"#;
+    assert_eq!(found(&Project::new(&[("m.py", source)]).run("discover --json").exits(0)), [""; 0]);
+}
+
+const ACCIDENTS: &str = r#"
+class FormatError(Exception):
+    pass
+def always(n: int):
+    if n is None: total = 0
+    return total + n
+def pair(text: str):
+    if "=" not in text: raise FormatError(text)
+    key, _, value = text.partition("=")
+    return key, int(value)
+def _initials(text):
+    for word in text.split(" "): yield word[0]
+def initials(text: str): return _initials(text)
+def monogram(text: str): return "".join(_initials(text)).upper()
+def sign(n: int) -> str:
+    if n > 0: return "+"
+    if n < 0: return "-"
+def columns(rows, width=None):
+    if width: width = [width] * len(rows[0])
+    return len(rows), width
+def middle(xs: list[int]):
+    """Raises IndexError for no values."""
+    return xs[len(xs) // 2]
+"#;
+const CALLS: &str = "import m\ndef test():\n    m.pair('a=1'), m.columns([[1, 2]]), m.columns([[3]], width=4), list(m.initials('a b'))\n";
+
+#[test]
+fn an_accident_is_a_suspect_and_no_refusal() {
+    let project = Project::new(&[("m.py", ACCIDENTS), ("test_m.py", CALLS)]);
+    let ran = project.run("discover --json").exits(0);
+    let expected = [
+        "crash m.columns",
+        "crash m.initials",
+        "hint m.sign",
+        "internal_error m.always",
+        "leaked_error m.pair",
+    ];
+    assert_eq!(found(&ran), expected);
+    assert_eq!(suspects(&ran)[0]["target"], "m.always");
+    for suspect in suspects(&ran).into_iter().filter(|own| own["evidence"] != "hint") {
+        assert!(
+            !project.passes(None, &["-c", suspect["counterexample"]["paste"].as_str().unwrap()]),
+            "{suspect}"
+        );
+    }
+    let saved = project.read("covary-relations/m.toml");
+    let inputs =
+        |name: &str| saved.split("\n\n").find(|own| own.starts_with(&format!("[inputs.{name}]"))).unwrap();
+    assert!(
+        inputs("monogram").contains(r#"crashes  = ["IndexError"]"#)
+            && !inputs("monogram").contains("refuses"),
+        "{saved}"
+    );
+    assert!(inputs("middle").contains("IndexError") && !inputs("middle").contains("crashes"), "{saved}");
+    project.run("check").exits(0);
+
+    // They stay until they are mended or retired, whatever input shows them next.
+    project.write("m.py", format!("{ACCIDENTS}\nLATER = 1\n"));
+    assert_eq!(found(&project.run("discover --json --seed 5").exits(0)), expected);
+    let saved = project.read("covary-relations/m.toml");
+    project.write(
+        "covary-relations/m.toml",
+        format!("{saved}\n[[relation]]\nlaw = \"accepts(pair('q=zz'))\"\nignore = \"meant\"\n"),
+    );
+    assert_eq!(found(&project.run("discover --json").exits(0)), expected[..4]);
+}
+
+#[test]
+fn a_law_that_steps_round_a_suspect_is_not_saved() {
+    let source = "def encode(n: int): return f'n{abs(n)}'\ndef decode(text: str): return int(text[1:])\n";
+    let project = Project::new(&[("m.py", source)]);
+    let ran = project.run("discover --json").exits(0);
+    assert_eq!(found(&ran), ["inverse m.encode"]);
+    assert!(ran.section("relations").iter().all(|own| own["law"] != "decode(encode(n)) == n"));
+}
+
+#[test]
+fn a_decoder_learns_its_inputs_from_its_encoder_where_those_of_the_tests_are_withheld() {
+    let source = r#"
+import base64
+def encode_pair(pair: tuple[str, int]): return base64.b64encode(f"{pair[0]}:{pair[1]}".encode()).decode()
+def decode_pair(text: str):
+    name, number = base64.b64decode(text).decode().split(":", 1)
+    return name, int(number)
+"#;
+    let test = "from m import *\ndef test(): assert decode_pair(encode_pair(('acme', 40))) == ('acme', 40)\n";
+    let ran = Project::new(&[("m.py", source), ("test_m.py", test)]).run("discover --json").exits(0);
+    assert_eq!(found(&ran), ["inverse m.encode_pair"]);
+}
