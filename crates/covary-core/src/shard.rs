@@ -135,6 +135,7 @@ fn lay_out(all: &mut Internal, relations: &mut [RelationEntry]) {
     }
     all.pieces.sort_by_key(|piece| all.places.get(&piece.from).copied());
     all.pieces.retain(|piece| piece.inputs.as_ref().is_none_or(|target| described.insert(target.clone())));
+    all.pieces.sort_by_key(|piece| piece.relation.is_none());
     for piece in &mut all.pieces {
         if let Some(text) = piece.inputs.as_ref().and_then(|target| all.inputs.get(target)) {
             piece.text.clone_from(text);

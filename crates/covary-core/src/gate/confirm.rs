@@ -16,6 +16,8 @@ const STEP: usize = 50;
 const ATTACK_PERCENT: usize = 70;
 /// The most inputs that are spent on giving each of the source's constants a turn.
 const MAX_SWEEP: usize = 600;
+/// Inputs from the hunt for accidents, which are more varied than any that are drawn.
+const HUNTED: usize = 250;
 /// A law gives up after this many inputs for each trial that it is still short of.
 const DRAWS_PER_FRESH_TRIAL: usize = 3;
 
@@ -37,7 +39,9 @@ impl GateRun<'_> {
             trials(own) < before[at] + CHECK_TRIALS && drawn < CHECK_TRIALS * DRAWS_PER_TRIAL
         });
         let gate = self.gate;
-        let searched = Domain { examples: gate.profile.searched.clone(), ..self.domain.clone() };
+        let hunted = gate.profile.hunted.iter().take(gate.profile.afford(HUNTED));
+        let examples = gate.profile.searched.iter().chain(hunted).cloned().collect();
+        let searched = Domain { examples, ..self.domain.clone() };
         let pool = Pool::new(gate.world, gate.id, &searched, gate.budget.seed, Stream::Search);
         self.try_while(&places, &pool, |_, _, drawn| drawn < searched.examples.len());
 

@@ -29,6 +29,7 @@ impl Finding {
             self.entry.status = CandidateStatus::Rejected;
         } else {
             self.suspect(Grounds::Pattern, 0.5, group(&catalog.targets[checked.law.owner], trial));
+            self.entry.claim.reason = checked.reason.clone().or(self.entry.claim.reason.take());
         }
     }
 }

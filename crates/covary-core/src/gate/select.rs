@@ -63,12 +63,13 @@ pub fn is_about_idle_input(candidates: &[Candidate], place: usize) -> bool {
                 && other.failure_rate() < 0.4
         })
     };
+    // A validator turns down nearly all text, whatever is done to it, and a law that it always keeps still counts.
+    let is_alive = candidates[place].is_alive();
     own.effect == "same"
         && own.promise.is_none()
         && !own.spatial
-        && [&["scale", "shift", "negate"][..], &["rename", "reverse", "repeat"]]
-            .iter()
-            .any(|kinds| kinds.iter().all(is_ignored))
+        && (["scale", "shift", "negate"].iter().all(is_ignored)
+            || (!is_alive && ["rename", "reverse", "repeat"].iter().all(is_ignored)))
 }
 
 /// Laws of one family tell much the same story, even where none implies another.

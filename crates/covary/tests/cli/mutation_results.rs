@@ -41,7 +41,7 @@ fn a_survivor_comes_with_a_diagnosis_and_an_assertion_that_kills_it() {
             ("if count <= 0:", "boundary", json!({"count": 0})),
             ("raise ValueError(\"\")", "never_reached", Json::Null),
             ("if count < -1:", "error_path", json!({"count": -1})),
-            ("warnings.warn(\"\")", "constant", json!({"x": 0})),
+            ("warnings.warn(\"\")", "constant", Json::Null),
         ] {
             let mutant = ran.mutant(line);
             assert_eq!(

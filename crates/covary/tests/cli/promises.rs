@@ -120,8 +120,7 @@ fn an_accident_is_a_suspect_and_no_refusal() {
     let inputs =
         |name: &str| saved.split("\n\n").find(|own| own.starts_with(&format!("[inputs.{name}]"))).unwrap();
     assert!(
-        inputs("monogram").contains(r#"crashes  = ["IndexError"]"#)
-            && !inputs("monogram").contains("refuses"),
+        inputs("monogram").contains(r#"crashes = ["IndexError"]"#) && !inputs("monogram").contains("refuses"),
         "{saved}"
     );
     assert!(inputs("middle").contains("IndexError") && !inputs("middle").contains("crashes"), "{saved}");
