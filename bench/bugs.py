@@ -55,7 +55,10 @@ def main() -> None:
     with ThreadPoolExecutor(2) as pool:
         searches = dict(zip((bug["id"] for bug in bugs), pool.map(search, bugs)))
     read = {
-        name: {own["counterexample"]["paste"]: labels.get(name, {}).get(own["counterexample"]["paste"]) for own in found.hits}
+        name: {
+            own["counterexample"]["paste"]: labels.get(name, {}).get(own["counterexample"]["paste"])
+            for own in found.hits
+        }
         for name, found in searches.items()
         if found.hits
     }

@@ -76,6 +76,7 @@ const CASES: &[(&str, &str)] = &[
         "[strip(' a '), lstrip('xax', 'x'), rstrip('a '), removeprefix('ab', 'a'), removesuffix('ab', 'b'), replace('aa', 'a', 'b')]",
         "['a', 'ax', 'a', 'b', 'a', 'bb']",
     ),
+    ("parsed('[1, (2.5, None)]')", "[1, (2.5, None)]"),
     (
         "[split(' a  b'), 'a,b'.split(','), splitlines('a\\nb'), '-'.join(['a', 'b']), join(['a', 'b'], ''), find('éa', 'a')]",
         "[['a', 'b'], ['a', 'b'], ['a', 'b'], 'a-b', 'ab', 1]",

@@ -62,8 +62,14 @@ impl Language for Toy {
     fn scan(&self, context: &Arc<Context>) -> Result<Box<dyn Program>, Error> {
         let path = context.folder.join(FILE);
         let text = std::fs::read_to_string(&path).unwrap_or_default();
-        let mut catalog =
-            Catalog::new("toy", Errors { refusals: vec!["TooLarge".into()], ..Errors::default() });
+        let mut catalog = Catalog::new(
+            "toy",
+            Errors {
+                refusals: vec!["TooLarge".into()],
+                out_of_range: vec!["TooLarge".into()],
+                ..Errors::default()
+            },
+        );
 
         let mut lines = Vec::new();
         for (line, number) in text.lines().zip(1..) {

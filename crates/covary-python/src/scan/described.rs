@@ -42,7 +42,7 @@ fn as_hint(text: &str) -> String {
         PLAIN_NAMES.iter().find(|(own, _)| *own == word).map_or(word, |(_, name)| name).to_owned()
     };
     match text.trim().split_once(" of ") {
-        Some((whole, part)) if whole == "tuple" => format!("tuple[{}, ...]", as_hint(part)),
+        Some(("tuple", part)) => format!("tuple[{}, ...]", as_hint(part)),
         Some((whole, part)) => format!("{}[{}]", plain(whole), as_hint(part)),
         None => plain(text.trim()),
     }
