@@ -25,9 +25,9 @@ DEFECTS: dict[str, tuple[str, Callable[[Any], bool]]] = {
         lambda example: example["verdict"] == "crashed" and example["source"] == 0,
     ),
     "`singularize` turns a word in capitals into mixed case": ("inflection.singularize", _mixes_case),
-    "`camelize` doubles a leading `ß`": (
+    "`camelize` doubles a leading `ß` or ligature": (
         "inflection.camelize",
-        lambda example: any("'ßS" in line["text"] for line in example["lines"]),
+        lambda example: any(sign in line["text"] for line in example["lines"] for sign in ("'ßS", "'ﬁI")),
     ),
 }
 

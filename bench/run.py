@@ -18,10 +18,12 @@ import mutation
 import release
 import rust
 import speed
+import worth
 from support import ROOT
 
 BENCHMARKS = {
     "bugs": bugs.main,
+    "worth": worth.main,
     "discovery": discovery.main,
     "calling": calling.main,
     "survivors": calling.survivors,

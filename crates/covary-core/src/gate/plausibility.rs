@@ -7,7 +7,7 @@ use crate::catalog::{Catalog, Inputs, Kind, Tolerance};
 use crate::document::Grounds;
 use crate::infer::Proposal;
 use crate::law::Trial;
-use crate::value::{Op, Outcome, Value};
+use crate::value::{Callee, Object, Op, Outcome, Value};
 
 /// Below this score a refuted law is merely rejected.
 pub const THRESHOLD: f64 = 0.28;
@@ -107,6 +107,23 @@ pub fn telling(candidate: &Candidate, trial: &Trial, catalog: &Catalog) -> f64 {
     let has_odd_option = passed.iter().zip(&target.params).any(|(value, param)| {
         param.optional && value.as_ref().is_some_and(|value| !matches!(value, Value::Bool(_) | Value::Int(_)))
     });
+    let has_object = |test: &dyn Fn(&Object) -> bool| {
+        trial
+            .inputs
+            .iter()
+            .any(|input| input.contains(|part| matches!(part, Value::Object(own) if test(own))))
+    };
+    // No constructor has seen such an object. And two copies of one with no equality are never equal.
+    let lacks_equality = |own: &Object| {
+        catalog.owns(&own.class)
+            && !matches!(own.recipe.callee, Callee::Constant(_))
+            && catalog.operator(Op::Eq, Some(&own.class), None).is_none()
+    };
+    if has_object(&|own| matches!(own.recipe.callee, Callee::Restore(_)))
+        || (target.kind == Kind::Operator(Op::Eq) && has_object(&lacks_equality))
+    {
+        return 0.0;
+    }
     // These hold for every object that can be made.
     if matches!(candidate.proposal.promise, Some(Grounds::Protocol | Grounds::Builtin | Grounds::Purity)) {
         return kind;

@@ -8,6 +8,7 @@ use crate::accident::mark_of;
 use crate::catalog::name_hints::calls;
 use crate::catalog::{Catalog, Target};
 use crate::check::smallest;
+use crate::document::Grounds;
 use crate::domain::is_slip;
 use crate::law::Trial;
 use crate::runner::Runner;
@@ -99,7 +100,11 @@ impl GateRun<'_> {
             };
             let (trial, repeats) = smallest(&candidate.subject, owner, failure, self.runner);
             let score = score * telling(candidate, &trial, catalog);
-            if repeats && score >= THRESHOLD && is_steady(&trial, self.runner) {
+            if repeats
+                && score >= THRESHOLD
+                && is_steady(&trial, self.runner)
+                && !is_only_unequal(candidate, &trial, self.runner)
+            {
                 found.push((place, score, trial));
             }
         }
@@ -133,6 +138,17 @@ fn is_steady(trial: &Trial, runner: &mut dyn Runner) -> bool {
             .repeat(&calls)
             .chunks(3)
             .all(|own| own.iter().all(|other| content(other) == content(&own[0])))
+}
+
+/// Whether nothing has changed where a change was suspected, and the two sides merely cannot be compared.
+fn is_only_unequal(candidate: &Candidate, trial: &Trial, runner: &mut dyn Runner) -> bool {
+    if candidate.proposal.promise != Some(Grounds::Purity) {
+        return false;
+    }
+    let sides = trial.source.iter().chain(&trial.follow_up);
+    let built =
+        runner.run(&Vec::from_iter(sides.map(|side| Arc::new(Call::new(Callee::Echo, vec![side.clone()])))));
+    matches!(&built[..], [a, b] if a.value().map(Value::content) == b.value().map(Value::content))
 }
 
 /// The required arguments of its source call.

@@ -7,7 +7,7 @@ use super::edits::emptied;
 use super::vouching::Vouching;
 use crate::accident::{Accident, mark_of};
 use crate::adequacy::Found;
-use crate::catalog::{Catalog, Fit, Input, Kind, Passing, Target, Type};
+use crate::catalog::{Catalog, Fit, Input, Kind, Param, Passing, Target, Type};
 use crate::document::{Counts, Grounds};
 use crate::domain::{is_meant, is_slip};
 use crate::gate::Gate;
@@ -196,11 +196,10 @@ impl<'a> Judge<'a> {
         let has_options = given().any(|(param, _)| is_option(param));
         let is_blank = |value: &Value| value.as_f64().is_none() && emptied(value).as_ref() == Some(value);
         // Nothing says which parts such an argument needs.
+        let is_vague = |spec: &Param| spec.ty.mentions(&|ty| matches!(ty, Type::Unknown | Type::Json));
+        let is_open = |spec: &Param| spec.passing == Passing::Variadic && is_vague(spec);
         let is_free_form = |(param, value): (usize, &Value)| {
-            let spec = &self.target.params[param];
-            spec.ty.mentions(&|ty| matches!(ty, Type::Unknown | Type::Json))
-                && (spec.passing == Passing::Variadic
-                    || value.contains(|part| matches!(part, Value::Dict(_))))
+            is_vague(&self.target.params[param]) && value.contains(|part| matches!(part, Value::Dict(_)))
         };
         let is_crash = grounds != Grounds::LeakedError;
         if grounds == Grounds::InternalError {
@@ -222,7 +221,12 @@ impl<'a> Judge<'a> {
             // A list may have to be as long as another, or as an index says.
             (raised(&errors.lookup) && has(&|part| part.members().is_some_and(|own| !own.is_empty())), 0.6),
             (raised(&errors.wrong_type) && !in_handler, 0.8),
-            (raised(&errors.wrong_type) && given().any(is_free_form), 0.3),
+            (
+                raised(&errors.wrong_type)
+                    && (given().any(is_free_form) || self.target.params.iter().any(is_open)),
+                0.3,
+            ),
+            (has(&|part| self.vouching.has_odd_setting(part)), 0.35),
             (!is_crash && raised(&errors.refusals) && !in_handler, 0.9),
         ];
         doubts.iter().filter(|(applies, _)| *applies).map(|(_, factor)| factor).product()

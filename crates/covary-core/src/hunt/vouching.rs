@@ -140,6 +140,16 @@ impl<'a> Vouching<'a> {
         })
     }
 
+    /// Whether it was made with text for an option, such as an encoding or a template, that no test has passed.
+    pub fn has_odd_setting(&self, value: &Value) -> bool {
+        let Some((maker, profile, input)) = self.making(value) else { return false };
+        (1..input.len()).any(|param| {
+            maker.params[param].optional
+                && matches!(input[param], Some(Value::Str(_)))
+                && !profile.recorded.iter().chain(&profile.strays).any(|own| own[param] == input[param])
+        })
+    }
+
     /// The call that made an object.
     fn making(&self, value: &Value) -> Option<(&Target, &Profile, Input)> {
         let Value::Object(object) = value else { return None };

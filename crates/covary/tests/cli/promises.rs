@@ -62,6 +62,14 @@ class Token:
     def __init__(self): self.n = random.random()
     def __eq__(self, other): return self.n == other.n
     def __lt__(self, other): return self.n < other.n
+class Part:
+    def __init__(self, n: int): self.n = n
+class Whole:
+    def __init__(self, part: Part): self.part = part
+    def __eq__(self, other: "Whole"): return self.part == other.part
+class Codec:
+    def __init__(self, n: int, template: str = "{}"): self.n, self.template = n, template
+    def text(self): return self.template.format(self.n)
 def rank(xs: list[int], stable: bool = False):
     """The result is not in sorted order. If stable is true, it is idempotent."""
     return xs[1:]
