@@ -14,7 +14,7 @@ NEEDS = [
     *("parsedatetime", "pyxdg", "urwid", "tabulate", "tomli", "arrow", "prompt_toolkit"),
 ]
 #: Their survivors are counted. The suites of the others take too long on two cores.
-MUTATED = ["py-moneyed", "python_ulid"]
+MUTATED = ["schema", "python-louvain"]
 
 
 def run(folder: Path, *arguments: str) -> Run:
