@@ -69,7 +69,13 @@ pub fn guarded<T>(work: impl FnOnce() -> Made<T>) -> Made<T> {
             () if text == "capacity overflow" => Some("OutOfMemory"),
             () => None,
         };
-        let signs = ["out of bounds", "out of range for", "not a char boundary", "unwrap()` on", "entered unreachable"];
+        let signs = [
+            "out of bounds",
+            "out of range for",
+            "not a char boundary",
+            "unwrap()` on",
+            "entered unreachable",
+        ];
         let slip = signs.iter().any(|sign| text.contains(sign)).then_some("Slip");
         Err(Fault::Raised(kind.into_iter().chain(["Panic"]).chain(slip).collect(), text.into()))
     })
