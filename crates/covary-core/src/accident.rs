@@ -17,14 +17,22 @@ use crate::value::{Raised, Value};
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Accident {
     pub input: Input,
-    /// An error, or a result that its hint rules out.
-    pub outcome: Result<Value, Raised>,
+    pub outcome: Mishap,
     pub grounds: Grounds,
     pub plainness: f64,
     /// A call much like it that returned.
     pub neighbour: Option<(Input, Value)>,
     pub trials: Counts,
     pub is_lazy: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Mishap {
+    Raised(Raised),
+    /// A result that its hint rules out.
+    Returned(Value),
+    /// It was still running after so many statements.
+    Endless(u64),
 }
 
 /// What the errors of one fault have in common, whichever target was called.
@@ -54,14 +62,21 @@ impl Accident {
         let text = printer.call(&call);
         let line = |label: &str, text: String| Line { label: label.into(), text };
         let (title, law, verdict, mark, mut lines) = match &self.outcome {
-            Ok(result) => (
+            Mishap::Endless(steps) => (
+                "it comes to an end".to_owned(),
+                format!("accepts({text})"),
+                Verdict::Crashed,
+                format!("endless loop of {}", target.id),
+                vec![line("source", format!("{text} was still running after {steps} statements"))],
+            ),
+            Mishap::Returned(result) => (
                 "its result fits its hint".to_owned(),
                 format!("{} != {}", atom(&text), printer.expr(result)),
                 Verdict::WrongValue,
                 format!("hint of {}", target.id),
                 vec![line("source", format!("{text} = {}", printer.shown(result)))],
             ),
-            Err(error) => {
+            Mishap::Raised(error) => {
                 let what = crate::value::Outcome::Raised(error.clone()).describe();
                 let place = error.site.iter().filter(|site| !site.place.is_empty());
                 let lines = place.map(|site| line("raised at", site.place.to_string()));
@@ -89,7 +104,11 @@ impl Accident {
             verdict,
             inputs: inputs.collect(),
             source: Json::Null,
-            follow_up: self.outcome.as_ref().map_or(Json::Null, |result| to_json(result, &printer)),
+            follow_up: if let Mishap::Returned(result) = &self.outcome {
+                to_json(result, &printer)
+            } else {
+                Json::Null
+            },
             lines,
             paste: Some(paste(&[if self.is_lazy { listed(&call) } else { call }])),
         };

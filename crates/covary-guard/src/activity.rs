@@ -28,6 +28,15 @@ impl Refusal {
         matches!(self, Self::Read(_))
     }
 
+    /// Whether a failure with this message may have come of it. Settings in the home folder are seldom missed.
+    pub fn may_explain(&self, message: &str) -> bool {
+        let Self::Read(path) = self else { return true };
+        let is_at_home = std::env::home_dir().is_some_and(|home| {
+            path.strip_prefix(home).is_ok_and(|rest| rest.to_string_lossy().starts_with('.'))
+        });
+        !is_at_home || message.contains("Permission") || message.contains(&*path.to_string_lossy())
+    }
+
     pub fn writes_in(&self, folder: &Path) -> bool {
         matches!(self, Self::Write(path) if path.starts_with(folder))
     }

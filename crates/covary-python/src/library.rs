@@ -124,6 +124,7 @@ pub fn catalog() -> Catalog {
             "AssertionError",
             "StopIteration",
             "RuntimeError",
+            "Slip",
         ]),
         lookup: names(&["IndexError", "KeyError", "StopIteration"]),
         common: names(&ERRORS),

@@ -262,7 +262,9 @@ impl TestWorker<'_> {
     /// A message of the tests', with what the guard may have had to do with it.
     pub(crate) fn with_cause(&self, message: &str) -> String {
         let message = secrets::hide(message);
-        explain(&self.activity.refusals).map_or(message.to_string(), |cause| format!("{cause}: {message}"))
+        let refusals = self.activity.refusals.iter().filter(|refusal| refusal.may_explain(&message));
+        explain(&refusals.cloned().collect())
+            .map_or(message.to_string(), |cause| format!("{cause}: {message}"))
     }
 
     fn listen(&mut self, process: &mut SuiteProcess, last: &str) -> Result<Vec<Json>, String> {

@@ -17,7 +17,7 @@ use crate::value::{Call, Callee, Grid, Op, Text, Value};
 
 pub use dtype::Dtype;
 pub use policy::{Effort, Inputs, Tolerance, TrialPolicy};
-pub use target::{Input, Kind, Literals, Param, Part, Passing, Target, TargetId};
+pub use target::{Audience, Input, Kind, Literals, Param, Part, Passing, Target, TargetId};
 pub use ty::{Bounds, Container, Fit, Length, Type};
 pub use type_of::type_of;
 

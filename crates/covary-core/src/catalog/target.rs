@@ -31,6 +31,7 @@ pub struct Target {
     pub end_line: u32,
     pub kind: Kind,
     pub public: bool,
+    pub audience: Audience,
     /// Supplied by the language rather than written in the project, and so never reported.
     pub implicit: bool,
     /// The receiver comes first.
@@ -76,6 +77,17 @@ pub struct Target {
     pub tolerance: Option<Tolerance>,
     /// Why it cannot be called, where the source alone shows that.
     pub obstacle: Option<String>,
+}
+
+/// Who calls a public target. The project's own code may see to conditions that the target does not check.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Audience {
+    #[default]
+    Users,
+    /// The project uses it, and its package offers other names but not this one.
+    Mixed,
+    /// The project uses it, and neither docs nor tests speak of it.
+    Project,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -171,6 +183,14 @@ impl Param {
 }
 
 impl Target {
+    /// Whether this place, a file and a line with a colon between them, is in its body.
+    pub fn holds(&self, place: &str) -> bool {
+        place.rsplit_once(':').is_some_and(|(file, line)| {
+            file == self.file
+                && line.parse().is_ok_and(|line: u32| (self.line..=self.end_line).contains(&line))
+        })
+    }
+
     pub fn name(&self) -> &str {
         last_part(&self.path)
     }

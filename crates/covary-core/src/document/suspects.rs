@@ -20,6 +20,7 @@ pub enum Grounds {
     Builtin,
     Purity,
     Crash,
+    Endless,
     Sibling,
     Hint,
     Model,
@@ -43,6 +44,7 @@ impl Grounds {
             Self::Crash => {
                 (0.75, "nothing raises this error on purpose, and inputs much like this one are accepted")
             }
+            Self::Endless => (0.75, "no input as small as this should keep it busy for long"),
             Self::Sibling => (0.7, "their names say that these are two ways to do one thing"),
             Self::Hint => (0.6, "its return hint rules this result out"),
             Self::Model => (0.7, "a language model expected this law"),

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use crate::catalog::{Catalog, Input, Inputs, Kind, Target, TargetId, Type};
+use crate::catalog::{Catalog, Fit, Input, Inputs, Kind, Target, TargetId, Type};
 use crate::value::Value;
 
 pub use refusal::raises_on_purpose;
@@ -30,6 +30,12 @@ pub struct Domain {
 }
 
 impl Domain {
+    /// The first parameter whose type rules out what this input has for it.
+    pub fn misfit(&self, input: &Input, target: &Target, catalog: &Catalog) -> Option<usize> {
+        let fits = |param: usize, value| self.limit(target, param).admits(value, Fit::Argument, catalog);
+        (0..input.len()).find(|param| input[*param].as_ref().is_some_and(|value| !fits(*param, value)))
+    }
+
     /// What the signature alone says.
     pub fn declared(target: &Target, catalog: &Catalog) -> Self {
         let types = target.params.iter().map(|param| {

@@ -49,13 +49,9 @@ pub(crate) fn is_meant(error: &Raised, target: &Target, catalog: &Catalog) -> bo
 
 /// Whether another function has refused an index or a key, which can only have been the target's own choice.
 fn is_misdirected(error: &Raised, target: &Target, catalog: &Catalog) -> bool {
-    let is_elsewhere = |(file, line): (&str, &str)| {
-        file != target.file
-            || line.parse().is_ok_and(|line: u32| !(target.line..=target.end_line).contains(&line))
-    };
     !target.takes_arguments()
         && catalog.errors.lookup.iter().any(|class| class == error.class())
-        && error.site.as_ref().and_then(|site| site.place.rsplit_once(':')).is_some_and(is_elsewhere)
+        && error.site.as_ref().is_some_and(|site| !site.place.is_empty() && !target.holds(&site.place))
 }
 
 /// Whether it shows a case that the code has overlooked, as opposed to one that it, or a library for it, declines.

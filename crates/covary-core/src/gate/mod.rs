@@ -3,6 +3,7 @@
 
 mod candidate;
 mod confirm;
+mod controls;
 mod examine;
 mod findings;
 mod given;

@@ -128,7 +128,10 @@ pub fn telling(candidate: &Candidate, trial: &Trial, catalog: &Catalog) -> f64 {
     if matches!(candidate.proposal.promise, Some(Grounds::Protocol | Grounds::Builtin | Grounds::Purity)) {
         return kind;
     }
-    let lowered = |side: &Option<Value>| side.as_ref().and_then(Value::as_str).map(str::to_lowercase);
+    let lowered = |side: &Option<Value>| match side {
+        Some(Value::Bytes(bytes)) => Some(String::from_utf8_lossy(bytes).to_lowercase()),
+        other => other.as_ref().and_then(Value::as_str).map(str::to_lowercase),
+    };
     // A collection rightly takes a member that it has already in another way than a new one.
     let is_step = ["step", "undo", "field"].iter().any(|kind| candidate.proposal.topic.starts_with(kind));
     let repeats_a_member = trial.inputs.iter().enumerate().any(|(place, own)| {
@@ -136,6 +139,7 @@ pub fn telling(candidate: &Candidate, trial: &Trial, catalog: &Catalog) -> f64 {
         others.any(|(_, other)| other.contains(|part| part == own))
     });
     let is_zero = |text: String| text.contains('0') && !text.contains(|letter| ('1'..='9').contains(&letter));
+    let raised_wrong_type = matches!(trial.crash.as_ref().map(|crash| &crash.outcome), Some(Outcome::Raised(error)) if error.is_one_of(&errors.wrong_type));
     let discounts = [
         (has_odd_option && !candidate.proposal.is_check, if trial.crash.is_none() { 0.3 } else { 0.95 }),
         (has_floats && (has(|x| x.abs() > 1e8) || trial.source.iter().any(is_extreme)), 0.2),
@@ -143,6 +147,8 @@ pub fn telling(candidate: &Candidate, trial: &Trial, catalog: &Catalog) -> f64 {
         (!keeps_content && has(|x| x < 0.0), 0.4),
         (candidate.is_directional() && has_floats && has(|x| x == 0.0), 0.6),
         (subject.is_some_and(is_blank), 0.5),
+        // A constructor takes parts that do not go together, and leaves it to the methods to fail.
+        (raised_wrong_type && has_object(&|own| catalog.owns(&own.class)), 0.2),
         (trial.crash.is_some() && matches!(target.kind, Kind::Operator(Op::Mul | Op::Div)), 0.2),
         (candidate.proposal.promise.is_none() && rounds(target), 0.3),
         // What is rounded to zero has no sign.
@@ -153,7 +159,7 @@ pub fn telling(candidate: &Candidate, trial: &Trial, catalog: &Catalog) -> f64 {
         (candidate.proposal.promise.is_none() && is_step && repeats_a_member, 0.2),
         // A format may not tell the cases apart.
         (
-            candidate.proposal.effect == "undone"
+            ["undone", "stable"].contains(&candidate.proposal.effect)
                 && lowered(&trial.source).is_some()
                 && lowered(&trial.source) == lowered(&trial.follow_up),
             0.2,

@@ -99,7 +99,12 @@ impl Gate<'_> {
             if let Some(steering) = steering.as_mut().filter(|_| round < MAX_ROUNDS && !run.must_stop()) {
                 run.steer(steering);
             }
-            chosen = select(&run.candidates, self.profile.room(self.world.target(self.id)));
+            loop {
+                chosen = select(&run.candidates, self.profile.room(self.world.target(self.id)));
+                if !run.drop_explained(&chosen) {
+                    break;
+                }
+            }
             let unconfirmed: Vec<usize> =
                 chosen.iter().copied().filter(|place| run.candidates[*place].state == State::Open).collect();
             if unconfirmed.is_empty() || round == MAX_ROUNDS || run.must_stop() {
@@ -387,7 +392,7 @@ impl<'a> GateRun<'a> {
                         && (candidate.failure_rate() <= SALVAGEABLE || candidate.proposal.backed)
                         && candidate.proposal.worth >= WORTH_CONDITIONING =>
                     {
-                        (conditioned(candidate, catalog), 1)
+                        (conditioned(candidate, &self.gate.profile.recorded, catalog), 1)
                     }
                     _ => (vec![], 0),
                 };

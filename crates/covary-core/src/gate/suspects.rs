@@ -3,10 +3,10 @@
 use super::candidate::{Candidate, State};
 use super::plausibility::{THRESHOLD, plausibility, telling};
 use super::select::{family, is_about_idle_input, is_grounded};
-use super::stages::GateRun;
+use super::stages::{Gate, GateRun};
 use crate::accident::mark_of;
 use crate::catalog::name_hints::calls;
-use crate::catalog::{Catalog, Target};
+use crate::catalog::{Audience, Catalog, Target};
 use crate::check::smallest;
 use crate::document::Grounds;
 use crate::domain::is_slip;
@@ -19,6 +19,8 @@ use std::sync::Arc;
 /// Refuted laws of one target that are shrunk and weighed, and how many of them may be reported.
 const MAX_WEIGHED: usize = 12;
 const MAX_SUSPECTS: usize = 4;
+/// A law that nothing speaks for but how seldom it fails has to score more than others.
+const BARE_THRESHOLD: f64 = 0.4;
 
 impl GateRun<'_> {
     /// The places of the suspects, each with its score and its smallest counterexample.
@@ -28,7 +30,6 @@ impl GateRun<'_> {
         let refuted = self.candidates.iter().enumerate().filter(|(_, candidate)| {
             candidate.state == State::Refuted && candidate.conditions == 0 && !candidate.subject.tally.costly
         });
-        let owner = self.gate.owner(&self.domain);
         let mut plausible: Vec<(usize, f64)> = Vec::new();
         for (place, candidate) in refuted.filter(|(place, candidate)| {
             plausibility(candidate, 1.0) >= THRESHOLD
@@ -84,10 +85,15 @@ impl GateRun<'_> {
 
         let mut found: Vec<(usize, f64, Trial)> = Vec::new();
         for (place, score) in plausible.into_iter().take(MAX_WEIGHED) {
-            let candidate = &self.candidates[place];
             if self.runner.out_of_time() {
                 break;
             }
+            let score = score * self.standing(place);
+            if score < THRESHOLD {
+                continue;
+            }
+            let owner = self.gate.owner(&self.domain);
+            let candidate = &self.candidates[place];
             let Some(failure) = candidate
                 .subject
                 .tally
@@ -100,8 +106,11 @@ impl GateRun<'_> {
             };
             let (trial, repeats) = smallest(&candidate.subject, owner, failure, self.runner);
             let score = score * telling(candidate, &trial, catalog);
+            let is_bare = candidate.proposal.promise.is_none()
+                && !candidate.proposal.backed
+                && !candidate.proposal.spatial;
             if repeats
-                && score >= THRESHOLD
+                && score >= if is_bare { BARE_THRESHOLD } else { THRESHOLD }
                 && is_steady(&trial, self.runner)
                 && !is_only_unequal(candidate, &trial, self.runner)
             {
@@ -123,6 +132,23 @@ impl GateRun<'_> {
             }
         }
         kept
+    }
+
+    /// From 0 to 1. A mere pattern says little where the inputs are guesses, or the target is not for strangers to call.
+    fn standing(&mut self, place: usize) -> f64 {
+        let Gate { world, id, profile, .. } = *self.gate;
+        let own = &self.candidates[place];
+        if own.proposal.promise.is_some() || own.proposal.backed {
+            return 1.0;
+        }
+        let mut params = own.subject.law.variables.iter().filter_map(|variable| variable.param);
+        let is_guessed =
+            params.any(|(owner, param)| owner == id && profile.vouched.get(param) == Some(&false));
+        match () {
+            () if self.explanation(place).is_some() => 0.0,
+            () if is_guessed || world.target(id).audience != Audience::Users => 0.4,
+            () => 1.0,
+        }
     }
 }
 

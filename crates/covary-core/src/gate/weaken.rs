@@ -2,7 +2,7 @@
 //! passes is far likelier to be false.
 
 use super::candidate::Candidate;
-use crate::catalog::{Bounds, Catalog, Fit, Length, Tolerance, Type};
+use crate::catalog::{Bounds, Catalog, Fit, Input, Length, Tolerance, Type};
 use crate::infer::Proposal;
 use crate::law::{Owner, Trial};
 use crate::random::Pattern;
@@ -98,8 +98,9 @@ fn whole(ty: &Type) -> Type {
     if ints.is_number() { ints } else { ty.clone() }
 }
 
-/// The law under each natural condition that rules out all its known failures, mildest first.
-pub fn conditioned(candidate: &Candidate, catalog: &Catalog) -> Vec<Proposal> {
+/// The law under each natural condition that rules out all its known failures, mildest first. None rules out most of
+/// the `recorded` calls too, which show what the target is for.
+pub fn conditioned(candidate: &Candidate, recorded: &[Input], catalog: &Catalog) -> Vec<Proposal> {
     let LawUnderTest { law, types, tally, .. } = &candidate.subject;
     let results = || {
         tally
@@ -159,6 +160,15 @@ pub fn conditioned(candidate: &Candidate, catalog: &Catalog) -> Vec<Proposal> {
             new != old
                 && matches!(new, Type::Int(Bounds { min: Some(min), max: Some(max) }) if max - min < 3.0)
         });
+        let is_left_out = |input: &&Input| {
+            law.variables.iter().enumerate().any(|(place, variable)| {
+                let own = variable.param.filter(|(target, _)| *target == law.owner && variable.pooled);
+                let fits = |ty: &Type, value| ty.admits(value, Fit::Drawn, catalog);
+                let value = own.and_then(|(_, param)| input[param].as_ref());
+                value.is_some_and(|value| fits(&types[place], value) && !fits(&narrowed[place], value))
+            })
+        };
+        let is_corner = 3 * recorded.iter().filter(is_left_out).count() > 2 * recorded.len().max(2);
         let mut proposal = candidate.proposal.clone();
         let spec = &mut proposal.spec;
         let mut tests: Vec<String> = spec.when.iter().cloned().collect();
@@ -176,6 +186,7 @@ pub fn conditioned(candidate: &Candidate, catalog: &Catalog) -> Vec<Proposal> {
         let excused = |trial: &Trial| is_rounding(trial, LOOSE) || trial.crash.is_some();
         if is_new
             && !collapses
+            && !is_corner
             && tally.failures.iter().any(excludes)
             && tally.failures.iter().all(|trial| excludes(trial) || excused(trial))
         {

@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::edits::emptied;
+use super::doubts::Case;
+use super::endless::endless;
 use super::vouching::Vouching;
-use crate::accident::{Accident, mark_of};
+use crate::accident::{Accident, Mishap, mark_of};
 use crate::adequacy::Found;
-use crate::catalog::{Catalog, Fit, Input, Kind, Param, Passing, Target, Type};
+use crate::catalog::{Catalog, Fit, Input, Kind, Target, Type};
 use crate::document::{Counts, Grounds};
 use crate::domain::{is_meant, is_slip};
 use crate::gate::Gate;
@@ -26,6 +27,7 @@ const MAX_REPORTED: usize = 5;
 const BATCH: usize = 16;
 /// An error on a larger share of the inputs more likely shows that they are not what the target is for.
 const COMMON: f64 = 0.3;
+const RARE: f64 = 0.03;
 const HUGE: f64 = 1e6;
 
 pub struct Judge<'a> {
@@ -40,6 +42,8 @@ pub struct Judge<'a> {
     stated: Vec<String>,
     /// Whether one of them is the project's own, or its docs list what it raises.
     has_own_errors: bool,
+    /// Whether it has returned on nearly every input that it may be given, so that it is not there to decline any.
+    takes_anything: bool,
 }
 
 impl<'a> Judge<'a> {
@@ -58,7 +62,12 @@ impl<'a> Judge<'a> {
             .iter()
             .any(|sign| target.doc.contains(sign))
             && identifiers(&target.doc).any(|word| word.ends_with("Error") || word.ends_with("Exception"));
+        let allowed = Vec::from_iter(found.iter().filter(|own| vouching.allows_all(&own.input)));
+        let is_declined =
+            |own: &Found| matches!(&own.outcome, Outcome::Raised(error) if !is_slip(error, target, catalog));
+        let declined = allowed.iter().filter(|own| is_declined(own)).count();
         Self {
+            takes_anything: (declined as f64) < RARE * allowed.len() as f64,
             gate,
             target,
             catalog,
@@ -97,6 +106,7 @@ impl<'a> Judge<'a> {
             .into_iter()
             .filter_map(|(_, found, count, fault)| self.accident(found, count, &fault, runner))
             .collect();
+        all.extend(endless(self.vouching, self.found, runner));
         all.retain(|own| own.plainness >= THRESHOLD);
         all.sort_by(|a, b| b.plainness.total_cmp(&a.plainness));
         all.truncate(MAX_REPORTED);
@@ -170,6 +180,11 @@ impl<'a> Judge<'a> {
                 && !error.message.contains("index")
                 && has(&|part| matches!(part, Value::Dict(_)) || is_key(part) || part.as_i64().is_some())
         };
+        let is_raised_inside = error.site.as_ref().is_some_and(|site| {
+            site.raiser == Raiser::Operation
+                && !self.target.holds(&site.place)
+                && error.is_one_of(&errors.refusals)
+        });
         match () {
             () if self.gate.profile.saved && is_slip && error.is_one_of(&listed) => None,
             () if is_slip && error.is_one_of(&errors.internal) => Some(Grounds::InternalError),
@@ -178,58 +193,19 @@ impl<'a> Judge<'a> {
             () if error.is_one_of(&errors.overflow) && !has(&|part| part.as_str().is_some()) => None,
             () if error.site.as_ref().is_some_and(|site| site.place.is_empty()) => None,
             () if self.has_own_errors && !error.is_one_of(&self.stated) => Some(Grounds::LeakedError),
-            () => is_slip.then_some(Grounds::Crash),
+            () => (is_slip || (self.takes_anything && is_raised_inside)).then_some(Grounds::Crash),
         }
     }
 
     /// From 0 to 1, and lower for each thing about the input that a maintainer could call the caller's mistake.
     fn plainness(&self, grounds: Grounds, input: &Input, outcome: &Outcome) -> f64 {
         let input = self.target.without_defaults(input);
-        let given = || input.iter().enumerate().filter_map(|(param, value)| Some((param, value.as_ref()?)));
-        let is_option = |param: usize| self.target.params[param].optional && param > 0;
-        let has = |test: &dyn Fn(&Value) -> bool| given().any(|(_, value)| value.contains(test));
-        let raised =
-            |classes: &[String]| matches!(outcome, Outcome::Raised(error) if error.is_one_of(classes));
-        let in_handler =
-            matches!(outcome, Outcome::Raised(Raised { site: Some(site), .. }) if site.in_handler);
-        let errors = &self.catalog.errors;
-        let has_options = given().any(|(param, _)| is_option(param));
-        let is_blank = |value: &Value| value.as_f64().is_none() && emptied(value).as_ref() == Some(value);
-        // Nothing says which parts such an argument needs.
-        let is_vague = |spec: &Param| spec.ty.mentions(&|ty| matches!(ty, Type::Unknown | Type::Json));
-        let is_open = |spec: &Param| spec.passing == Passing::Variadic && is_vague(spec);
-        let is_free_form = |(param, value): (usize, &Value)| {
-            is_vague(&self.target.params[param]) && value.contains(|part| matches!(part, Value::Dict(_)))
-        };
-        let is_crash = grounds != Grounds::LeakedError;
         if grounds == Grounds::InternalError {
             return if self.vouching.allows_all(&input) { 1.0 } else { 0.7 };
         }
-        let doubts = [
-            (
-                given().any(|(param, own)| is_option(param) && !self.vouching.is_usual_option(param, own)),
-                0.35,
-            ),
-            (is_crash && has(&|part| part.as_f64().is_some_and(|x| x < 0.0)), 0.38),
-            (
-                is_crash
-                    && raised(&errors.division_by_zero)
-                    && has(&|part| emptied(part).as_ref() == Some(part)),
-                0.38,
-            ),
-            (is_crash && !has_options && has(&is_blank), 0.7),
-            // A list may have to be as long as another, or as an index says.
-            (raised(&errors.lookup) && has(&|part| part.members().is_some_and(|own| !own.is_empty())), 0.6),
-            (raised(&errors.wrong_type) && !in_handler, 0.8),
-            (
-                raised(&errors.wrong_type)
-                    && (given().any(is_free_form) || self.target.params.iter().any(is_open)),
-                0.3,
-            ),
-            (has(&|part| self.vouching.has_odd_setting(part)), 0.35),
-            (!is_crash && raised(&errors.refusals) && !in_handler, 0.9),
-        ];
-        doubts.iter().filter(|(applies, _)| *applies).map(|(_, factor)| factor).product()
+        let error = if let Outcome::Raised(error) = outcome { Some(error) } else { None };
+        Case { vouching: self.vouching, input: &input, error, is_crash: grounds != Grounds::LeakedError }
+            .plainness()
     }
 
     fn accident(
@@ -250,10 +226,10 @@ impl<'a> Judge<'a> {
         let is_common = fault.0 == Grounds::Crash && count as f64 > COMMON * (count + consistent) as f64;
         let (result, trials) = match outcome {
             Outcome::Raised(error) => {
-                (Err(error.clone()), Counts { crashed: count, consistent, ..Counts::default() })
+                (Mishap::Raised(error.clone()), Counts { crashed: count, consistent, ..Counts::default() })
             }
             _ => (
-                Ok(outcome.value()?.clone()),
+                Mishap::Returned(outcome.value()?.clone()),
                 Counts { wrong_value: count, consistent: consistent - count, ..Counts::default() },
             ),
         };

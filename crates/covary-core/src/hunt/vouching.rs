@@ -150,6 +150,17 @@ impl<'a> Vouching<'a> {
         })
     }
 
+    /// Whether hints give the type of each argument, and of whatever an object among them was made from.
+    pub fn is_hinted(&self, input: &Input) -> bool {
+        let is_open = |target: &Target, input: &Input| {
+            let mut passed = input.iter().zip(&target.params).filter(|(value, _)| value.is_some());
+            passed.any(|(_, param)| param.ty.mentions(&|ty| matches!(ty, Type::Unknown | Type::Json)))
+        };
+        let is_openly_made =
+            |part: &Value| self.making(part).is_some_and(|(maker, _, own)| is_open(maker, &own));
+        !is_open(self.target, input) && !input.iter().flatten().any(|value| value.contains(is_openly_made))
+    }
+
     /// The call that made an object.
     fn making(&self, value: &Value) -> Option<(&Target, &Profile, Input)> {
         let Value::Object(object) = value else { return None };

@@ -83,7 +83,11 @@ fn order(builder: &LawBuilder, group: &[(usize, Type)], label: &str) {
         .iter()
         .any(|(_, view)| !view.parts().iter().all(|item| builder.is_quantity(item) || **item == Type::STR));
     // One of two parallel lists is not expected to be free in its order.
-    let suspect_weight = if lists > group.len() { 0.3 } else { 1.0 };
+    let is_tied = |(_, view): &(usize, Type)| matches!(view, Type::Seq(_, _, len) if len.name.is_some());
+    let is_whole = lists == group.len() && (lists == 1 || group.iter().all(is_tied));
+    // Nor is one that is worked through in order, as a list of results or of steps is.
+    let keeps_order = has_records || is_sequence(&builder.returns());
+    let suspect_weight = if is_whole && !keeps_order { 1.0 } else { 0.3 };
     builder.cross(
         change("reorder", "reordering", 86, "shuffled")
             .suspect_weight(suspect_weight)

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 
+use super::controls::Control;
 use crate::catalog::{Fit, Input, Inputs, Kind, Passing, Target, TargetId, Tolerance, Type};
 use crate::document::Grounds;
 use crate::domain::World;
@@ -51,6 +52,7 @@ pub struct Proposal {
     pub needs: Option<(String, &'static str)>,
     /// Topics and effects of the equalities that make this law redundant. An empty effect stands for any.
     pub implied_by: Vec<(String, &'static str)>,
+    pub controls: Vec<Control>,
 }
 
 /// A change to the input.
@@ -436,10 +438,13 @@ impl<'a> LawBuilder<'a> {
         let it = if self.profile.in_place { "the outcome" } else { "the result" };
         self.focus.replace(self.returns_under(&change));
         let returns = self.returns();
-        effects(&returns).iter().for_each(|effect| self.emit(&change, effect, &left, &right, it, ""));
+        for effect in effects(&returns) {
+            self.emit(&self.controlled(&change, &effect, "{}"), &effect, &left, &right, it, "");
+        }
         for part in self.parts(&returns) {
             let pick = |whole: &str| fill(&part.access, &[("{}", &atom(whole))]);
             for effect in effects(&part.ty) {
+                let change = self.controlled(&change, &effect, &part.access);
                 // That a change to one argument leaves some part alone says little.
                 let dull = effect.key == "same"
                     && part.name != TRUTH
@@ -491,6 +496,26 @@ impl<'a> LawBuilder<'a> {
         self.focus.take();
     }
 
+    fn controlled(&self, change: &Change, effect: &Effect, access: &str) -> Change {
+        let mut change = change.clone();
+        // What is not in play has no variable, and a scene's laws have their own tests of meaning.
+        let edited = change.edits.iter().map(|(param, _)| *param);
+        let params = Vec::from_iter(edited.filter(|param| self.names[*param].is_some()));
+        if params.len() < change.edits.len() || self.target.policy.inputs != Inputs::Generated {
+            return change;
+        }
+        let typed = |param: &usize| {
+            let narrowed = change.base.spec.given.iter().find(|(name, _)| name == self.name(*param));
+            (*param, narrowed.map_or(self.ty(*param), |(_, ty)| ty).clone())
+        };
+        change.base.controls = if effect.key == "same" {
+            vec![self.idle(&Vec::from_iter(params.iter().map(typed)), access)]
+        } else {
+            params.iter().map(|param| self.echo(*param, access)).collect()
+        };
+        change
+    }
+
     pub fn emit(&self, change: &Change, effect: &Effect, left: &str, right: &str, it: &str, part: &str) {
         let law = fill(&effect.law, &[("{l}", &atom(left)), ("{r}", &atom(right))]);
         let name = format!("{} {}", change.phrase, effect.phrase.replace("{it}", it));
@@ -539,7 +564,7 @@ impl<'a> LawBuilder<'a> {
     }
 
     /// Templates write a built-in as `$name(`, which becomes `builtin.name(` where the module hides it.
-    fn with_builtins(&self, text: &str) -> String {
+    pub fn with_builtins(&self, text: &str) -> String {
         let mut pieces = text.split('$');
         let mut out = pieces.next().unwrap_or_default().to_owned();
         for piece in pieces {

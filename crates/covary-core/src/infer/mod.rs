@@ -2,6 +2,7 @@
 //! claims nothing until the gate has run it.
 
 mod collections;
+mod controls;
 mod data;
 mod geometry;
 mod law_builder;
@@ -14,6 +15,7 @@ mod propose;
 mod space;
 mod text;
 
+pub use controls::Control;
 pub use law_builder::Proposal;
 pub use pairs::partners;
 pub use promises::promise_names;

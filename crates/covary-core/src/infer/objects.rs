@@ -60,12 +60,14 @@ fn fields(builder: &LawBuilder, param: usize, name: &str, view: &Type) {
     // An accessor that ignores the other fields is no news.
     let is_accessor = builder.target.kind == Kind::Property
         || (builder.target.has_receiver() && builder.target.statements.len() <= 1);
-    // Nor is a method that has no use for one of its object's settings.
+    // Nor is a method that has no use for one of its object's settings, unless it says which objects count as alike.
     let catalog = builder.world.catalog;
-    let is_data = view.class().is_none_or(|class| {
-        catalog.operator(Op::Eq, Some(class), None).is_some()
-            || catalog.function(class).is_some_and(|id| catalog.targets[id].implicit)
-    });
+    let is_data = view
+        .class()
+        .is_none_or(|class| catalog.function(class).is_some_and(|id| catalog.targets[id].implicit));
+    let compares = matches!(builder.target.kind, Kind::Operator(op) if op.is_comparison())
+        || builder.is_named(&["compare", "cmp"]);
+    let is_news = compares || (is_data && !is_accessor);
     // Such a constructor may carry one field over into another.
     let maker = view.class().and_then(|class| catalog.function(class));
     let may_normalise = maker.is_some_and(|id| catalog.targets[id].id.ends_with("__new__"));
@@ -85,7 +87,7 @@ fn fields(builder: &LawBuilder, param: usize, name: &str, view: &Type) {
             )
         };
         builder.cross(
-            change("ignore", "changing", if is_accessor || !is_data { 20 } else { 58 }, new.clone())
+            change("ignore", "changing", if is_news { 58 } else { 20 }, new.clone())
                 .given(&new, &ty)
                 .suspect_weight(0.1),
             &|whole| Vec::from_iter((*whole == builder.returns()).then(same)),
@@ -408,7 +410,7 @@ fn mutation(builder: &LawBuilder, class: &str) {
         format!("after({})", builder.call(&[&[(0, receiver.to_owned())], edits].concat()))
     };
     builder.state(
-        Change::new("twice", "doing it twice is the same as once", 72).suspect_weight(0.5),
+        Change::new("twice", "doing it twice is the same as once", 72),
         "same",
         format!("{} == {once}", again(&once, &[])),
     );
@@ -468,20 +470,6 @@ fn mutation(builder: &LawBuilder, class: &str) {
                 .backed(inverse)
                 .suspect_weight(if inverse && !removes(builder.target) { 0.8 } else { 0.3 });
             builder.state(change, "undone", format!("{} == {name}", step.taken(builder, &once, shared)));
-            if step.args.is_empty() {
-                let change =
-                    Change::new("commute step", format!("it can come before or after {}()", step.label), 62)
-                        .when(format!("$accepts({})", step.on(builder, name, &[])));
-                builder.state(
-                    change,
-                    "commutes",
-                    format!(
-                        "{} == {}",
-                        again(&step.taken(builder, name, &[]), &[]),
-                        step.taken(builder, &once, &[])
-                    ),
-                );
-            }
             if let ([single], [(_, Type::Seq(..))], Some((param, other))) =
                 (&own[..], &step.args[..], others.first())
             {

@@ -164,13 +164,9 @@ fn with_itself(builder: &LawBuilder) {
         if returns.class().is_some() && builder.target.has_receiver() && builder.params().count() == 1 {
             gives_an_equal(builder);
         }
-        let suspect_weight = if !natural {
-            0.0
-        } else if returns == Type::STR {
-            0.3
-        } else {
-            0.6
-        };
+        // With further arguments it is a step, such as adding or removing, and is seldom meant to settle.
+        let is_settling = natural && builder.params().count() == 1 && returns != Type::STR;
+        let suspect_weight = if is_settling { 0.6 } else { 0.0 };
         builder.state(
             twice_over("applying it twice is the same as once".into(), worth)
                 .promised(natural && is_idempotent(builder.target))
@@ -348,6 +344,7 @@ fn round_trips(builder: &LawBuilder, other: &Sibling) {
             .suspect_weight(if inverse { 0.85 } else { 0.35 })
             .keeps_content()
             .with(|own| own.mark = Some(pair_mark(builder.id, other.id)).filter(|_| inverse))
+            .with(|own| own.controls.extend((!inverse).then(|| builder.echo(param, "{}"))))
             .implied_by("against input", "same")
     };
     let required: Vec<&str> = builder
@@ -566,6 +563,7 @@ fn counterparts(builder: &LawBuilder, method: &Sibling) {
     for maker in siblings(builder).iter().filter(|maker| {
         !maker.target.has_receiver()
             && maker.profile.returns.class() == method.target.class.as_deref()
+            && maker.profile.returns.alternatives().len() == 1
             && maker.required.len() == 1
     }) {
         let Some(call) =

@@ -1,7 +1,7 @@
 //! Tells a target that no call can get through from one for which no fit input was found.
 
 use super::prober::{Prober, Sample};
-use crate::accident::{Accident, mark_of};
+use crate::accident::{Accident, Mishap, mark_of};
 use crate::catalog::Type;
 use crate::document::{Counts, Grounds};
 use crate::domain::is_slip;
@@ -36,7 +36,7 @@ pub fn accident(prober: &Prober) -> Option<Accident> {
         slips.iter().filter(|(_, other)| mark_of(other, prober.id) == mark_of(error, prober.id)).count();
     Some(Accident {
         input: sample.input.clone(),
-        outcome: Err(error.clone()),
+        outcome: Mishap::Raised(error.clone()),
         grounds,
         plainness: 1.0,
         neighbour: None,

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::{Arc, Once};
 
-use covary_core::catalog::{Catalog, Input, Inputs, TargetId, Type};
+use covary_core::catalog::{Audience, Catalog, Input, Inputs, TargetId, Type};
 use covary_core::discovery::{Discovery, Probed, discover};
 use covary_core::document::records::FieldEntry;
 use covary_core::document::{Finding, Reach};
@@ -90,8 +90,8 @@ impl<'a> Inference<'a> {
     }
 
     /// The lower, the sooner: changed code, then what is new, and last what the cache will answer for. Within those,
-    /// targets that need no objects come first, and then those of small modules, which cost least to profile.
-    pub fn urgency(&self, id: TargetId) -> (u8, bool, usize) {
+    /// what a package offers comes first, then targets that need no objects, and then those of small modules, which cost least to profile.
+    pub fn urgency(&self, id: TargetId) -> (u8, Audience, bool, usize) {
         let project = self.mutants.session.project;
         let target = project.target(id);
         let stage = match self.cache(id).has_current_units(&target.id) {
@@ -101,7 +101,7 @@ impl<'a> Inference<'a> {
         };
         let takes_objects =
             target.params.iter().any(|param| param.ty.mentions(&|ty| matches!(ty, Type::Object(_))));
-        (stage, takes_objects, project.catalog().modules[&target.module].targets.len())
+        (stage, target.audience, takes_objects, project.catalog().modules[&target.module].targets.len())
     }
 
     pub fn recall(&self, id: TargetId, known: &Profiled) -> Option<Inferred> {
@@ -293,6 +293,7 @@ impl<'a> Inference<'a> {
         let neighbours: BTreeSet<_> =
             neighbours.iter().map(|other| (&world.target(*other).id, is_met(*other))).collect();
         let options = (
+            world.target(id).audience,
             project.gate_budget(id),
             settings.timeout,
             project.is_confined(world.target(id)),

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::Path;
 
-use covary_core::catalog::{Catalog, Fit, Symbol, Type};
+use covary_core::catalog::{Catalog, Symbol, Type};
 use covary_core::document::Problem;
 use covary_core::domain::Domain;
 use covary_core::law::{Law, LawError, Spec, SpecField, parse_call};
@@ -307,12 +307,7 @@ impl Saved {
         }
         if let Some(field) = own.iter().find(|field| field.key == "examples") {
             for (text, example) in field.texts()?.into_iter().zip(&domain.examples) {
-                let misfits = |param: &usize| {
-                    example[*param].as_ref().is_some_and(|value| {
-                        !domain.limit(target, *param).admits(value, Fit::Argument, catalog)
-                    })
-                };
-                if let Some(param) = (0..example.len()).find(misfits) {
+                if let Some(param) = domain.misfit(example, target, catalog) {
                     let message =
                         format!("this example does not fit the type of `{}`", target.params[param].name);
                     return Err(field.law_error(text, LawError::new(message, 0..text.len())));

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use covary_core::catalog::{Catalog, Input, TargetId};
+use covary_core::catalog::{Catalog, Input, Target, TargetId};
 use covary_core::document::Problem;
 use covary_core::document::shard::Piece;
 use covary_core::domain::Domain;
-use covary_core::law::Law;
+use covary_core::law::{Law, parse_call};
 use covary_core::value::Callee;
 use covary_core::value::print::Printer;
 use covary_files::toml::Source;
@@ -17,6 +17,7 @@ use covary_guard::secrets;
 use super::given::{Scope, quoted};
 use super::read::{VERSION, load, load_with};
 use super::saved::Saved;
+use crate::examples::example_text;
 use crate::project::Project;
 
 /// A list that fits in this many characters stays on one line.
@@ -222,7 +223,10 @@ fn pieces(
         let has_relations =
             !new.is_empty() || saved.relations.iter().any(|relation| relation.law.owner == addition.target);
         let is_new = |example: &&Input| has_relations && known.is_none_or(|known| !known.contains(example));
-        let examples: Vec<&Input> = addition.examples.iter().filter(is_new).collect();
+        let domain = domains.get(&addition.target);
+        let is_fit =
+            |example: &&Input| domain.is_some_and(|domain| reads_back(example, target, domain, catalog));
+        let examples: Vec<&Input> = addition.examples.iter().filter(is_new).filter(is_fit).collect();
         // A domain that is not yet described brings its examples with it.
         for example in examples.iter().filter(|_| known.is_some()) {
             let name = |path: &str| catalog.name_in(&target.module, path);
@@ -240,6 +244,8 @@ fn pieces(
             .filter_map(|id| Some((*id, domains.get(id)?)))
         {
             let own = &catalog.targets[id];
+            let examples = domain.examples.iter().filter(|example| reads_back(example, own, domain, catalog));
+            let domain = &Domain { examples: examples.cloned().collect(), ..domain.clone() };
             pieces.push(Piece {
                 inputs: Some(own.id.clone()),
                 ..piece(&own.module, inputs_text(id, domain, catalog))
@@ -248,6 +254,12 @@ fn pieces(
     }
     pieces.retain(|piece| !secrets::are_in(&piece.text));
     pieces
+}
+
+/// An object's text may not show its class, and one example that does not load would cost the file all its new laws.
+fn reads_back(example: &Input, target: &Target, domain: &Domain, catalog: &Catalog) -> bool {
+    parse_call(&example_text(target, example, catalog), &target.module, target, catalog)
+        .is_ok_and(|read| domain.misfit(&read, target, catalog).is_none())
 }
 
 fn draft(

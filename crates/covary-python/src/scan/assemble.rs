@@ -5,11 +5,12 @@ use std::path::PathBuf;
 
 use covary_core::catalog::{Catalog, Class, Module, Symbol};
 use covary_core::document::Problem;
-use covary_core::names::last_part;
+use covary_core::names::{identifiers, last_part};
 
 use super::hints::{Hint, Hints};
 use super::layout::layout;
 use super::outline::{ClassOutline, Outline, outline};
+use super::public::mark_public;
 use super::targets::Builder;
 use crate::files::{Files, is_generated};
 use crate::library;
@@ -80,7 +81,12 @@ pub fn scan(files: &Files) -> Scan {
 
     let unsure = Builder::new(Hints { names: &names, outlines: &outlines, is_unsure: false.into() })
         .add_targets(&mut catalog);
-    mark_public(&mut catalog, &outlines);
+    let tests = Vec::from_iter(files.tests.iter().filter_map(|path| files.read(path).ok()));
+    mark_public(
+        &mut catalog,
+        &outlines,
+        &tests.iter().flat_map(|text| identifiers(text)).map(str::to_owned).collect(),
+    );
     let with_doctests =
         outlines.iter().filter(|(_, outline)| outline.has_doctests).map(|(name, _)| name.clone()).collect();
     Scan { catalog, roots: layout.roots, with_doctests, problems, unsure }
@@ -205,51 +211,5 @@ fn class(
         variants: assigned.filter(|_| is_enum).cloned().collect(),
         fields,
         ..Class::default()
-    }
-}
-
-/// A name is public if a public module offers it: in `__all__`, or else by defining it, or by importing it into
-/// a package.
-fn mark_public(catalog: &mut Catalog, outlines: &BTreeMap<String, Outline>) {
-    let mut offered = BTreeSet::new();
-    for (name, outline) in
-        outlines.iter().filter(|(name, _)| !name.split('.').any(|part| part.starts_with('_')))
-    {
-        let module = &catalog.modules[name];
-        let defined = |outline: &Outline| {
-            outline
-                .functions
-                .iter()
-                .map(|function| function.name.clone())
-                .chain(outline.classes.iter().map(|class| class.name.clone()))
-                .collect::<Vec<_>>()
-        };
-        let starred = module
-            .wildcards
-            .iter()
-            .filter_map(|origin| outlines.get(origin))
-            .flat_map(|outline| outline.exports.clone().unwrap_or_else(|| defined(outline)));
-        let imported =
-            module.imports.keys().cloned().chain(starred).filter(|_| module.file.ends_with("__init__.py"));
-        let listed = outline.exports.clone().unwrap_or_else(|| {
-            defined(outline)
-                .into_iter()
-                .chain(imported)
-                .filter(|name| !name.split('.').any(|part| part.starts_with('_')))
-                .collect()
-        });
-        for symbol in listed.iter().filter_map(|listed| catalog.resolve(name, listed)) {
-            match symbol {
-                Symbol::Target(id) => offered.extend([catalog.targets[id].path.clone()]),
-                // What a public class inherits is as public as what it defines.
-                Symbol::Class(path) => {
-                    offered.extend(catalog.lineage(&path).iter().map(|class| class.path.clone()))
-                }
-                Symbol::Constant(_) => {}
-            }
-        }
-    }
-    for target in catalog.targets.iter_mut().filter(|target| !target.file.is_empty()) {
-        target.public &= offered.contains(target.class.as_ref().unwrap_or(&target.path));
     }
 }

@@ -10,6 +10,7 @@ mod hints;
 mod layout;
 mod literals;
 mod outline;
+mod public;
 mod targets;
 #[cfg(test)]
 mod tests;

@@ -16,7 +16,7 @@ from .encode import Encoder, Json, TooLargeError, UnwritableError, members, opaq
 from .guard import Guard
 from .naming import class_path
 from .project import Project, UnavailableError, describe, load, message_of
-from .sites import site_of
+from .sites import classes_of, site_of
 
 if TYPE_CHECKING:
     from .probes import Probing
@@ -118,9 +118,8 @@ class Caller:
         except BaseException as error:
             if building:
                 return {"fault": "unbuildable", "message": f"raised {describe(error)}"}
-            classes = [cls.__name__ for cls in type(error).__mro__[:-1]]
             site = site_of(error, self.project)
-            return {"fault": "raised", "classes": classes, "message": message_of(error), "site": site}
+            return {"fault": "raised", "classes": classes_of(error), "message": message_of(error), "site": site}
         return self._write(result)
 
     def _write(self, result: Any) -> Json:

@@ -8,6 +8,15 @@ from .encode import Json
 from .project import Project
 
 _RAISE = opmap["RAISE_VARARGS"]
+#: By these the interpreter's own `ValueError` shows an overlooked case, and no argument that it declines.
+_SLIPS = ("values to unpack", "is an empty sequence", "argument is empty", "substring not found", "must not be zero")
+
+
+def classes_of(error: BaseException) -> list[str]:
+    own, *ancestors = (cls.__name__ for cls in type(error).__mro__[:-1])
+    message = error.args[0] if type(error) is ValueError and error.args else None
+    is_slip = type(message) is str and any(sign in message for sign in _SLIPS)
+    return [own, "Slip", *ancestors] if is_slip else [own, *ancestors]
 
 
 def site_of(error: BaseException, project: Project) -> Json:

@@ -167,3 +167,50 @@ def decode_pair(text: str):
     let ran = Project::new(&[("m.py", source), ("test_m.py", test)]).run("discover --json").exits(0);
     assert_eq!(found(&ran), ["inverse m.encode_pair"]);
 }
+
+#[test]
+fn an_endless_loop_and_an_overlooked_case_are_suspects() {
+    let source = r#"
+def unquote(text: str):
+    while "%" in text: text = text.replace("%20", " ")
+    return text
+def version(text: str):
+    major, minor = (text + ".0").split(".")
+    return major, minor
+def _cell(text): return float(text) if text[:1] == "7" and "x" in text else text
+def show(text: str): return str(_cell(text)) + ""
+def slow(n: int): return n if n < 2 else slow(n - 1) + slow(n - 2)
+"#;
+    let test = "import m\ndef test(): m.unquote('a%20b'), m.version('1'), m.show('7')\n";
+    let ran = Project::new(&[("m.py", source), ("test_m.py", test)]).run("discover --json").exits(0);
+    let accidents = Vec::from_iter(found(&ran).into_iter().filter(|own| !own.starts_with("pattern")));
+    assert_eq!(accidents, ["crash m.show", "crash m.version", "endless m.unquote"]);
+}
+
+#[test]
+fn the_misuse_of_a_helper_or_of_an_object_is_no_suspect() {
+    let inner = r#"
+def first(xs: list[int]): return xs[0]
+class Job:
+    def __init__(self, n: int): self.n = n
+    def load(self): self.rows = [self.n]
+    def count(self): return len(self.rows)
+def pick(xs: list[int], at: int): return xs[at] + 1
+"#;
+    let package = "from .inner import Job, pick\nfrom . import inner\ndef head(xs: list[int]): return inner.first(xs) if xs else 0\n";
+    let test = "import p\ndef test():\n    job = p.Job(1)\n    job.load(), job.count(), p.head([1]), p.pick([1], 0)\n";
+    let project = Project::new(&[("p/__init__.py", package), ("p/inner.py", inner), ("test_p.py", test)]);
+    assert_eq!(found(&project.run("discover --json").exits(0)), [""; 0]);
+}
+
+#[test]
+fn a_law_about_an_idle_or_an_echoed_argument_is_not_saved() {
+    let source =
+        "def line(x: float, y: float): return {'x': x, 'y': y, 'slope': x / (1 + y * y), 'height': y ** 3}\n";
+    let ran = Project::new(&[("m.py", source)]).run("discover --json").exits(0);
+    let laws = Vec::from_iter(ran.section("relations").iter().map(|own| own["law"].as_str().unwrap()));
+    assert!(
+        !laws.is_empty() && laws.iter().all(|law| !law.contains(")['x'] ") && !law.contains(")['y'] ")),
+        "{laws:?}"
+    );
+}

@@ -62,6 +62,8 @@ fn checkers(builder: &LawBuilder) -> Vec<Case> {
         let name = other.target.name();
         without(name, &CHECKING_WORDS) == thing
             && words(name) != thing
+            // An object may have been invalid to begin with.
+            && !other.target.has_receiver()
             && other.required.len() == 1
             && other.profile.returns == Type::Bool
             && gives(builder, builder.profile, other.ty(0))

@@ -112,7 +112,7 @@ impl LawBuilder<'_> {
         self.passes_no_option() && self.stated(phrases).is_some()
     }
 
-    pub(super) fn is_named(&self, meanings: &[&str]) -> bool {
+    pub fn is_named(&self, meanings: &[&str]) -> bool {
         words(self.target.name()).iter().any(|word| meanings.contains(&word.as_str()))
     }
 
