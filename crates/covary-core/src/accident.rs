@@ -31,8 +31,7 @@ pub enum Mishap {
     Raised(Raised),
     /// A result that its hint rules out.
     Returned(Value),
-    /// It was still running after so many statements.
-    Endless(u64),
+    Endless,
 }
 
 /// What the errors of one fault have in common, whichever target was called.
@@ -62,12 +61,12 @@ impl Accident {
         let text = printer.call(&call);
         let line = |label: &str, text: String| Line { label: label.into(), text };
         let (title, law, verdict, mark, mut lines) = match &self.outcome {
-            Mishap::Endless(steps) => (
+            Mishap::Endless => (
                 "it comes to an end".to_owned(),
                 format!("accepts({text})"),
                 Verdict::Crashed,
                 format!("endless loop of {}", target.id),
-                vec![line("source", format!("{text} was still running after {steps} statements"))],
+                vec![line("source", format!("{text} was still looping when it was stopped"))],
             ),
             Mishap::Returned(result) => (
                 "its result fits its hint".to_owned(),
@@ -122,15 +121,8 @@ impl Accident {
             counterexample: Some(counterexample),
             ..Claim::default()
         };
-        let status = CandidateStatus::Suspect;
-        let mut finding = Finding::new(CandidateEntry {
-            claim,
-            origin: Origin::Inferred,
-            status,
-            evidence: None,
-            rank: None,
-            proposed: None,
-        });
+        let mut finding =
+            Finding::new(CandidateEntry::new(claim, Origin::Inferred, CandidateStatus::Suspect));
         finding.suspect(self.grounds, self.plainness, mark);
         Some(finding)
     }

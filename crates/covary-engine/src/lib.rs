@@ -39,6 +39,7 @@ pub use gates::{EarlierResult, apply_gates, on_mutants};
 pub use model::{lineage_name, take_keys};
 pub use open::{language_of, learn_secrets, locate};
 pub use options::{
-    AdequacyOptions, ModelOptions, MutationOptions, Options, ShardNumber, criterion, operator, part, share,
+    AdequacyOptions, ModelOptions, MutationOptions, Options, ShardNumber, TryOptions, criterion, operator,
+    part, share,
 };
 pub use staleness::changed_files;

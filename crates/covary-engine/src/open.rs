@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use covary_core::document::Document;
-use covary_core::names::{did_you_mean, last_part};
+use covary_core::names::{did_you_mean, identifiers, last_part};
 use covary_files::Store;
 use covary_guard::{PrivateFiles, secrets};
 use covary_language::{Context, Error, InPlay, Language, Presence, Program};
@@ -20,6 +20,8 @@ use crate::relations;
 pub enum Scope {
     Any,
     Source,
+    /// The declared targets if the laws to be tried name one, and otherwise the source.
+    One,
     /// Every given input of a declared target.
     Records,
 }
@@ -87,7 +89,14 @@ pub fn open(
             names.extend(own);
         }
     }
-    if context.file.is_some() || scope == Scope::Source {
+    let trying = &options.trying;
+    let texts = trying
+        .laws
+        .iter()
+        .chain(trying.text.iter().map(|(_, text)| text).filter(|text| !relations::names_module(text)));
+    let tries_declared =
+        scope == Scope::One && texts.flat_map(|text| identifiers(text)).any(|word| names.contains(word));
+    if context.file.is_some() || scope == Scope::Source || (scope == Scope::One && !tries_declared) {
         declaring.clear();
     }
     if scope == Scope::Records && declaring.is_empty() {
@@ -105,8 +114,9 @@ pub fn open(
         declaring.clear();
     }
 
-    let names_no_source =
-        scope == Scope::Records || (!only.is_empty() && only.iter().all(|own| names.contains(own)));
+    let names_no_source = scope == Scope::Records
+        || tries_declared
+        || (!only.is_empty() && only.iter().all(|own| names.contains(own)));
     let is_in_use = || context.settings.language.is_some() || relations::any_module(&context.folder);
     let with_source = declaring.is_empty() || (!names_no_source && is_in_use());
     let is_alone = declaring.len() + usize::from(with_source) == 1;

@@ -26,6 +26,33 @@ pub struct Options {
     pub mutation: MutationOptions,
     pub model: ModelOptions,
     pub adequacy: AdequacyOptions,
+    pub trying: TryOptions,
+}
+
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Laws")]
+pub struct TryOptions {
+    /// Such as 'decode(encode(x)) == x'
+    #[arg(value_name = "LAW", required_unless_present = "file")]
+    pub laws: Vec<String>,
+    /// Where their names are looked up [default: the one module that defines what a law calls]
+    #[arg(long, value_name = "M")]
+    pub module: Option<String>,
+    /// The type of a variable, as in 'xs: list[int]', for each law that has it. Repeatable
+    #[arg(long, value_name = "NAME: TYPE")]
+    pub given: Vec<String>,
+    /// A condition on the variables, for every law
+    #[arg(long, value_name = "CONDITION")]
+    pub when: Option<String>,
+    /// Try the laws of this relation file, which may lie anywhere. `-` is the standard input
+    #[arg(long, value_name = "F")]
+    pub file: Option<PathBuf>,
+    /// Add the laws that hold to covary-relations/
+    #[arg(long)]
+    pub save: bool,
+    /// The name and the text of that file.
+    #[arg(skip)]
+    pub text: Option<(String, String)>,
 }
 
 #[derive(Clone, Copy)]
@@ -87,13 +114,14 @@ pub struct ModelOptions {
     /// Its OpenAI-compatible server, such as http://localhost:11434/v1. Parts of your source are sent there
     #[arg(long, value_name = "URL", requires = "model")]
     pub model_url: Option<String>,
-    /// The model that judges the debates [default: the same]
+    /// The model that reads the suspects and judges the debates [default: the same]
     #[arg(long, value_name = "NAME", requires = "model")]
     pub judge_model: Option<String>,
     /// The judge's server [default: the same]
     #[arg(long, value_name = "URL", requires = "model")]
     pub judge_url: Option<String>,
-    /// What the model is shown: a0 the signature, a1 flat facts, a2 layered facts [default: a0,a1,a2]
+    /// What the model is shown: a0 the signature, a1 flat facts, a2 layered facts, a3 the source, with its types,
+    /// calls and siblings. Only the first three are asked about targets that cannot be called [default: a3]
     #[arg(long, value_name = "NAMES", value_delimiter = ',', requires = "model", value_parser = context)]
     pub context: Vec<Origin>,
     /// Send nothing, and write the pending requests here in the OpenAI Batch format
@@ -114,9 +142,9 @@ pub struct ModelOptions {
     /// The size that a context is cut to
     #[arg(long, value_name = "N", default_value_t = 1400, requires = "model", value_parser = clap::value_parser!(u32).range(100..=1_000_000))]
     pub context_tokens: u32,
-    /// The most that a model may write in one reply. A reasoning model needs several times the default
-    #[arg(long, value_name = "N", default_value_t = 1024, requires = "model", value_parser = clap::value_parser!(u32).range(16..=1_000_000))]
-    pub reply_tokens: u32,
+    /// The most that a model may write in one reply. [default: 1024, and more for a model that spends it on reasoning]
+    #[arg(long, value_name = "N", requires = "model", value_parser = clap::value_parser!(u32).range(16..=1_000_000))]
+    pub reply_tokens: Option<u32>,
 }
 
 impl ModelOptions {
@@ -128,7 +156,7 @@ impl ModelOptions {
 }
 
 fn context(name: &str) -> Result<Origin, &'static str> {
-    Origin::context(name).ok_or("the contexts are a0, a1 and a2")
+    Origin::context(name).ok_or("the contexts are a0, a1, a2 and a3")
 }
 
 #[derive(Args, Clone, Default)]

@@ -12,7 +12,8 @@ use covary_guard::secrets;
 use covary_language::Error;
 
 const MAX_BYTES: u64 = 1 << 30;
-const COMMANDS: [&str; 7] = ["run", "discover", "check", "mutate", "adequacy", "augment", "scan"];
+const COMMANDS: [&str; 9] =
+    ["run", "discover", "check", "try", "diff", "mutate", "adequacy", "augment", "scan"];
 
 /// Where a result is kept in `.covary/`.
 pub fn name(document: &Document) -> String {

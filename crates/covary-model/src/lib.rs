@@ -9,6 +9,6 @@ mod prompt;
 mod reply;
 
 pub use client::{Dialect, Exchange, Host, MIN_SECRET, Reply, Server, Stop, batch};
-pub use context::Repository;
+pub use context::{Facts, Repository};
 pub use pipeline::{Conclusion, Examiner, Known, Pipeline};
 pub use prompt::Plan;

@@ -160,6 +160,11 @@ fn debate_measures(debates: &[Debate]) -> DebateMeasures {
             merge: decided(Decision::Merge),
             discard_all: decided(Decision::DiscardAll),
         },
-        winning_sources: Sources { a0: won(Origin::A0), a1: won(Origin::A1), a2: won(Origin::A2) },
+        winning_sources: Sources {
+            a0: won(Origin::A0),
+            a1: won(Origin::A1),
+            a2: won(Origin::A2),
+            a3: won(Origin::A3),
+        },
     }
 }

@@ -289,6 +289,15 @@ def _mean(items: Any) -> Any:
     return _sum(items) / len(items)
 
 
+def _type(value: Any) -> str:
+    return type(value).__name__
+
+
+def _isinstance(value: Any, names: Any) -> bool:
+    wanted = {names} if isinstance(names, str) else set(names)
+    return any(cls.__name__ in wanted for cls in type(value).__mro__)
+
+
 def _sign(x: Any) -> int:
     assert x == x, "NaN has no order"
     return int(x > 0) - int(x < 0)

@@ -128,8 +128,14 @@ pub fn totals(page: &mut Page, document: &Document, model: &ModelReport) {
         let sources = debates.winning_sources;
         page.line(format!("debates    {}: {contradictions} with contradictions, {redundancies} with redundancies, {neither} with neither.", debates.debates));
         page.line(format!(
-            "           KEEP_BEST {}, MERGE {}, DISCARD_ALL {}; won by A0 {}, A1 {}, A2 {}.",
-            decisions.keep_best, decisions.merge, decisions.discard_all, sources.a0, sources.a1, sources.a2
+            "           KEEP_BEST {}, MERGE {}, DISCARD_ALL {}; won by A0 {}, A1 {}, A2 {}{}.",
+            decisions.keep_best,
+            decisions.merge,
+            decisions.discard_all,
+            sources.a0,
+            sources.a1,
+            sources.a2,
+            if sources.a3 > 0 { format!(", A3 {}", sources.a3) } else { String::new() }
         ));
     }
 }

@@ -1,17 +1,22 @@
 //! The command line.
 
+use std::io::Read;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use covary_core::adequacy::Criterion;
+use covary_core::document::Problem;
 use covary_engine::{
-    AdequacyOptions, ModelOptions, MutationOptions, Options, ShardNumber, criterion, part, share,
+    AdequacyOptions, ModelOptions, MutationOptions, Options, ShardNumber, TryOptions, criterion, part, share,
 };
+use covary_files::TextFile;
 use covary_guard::Server;
-use covary_language::{AugmentOptions, Strictness, TimeBudget};
+use covary_language::{AugmentOptions, Error, Strictness, TimeBudget};
 
 use crate::languages::{AuditFlags, IgnoredFlags, LanguageFlags};
 use crate::words::Words;
+
+const MAX_PIPED: u64 = 16 << 20;
 
 /// Finds and checks metamorphic relations in code whose right answer is hard to write down.
 #[derive(Parser)]
@@ -35,6 +40,8 @@ pub enum Command {
     Discover(Discovering),
     /// Run the saved relations: the command for CI
     Check(Checking),
+    /// Run laws that are in no file, and save them only if asked
+    Try(Trying),
     /// Measure what the tests and the relations would catch, by changing the code in small ways
     Mutate(Mutating),
     /// Score how thoroughly the relations exercise the code, say what is missing, and build the smallest suite
@@ -161,6 +168,30 @@ pub struct Checking {
 impl Checking {
     pub fn split(self) -> (CommonFlags, Options) {
         (self.common, Options { shard: self.shard, ..Options::default() })
+    }
+}
+
+#[derive(Args)]
+#[command(mut_arg("path", |path| path.long("project").value_name("DIR")))]
+pub struct Trying {
+    #[command(flatten)]
+    laws: TryOptions,
+    #[command(flatten, next_help_heading = "Options")]
+    common: CommonFlags,
+}
+
+impl Trying {
+    pub fn split(mut self) -> Result<(CommonFlags, Options), Error> {
+        if let Some(path) = &self.laws.file {
+            let is_piped = path.as_os_str() == "-";
+            let name = if is_piped { "<stdin>".into() } else { path.display().to_string() };
+            let piped = || {
+                std::io::read_to_string(std::io::stdin().take(MAX_PIPED)).map_err(|error| error.to_string())
+            };
+            let text = if is_piped { piped() } else { TextFile::read(path).map(|file| file.text) };
+            self.laws.text = Some((name.clone(), text.map_err(|why| vec![Problem::new(&name, why)])?));
+        }
+        Ok((self.common, Options { trying: self.laws, ..Options::default() }))
     }
 }
 

@@ -161,12 +161,15 @@ fn last_results(folder: &Path) -> Result<Document, Error> {
     if !latest.damaged.is_empty() {
         return Err(latest.damaged.into());
     }
-    latest.documents.into_iter().rev().reduce(results::overlay).ok_or_else(|| {
-        Error::usage(
-            "there is no saved result to report",
-            Some("run `covary run` first, or name a result".into()),
-        )
-    })
+    // Laws that were only tried are no part of the project.
+    latest.documents.into_iter().filter(|own| own.command != "try").rev().reduce(results::overlay).ok_or_else(
+        || {
+            Error::usage(
+                "there is no saved result to report",
+                Some("run `covary run` first, or name a result".into()),
+            )
+        },
+    )
 }
 
 fn render(document: &Document, options: &Reporting, folder: &Path) -> Result<String, Error> {

@@ -55,7 +55,7 @@ fn a_tiny_real_model_gets_through_every_round_and_nothing_false_is_admitted() {
     )]);
     let discover = |model: &str, path: &str| {
         let url = format!("http://{}{path}", ollama.address);
-        project.run(&format!("discover --json --trials 1000 --model {model} --model-url {url} --model-jobs 1 --reply-tokens 300"))
+        project.run(&format!("discover --json --trials 1000 --model {model} --model-url {url} --context a0,a1,a2 --model-jobs 1 --reply-tokens 300"))
     };
     discover("smoll", "/v1").exits(2).says(&["has no model `smoll`", "smol:latest"]);
     discover("smol", "").exits(2).says(&["is not that of an OpenAI-compatible API", "most end in /v1"]);

@@ -16,7 +16,7 @@ use serde_json::{Map, Value as Json};
 
 use self::adequacy::{AdequacyEntry, Study, SuiteEntry};
 use self::export::Export;
-use self::model::{ModelReport, Proposed};
+use self::model::{ModelReport, Opinion, Proposed};
 use self::mutation::{MutantEntry, Mutation};
 use self::records::{Augmentation, FamilyEntry, FieldEntry};
 use self::shard::Shard;
@@ -161,12 +161,13 @@ pub enum Origin {
     A0,
     A1,
     A2,
+    A3,
     Merged,
 }
 
 impl Origin {
     /// What a model can be shown of a target.
-    pub const CONTEXTS: [Self; 3] = [Self::A0, Self::A1, Self::A2];
+    pub const CONTEXTS: [Self; 4] = [Self::A0, Self::A1, Self::A2, Self::A3];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -175,6 +176,7 @@ impl Origin {
             Self::A0 => "A0",
             Self::A1 => "A1",
             Self::A2 => "A2",
+            Self::A3 => "A3",
             Self::Merged => "merged",
         }
     }
@@ -249,8 +251,17 @@ pub struct CandidateEntry {
     /// For a suspect, its place among the project's suspects, from 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rank: Option<usize>,
+    /// For a suspect that a language model has read.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub opinion: Option<Opinion>,
     #[serde(flatten)]
     pub proposed: Option<Proposed>,
+}
+
+impl CandidateEntry {
+    pub fn new(claim: Claim, origin: Origin, status: CandidateStatus) -> Self {
+        Self { claim, origin, status, evidence: None, rank: None, opinion: None, proposed: None }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

@@ -43,6 +43,15 @@ pub struct SentBack {
     pub why: String,
 }
 
+/// What a language model made of a suspect beside the docs. Nothing has checked it.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Opinion {
+    pub model: String,
+    /// Whether it holds that the code is meant to behave so. Such suspects rank last.
+    pub intended: bool,
+    pub reason: String,
+}
+
 /// Each is the mean of four criteria, from 0 to 2.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Rubric {
@@ -69,7 +78,7 @@ pub struct ModelReport {
     pub debate_measures: DebateMeasures,
     pub debates: Vec<Debate>,
     pub usage: Usage,
-    /// Targets whose candidates still wait for a reply. None of those is reported or saved yet.
+    /// Targets whose candidates still wait for a reply. Their verdicts so far are reported, but none of their laws is saved yet.
     pub unfinished: Vec<String>,
     /// Replies that were of no use.
     pub bad_replies: Vec<BadReply>,
@@ -78,7 +87,7 @@ pub struct ModelReport {
 /// Shares are from 0 to 1. They and the lengths are null for an empty set.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Measures {
-    /// `a0`, `a1`, `a2` or `refined`.
+    /// `a0`, `a1`, `a2`, `a3` or `refined`.
     pub set: String,
     pub relations: usize,
     pub repositories: usize,
@@ -130,6 +139,8 @@ pub struct Sources {
     pub a0: usize,
     pub a1: usize,
     pub a2: usize,
+    #[serde(default)]
+    pub a3: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -189,7 +200,7 @@ pub struct Usage {
 pub struct BadReply {
     /// The target, or the class or project that was to be summarised.
     pub about: String,
-    /// `summary`, a context, `repair` or `debate`.
+    /// `summary`, a context, `repair`, `debate` or `triage`.
     pub request: String,
     pub reason: String,
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::model::Opinion;
 use super::{CandidateEntry, CandidateStatus};
 
 /// The kinds of evidence that a law was meant to hold, the strongest first.
@@ -47,7 +48,7 @@ impl Grounds {
             Self::Endless => (0.75, "no input as small as this should keep it busy for long"),
             Self::Sibling => (0.7, "their names say that these are two ways to do one thing"),
             Self::Hint => (0.6, "its return hint rules this result out"),
-            Self::Model => (0.7, "a language model expected this law"),
+            Self::Model => (0.7, "a language model expected this"),
             Self::Pattern => (0.45, "nothing promises this law, but it holds on nearly every other input"),
         }
     }
@@ -75,6 +76,13 @@ impl Finding {
         self.entry.evidence = Some(grounds);
         self.entry.claim.reason = Some(grounds.about().1.into());
         self.suspicion = Some((plainness, mark));
+    }
+
+    pub fn note(&mut self, opinion: Opinion) {
+        let verdict = if opinion.intended { "this is intended" } else { "this is a fault" };
+        let reason = self.entry.claim.reason.get_or_insert_default();
+        reason.push_str(&format!(". In a language model's opinion, {verdict}: {}", opinion.reason));
+        self.entry.opinion = Some(opinion);
     }
 
     fn score(&self) -> f64 {
@@ -118,6 +126,7 @@ pub fn rank_suspects(findings: Vec<Finding>) -> Vec<CandidateEntry> {
         }
     }
     faults.sort_by(|a, b| b.0.total_cmp(&a.0));
+    faults.sort_by_key(|(_, entry)| entry.opinion.as_ref().is_some_and(|own| own.intended));
     let ranked =
         faults.into_iter().zip(1..).map(|((_, entry), rank)| CandidateEntry { rank: Some(rank), ..entry });
     ranked.chain(repeats).chain(rest.into_iter().map(|own| own.entry)).collect()

@@ -5,7 +5,7 @@ use super::stages::GateRun;
 use crate::generate::Stream;
 use crate::infer::Control;
 use crate::law::{Judged, Law, Verdict};
-use crate::trial::{LawUnderTest, judge_inputs};
+use crate::trial::{LawUnderTest, bind_inputs, judge_all};
 
 const INPUTS: usize = 48;
 /// With fewer trials, a control shows nothing.
@@ -38,13 +38,24 @@ impl GateRun<'_> {
         spec.law.clone_from(&control.law);
         spec.lets.clear();
         spec.when = None;
-        spec.given.extend(control.given.iter().cloned());
+        spec.given.extend(control.others.iter().map(|(name, ty, _)| (name.clone(), ty.clone())));
         spec.given.retain(|(name, _)| crate::names::identifiers(&control.law).any(|word| word == name));
         let law = Law::compile(spec, &gate.world.target(gate.id).module, gate.world.catalog).ok()?;
         let pool = self.pool(Stream::Screen);
         let subject = LawUnderTest::new(Some(law).filter(|law| law.owner == gate.id)?, &pool);
         let owner = gate.owner(&self.domain);
-        let judged = judge_inputs(&[&subject], &pool, 0..INPUTS, owner, &mut self.memo, self.runner).concat();
+        let place_of = |name: &str| subject.law.variables.iter().position(|own| own.name == name);
+        let drawn =
+            Vec::from_iter(bind_inputs(&[&subject], &pool, 0..INPUTS).into_iter().flatten().flatten());
+        let mut inputs = drawn.clone();
+        for (other, _, own) in &control.others {
+            let (to, from) = place_of(other).zip(place_of(own))?;
+            for (input, next) in inputs.iter_mut().zip(drawn.iter().rev()) {
+                input[to] = next[from].clone();
+            }
+        }
+        let jobs = Vec::from_iter(inputs.iter().map(|input| (&subject.law, &input[..])));
+        let judged = judge_all(&jobs, owner, &mut self.memo, self.runner);
         let count = |verdict| {
             judged
                 .iter()

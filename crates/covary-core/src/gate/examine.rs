@@ -33,9 +33,8 @@ pub struct Examined {
     pub claim: Claim,
     /// `Admitted`, `Rejected`, `Vacuous` or `Undetermined`.
     pub status: CandidateStatus,
-    /// What an admitted law needs, so that rounding and refused follow-ups do not fail it.
+    /// What an admitted law needs, so that rounding does not fail it.
     pub tolerance: Option<Tolerance>,
-    pub discard_refused: bool,
     pub refutation: Option<Refutation>,
 }
 
@@ -68,6 +67,7 @@ impl Gate<'_> {
                 topic,
                 worth: WORTH_CONDITIONING - 1,
                 suspect_weight: DOUBT,
+                is_stated: true,
                 ..Proposal::default()
             };
             run.candidates.push(Candidate::new(proposal, LawUnderTest::new(law.clone(), &pool), None));
@@ -93,7 +93,7 @@ impl GateRun<'_> {
         let owner = self.gate.owner(&self.domain);
         for candidate in self.candidates.iter_mut().filter(|candidate| candidate.state == State::Open) {
             if ignores_results(&candidate.subject, &pool, owner, self.runner) {
-                candidate.state = State::Vacuous("it holds just as well when the calls swap their results");
+                candidate.state = State::Vacuous("it holds just as well when the calls give wrong results");
             }
         }
         (0..self.candidates.len()).filter(|place| self.candidates[*place].state == State::Open).collect()
@@ -137,12 +137,6 @@ impl GateRun<'_> {
                 group: group(gate.world.target(gate.id), &trial),
             }
         });
-        Examined {
-            claim,
-            status,
-            tolerance: law.spec.tolerance,
-            discard_refused: law.spec.discard_refused,
-            refutation,
-        }
+        Examined { claim, status, tolerance: law.spec.tolerance, refutation }
     }
 }

@@ -42,6 +42,8 @@ pub struct Findings {
     pub admitted: Vec<Law>,
     /// For each way of changing the input, the laws that held, or else the one that came closest.
     pub candidates: Vec<Finding>,
+    /// Some mutants that the chosen laws do not detect, as diffs.
+    pub missed: Vec<String>,
     pub reach: Option<Reach>,
     pub effect: Option<String>,
     pub by_clock: bool,
@@ -66,7 +68,7 @@ impl Gate<'_> {
         let mut claim = claim(law, &candidate.subject.tally, catalog);
         claim.counterexample =
             failure.map(|trial| counterexample(law, trial, catalog, with_paste.then_some(self.paste)));
-        CandidateEntry { claim, origin: Origin::Inferred, status, evidence: None, rank: None, proposed: None }
+        CandidateEntry::new(claim, Origin::Inferred, status)
     }
 }
 

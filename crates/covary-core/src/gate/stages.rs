@@ -114,7 +114,12 @@ impl Gate<'_> {
             run.confirm(unconfirmed, round);
         }
         chosen.retain(|place| run.candidates[*place].state == State::Confirmed && run.effect.is_none());
-        run.conclude(&chosen)
+        let kills =
+            chosen.iter().filter_map(|place| run.candidates[*place].kills).fold(0, |all, own| all | own);
+        Findings {
+            missed: steering.map(|own| own.missed(kills)).unwrap_or_default(),
+            ..run.conclude(&chosen)
+        }
     }
 }
 

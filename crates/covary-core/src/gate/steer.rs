@@ -12,6 +12,7 @@ use crate::value::Value;
 const MAX_MUTANTS: usize = 20;
 /// Inputs that lean on boundaries, for the mutants that the usual ones miss.
 const HARD_INPUTS: usize = 100;
+const MAX_MISSED: usize = 4;
 const MAX_NEW_EXAMPLES: usize = 3;
 const MAX_EXAMPLE_SIZE: usize = 80;
 
@@ -30,6 +31,16 @@ impl<'a> Steering<'a> {
         mutant_runner: &'a mut dyn MutantRunner,
     ) -> Self {
         Self { inventory, allowed, mutant_runner, mutants: None }
+    }
+
+    /// The changes, as diffs, that were tried and that laws with these `kills` do not detect.
+    pub(super) fn missed(&self, kills: u64) -> Vec<String> {
+        let tried = self.mutants.iter().flatten().enumerate();
+        let missed = tried.filter(|(place, _)| kills & bits(*place, Status::Killed) == 0);
+        missed
+            .map(|(_, mutant)| self.inventory.mutants[*mutant].entry.diff.clone())
+            .take(MAX_MISSED)
+            .collect()
     }
 }
 

@@ -108,7 +108,8 @@ impl GateRun<'_> {
             let score = score * telling(candidate, &trial, catalog);
             let is_bare = candidate.proposal.promise.is_none()
                 && !candidate.proposal.backed
-                && !candidate.proposal.spatial;
+                && !candidate.proposal.spatial
+                && candidate.proposal.effect != "undone";
             if repeats
                 && score >= if is_bare { BARE_THRESHOLD } else { THRESHOLD }
                 && is_steady(&trial, self.runner)

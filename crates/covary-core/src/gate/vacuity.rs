@@ -16,6 +16,7 @@ use crate::value::{Call, Callee, Outcome, Value, Want, fingerprint};
 const NEARLY_ALL: f64 = 0.92;
 /// A law must notice swapped results in one trial of this many.
 const NOTICES_ONE_IN: usize = 50;
+const CONSTANT: &str = "the target gave the same result on every input";
 
 fn share(samples: &[Trial], test: impl Fn(&Trial) -> bool) -> f64 {
     samples.iter().filter(|trial| test(trial)).count() as f64 / samples.len().max(1) as f64
@@ -104,6 +105,13 @@ pub fn falsifiable_share(
     if results.len() == 1 && samples.len() >= MIN_EVIDENCE && samples.iter().all(flips) {
         return Ok(1.0);
     }
+    // [`ignores_results`] is the test of a stated law. Those below would dismiss a bound on an error or a range.
+    if candidate.proposal.is_stated {
+        let is_compared = |trial: &Trial| !trial.source_calls.is_empty() && !trial.follow_up_calls.is_empty();
+        let is_constant =
+            results.len() < 2 && samples.len() > 1 && !law.is_property && samples.iter().all(is_compared);
+        return if is_constant { Err(CONSTANT) } else { Ok(1.0) };
+    }
     // A law against a constant, such as `x in after(s.add(x))`, has no second side to mix up.
     let sources: FxHashSet<_> =
         samples.iter().map(|trial| trial.source.as_ref().map(Value::content)).collect();
@@ -137,10 +145,15 @@ pub fn falsifiable_share(
         .filter(|_| candidate.proposal.effect == "same")
         .filter_map(|seen| seen.outcome.value().zip(seen.call.args.first()))
         .collect();
+    let is_controlled_part = !candidate.proposal.part.is_empty() && !candidate.proposal.controls.is_empty();
     let symptoms = [
-        (f64::from(results.len() < 2), "the target gave the same result on every input"),
+        (f64::from(results.len() < 2), CONSTANT),
         (
-            if law.callees.len() == 1 && !candidate.proposal.spatial && samples.iter().all(only_packs) {
+            if law.callees.len() == 1
+                && !candidate.proposal.spatial
+                && !is_controlled_part
+                && samples.iter().all(only_packs)
+            {
                 1.0
             } else {
                 0.0
@@ -185,8 +198,35 @@ struct Swapper<'a> {
     inner: &'a mut dyn Runner,
     owner: Owner<'a>,
     seen: FxHashMap<(Callee, Want), Vec<Outcome>>,
-    /// How many results there are to choose from.
+    /// How many results there are to choose from. With none, each call's own is spoilt.
     variety: usize,
+}
+
+/// A value that no right answer is likely to be, and now and then one of another type.
+fn spoilt(value: &Value, chance: u64) -> Value {
+    let far = if chance.is_multiple_of(2) { 1e7 } else { -1e7 };
+    match value {
+        _ if chance.is_multiple_of(7) => {
+            if *value == Value::None {
+                Value::int(1)
+            } else {
+                Value::None
+            }
+        }
+        Value::Bool(flag) => Value::Bool(!flag),
+        Value::Int(n) => Value::Int(n + far as i64),
+        Value::Float(x) => Value::Float(x + far),
+        Value::Str(_) if far < 0.0 => Value::str(""),
+        Value::Str(text) => Value::str(format!(" é?{text}\n{text}A ")),
+        Value::Seq(kind, _) if chance.is_multiple_of(3) => Value::seq(*kind, []),
+        Value::Seq(kind, items) => {
+            Value::seq(*kind, items.iter().map(|own| spoilt(own, chance)).chain(items.iter().cloned()))
+        }
+        Value::Dict(entries) => {
+            Value::dict(entries.iter().map(|(key, own)| (key.clone(), spoilt(own, chance))))
+        }
+        _ => value.clone(),
+    }
 }
 
 impl Runner for Swapper<'_> {
@@ -207,17 +247,24 @@ impl Runner for Swapper<'_> {
         places.iter().for_each(|at| self.seen.entry(key(*at)).or_default().push(outcomes[*at].clone()));
         for at in places {
             let others = &self.seen[&key(at)];
-            outcomes[at] =
-                others[(fingerprint(&calls[at]) >> 32) as usize % others.len().min(self.variety)].clone();
+            let chance = fingerprint(&calls[at]) >> 32;
+            outcomes[at] = match outcomes[at].value() {
+                Some(own) if self.variety == 0 => Outcome::Returned(spoilt(own, chance)),
+                _ => others[chance as usize % others.len().min(self.variety)].clone(),
+            };
         }
         outcomes
     }
 }
 
-/// Whether the law would hold whichever of its results each call gave, and if all gave the same. Inference writes
-/// no such law, but a model may: `f(x + 1) > f(x) or True`.
+/// Whether the law would hold whichever of its results each call gave, if all gave the same, and if each was far off.
+/// Inference writes no such law, but a model may: `f(x + 1) > f(x) or True`.
 pub fn ignores_results(subject: &LawUnderTest, pool: &Pool, owner: Owner, runner: &mut dyn Runner) -> bool {
-    [usize::MAX, 1].into_iter().all(|variety| {
+    // So few results may all be alike.
+    if subject.every_input.as_ref().is_some_and(|all| all.len() < MIN_EVIDENCE) {
+        return false;
+    }
+    [usize::MAX, 1, 0].into_iter().all(|variety| {
         let mut swapper = Swapper { inner: runner, owner, seen: FxHashMap::default(), variety };
         let rows = judge_inputs(&[subject], pool, 0..BATCH, owner, &mut Memo::default(), &mut swapper);
         let verdicts = rows.iter().flatten().filter_map(|judged| match judged {

@@ -56,7 +56,8 @@ pub fn repaired(candidate: &Candidate, owner: Owner, single: bool) -> Option<Pro
     let mut proposal = candidate.proposal.clone();
     let spec = &mut proposal.spec;
     let rounding = |trial: &Trial| spec.tolerance.is_none() && is_rounding(trial, loose);
-    let refused = |trial: &Trial| !spec.discard_refused && is_refusal(trial, owner);
+    let refused =
+        |trial: &Trial| !spec.discard_refused && !candidate.proposal.is_stated && is_refusal(trial, owner);
     if failures.is_empty() || !failures.iter().all(|trial| rounding(trial) || refused(trial)) {
         return None;
     }

@@ -12,9 +12,8 @@ use crate::runner::Runner;
 use crate::trial::simpler_inputs;
 use crate::value::{Outcome, Value};
 
-/// A loop is told by its count of statements: first cheaply, to find the smallest input, and then beyond doubt.
+/// A count of statements tells a loop from a wait, and finds the smallest input. The clock then has to stop that one too.
 const SUSPICIOUS: u64 = 20_000;
-const ENDLESS: u64 = 3_000_000;
 /// Honest work on larger numbers or collections may take that long.
 const LARGEST_NUMBER: f64 = 6.0;
 const MOST_MEMBERS: usize = 5;
@@ -54,14 +53,16 @@ pub fn endless(vouching: &Vouching, found: &[Found], runner: &mut dyn Runner) ->
         };
         input = next;
     }
-    if input.iter().flatten().any(|value| value.contains(is_large)) || !runs_past(&input, ENDLESS) {
+    runner.refresh();
+    let is_small = !input.iter().flatten().any(|value| value.contains(is_large));
+    if !is_small || !runner.run(&[Arc::new(target.call(&input))]).iter().all(Outcome::is_costly) {
         return None;
     }
     let consistent = found.iter().filter(|own| own.outcome.value().is_some()).count();
     Some(Accident {
         plainness: Case { vouching, input: &input, error: None, is_crash: true }.plainness(),
         input,
-        outcome: Mishap::Endless(ENDLESS),
+        outcome: Mishap::Endless,
         grounds: Grounds::Endless,
         neighbour: None,
         trials: Counts { crashed: 1, consistent, ..Counts::default() },

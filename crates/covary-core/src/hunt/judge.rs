@@ -27,6 +27,8 @@ const MAX_REPORTED: usize = 5;
 const BATCH: usize = 16;
 /// An error on a larger share of the inputs more likely shows that they are not what the target is for.
 const COMMON: f64 = 0.3;
+/// Its first so many inputs are usual ones, and it is not there to decline any if it declines less than this share.
+const USUAL: usize = 100;
 const RARE: f64 = 0.03;
 const HUGE: f64 = 1e6;
 
@@ -62,7 +64,7 @@ impl<'a> Judge<'a> {
             .iter()
             .any(|sign| target.doc.contains(sign))
             && identifiers(&target.doc).any(|word| word.ends_with("Error") || word.ends_with("Exception"));
-        let allowed = Vec::from_iter(found.iter().filter(|own| vouching.allows_all(&own.input)));
+        let allowed = Vec::from_iter(found.iter().filter(|own| vouching.allows_all(&own.input)).take(USUAL));
         let is_declined =
             |own: &Found| matches!(&own.outcome, Outcome::Raised(error) if !is_slip(error, target, catalog));
         let declined = allowed.iter().filter(|own| is_declined(own)).count();

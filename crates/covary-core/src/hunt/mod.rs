@@ -5,7 +5,9 @@ mod doubts;
 mod edits;
 mod endless;
 mod judge;
+mod offered;
 mod trail;
 mod vouching;
 
+pub use offered::take_up;
 pub use trail::{Hunted, hunt};

@@ -7,8 +7,8 @@ use crate::value::print::{atom, fill};
 #[derive(Clone, Debug)]
 pub struct Control {
     pub law: String,
-    /// Variables that the law which it controls does not have.
-    pub given: Vec<(String, Type)>,
+    /// Its further variables, each with its type and the variable whose values it takes, from other inputs.
+    pub others: Vec<(String, Type, String)>,
     /// It explains that law if it holds on this share of the inputs.
     pub share: f64,
     pub meaning: &'static str,
@@ -22,7 +22,10 @@ impl LawBuilder<'_> {
         let pick = |whole: String| fill(access, &[("{}", &atom(&whole))]);
         Control {
             law: self.with_builtins(&format!("{} == {}", pick(self.result(&edits)), pick(self.result(&[])))),
-            given: params.iter().map(|(param, ty)| (other(*param), ty.clone())).collect(),
+            others: params
+                .iter()
+                .map(|(param, ty)| (other(*param), ty.clone(), self.name(*param).into()))
+                .collect(),
             share: 0.9,
             meaning: "what it changes has next to no say in what it looks at",
         }
@@ -33,7 +36,7 @@ impl LawBuilder<'_> {
         let part = fill(access, &[("{}", &atom(&self.result(&[])))]);
         Control {
             law: self.with_builtins(&format!("{part} == {}", self.name(param))),
-            given: vec![],
+            others: vec![],
             share: 0.8,
             meaning: "what it looks at is nearly always an argument, handed back",
         }

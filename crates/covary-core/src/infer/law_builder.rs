@@ -36,6 +36,8 @@ pub struct Proposal {
     pub promise: Option<Grounds>,
     /// Whether the promise was guessed at, so that a law which never holds was not meant.
     pub is_tentative: bool,
+    /// Whether a person or a model wrote it, so that it is judged just as it stands.
+    pub is_stated: bool,
     /// Whether it is only looked at for a fault, and not worth saving if it holds.
     pub is_check: bool,
     /// What it shares with the laws of other targets that one fault would break too.
@@ -510,6 +512,8 @@ impl<'a> LawBuilder<'a> {
         };
         change.base.controls = if effect.key == "same" {
             vec![self.idle(&Vec::from_iter(params.iter().map(typed)), access)]
+        } else if access == "{}" {
+            vec![]
         } else {
             params.iter().map(|param| self.echo(*param, access)).collect()
         };

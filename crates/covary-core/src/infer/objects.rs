@@ -470,6 +470,14 @@ fn mutation(builder: &LawBuilder, class: &str) {
                 .backed(inverse)
                 .suspect_weight(if inverse && !removes(builder.target) { 0.8 } else { 0.3 });
             builder.state(change, "undone", format!("{} == {name}", step.taken(builder, &once, shared)));
+            // A queue is told from a stack by this.
+            if step.args.is_empty() && !own.is_empty() && builder.profiles[&step.id].returns != Type::None {
+                let change =
+                    Change::new("commute step", format!("it can come before or after {}()", step.label), 62)
+                        .when(format!("$accepts({})", step.on(builder, name, &[])));
+                let later = again(&step.taken(builder, name, &[]), &[]);
+                builder.state(change, "commutes", format!("{later} == {}", step.taken(builder, &once, &[])));
+            }
             if let ([single], [(_, Type::Seq(..))], Some((param, other))) =
                 (&own[..], &step.args[..], others.first())
             {

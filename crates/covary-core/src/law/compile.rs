@@ -109,6 +109,8 @@ pub struct Law {
     pub callees: BTreeSet<TargetId>,
     /// The paths that it reads from a variable, as they would be in a scene.
     pub paths: Vec<String>,
+    /// Whether it says something of the same calls twice over, and so has no follow-up.
+    pub is_property: bool,
     pub(super) shape: Shape,
     pub(super) when: Option<Expr>,
     pub(super) source_call: Option<Expr>,
@@ -246,6 +248,7 @@ impl Law {
         }
 
         let kind = typer.kind_of(&shape);
+        let is_property = shape.is_property(&typer);
         let intake = Intake::find(&nodes, source, owner, &typer);
         when.iter().for_each(|when| when.walk(&mut |node| nodes.push(node)));
         let callees = nodes.iter().flat_map(|node| typer.may_call(node)).collect();
@@ -269,6 +272,7 @@ impl Law {
             variables,
             callees,
             paths,
+            is_property,
             shape,
             when,
             source_call,

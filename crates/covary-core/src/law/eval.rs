@@ -79,6 +79,8 @@ pub struct Evaluator<'a> {
     origins: Origins,
     /// What the relation files give as the types of the parameters of the law's callees.
     pub(super) stated: Option<&'a BTreeMap<(TargetId, usize), Type>>,
+    /// Whether the law's own `given` has led outside its target's domain, which then has no say in this trial.
+    pub(super) is_beyond_domain: bool,
     /// Why the input was discarded, if that is wanted.
     pub(super) dead_ends: Option<Vec<DeadEnd>>,
     /// While the cells of grids are compared, whether those have single precision.
@@ -100,6 +102,7 @@ impl<'a> Evaluator<'a> {
             log: vec![],
             origins: Origins::default(),
             stated: None,
+            is_beyond_domain: false,
             dead_ends: None,
             in_grid: None,
         }

@@ -112,7 +112,11 @@ impl Evaluator<'_> {
                 _ => ty.admits(value, Fit::Argument, catalog),
             };
             let is_own = id == self.owner.id;
-            let ty = if is_own { self.owner.domain.limit(target, param) } else { &spec.ty };
+            let ty = if is_own && !self.is_beyond_domain {
+                self.owner.domain.limit(target, param)
+            } else {
+                &spec.ty
+            };
             if fits(ty) || (!is_own && self.stated.and_then(|all| all.get(&(id, param))).is_some_and(fits)) {
                 continue;
             }

@@ -1,5 +1,7 @@
 //! What a law says about its outputs, whatever it does to its inputs.
 
+use std::collections::BTreeSet;
+
 use super::compile::{Law, Shape};
 use super::expr::Expr;
 use super::typer::Typer;
@@ -37,23 +39,48 @@ impl Law {
     }
 }
 
+impl Shape {
+    pub(super) fn is_property(&self, typer: &Typer) -> bool {
+        let calls = |side: &Expr| {
+            let mut all = BTreeSet::new();
+            side.walk(&mut |node| all.extend((!typer.may_call(node).is_empty()).then(|| spelling(node))));
+            all
+        };
+        match self.parts()[..] {
+            [whole] => calls(whole).len() == 1,
+            [left, right] => calls(left) == calls(right) && spelling(left) != spelling(right),
+            _ => false,
+        }
+    }
+}
+
+/// The same for two parts that are written alike.
+fn spelling(node: &Expr) -> String {
+    let parts = Vec::from_iter(node.children().into_iter().map(spelling));
+    format!("{}({})", head(node), parts.join(", "))
+}
+
+fn head(node: &Expr) -> String {
+    match node {
+        Expr::Literal(_) | Expr::Variable(_) | Expr::Local(_) => format!("{node:?}"),
+        Expr::Operator(op, _) => format!("{op:?}"),
+        Expr::Builtin(builtin, _) => builtin.name.into(),
+        Expr::Attribute(_, name, _) => name.to_string(),
+        Expr::Call(callee, arguments) => {
+            arguments.keywords.iter().fold(format!("{callee:?}"), |text, (name, _)| format!("{text} {name}"))
+        }
+        other => format!("{:?}", std::mem::discriminant(other)),
+    }
+}
+
 /// The tree with `_` for each output, and `$` for whatever is made of inputs and constants alone.
 fn outline(node: &Expr, is_output: &impl Fn(&Expr) -> bool) -> String {
     if is_output(node) || !node.any(is_output) {
         return if is_output(node) { "_" } else { "$" }.into();
     }
     let mut parts: Vec<String> = node.children().into_iter().map(|child| outline(child, is_output)).collect();
-    let head = match node {
-        Expr::Operator(op, _) => {
-            if matches!(op, Op::Add | Op::Mul | Op::Eq | Op::Ne) {
-                parts.sort();
-            }
-            format!("{op:?}")
-        }
-        Expr::Builtin(builtin, _) => builtin.name.into(),
-        Expr::Attribute(_, name, _) => name.to_string(),
-        Expr::Call(callee, _) => format!("{callee:?}"),
-        other => format!("{:?}", std::mem::discriminant(other)),
-    };
-    format!("{head}({})", parts.join(", "))
+    if matches!(node, Expr::Operator(Op::Add | Op::Mul | Op::Eq | Op::Ne, _)) {
+        parts.sort();
+    }
+    format!("{}({})", head(node), parts.join(", "))
 }

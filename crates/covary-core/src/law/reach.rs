@@ -9,6 +9,16 @@ use crate::catalog::{Catalog, Symbol, Target, TargetId, Type};
 use crate::value::{Callee, Op, Text};
 
 impl Law {
+    /// Whether it applies the operator that `target` defines to what some call gives, whatever class that turns out to have.
+    pub fn may_apply(&self, target: &crate::catalog::Target) -> bool {
+        use crate::catalog::Kind;
+        let (Kind::Operator(op) | Kind::Reflected(op)) = target.kind else { return false };
+        let is_built = |node: &Expr| node.any(&|part| matches!(part, Expr::Call(..)));
+        let applies = |node: &Expr| matches!(node, Expr::Operator(own, parts) if *own == op && parts.iter().any(is_built));
+        matches!(&self.shape, super::compile::Shape::Compare(own, ..) if *own == op)
+            || self.shape.parts().into_iter().any(|part| part.any(&applies))
+    }
+
     /// Where the text leaves an object's class open, it errs on the side of more targets.
     pub fn reach(&self, catalog: &Catalog) -> BTreeSet<TargetId> {
         let typer = Typer { catalog, module: &self.module, variables: self.variables.clone() };

@@ -6,12 +6,15 @@ use super::builtins;
 use super::compile::{LawError, SpecField};
 use super::expr::{Arguments, Clause, Comprehension, Expr, Span};
 use crate::catalog::{Catalog, Passing, Symbol, Target};
-use crate::names::{count, did_you_mean};
+use crate::names::{count, did_you_mean, last_part};
 use crate::value::{Callee, Grid, Op, SPREAD, Text, Value};
 
 /// `let` names are expanded in place, and this bounds what they can expand to.
 const MAX_NODES: usize = 20_000;
 const MAX_LET_DEPTH: usize = 16;
+
+const PLAIN_TYPES: [&str; 10] =
+    ["bool", "int", "float", "str", "bytes", "list", "tuple", "set", "dict", "object"];
 
 type Resolved<T> = Result<T, LawError>;
 
@@ -135,8 +138,17 @@ impl<'a> Resolver<'a> {
                     None => Expr::Attribute(self.resolve(owner)?.into(), name.clone(), span.clone()),
                 },
             },
-            Expr::Apply(function, arguments) => self.apply(function, arguments)?,
             Expr::Seq(kind, parts) => Expr::Seq(*kind, self.all(parts)?),
+            Expr::Operator(op, parts) if parts.iter().any(|part| self.is_call_of(part, "type")) => {
+                let parts = Vec::from_iter(parts.iter().map(|part| self.with_type_names(part)));
+                Expr::Operator(*op, self.all(&parts)?)
+            }
+            Expr::Apply(function, arguments) if self.is_call_of(node, "isinstance") => {
+                let mut arguments = arguments.clone();
+                arguments.positional.iter_mut().skip(1).for_each(|own| *own = self.with_type_names(own));
+                self.apply(function, &arguments)?
+            }
+            Expr::Apply(function, arguments) => self.apply(function, arguments)?,
             Expr::Operator(op, parts) => Expr::Operator(*op, self.all(parts)?),
             Expr::And(parts) => Expr::And(self.all(parts)?),
             Expr::Or(parts) => Expr::Or(self.all(parts)?),
@@ -153,6 +165,30 @@ impl<'a> Resolver<'a> {
             Expr::Comprehension(inner) => self.comprehension(inner)?,
             done => done.clone(),
         })
+    }
+
+    fn is_call_of(&self, node: &Expr, builtin: &str) -> bool {
+        let Expr::Apply(function, _) = node else { return false };
+        function.dotted().is_some_and(|(path, _)| {
+            path.trim_start_matches("builtin.") == builtin
+                && self.names.resolve(&path, self.catalog).is_none()
+        })
+    }
+
+    /// Where a type is expected, its name is a text.
+    fn with_type_names(&self, node: &Expr) -> Expr {
+        let is_type = |path: &str| {
+            !self.is_variable(path)
+                && (PLAIN_TYPES.contains(&path)
+                    || matches!(self.names.resolve(path, self.catalog), Some(Symbol::Class(_))))
+        };
+        match (node, node.dotted()) {
+            (_, Some((path, _))) if is_type(&path) => Expr::Literal(Value::str(last_part(&path))),
+            (Expr::Seq(kind, parts), _) => {
+                Expr::Seq(*kind, parts.iter().map(|own| self.with_type_names(own)).collect())
+            }
+            _ => node.clone(),
+        }
     }
 
     fn all(&mut self, nodes: &[Expr]) -> Resolved<Vec<Expr>> {

@@ -10,7 +10,7 @@ use super::builtins::Witnessed;
 use super::compile::{Law, LawKind, Shape};
 use super::eval::{Eval, Evaluator, Stop, fail};
 use super::expr::Expr;
-use crate::catalog::{Catalog, TargetId};
+use crate::catalog::{Catalog, Fit, TargetId};
 use crate::domain::Domain;
 use crate::runner::Memo;
 use crate::value::{Call, Op, Outcome, Value, Want};
@@ -151,6 +151,7 @@ pub(super) fn judge_with<'a>(law: &'a Law, inputs: &[Value], evaluator: &mut Eva
     evaluator.tolerance = law.tolerance(evaluator.owner.catalog);
     evaluator.stated = Some(&law.stated);
     evaluator.discard_refused = law.spec.discard_refused;
+    evaluator.is_beyond_domain = is_beyond_domain(law, inputs, evaluator.owner);
     let mut trial = Trial {
         verdict: Verdict::Undetermined,
         inputs: vec![],
@@ -178,6 +179,15 @@ pub(super) fn judge_with<'a>(law: &'a Law, inputs: &[Value], evaluator: &mut Eva
     Judged::Trial(trial.into())
 }
 
+fn is_beyond_domain(law: &Law, inputs: &[Value], owner: Owner) -> bool {
+    let target = &owner.catalog.targets[owner.id];
+    let stated = law.variables.iter().zip(inputs).filter(|(own, _)| own.given.is_some() && !own.one_of_many);
+    let mut passed =
+        stated.filter_map(|(own, value)| Some((own.param.filter(|(id, _)| *id == owner.id)?.1, value)));
+    passed
+        .any(|(param, value)| !owner.domain.limit(target, param).admits(value, Fit::Argument, owner.catalog))
+}
+
 fn decide(law: &Law, evaluator: &mut Evaluator, trial: &mut Trial) -> Eval<Verdict> {
     // A condition that calls the target may trip over an input that the source call would refuse.
     let condition = law.when.as_ref().map_or(Ok(true), |when| evaluator.test(when));
@@ -189,7 +199,7 @@ fn decide(law: &Law, evaluator: &mut Evaluator, trial: &mut Trial) -> Eval<Verdi
     condition?;
     evaluator.log.clear();
     let (left, right) = match &law.shape {
-        Shape::Predicate(whole) => return predicate(whole, evaluator, trial),
+        Shape::Predicate(whole) => return predicate(whole, law.is_property, evaluator, trial),
         Shape::Compare(_, left, right) | Shape::Subset(left, right) => (left, right),
         Shape::Witness { follow_up, source, .. } => (follow_up, source),
     };
@@ -202,7 +212,8 @@ fn decide(law: &Law, evaluator: &mut Evaluator, trial: &mut Trial) -> Eval<Verdi
 
     let unanswered =
         trial.calls().any(|seen| matches!(seen.outcome, Outcome::Effect(_) | Outcome::Unavailable(_)));
-    let identical = !unanswered && same_calls(&trial.source_calls, &trial.follow_up_calls);
+    let identical =
+        !unanswered && !law.is_property && same_calls(&trial.source_calls, &trial.follow_up_calls);
     let sides = super::eval::gather([source, follow_up].into_iter());
     let sides = match sides {
         Err(stop @ (Stop::Pending | Stop::Discard(_))) => return Err(stop),
@@ -224,6 +235,7 @@ pub enum Planned {
 
 pub fn plan_source_call(law: &Law, inputs: &[Value], owner: Owner, memo: &mut Memo) -> Planned {
     let mut evaluator = Evaluator::new(owner, memo, inputs, law.local_count);
+    evaluator.is_beyond_domain = is_beyond_domain(law, inputs, owner);
     let mut plan = || {
         if !law.when.as_ref().map_or(Ok(true), |when| evaluator.test(when))? {
             return Ok(Planned::Discarded);
@@ -264,7 +276,7 @@ fn same_calls(left: &[Observed], right: &[Observed]) -> bool {
     !left.is_empty() && covers(left, right) && covers(right, left)
 }
 
-fn predicate(whole: &Expr, evaluator: &mut Evaluator, trial: &mut Trial) -> Eval<Verdict> {
+fn predicate(whole: &Expr, is_property: bool, evaluator: &mut Evaluator, trial: &mut Trial) -> Eval<Verdict> {
     let value = evaluator.eval(whole);
     trial.follow_up_calls = std::mem::take(&mut evaluator.log);
     let calls = &trial.follow_up_calls;
@@ -276,7 +288,9 @@ fn predicate(whole: &Expr, evaluator: &mut Evaluator, trial: &mut Trial) -> Eval
         trial.source = evaluator.eval(right).ok();
     }
     match value? {
-        _ if calls.len() > 1 && same_calls(&calls[..1], calls) => Err(Stop::Discard(Discard::IdenticalCalls)),
+        _ if !is_property && calls.len() > 1 && same_calls(&calls[..1], calls) => {
+            Err(Stop::Discard(Discard::IdenticalCalls))
+        }
         Value::Bool(true) if calls.is_empty() => Err(Stop::Discard(Discard::When)),
         Value::Bool(holds) => Ok(if holds { Verdict::Consistent } else { Verdict::WrongValue }),
         other => fail(format!("the law gave {}, not True or False", other.type_name())),

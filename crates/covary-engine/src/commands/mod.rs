@@ -5,6 +5,7 @@ mod augment;
 mod discover;
 mod from_shards;
 mod preconditions;
+mod try_laws;
 
 use std::sync::Arc;
 
@@ -34,6 +35,7 @@ pub enum Command {
     Scan,
     Discover,
     Check,
+    Try,
     Mutate,
     Adequacy,
     Augment,
@@ -51,6 +53,7 @@ impl Command {
             Self::Scan => "scan",
             Self::Discover => "discover",
             Self::Check => "check",
+            Self::Try => "try",
             Self::Mutate => "mutate",
             Self::Adequacy => "adequacy",
             Self::Augment => "augment",
@@ -66,6 +69,8 @@ impl Command {
             Self::Discover if !options.from_shards.is_empty() => (Scope::Source, from_shards::from_shards),
             Self::Discover => (Scope::Any, discover::discover),
             Self::Check => (Scope::Any, check),
+            Self::Try if options.trying.module.is_some() => (Scope::Source, try_laws::try_laws),
+            Self::Try => (Scope::One, try_laws::try_laws),
             Self::Mutate => (Scope::Source, mutate),
             Self::Adequacy => (Scope::Any, adequacy::adequacy),
             Self::Augment => (Scope::Records, augment::augment),
@@ -85,7 +90,12 @@ pub fn execute(
 ) -> Result<(), Error> {
     let (scope, steps) = command.plan(options);
     for mut opened in open(context, languages, options, scope)? {
-        inspect(context, options, &mut opened, !matches!(command, Command::Check | Command::Export));
+        inspect(
+            context,
+            options,
+            &mut opened,
+            !matches!(command, Command::Check | Command::Try | Command::Export),
+        );
         let project = Project::new(context, options, &*opened.program, &opened.standing);
         let events = project.events;
         events.result(Section::Program {

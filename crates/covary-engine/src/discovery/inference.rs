@@ -40,6 +40,7 @@ pub struct Inferred {
     /// If its code was searched, every call that reached a new part of it.
     pioneers: Option<Vec<String>>,
     pub candidates: Vec<Finding>,
+    pub missed: Vec<String>,
     pub reach: Option<Reach>,
     pub effect: Option<String>,
     pub by_clock: bool,
@@ -53,7 +54,6 @@ pub struct Inferred {
     units: Vec<usize>,
 }
 
-/// The claim of each law that is saved about a target, and whether it is retired.
 type Claims = Vec<(String, bool)>;
 
 pub struct Inference<'a> {
@@ -106,7 +106,7 @@ impl<'a> Inference<'a> {
 
     pub fn recall(&self, id: TargetId, known: &Profiled) -> Option<Inferred> {
         let key =
-            self.key(known, id, &known.profiles[&id].domain, &claims(self.saved, id, known.world.catalog));
+            self.key(known, id, &known.profiles[&id].domain, &self.saved.claims(id, known.world.catalog));
         let cache = self.cache(id);
         let lookup = |key: &String| cache.get_with(&known.world.target(id).id, |_| key.clone());
         let (cached, units) = [short_id(&[&key, &self.all_units]), key].iter().find_map(lookup)?;
@@ -122,7 +122,7 @@ impl<'a> Inference<'a> {
         let target = project.target(id);
         let world = &known.world;
         let domain = &known.profiles[&id].domain;
-        let mut claims = claims(self.saved, id, catalog);
+        let mut claims = self.saved.claims(id, catalog);
         let key = self.key(known, id, domain, &claims);
         let unsaved_key = short_id(&[&key, &self.all_units]);
         let cache = self.cache(id);
@@ -159,6 +159,7 @@ impl<'a> Inference<'a> {
             crashes: findings.domain.crashes,
             lists_refusals: findings.domain.lists_refusals,
             candidates: findings.candidates,
+            missed: findings.missed,
             reach: findings.reach,
             effect: findings.effect,
             by_clock: findings.by_clock,
@@ -255,7 +256,7 @@ impl<'a> Inference<'a> {
 
     /// Makes the cache answer for the target as it is `now` saved.
     pub fn renew(&self, id: TargetId, inferred: &Inferred, known: &Profiled, domain: &Domain, now: &Saved) {
-        let key = self.key(known, id, domain, &claims(now, id, known.world.catalog));
+        let key = self.key(known, id, domain, &now.claims(id, known.world.catalog));
         self.keep(&self.cache(id), id, &key, inferred);
     }
 
@@ -305,14 +306,6 @@ impl<'a> Inference<'a> {
             &format!("{claims:?} {neighbours:?} {options:?} {:?}", self.examples.get(&id)),
         ])
     }
-}
-
-pub fn claims(saved: &Saved, id: TargetId, catalog: &Catalog) -> Claims {
-    let own = saved.relations.iter().filter(|relation| relation.law.owner == id);
-    let retired = saved.retired.iter().filter(|(module, _)| *module == catalog.targets[id].module);
-    own.map(|relation| (relation.law.spec.claim(), false))
-        .chain(retired.map(|(_, claim)| (claim.clone(), true)))
-        .collect()
 }
 
 impl Inferred {

@@ -21,7 +21,7 @@ use covary_language::{Event, Examples, Section};
 
 use self::crashes::{crashing_targets, warn_of_listed_crashes};
 use self::drafts::Drafts;
-use self::inference::{Inference, Inferred, claims};
+use self::inference::{Inference, Inferred};
 use crate::adequacy::Measurements;
 use crate::deadlines::Work;
 use crate::model::{Consultation, GateExaminer};
@@ -184,7 +184,7 @@ impl<'a> Discoverer<'a> {
         }
         let paste = |calls: &[_]| project.program.paste(calls);
         let always_crashes = |id: TargetId| {
-            profiler.known.accident(id)?.finding(id, &claims(saved, id, catalog), catalog, &paste)
+            profiler.known.accident(id)?.finding(id, &saved.claims(id, catalog), catalog, &paste)
         };
         let findings =
             subjects.own_selected().filter(|id| wants_relations(*id)).filter_map(always_crashes).collect();
@@ -250,9 +250,12 @@ impl<'a> Discoverer<'a> {
             domains: &mut self.domains,
             settled: before.domains.keys().copied().collect(),
             effects,
+            saved: before,
+            missed: self.inferred.iter().map(|(id, own)| (*id, own.missed.clone())).collect(),
+            offered: BTreeMap::new(),
             learned: vec![],
         };
-        let (findings, additions) = consultation.run(&mut examiner, before, &self.findings);
+        let (findings, additions) = consultation.run(&mut examiner, before, &mut self.findings);
         let additions = self.try_to_refute(additions, findings, measurements, &BTreeSet::new());
         let now = self.save(&additions);
         for (&id, inferred) in &self.inferred {

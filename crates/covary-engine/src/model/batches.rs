@@ -16,6 +16,9 @@ const MAX_BYTES: u64 = 512 << 20;
 const MAX_REPORTED: usize = 5;
 /// For each model, the form that its batch service has not refused.
 const DIALECTS: &str = "replies/dialects.json";
+/// By the id of a request: how often it has failed, and the last cause.
+const FAILURES: &str = "replies/failures.json";
+const MAX_FAILURES: usize = 3;
 /// A result's id stands within this many bytes of the start of its line.
 const HEAD_BYTES: u64 = 16 << 10;
 
@@ -41,6 +44,7 @@ pub fn load(project: &Project, exchange: &mut Exchange) -> Result<(), Error> {
     }
     let mut dialects: BTreeMap<String, Dialect> = project.store.load(DIALECTS).unwrap_or_default();
     let before = dialects.clone();
+    let mut failures: BTreeMap<String, (usize, String)> = project.store.load(FAILURES).unwrap_or_default();
     let mut problems = Vec::new();
     for path in &options.batch_in {
         let name = path.to_string_lossy();
@@ -58,21 +62,39 @@ pub fn load(project: &Project, exchange: &mut Exchange) -> Result<(), Error> {
         results.replies.into_iter().for_each(|(id, reply)| exchange.add_reply(id, reply));
         if let Some(first) = results.failed.first() {
             let failed = count(results.failed.len(), "request");
-            project.events.warn(format!(
-                "{failed} in `{name}` failed and will be asked again; line {} says: {}",
-                first.line, first.why
-            ));
+            project
+                .events
+                .warn(format!("{failed} in `{name}` failed; line {} says: {}", first.line, first.why));
         }
         for failed in &results.failed {
-            let dialect = dialects
-                .entry(options.names()[usize::from(batch::is_for_judge(&failed.id))].into())
-                .or_default();
-            *dialect = failed.adapt(*dialect).unwrap_or(*dialect);
+            let model = options.names()[usize::from(batch::is_for_judge(&failed.id))];
+            // Each line tells of the form that the whole batch had.
+            let asked = before.get(model).copied().unwrap_or_default();
+            let dialect = dialects.entry(model.into()).or_default();
+            let is_mended = failed.adapt(asked).is_some();
+            if *dialect == asked || !failed.is_starved() {
+                *dialect = failed.adapt(*dialect).unwrap_or(*dialect);
+            }
+            let (count, why) = failures.entry(failed.id.clone()).or_default();
+            *count += if is_mended {
+                0
+            } else if failed.is_lasting() {
+                MAX_FAILURES
+            } else {
+                1
+            };
+            why.clone_from(&failed.why);
         }
     }
+    // Without these, the next batch merely fails as this one did.
     if dialects != before {
-        // Without it, the next batch is merely refused as this one was.
         let _ = project.store.save(DIALECTS, &dialects);
+    }
+    if !failures.is_empty() {
+        let _ = project.store.save(FAILURES, &failures);
+    }
+    for (id, (_, why)) in failures.into_iter().filter(|(_, (count, _))| *count >= MAX_FAILURES) {
+        exchange.give_up(id, format!("the batch service will not answer it ({why})"));
     }
     if problems.is_empty() { Ok(()) } else { Err(problems.into()) }
 }

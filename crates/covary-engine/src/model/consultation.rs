@@ -66,9 +66,9 @@ pub fn with_consultation<T>(
     let read = |file: &str| project.program.read(file).unwrap_or_default();
     let repository = Repository::new(catalog, project.program.about(), read, &is_excluded);
     let [generator, judge] = options.names().map(str::to_owned);
-    let contexts = Origin::CONTEXTS
-        .into_iter()
-        .filter(|context| options.context.is_empty() || options.context.contains(context));
+    let contexts = Origin::CONTEXTS.into_iter().filter(|context| {
+        options.context.contains(context) || (options.context.is_empty() && *context == Origin::A3)
+    });
     let plan = Plan {
         generator,
         judge,
@@ -93,20 +93,27 @@ pub fn with_consultation<T>(
 }
 
 impl Consultation<'_> {
-    /// Gives the model's candidates and the laws to save. `inferred` are the candidates so far.
+    /// Gives the model's candidates and the laws to save. `inferred` are the candidates so far, and get the judge's opinions.
     pub fn run(
         &mut self,
         examiner: &mut GateExaminer,
         saved: &Saved,
-        inferred: &[Finding],
+        inferred: &mut [Finding],
     ) -> (Vec<Finding>, Vec<Addition>) {
         let project = self.project;
         let known = Known {
             saved: saved.relations.iter().map(|relation| &relation.law).collect(),
             retired: &saved.retired,
-            ids: inferred.iter().map(|finding| finding.entry.claim.id.clone()).collect(),
+            inferred,
         };
-        let conclusion = self.pipeline.run(&self.targets, examiner, &known);
+        let mut conclusion = self.pipeline.run(&self.targets, examiner, &known);
+        for finding in
+            inferred.iter_mut().chain(&mut conclusion.findings).filter(|own| own.suspicion.is_some())
+        {
+            if let Some(opinion) = conclusion.opinions.remove(&finding.entry.claim.id) {
+                finding.note(opinion);
+            }
+        }
         examiner.finish();
         let additions = conclusion.admitted.iter().map(|(law, note)| Addition {
             target: law.owner,

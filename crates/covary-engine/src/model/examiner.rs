@@ -2,18 +2,22 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use covary_core::catalog::TargetId;
+use covary_core::catalog::{Input, TargetId};
+use covary_core::document::Finding;
 use covary_core::domain::{Domain, World};
 use covary_core::gate::{Examination, Examined, Gate};
 use covary_core::law::Law;
 use covary_core::names::short_id;
 use covary_core::profiling::Profile;
-use covary_model::Examiner;
+use covary_core::runner::Runner;
+use covary_core::value::fingerprint;
+use covary_model::{Examiner, Facts};
 use covary_worker::{Purpose, Task};
 
 use crate::mutants::MutantSet;
+use crate::pool::WorkerPool;
 use crate::profiles::{Profiler, UNREPEATABLE};
-use crate::relations::inputs_text;
+use crate::relations::{Saved, inputs_text};
 
 pub struct GateExaminer<'a, 'b> {
     pub mutants: &'b MutantSet<'b>,
@@ -24,6 +28,11 @@ pub struct GateExaminer<'a, 'b> {
     pub settled: BTreeSet<TargetId>,
     /// What targets tried, that inference found to have effects.
     pub effects: BTreeMap<TargetId, String>,
+    pub saved: &'b Saved,
+    /// Mutants that the inferred laws do not detect, as diffs.
+    pub missed: BTreeMap<TargetId, Vec<String>>,
+    /// The model's inputs that were accepted.
+    pub offered: BTreeMap<TargetId, Vec<Input>>,
     pub learned: Vec<(TargetId, String)>,
 }
 
@@ -57,42 +66,53 @@ impl GateExaminer<'_, '_> {
         }
     }
 
-    fn profile(&mut self, ids: &[TargetId]) {
+    pub(super) fn profile(&mut self, ids: &[TargetId]) {
         self.profiler.cover(ids, |_| true);
         for (id, domain) in &self.profiler.known.world.domains {
             self.domains.entry(*id).or_insert_with(|| domain.clone());
         }
     }
 
-    /// The laws all have one owner.
-    fn gate(&self, laws: &[Law], world: &World) -> Examination {
-        let session = self.mutants.session;
-        let project = session.project;
-        let id = laws[0].owner;
-        // `--allow` vouches for a target on generated inputs, and not for calls that a model makes up.
-        let task = Task { confined: !project.settings.unconfined, ..session.task(id, Purpose::Explore) };
-        let profile = Profile {
+    pub(super) fn with_gate<T>(
+        &self,
+        id: TargetId,
+        world: &World,
+        pool: &WorkerPool,
+        work: impl FnOnce(&Gate, &mut dyn Runner) -> T,
+    ) -> T {
+        let project = self.mutants.session.project;
+        let mut profile = Profile {
             domain: world.domains[&id].clone(),
             saved: self.settled.contains(&id),
             ..Profile::clone(&self.profiler.known.profiles[&id])
         };
+        let offered = self.offered.get(&id).into_iter().flatten();
+        profile.recorded.extend(offered.clone().cloned());
+        profile.searched.extend(offered.cloned());
         let paste = |calls: &[_]| project.program.paste(calls);
+        let saved = self.saved.claims(id, world.catalog);
         let gate = Gate {
             world,
             id,
             profile: &profile,
             budget: project.gate_budget(id),
-            room: laws.len(),
-            saved: &[],
+            room: 0,
+            saved: &saved,
             paste: &paste,
         };
-        gate.examine(laws, &mut *session.plain.lease(task))
+        work(&gate, &mut *pool.lease(self.task(id)))
+    }
+
+    /// `--allow` vouches for a target on generated inputs, and not for calls that a model makes up.
+    pub(super) fn task(&self, id: TargetId) -> Task {
+        let session = self.mutants.session;
+        Task { confined: !session.project.settings.unconfined, ..session.task(id, Purpose::Explore) }
     }
 
     /// What the verdicts depend on. Saving an admitted law does not change it.
-    fn key(&self, laws: &[Law]) -> String {
+    pub(super) fn key(&self, needs: BTreeSet<TargetId>) -> String {
         let project = self.mutants.session.project;
-        let needs = laws.iter().flat_map(|law| self.needs(law)).collect::<BTreeSet<_>>();
+        let offered = fingerprint(&Vec::from_iter(needs.iter().map(|id| self.offered.get(id))));
         let text = |id: &TargetId| {
             Some(inputs_text(
                 *id,
@@ -108,6 +128,7 @@ impl GateExaminer<'_, '_> {
             settings.unconfined,
             settings.no_tests,
             settings.keep_recorded_text,
+            offered,
         );
         short_id(&[
             &self.mutants.calling_context(),
@@ -132,6 +153,14 @@ impl Examiner for GateExaminer<'_, '_> {
         Some(format!("`{}` cannot be run: {why}", self.profiler.known.world.target(id).id))
     }
 
+    fn facts(&mut self, id: TargetId) -> Option<Facts> {
+        (self.obstacle(id).is_none() || self.awaits_inputs(id)).then(|| self.pinned_facts(id))
+    }
+
+    fn offer(&mut self, inputs: &[(TargetId, Vec<Input>)]) -> Vec<Finding> {
+        self.take_up(inputs)
+    }
+
     fn examine(&mut self, groups: &[Vec<Law>]) -> Vec<Vec<Examined>> {
         let needed: BTreeSet<TargetId> = groups
             .iter()
@@ -149,9 +178,12 @@ impl Examiner for GateExaminer<'_, '_> {
         let progress = session.project.events.progress("running the model's laws", groups.len());
         let examine = |laws: &[Law]| {
             let id = short_id(&[&laws.iter().map(Law::id).collect::<String>()]);
-            let key = self.key(laws);
+            let key = self.key(laws.iter().flat_map(|law| self.needs(law)).collect());
             cache.get(&id, &key).unwrap_or_else(|| {
-                let examination = self.gate(laws, &world);
+                let examination: Examination =
+                    self.with_gate(laws[0].owner, &world, &session.plain, |gate, runner| {
+                        gate.examine(laws, runner)
+                    });
                 session.save_footprint();
                 cache.put(&id, &[&key], [], &examination);
                 examination

@@ -3,6 +3,8 @@
 mod batches;
 mod consultation;
 mod examiner;
+mod facts;
+mod inputs;
 mod keys;
 mod replies;
 

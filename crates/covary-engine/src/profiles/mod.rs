@@ -15,6 +15,7 @@ use covary_core::document::TargetEntry;
 use covary_core::domain::{Domain, World};
 use covary_core::names::short_id;
 use covary_core::profiling::{Knowledge, Obstacle, Profile, Profiles, borrow, profile_target};
+use covary_core::runner::Runner;
 use covary_core::value::fingerprint;
 use covary_language::Examples;
 use covary_worker::Purpose;
@@ -119,6 +120,15 @@ impl<'a> Profiler<'a> {
         let probing = profile_target(&known.world, id, &knowledge, seed, &mut *caller).map(Arc::new);
         memory.iter().for_each(|(memory, question)| memory.keep(question, &probing));
         Some(probing)
+    }
+
+    /// Profiles a target again, as if the tests had made these calls.
+    pub fn try_with(&mut self, id: TargetId, inputs: &[Input], runner: &mut dyn Runner) {
+        let knowledge = Knowledge { recorded: inputs.to_vec(), ..Knowledge::default() };
+        let seed = self.session.project.settings.seed;
+        if let Ok(profile) = profile_target(&self.known.world, id, &knowledge, seed, runner) {
+            self.known.add(id, Ok(profile.into()));
+        }
     }
 
     /// Makes the cache answer for the targets whose domains have just been saved.

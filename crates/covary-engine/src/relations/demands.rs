@@ -1,6 +1,9 @@
 //! What the relation files ask of a language before their laws can be read: helpers that make inputs, and contexts.
 
+use std::collections::BTreeSet;
+
 use covary_core::catalog::Symbol;
+use covary_core::names::identifiers;
 use covary_files::TextFile;
 use covary_files::toml::{Field, Source};
 use covary_language::Demands;
@@ -12,9 +15,14 @@ use crate::project::Project;
 /// A fault in a file is passed over here, and reported when the file is read in full.
 pub fn demands(project: &Project) -> Demands {
     let mut demands = Demands::default();
-    for name in names(project.folder) {
-        let Ok(file) = TextFile::read(&project.folder.join(&name)) else { continue };
-        let source = Source { name: &name, text: &file.text };
+    let trying = &project.options.trying;
+    let words = BTreeSet::from_iter(trying.laws.iter().flat_map(|law| identifiers(law)));
+    let called =
+        project.catalog().targets.iter().filter(|own| !own.file.is_empty() && words.contains(own.name()));
+    demands.modules.extend(called.map(|own| own.module.clone()));
+    let read = |name: String| Some((name.clone(), TextFile::read(&project.folder.join(&name)).ok()?.text));
+    for (name, text) in names(project.folder).into_iter().filter_map(read).chain(trying.text.clone()) {
+        let source = Source { name: &name, text: &text };
         let Ok(document) = source.parse() else { continue };
         let fields = source.fields(document.as_table());
         let find = |key: &str| fields.iter().find(|field| field.key == key);

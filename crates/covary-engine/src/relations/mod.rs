@@ -4,13 +4,15 @@ mod categories;
 mod demands;
 mod equivalent;
 mod given;
+mod outside;
 mod read;
 mod saved;
 mod selection;
 mod write;
 
 pub use demands::demands;
-pub use read::{any_module, digest, load};
+pub use outside::{adopt_file, for_trying};
+pub use read::{any_module, digest, load, names_module};
 pub use saved::{Relation, Saved};
 pub use selection::{ByTarget, open};
 pub use write::{Addition, append, inputs_text, rehearse, relation_text, save};

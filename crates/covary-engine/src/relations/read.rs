@@ -53,27 +53,18 @@ pub(super) fn load_with(project: &Project, drafts: &BTreeMap<String, TextFile>) 
             Err(why) => saved.note(Err(Problem::new(&name, why).into())),
         }
     }
-    for (id, example) in std::mem::take(&mut saved.examples) {
-        saved
-            .domains
-            .entry(id)
-            .or_insert_with(|| Domain::declared(&catalog.targets[id], catalog))
-            .examples
-            .push(example);
-    }
-    for relation in &mut saved.relations {
-        relation.law.adopt(&saved.domains);
-    }
-    saved
+    saved.settled(catalog)
 }
 
 /// Whether any file is about a module of the source.
 pub fn any_module(folder: &Path) -> bool {
-    names(folder).iter().filter_map(|name| TextFile::read(&folder.join(name)).ok()).any(|file| {
-        file.text.lines().any(|line| {
-            line.trim_start().strip_prefix("module").is_some_and(|rest| rest.trim_start().starts_with('='))
-        })
-    })
+    let mut files = names(folder).into_iter().filter_map(|name| TextFile::read(&folder.join(name)).ok());
+    files.any(|file| names_module(&file.text))
+}
+
+pub fn names_module(text: &str) -> bool {
+    let mut rests = text.lines().filter_map(|line| line.trim_start().strip_prefix("module"));
+    rests.any(|rest| rest.trim_start().starts_with('='))
 }
 
 pub(super) fn names(project: &Path) -> Vec<String> {
@@ -110,6 +101,18 @@ fn list(project: &Path, folder: &str, depth: usize) -> Vec<String> {
 }
 
 impl Saved {
+    /// Once every file is read.
+    pub(super) fn settled(mut self, catalog: &Catalog) -> Self {
+        for (id, example) in std::mem::take(&mut self.examples) {
+            let declared = || Domain::declared(&catalog.targets[id], catalog);
+            self.domains.entry(id).or_insert_with(declared).examples.push(example);
+        }
+        for relation in &mut self.relations {
+            relation.law.adopt(&self.domains);
+        }
+        self
+    }
+
     fn note(&mut self, result: Read<()>) {
         if let Err(problem) = result {
             self.faulty.insert(problem.file.clone());

@@ -39,10 +39,21 @@ pub struct Saved {
     pub equivalents: Vec<Equivalent>,
     /// Faults in those, which matter only where mutants do.
     pub equivalent_problems: Vec<Problem>,
+    /// For a file that is only being tried: whether its laws need the rest of it.
+    pub rests_on_its_file: bool,
     pub(super) has_declared: bool,
 }
 
 impl Saved {
+    /// The claim of each law that is saved about a target, and whether it is retired.
+    pub fn claims(&self, id: TargetId, catalog: &Catalog) -> Vec<(String, bool)> {
+        let own = self.relations.iter().filter(|relation| relation.law.owner == id);
+        let retired = self.retired.iter().filter(|(module, _)| *module == catalog.targets[id].module);
+        own.map(|relation| (relation.law.spec.claim(), false))
+            .chain(retired.map(|(_, claim)| (claim.clone(), true)))
+            .collect()
+    }
+
     /// As the files give it, or else the signature.
     pub fn domain(&self, id: TargetId, catalog: &Catalog) -> Domain {
         self.domains.get(&id).cloned().unwrap_or_else(|| Domain::declared(&catalog.targets[id], catalog))

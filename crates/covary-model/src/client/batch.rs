@@ -5,7 +5,7 @@ use serde_json::{Value as Json, json};
 use super::complaint::{Cause, Complaint};
 use super::dialect::Dialect;
 use super::exchange::Exchange;
-use super::message::{Reply, is_id};
+use super::message::{Reply, STARVED, is_id};
 
 /// What batch services take in one file.
 const MAX_REQUESTS: usize = 50_000;
@@ -23,13 +23,26 @@ pub struct Failed {
     pub line: usize,
     pub id: String,
     pub why: String,
-    is_about_form: bool,
+    /// Nothing, for a reply that was spent on reasoning.
+    cause: Option<Cause>,
 }
 
 impl Failed {
-    /// The form for the next batch, if the service refused this one.
+    /// The form for the next batch, if another may do better than this one.
     pub fn adapt(&self, dialect: Dialect) -> Option<Dialect> {
-        dialect.without(&self.why).filter(|_| self.is_about_form)
+        match self.cause {
+            None => dialect.roomier(),
+            Some(cause) => dialect.without(&self.why).filter(|_| cause == Cause::Request),
+        }
+    }
+
+    pub fn is_starved(&self) -> bool {
+        self.cause.is_none()
+    }
+
+    /// Whether the same request is sure to fail again.
+    pub fn is_lasting(&self) -> bool {
+        matches!(self.cause, None | Some(Cause::Request | Cause::TooLong | Cause::Model | Cause::Url))
     }
 }
 
@@ -95,6 +108,9 @@ impl Results {
         let id = match entry["custom_id"].as_str() {
             Some(id) if is_id(id) => id.to_owned(),
             Some(_) => return fault("this `custom_id` is not one that Covary wrote"),
+            None if let Some(said) = entry["error"]["message"].as_str().or(entry["message"].as_str()) => {
+                return fault(&format!("the service refused the batch: {said}"));
+            }
             None => return fault("this result has no `custom_id`"),
         };
         let response = &entry["response"];
@@ -102,6 +118,9 @@ impl Results {
         let status =
             response["status_code"].as_u64().and_then(|status| u16::try_from(status).ok()).unwrap_or(200);
         let error = match Reply::read(body) {
+            Some(reply) if reply.is_starved => {
+                return self.failed.push(Failed { line, id, why: STARVED.into(), cause: None });
+            }
             Some(reply) if status == 200 => return self.replies.push((id, reply)),
             _ if !entry["error"].is_null() => entry,
             _ if status != 200 || !body["error"].is_null() => body,
@@ -116,6 +135,6 @@ impl Results {
         } else {
             text
         };
-        self.failed.push(Failed { line, id, why, is_about_form: cause == Cause::Request });
+        self.failed.push(Failed { line, id, why, cause: Some(cause) });
     }
 }

@@ -6,6 +6,8 @@ use serde_json::{Value as Json, json};
 use super::message::Request;
 
 const TEMPERATURE: f64 = 0.3;
+/// The limit on a reply, and those for a model that has spent the one before on reasoning.
+const REPLY_TOKENS: [u32; 3] = [1024, 16_384, 65_536];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Dialect {
@@ -14,6 +16,9 @@ pub struct Dialect {
     no_temperature: bool,
     no_seed: bool,
     no_system: bool,
+    /// A place among the limits on a reply.
+    #[serde(default)]
+    room: usize,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -47,9 +52,10 @@ impl Dialect {
             // Some servers keep it in 32 bits.
             body["seed"] = json!(request.seed % i32::MAX as u64);
         }
+        let limit = request.reply_tokens.or(REPLY_TOKENS.get(self.room).copied());
         match self.limit {
-            Limit::MaxTokens => body["max_tokens"] = json!(request.reply_tokens),
-            Limit::MaxCompletionTokens => body["max_completion_tokens"] = json!(request.reply_tokens),
+            Limit::MaxTokens => body["max_tokens"] = json!(limit),
+            Limit::MaxCompletionTokens => body["max_completion_tokens"] = json!(limit),
             Limit::None => {}
         }
         match self.format {
@@ -94,6 +100,10 @@ impl Dialect {
             }
             _ => return None,
         })
+    }
+
+    pub(super) fn roomier(self) -> Option<Self> {
+        Some(Self { room: self.room + 1, ..self }).filter(|own| own.room < REPLY_TOKENS.len())
     }
 
     /// The next thing to try where a server does not say what it minds.

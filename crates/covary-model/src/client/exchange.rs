@@ -31,6 +31,8 @@ pub struct Exchange<'a> {
     answers: BTreeMap<String, Result<Reply, String>>,
     /// Loaded from batches, and not yet asked for.
     loaded: BTreeMap<String, Reply>,
+    /// Why a batch service will never answer these.
+    hopeless: BTreeMap<String, String>,
     pending: Vec<Request>,
     asked: BTreeSet<String>,
     state: Mutex<State>,
@@ -54,8 +56,8 @@ impl State {
 impl<'a> Exchange<'a> {
     /// At most `jobs` requests are under way at once, and at most `cap` are sent in all.
     pub fn new(host: &'a dyn Host, servers: Option<[Server; 2]>, jobs: usize, cap: usize) -> Self {
-        let (answers, loaded, pending, asked, state) = Default::default();
-        Self { host, servers, jobs, cap, answers, loaded, pending, asked, state }
+        let (answers, loaded, hopeless, pending, asked, state) = Default::default();
+        Self { host, servers, jobs, cap, answers, loaded, hopeless, pending, asked, state }
     }
 
     pub fn add_reply(&mut self, id: String, reply: Reply) {
@@ -64,6 +66,11 @@ impl<'a> Exchange<'a> {
             lock(&self.state).count(&reply);
         }
         self.loaded.insert(id, reply);
+    }
+
+    /// This request will not be made again.
+    pub fn give_up(&mut self, id: String, why: String) {
+        self.hopeless.insert(id, why);
     }
 
     pub(crate) fn ask<'r>(&mut self, requests: impl IntoIterator<Item = &'r Request>) {
@@ -76,6 +83,10 @@ impl<'a> Exchange<'a> {
                 Some(reply) => {
                     lock(&self.state).usage.cached += 1;
                     self.answers.insert(id, Ok(reply));
+                }
+                None if let Some(why) = self.hopeless.remove(&id).filter(|_| self.servers.is_none()) => {
+                    lock(&self.state).has_failed = true;
+                    self.answers.insert(id, Err(why));
                 }
                 None => wanted.push(request),
             }

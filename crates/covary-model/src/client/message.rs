@@ -7,6 +7,7 @@ use serde_json::Value as Json;
 use super::dialect::Dialect;
 
 const ID_PREFIX: &str = "covary-";
+pub const STARVED: &str = "the model spent all of its reply on reasoning; --reply-tokens allows more";
 const HASH_DIGITS: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,7 +28,8 @@ pub struct Request {
     /// The JSON Schema of the reply. Its `title` names it.
     pub schema: Json,
     pub seed: u64,
-    pub reply_tokens: u32,
+    /// The user's limit, if there is one.
+    pub reply_tokens: Option<u32>,
 }
 
 impl Request {
@@ -52,6 +54,9 @@ pub struct Reply {
     pub text: String,
     /// Whether the limit on its tokens cut it short.
     pub truncated: bool,
+    /// Whether that was because the model spent them on reasoning. Such a reply is never kept.
+    #[serde(skip)]
+    pub is_starved: bool,
     pub prompt_tokens: u64,
     pub completion_tokens: u64,
 }
@@ -68,9 +73,17 @@ impl Reply {
             _ => message["refusal"].as_str().unwrap_or_default().to_owned(),
         };
         let tokens = |name: &str| body["usage"][name].as_u64().unwrap_or(0).min(u32::MAX.into());
+        let truncated = choice["finish_reason"] == "length";
+        let has_reasoned = text.trim().is_empty()
+            || text.contains("<think>")
+            || ["reasoning", "reasoning_content"]
+                .iter()
+                .any(|name| message[name].as_str().is_some_and(|own| !own.is_empty()))
+            || body["usage"]["completion_tokens_details"]["reasoning_tokens"].as_u64() > Some(0);
         Some(Self {
             text,
-            truncated: choice["finish_reason"] == "length",
+            truncated,
+            is_starved: truncated && has_reasoned,
             prompt_tokens: tokens("prompt_tokens"),
             completion_tokens: tokens("completion_tokens"),
         })

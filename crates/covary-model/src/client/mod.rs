@@ -12,5 +12,5 @@ pub use exchange::{Exchange, Host};
 pub use message::{Reply, Request, Role};
 pub use server::{MIN_SECRET, Server, Stop};
 
-/// The kinds of request that go to the judge: the debate, and the repair of what it merged.
-pub const JUDGE_KINDS: [&str; 2] = ["debate", "remerge"];
+/// The kinds of request that go to the judge: the debate, the repair of what it merged, and the reading of suspects.
+pub const JUDGE_KINDS: [&str; 3] = ["debate", "remerge", "triage"];

@@ -12,7 +12,7 @@ use ureq::http::{HeaderMap, Uri};
 
 use super::complaint::{Cause, Complaint};
 use super::dialect::Dialect;
-use super::message::{Reply, Request};
+use super::message::{Reply, Request, STARVED};
 
 const MAX_BODY_BYTES: u64 = 4 << 20;
 const CONNECT_TIME: Duration = Duration::from_secs(20);
@@ -152,6 +152,11 @@ impl Server {
                 Ok((status, headers, body)) => {
                     let json: Json = serde_json::from_str(&body).unwrap_or_default();
                     if let Some(reply) = Reply::read(&json).filter(|_| status == 200) {
+                        if reply.is_starved {
+                            let roomier = dialect.roomier().filter(|_| request.reply_tokens.is_none());
+                            dialect = roomier.ok_or_else(|| Failure::Refused(STARVED.into()))?;
+                            continue;
+                        }
                         self.has_answered.store(true, Ordering::Relaxed);
                         if dialect != usual {
                             *lock(&self.dialect) = dialect;

@@ -7,6 +7,11 @@ pub fn tokens(text: &str) -> usize {
     text.len().div_ceil(BYTES_PER_TOKEN)
 }
 
+/// As much of its start as fits.
+pub fn within(text: &str, budget: usize) -> &str {
+    &text[..text.floor_char_boundary(budget * BYTES_PER_TOKEN)]
+}
+
 /// Some lines of a prompt in one or more forms, each fuller and less relevant than the last.
 pub struct Piece {
     forms: Vec<(f64, String)>,

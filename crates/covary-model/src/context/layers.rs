@@ -1,4 +1,4 @@
-//! The three contexts, and the material that the summaries in A2 are written from.
+//! The contexts A0, A1 and A2, and the material that the summaries in A2 are written from.
 
 use std::collections::BTreeSet;
 
@@ -66,7 +66,7 @@ impl<'a> Contexts<'a> {
         fit(&pieces, budget)
     }
 
-    fn scene(&self, id: TargetId) -> Option<Piece> {
+    pub(super) fn scene(&self, id: TargetId) -> Option<Piece> {
         let paths: Vec<String> =
             self.repository.target(id).scene.as_ref()?.iter().map(|part| part.path.to_string()).collect();
         Some(listing(3.0, "Parts of the scene that it uses", paths.iter().take(MAX_FIELDS)))
@@ -231,7 +231,7 @@ impl<'a> Contexts<'a> {
     }
 }
 
-fn first_line(doc: &str) -> &str {
+pub(super) fn first_line(doc: &str) -> &str {
     doc.trim().lines().next().unwrap_or_default()
 }
 

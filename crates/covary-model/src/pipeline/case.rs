@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use covary_core::catalog::TargetId;
+use covary_core::catalog::{Input, TargetId};
 use covary_core::document::model::{Debate, Decision, SentBack};
 use covary_core::document::{CandidateStatus, Origin};
 use covary_core::names::last_part;
@@ -17,6 +17,8 @@ pub struct Case {
     /// What each author was shown.
     pub shown: Vec<(Origin, String)>,
     pub ideas: Vec<Idea>,
+    /// Calls that it is expected to cope with.
+    pub inputs: Vec<Input>,
     pub debate: Option<Debate>,
     /// Places of the ideas that the judge kept, and of the refuted ones that it holds to be intended.
     pub kept: Vec<usize>,
@@ -27,7 +29,13 @@ pub struct Case {
 
 impl Case {
     pub fn add(&mut self, context: Origin, proposals: Vec<Written>, repository: &Repository) {
-        for (place, written) in proposals.into_iter().enumerate() {
+        for (place, mut written) in proposals.into_iter().enumerate() {
+            // That prompt spends no tokens on what is known.
+            if context == Origin::A3 {
+                written.target_class = repository.class_name(self.target).into();
+                written.target_method = last_part(&repository.target(self.target).id).into();
+                written.source = context.name().into();
+            }
             self.ideas.push(Idea::new(
                 format!("{}-{}", context.name(), place + 1),
                 context,

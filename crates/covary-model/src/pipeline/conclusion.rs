@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use covary_core::catalog::TargetId;
-use covary_core::document::model::{Decision, Lineage, ModelReport, Proposed, Rubric};
+use covary_core::document::model::{Decision, Lineage, ModelReport, Opinion, Proposed, Rubric};
 use covary_core::document::{CandidateEntry, CandidateStatus, Claim, Finding, Grounds, Origin};
 use covary_core::evidence::claim;
 use covary_core::law::Law;
@@ -17,6 +17,7 @@ use super::idea::{Idea, MAX_LAW, Standing, name_of};
 use crate::context::Repository;
 use crate::measures;
 use crate::measures::Row;
+use crate::prompt::Plan;
 
 /// As a suspect, a law that a judge stands by ranks above any that merely holds on most inputs.
 const INTENDED: f64 = 1.0;
@@ -26,8 +27,7 @@ pub struct Known<'a> {
     pub saved: Vec<&'a Law>,
     /// The module and the claim of each retired relation.
     pub retired: &'a [(String, String)],
-    /// The ids of the inferred candidates.
-    pub ids: BTreeSet<String>,
+    pub inferred: &'a [Finding],
 }
 
 #[derive(Default)]
@@ -35,12 +35,17 @@ pub struct Conclusion {
     pub findings: Vec<Finding>,
     /// The laws to save, each with a line on where it comes from.
     pub admitted: Vec<(Law, String)>,
+    /// The ids of the suspects that the judge has read already.
+    pub(super) judged: BTreeSet<String>,
+    /// By the id of a suspect.
+    pub opinions: BTreeMap<String, Opinion>,
     pub report: ModelReport,
 }
 
 struct Clerk<'a> {
     repository: &'a Repository<'a>,
     known: &'a Known<'a>,
+    has_one_model: bool,
     conclusion: Conclusion,
     ids: BTreeSet<String>,
     /// By owner and claim: the candidate that stands for it as a relation, and as a suspect.
@@ -48,11 +53,14 @@ struct Clerk<'a> {
     suspected: BTreeMap<(TargetId, String), String>,
 }
 
-pub fn conclude(cases: &[Case], contexts: &[Origin], repository: &Repository, known: &Known) -> Conclusion {
+pub fn conclude(cases: &[Case], plan: &Plan, repository: &Repository, known: &Known) -> Conclusion {
+    let contexts = &plan.contexts;
     let (conclusion, admitted, suspected) = Default::default();
-    let mut clerk = Clerk { repository, known, conclusion, ids: known.ids.clone(), admitted, suspected };
+    let ids = known.inferred.iter().map(|own| own.entry.claim.id.clone()).collect();
+    let has_one_model = plan.generator == plan.judge;
+    let mut clerk = Clerk { repository, known, has_one_model, conclusion, ids, admitted, suspected };
     let (waiting, finished): (Vec<&Case>, Vec<&Case>) = cases.iter().partition(|case| case.waits);
-    finished.iter().for_each(|case| clerk.close(case));
+    cases.iter().for_each(|case| clerk.close(case));
 
     let row = |case: &'_ Case, place: usize| -> Row {
         let idea = &case.ideas[place];
@@ -86,7 +94,8 @@ pub fn conclude(cases: &[Case], contexts: &[Origin], repository: &Repository, kn
 impl Clerk<'_> {
     fn close(&mut self, case: &Case) {
         let refined = case.refined();
-        let mut places = case.places(Idea::is_reported);
+        let mut places =
+            case.places(|idea| idea.is_reported() && !matches!(idea.fate, Standing::Unrun(_, None)));
         // Where two say the same, or there is room for only one, the first of these is taken.
         let merit = |place: &usize| {
             let idea = &case.ideas[*place];
@@ -167,18 +176,15 @@ impl Clerk<'_> {
             rubric: idea.rubric,
             lineage,
         };
-        let entry = CandidateEntry {
-            claim,
-            origin: idea.origin,
-            status,
-            evidence: None,
-            rank: None,
-            proposed: Some(proposed),
-        };
+        let entry =
+            CandidateEntry { proposed: Some(proposed), ..CandidateEntry::new(claim, idea.origin, status) };
         let mut finding = Finding::new(entry);
         let decided = match (idea.law(), status) {
             (Some(law), _) if self.known.retired.contains(&(law.module.clone(), law.spec.claim())) => {
                 Some((CandidateStatus::Redundant, "it was retired with `ignore`".into()))
+            }
+            (_, CandidateStatus::Admitted) if case.waits => {
+                Some((status, "it held, and may be saved once its target's rounds are done".into()))
             }
             (Some(law), CandidateStatus::Admitted) if is_chosen => self.admit(law, idea, &mut finding.entry),
             (_, CandidateStatus::Admitted) => {
@@ -241,7 +247,6 @@ impl Clerk<'_> {
                 }
                 let mut law = law.clone();
                 law.spec.tolerance = examined.tolerance;
-                law.spec.discard_refused = examined.discard_refused;
                 let why = Some(&idea.written.rationale)
                     .filter(|why| !why.is_empty())
                     .map_or(".".into(), |why| format!(": {why}"));
@@ -272,6 +277,9 @@ impl Clerk<'_> {
                 "the judge, a language model, holds this law to be intended",
             ),
             Some(_) => return None,
+            None if idea.written.intended => {
+                (INTENDED, "a language model saw this counterexample, and stands by its law")
+            }
             None => (
                 refutation.near_miss?,
                 "a language model expected this law, and it holds on nearly every input",
@@ -292,6 +300,9 @@ impl Clerk<'_> {
             return Some((CandidateStatus::Rejected, format!("it says the same as the suspect {first}")));
         }
         finding.suspect(Grounds::Model, score, refutation.group.clone());
+        if case.debate.is_some() || (idea.written.intended && self.has_one_model) {
+            self.conclusion.judged.insert(finding.entry.claim.id.clone());
+        }
         Some((CandidateStatus::Suspect, why.into()))
     }
 }

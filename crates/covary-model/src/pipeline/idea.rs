@@ -1,10 +1,10 @@
 //! One relation as a model wrote it, and what became of its law.
 
-use covary_core::catalog::TargetId;
+use covary_core::catalog::{Input, TargetId};
 use covary_core::document::model::{Rubric, SentBack};
 use covary_core::document::{CandidateStatus, Origin};
 use covary_core::gate::Examined;
-use covary_core::law::{Law, LawError, Spec, SpecField, parse_type};
+use covary_core::law::{Law, LawError, Spec, SpecField, parse_call, parse_type};
 use serde_json::{Value as Json, json};
 
 use crate::context::Repository;
@@ -154,7 +154,7 @@ pub fn name_of(written: &Written) -> String {
 }
 
 /// A long call keeps its end, where its result is.
-fn quoted(text: &str) -> String {
+pub fn quoted(text: &str) -> String {
     let letters: Vec<char> = text.chars().collect();
     match letters.len().checked_sub(MAX_QUOTED).filter(|excess| *excess > 0) {
         Some(excess) => [&letters[..MAX_QUOTED / 2], &['.'; 3], &letters[MAX_QUOTED / 2 + excess..]]
@@ -227,9 +227,17 @@ fn translate(written: &Written, repository: &Repository, id: TargetId) -> Result
         Some(callee) => {
             Err(format!("the law may call `{}`, which is excluded", repository.target(*callee).name()))
         }
-        None if !law.callees.contains(&id) => {
+        None if !law.reach(catalog).contains(&id) && !law.may_apply(target) => {
             Err(format!("the law does not call `{}`", repository.call(id, &target.module)))
         }
         None => Ok(law),
     }
+}
+
+/// A call on literals. It may name no more than a law may.
+pub fn input(call: &str, repository: &Repository, id: TargetId) -> Option<Input> {
+    let target = repository.target(id);
+    let draft = Draft { law: format!("accepts({call})"), ..Draft::default() };
+    translate(&Written { draft, ..Written::default() }, repository, id).ok()?;
+    parse_call(call, &target.module, target, repository.catalog).ok()
 }

@@ -1,20 +1,20 @@
 //! Takes targets through the rounds of requests. Nothing is remembered between commands but replies and verdicts:
 //! each command starts from the first round, and goes as far as those take it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use covary_core::catalog::TargetId;
+use covary_core::catalog::{Input, TargetId};
 use covary_core::document::model::BadReply;
-use covary_core::document::{CandidateStatus, Origin};
+use covary_core::document::{CandidateStatus, Finding, Origin};
 use covary_core::gate::Examined;
 use covary_core::law::Law;
 use serde_json::{Value as Json, json};
 
 use super::case::Case;
 use super::conclusion::{Conclusion, Known, conclude};
-use super::idea::{Idea, Standing};
+use super::idea::{Idea, Standing, input};
 use crate::client::{Exchange, Request};
-use crate::context::{Contexts, Repository, UnitId, tokens};
+use crate::context::{Contexts, Facts, Repository, UnitId, tokens};
 use crate::prompt::Plan;
 use crate::reply;
 
@@ -30,14 +30,20 @@ pub trait Examiner {
     /// Why no law of this target can be run, if that is so.
     fn obstacle(&mut self, id: TargetId) -> Option<String>;
 
+    /// Nothing, if it cannot be called and no input could change that.
+    fn facts(&mut self, id: TargetId) -> Option<Facts>;
+
+    /// Tries these inputs, and gives the suspects that they lead to. Later laws meet those that were accepted.
+    fn offer(&mut self, inputs: &[(TargetId, Vec<Input>)]) -> Vec<Finding>;
+
     /// The laws of a group have one owner, and that has no obstacle.
     fn examine(&mut self, groups: &[Vec<Law>]) -> Vec<Vec<Examined>>;
 }
 
 pub struct Pipeline<'a> {
     pub exchange: Exchange<'a>,
-    plan: Plan,
-    contexts: Contexts<'a>,
+    pub(super) plan: Plan,
+    pub(super) contexts: Contexts<'a>,
     bad_replies: Vec<BadReply>,
 }
 
@@ -46,32 +52,42 @@ impl<'a> Pipeline<'a> {
         Self { exchange, plan, contexts: Contexts::new(repository), bad_replies: vec![] }
     }
 
-    /// Makes one request that is needed anyway, so that a wrong URL, key or name shows before any long work.
+    /// Makes one request that is needed anyway, so that a wrong URL, key or name shows before any long work. Those of A3
+    /// cannot be made so early.
     pub fn greet(&mut self, id: TargetId) {
-        let request = match self
-            .plan
-            .contexts
-            .iter()
-            .find_map(|context| Some((*context, self.flat_context(id, *context)?)))
-        {
-            Some((context, shown)) => self.plan.proposal(self.name(id), context, &shown),
-            None => self.summary_request(None),
-        };
-        self.exchange.ask([&request]);
+        let request = self.plan.contexts.first().and_then(|context| match self.flat_context(id, *context) {
+            Some(shown) => Some(self.plan.proposal(self.name(id), *context, &shown)),
+            None => (*context == Origin::A2).then(|| self.summary_request(None)),
+        });
+        self.exchange.ask(&request);
     }
 
     pub fn run(&mut self, targets: &[TargetId], examiner: &mut dyn Examiner, known: &Known) -> Conclusion {
         let mut cases: Vec<Case> = targets.iter().map(|id| Case { target: *id, ..Case::default() }).collect();
         let together = (self.exchange.cap() / (4 * REQUESTS_PER_TARGET)).clamp(1, MAX_TOGETHER);
+        let mut accidents = Vec::new();
         for cases in cases.chunks_mut(together) {
-            self.generate(cases);
+            self.generate(cases, examiner);
+            let offers =
+                cases.iter().filter(|own| !own.inputs.is_empty()).map(|own| (own.target, own.inputs.clone()));
+            accidents.extend(examiner.offer(&Vec::from_iter(offers)));
             examine(cases, examiner);
             self.repair(cases, &Origin::CONTEXTS, examiner);
             self.debate(cases);
             examine(cases, examiner);
             self.repair(cases, &[Origin::Merged], examiner);
         }
-        let mut conclusion = conclude(&cases, &self.plan.contexts, self.contexts.repository, known);
+        let mut conclusion = conclude(&cases, &self.plan, self.contexts.repository, known);
+        let mut ids = BTreeSet::from_iter(
+            known.inferred.iter().chain(&conclusion.findings).map(|own| own.entry.claim.id.clone()),
+        );
+        conclusion
+            .findings
+            .extend(accidents.into_iter().filter(|own| ids.insert(own.entry.claim.id.clone())));
+        // Until then the suspects may change.
+        if conclusion.report.unfinished.is_empty() {
+            self.triage(known.inferred, &mut conclusion);
+        }
         let report = &mut conclusion.report;
         report.generator = self.plan.generator.clone();
         report.judge = self.plan.judge.clone();
@@ -106,7 +122,7 @@ impl<'a> Pipeline<'a> {
     }
 
     /// `None` while the reply is pending, and `Some(None)` if it is of no use, which is noted.
-    fn read<T>(
+    pub(super) fn read<T>(
         &mut self,
         request: &Request,
         wanted: &str,
@@ -135,7 +151,7 @@ impl<'a> Pipeline<'a> {
         }
     }
 
-    fn generate(&mut self, cases: &mut [Case]) {
+    fn generate(&mut self, cases: &mut [Case], examiner: &mut dyn Examiner) {
         let repository = self.contexts.repository;
         let is_layered = self.plan.contexts.contains(&Origin::A2);
         let units =
@@ -146,6 +162,19 @@ impl<'a> Pipeline<'a> {
         let mut requests = Vec::new();
         for (place, case) in cases.iter_mut().enumerate() {
             for context in self.plan.contexts.clone() {
+                if context == Origin::A3 {
+                    let Some(facts) = examiner.facts(case.target) else { continue };
+                    let shown = |budget| self.contexts.a3(case.target, &facts, budget);
+                    let budget = self.plan.context_tokens;
+                    requests.push((
+                        place,
+                        context,
+                        self.plan.proposal(self.name(case.target), context, &shown(budget)),
+                    ));
+                    // A repair has the counterexamples to go by, and needs less of the rest.
+                    case.shown.push((context, shown(budget / 2)));
+                    continue;
+                }
                 let shown = self.flat_context(case.target, context).or_else(|| {
                     let [whole, own] = [None, repository.unit_of(case.target)]
                         .map(|unit| self.read(&summaries[&unit], "summary", reply::summary));
@@ -167,10 +196,13 @@ impl<'a> Pipeline<'a> {
         }
         self.exchange.ask(requests.iter().map(|(.., request)| request));
         for (place, context, request) in requests {
-            let is_cut = self
-                .exchange
-                .answer(&request)
-                .is_some_and(|answer| answer.is_ok_and(|reply| reply.truncated));
+            let answer = self.exchange.answer(&request).and_then(Result::ok);
+            let is_cut = answer.is_some_and(|own| own.truncated);
+            let calls = answer.filter(|_| context == Origin::A3).map(|own| reply::inputs(&own.text));
+            let target = cases[place].target;
+            cases[place]
+                .inputs
+                .extend(calls.iter().flatten().filter_map(|call| input(call, repository, target)));
             match self.read(&request, "relation", |text| {
                 reply::proposals(text).filter(|found| !found.is_empty() || !is_cut)
             }) {
@@ -216,7 +248,7 @@ impl<'a> Pipeline<'a> {
             let mut ideas: Vec<&Idea> = case.ideas.iter().filter(|idea| idea.is_reported()).collect();
             ideas.sort_by_key(|idea| &idea.label);
             let lines: Vec<Json> = ideas.into_iter().map(before_judge).collect();
-            // The candidates are never cut, so the source makes room for them, down to a third of the budget.
+            // The source makes room for them, down to a third of the budget.
             let left = self.plan.context_tokens.saturating_sub(tokens(&json!(lines).to_string()));
             let definition = self.contexts.definition(case.target, left.max(self.plan.context_tokens / 3));
             requests.push((place, self.plan.debate(self.name(case.target), &definition, &lines)));

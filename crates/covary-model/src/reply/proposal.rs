@@ -105,6 +105,13 @@ pub fn proposals(reply: &str) -> Option<Vec<Written>> {
     (!found.is_empty() || values.iter().any(declines)).then_some(found)
 }
 
+/// The calls that it proposes.
+pub fn inputs(reply: &str) -> Vec<String> {
+    let values = values(reply);
+    let calls = values.iter().flat_map(|own| members(field(own, &["inputs"]))).filter_map(Json::as_str);
+    calls.take(2 * MAX_PROPOSALS).map(|call| call.trim_matches(['`', ' ']).to_owned()).collect()
+}
+
 /// Prose is summary enough, and so is one that was cut off.
 pub fn summary(reply: &str) -> Option<String> {
     let stated = values(reply)

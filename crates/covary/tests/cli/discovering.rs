@@ -275,7 +275,7 @@ fn an_error_of_a_method_without_arguments_is_listed_and_named() {
     let source = "class Scores:
     def __init__(self): self.all = []
     def add(self, score: int): self.all.append(score)
-    def best(self) -> int: return max(self.all)
+    def best(self) -> int: return int(max(self.all, default=''))
 ";
     let project = Project::new(&[("m.py", source)]);
     project.discover().says(&["m.Scores.best takes no argument, yet raised ValueError"]);

@@ -15,7 +15,8 @@ fn script() -> Vec<(&'static str, Json)> {
 }
 
 fn discover(project: &Project, flags: &str) -> Ran {
-    project.run(&format!("discover --json --trials 1000 --model small {flags}"))
+    let contexts = if flags.contains("--context ") { "" } else { "--context a0,a1,a2" };
+    project.run(&format!("discover --json --trials 1000 --model small {contexts} {flags}"))
 }
 
 fn requests(project: &Project) -> Vec<Json> {

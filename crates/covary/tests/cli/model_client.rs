@@ -196,7 +196,7 @@ fn a_wrong_url_key_or_model_is_named_before_any_other_work() {
     let run = |url: &str, key: &str| {
         Ran::from(
             project
-                .command(&format!("discover --json --model small --model-url {url}"))
+                .command(&format!("discover --json --model small --context a0,a1,a2 --model-url {url}"))
                 .env("COVARY_API_KEY", key)
                 .output()
                 .unwrap(),

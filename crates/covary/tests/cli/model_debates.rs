@@ -240,7 +240,7 @@ fn the_measures_are_those_worked_out_by_hand() {
         report["debate_measures"],
         json!({
             "debates": 1, "with_contradictions": 0.0, "with_redundancies": 1.0, "with_neither": 0.0,
-            "decisions": { "keep_best": 1, "merge": 0, "discard_all": 0 }, "winning_sources": { "a0": 0, "a1": 0, "a2": 1 },
+            "decisions": { "keep_best": 1, "merge": 0, "discard_all": 0 }, "winning_sources": { "a0": 0, "a1": 0, "a2": 1, "a3": 0 },
         })
     );
     assert_eq!(

@@ -40,12 +40,14 @@ impl Asked {
             .unwrap_or_default()
     }
 
-    /// `summary`, `A0`, `A1`, `A2`, `repair` or `debate`.
+    /// `summary`, a context, `repair`, `debate` or `triage`.
     pub fn kind(&self) -> &'static str {
         let signs = [
             ("Context A0:", "A0"),
             ("Context A1:", "A1"),
             ("Context A2:", "A2"),
+            ("Context A3:", "A3"),
+            ("The suspects:", "triage"),
             ("to correct:", "repair"),
             ("The candidates:", "debate"),
         ];
@@ -141,7 +143,8 @@ impl Model {
     }
 
     pub fn line(&self, flags: &str) -> String {
-        format!("discover --trials 1000 --model small --model-url {} {flags}", self.url)
+        let contexts = if flags.contains("--context ") { "" } else { "--context a0,a1,a2" };
+        format!("discover --trials 1000 --model small --model-url {} {contexts} {flags}", self.url)
     }
 
     pub fn discover(&self, project: &Project, flags: &str) -> Ran {

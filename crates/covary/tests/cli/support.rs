@@ -153,6 +153,11 @@ impl Project {
         self.command(line).output().unwrap().into()
     }
 
+    /// For arguments with spaces in them.
+    pub fn run_words(&self, words: &[&str]) -> Ran {
+        self.command(words[0]).args(&words[1..]).output().unwrap().into()
+    }
+
     pub fn run_with(&self, variables: &[(&str, &str)], line: &str) -> Ran {
         self.command(line).envs(variables.iter().copied()).output().unwrap().into()
     }

@@ -7,6 +7,7 @@ mod records;
 mod subjects;
 mod table;
 mod text;
+mod types;
 mod vectors;
 
 pub use collections::{Witnessed, put, witness};

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::{collections, noise, numbers, records, subjects, text, vectors};
+use super::{collections, noise, numbers, records, subjects, text, types, vectors};
 use crate::law::eval::{Eval, Evaluator, fail};
 use crate::random::Rng;
 use crate::value::Value;
@@ -49,6 +49,7 @@ fn all() -> impl Iterator<Item = &'static Builtin> {
         collections::TABLE,
         records::TABLE,
         vectors::TABLE,
+        types::TABLE,
         noise::TABLE,
         subjects::TABLE,
     ]
