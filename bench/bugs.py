@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from support import COVARY, ROOT, TEST_TOOLS, WORK, environment, measure, publish, table, unpacked
+from support import COVARY, ROOT, TEST_TOOLS, WORK, Run, environment, measure, publish, table, unpacked
 
 NEEDS = [*TEST_TOOLS, "six", "hypothesis", "whatever", "pyyaml", "click", "wcwidth"]
 #: Prints the value of each expression of a paste, as an interpreter does, and then the class of any error.
@@ -37,10 +37,26 @@ def behaviour(paste: str, folder: Path) -> str:
     return subprocess.run(command, cwd=root, capture_output=True, text=True, timeout=60, check=False).stdout
 
 
-def search(bug: Any) -> Search:
-    faulty, fixed = (unpacked(bug["package"], bug[which], f"{bug['id']}-{which}") for which in ("faulty", "fixed"))
+def all_bugs() -> list[Any]:
+    return [json.loads(line) for line in (ROOT / "bench" / "bugs.jsonl").read_text().splitlines()]
+
+
+def releases(bug: Any, label: str = "") -> list[Path]:
+    """New copies of the faulty one and of the fixed one."""
+    return [unpacked(bug["package"], bug[which], f"{bug['id']}-{which}{label}") for which in ("faulty", "fixed")]
+
+
+def covary_on(bug: Any, folder: Path, *arguments: str | Path) -> Run:
     only = [word for target in bug["targets"] for word in ("--only", target)]
-    run = measure([COVARY, "discover", *only, "--json", "--python", environment("bugs", NEEDS)], faulty)
+    return measure([COVARY, *arguments, *only, "--json", "--python", environment("bugs", NEEDS)], folder)
+
+
+def search(bug: Any) -> Search:
+    faulty, fixed = releases(bug)
+    return judged(covary_on(bug, faulty, "discover"), faulty, fixed)
+
+
+def judged(run: Run, faulty: Path, fixed: Path) -> Search:
     suspects = [own for own in run.document.get("candidates", []) if own["status"] == "suspect"]
     pastes = [own["counterexample"]["paste"] for own in suspects]
     hits = [own for own, paste in zip(suspects, pastes) if behaviour(paste, faulty) != behaviour(paste, fixed)]
@@ -48,12 +64,16 @@ def search(bug: Any) -> Search:
 
 
 def main() -> None:
-    """A release may mend other faults too, so a hit counts only if bench/hits.json says that it shows this bug."""
-    bugs = [json.loads(line) for line in (ROOT / "bench" / "bugs.jsonl").read_text().splitlines()]
-    labels = json.loads((ROOT / "bench" / "hits.json").read_text())
     environment("bugs", NEEDS)
     with ThreadPoolExecutor(2) as pool:
-        searches = dict(zip((bug["id"] for bug in bugs), pool.map(search, bugs)))
+        publish("bugs", scores(list(pool.map(search, all_bugs()))))
+
+
+def scores(in_order: list[Search]) -> str:
+    """A release may mend other faults too, so a hit counts only if bench/hits.json says that it shows this bug."""
+    bugs = all_bugs()
+    labels = json.loads((ROOT / "bench" / "hits.json").read_text())
+    searches = dict(zip((bug["id"] for bug in bugs), in_order))
     read = {
         name: {
             own["counterexample"]["paste"]: labels.get(name, {}).get(own["counterexample"]["paste"])
@@ -64,7 +84,7 @@ def main() -> None:
     }
     (WORK / "hits.json").write_text(json.dumps(read, indent=1) + "\n")
     if any(label is None for own in read.values() for label in own.values()):
-        print(f"Label the rest of {WORK / 'hits.json'} and copy it to bench/hits.json.")
+        print(f"Label the rest of {WORK / 'hits.json'} and add it to bench/hits.json.")
 
     def row(label: str, names: list[str]) -> list[str]:
         own = [searches[name] for name in names]
@@ -75,4 +95,4 @@ def main() -> None:
     packages = dict.fromkeys(bug["package"] for bug in bugs)
     rows = [row(package, [bug["id"] for bug in bugs if bug["package"] == package]) for package in packages]
     header = ["package", "bugs", "with a hit", "shown", "suspects", "CPU s"]
-    publish("bugs", table(header, [*rows, row("**all**", list(searches))]))
+    return table(header, [*rows, row("**all**", list(searches))])

@@ -16,6 +16,32 @@ jobs:
       - uses: actions/upload-artifact@v4
         with: { name: covary, path: bin/covary }
 
+  # What a pull request does to behaviour, to the relations, and to the tests' hold on the changed lines.
+  pull-request:
+    if: github.event_name == 'pull_request'
+    needs: install
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with: { fetch-depth: 0 }
+      - uses: actions/download-artifact@v4
+        with: { name: covary, path: "${{ runner.temp }}" }
+      - uses: actions/setup-python@v5
+        with: { python-version: "3.13" }
+      - run: pip install pytest --editable .
+      - name: Compare, check and mutate
+        env:
+          BASE: origin/${{ github.base_ref }}
+        # Most changes are meant to make a difference, so only a violated relation or a bad file fails the job.
+        run: |
+          covary=$RUNNER_TEMP/covary
+          chmod +x "$covary"
+          "$covary" diff "$BASE" || true
+          "$covary" check || status=$?
+          "$covary" mutate --in-diff "$BASE" || true
+          "$covary" report --format markdown >>"$GITHUB_STEP_SUMMARY" || true
+          [[ ${status:-0} == [03] ]]
+
   shard:
     needs: install
     runs-on: ubuntu-latest

@@ -5,6 +5,7 @@ pub mod accident;
 pub mod adequacy;
 pub mod catalog;
 pub mod check;
+pub mod diff;
 pub mod discovery;
 pub mod document;
 pub mod domain;

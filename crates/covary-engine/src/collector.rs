@@ -150,6 +150,10 @@ impl CommandResult {
                 document.mutants = Some(entries.clone());
                 document.mutation = Some((**mutation).clone());
             }
+            Section::Differences(entries, comparison) => {
+                document.differences = Some(entries.clone());
+                document.comparison = Some(comparison.clone());
+            }
             Section::Model(report) => document.model = Some((**report).clone()),
             Section::Study(study) => document.study = Some(study.clone()),
             Section::Augmentation(augmentation) => document.augmentation = Some(augmentation.clone()),

@@ -29,7 +29,9 @@ fn verdict(document: &Document) -> Exit {
         (Some(entries), Some(mutation), None) => Some(on_mutants(entries, mutation)),
         _ => None,
     };
-    relations.chain(low).chain(mutants).max().unwrap_or(Exit::Done)
+    let differences = document.differences.as_ref().filter(|all| !all.is_empty()).map(|_| Exit::Violated);
+    let doubts = document.comparison.as_ref().filter(|own| own.is_inconclusive()).map(|_| Exit::Inconclusive);
+    relations.chain(low).chain(mutants).chain(differences).chain(doubts).max().unwrap_or(Exit::Done)
 }
 
 pub fn on_mutants(entries: &[MutantEntry], mutation: &Mutation) -> Exit {

@@ -22,6 +22,8 @@ pub struct Options {
     pub shard: Option<ShardNumber>,
     pub from_shards: Vec<PathBuf>,
     pub export_to: PathBuf,
+    /// For `diff`, a git revision or a folder.
+    pub base: String,
     pub augment: AugmentOptions,
     pub mutation: MutationOptions,
     pub model: ModelOptions,
@@ -30,7 +32,6 @@ pub struct Options {
 }
 
 #[derive(Args, Clone, Default)]
-#[command(next_help_heading = "Laws")]
 pub struct TryOptions {
     /// Such as 'decode(encode(x)) == x'
     #[arg(value_name = "LAW", required_unless_present = "file")]

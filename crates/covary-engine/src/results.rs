@@ -150,6 +150,8 @@ pub fn overlay(older: Document, newer: Document) -> Document {
         model: newer.model.or(older.model),
         mutants: newer.mutants.or(older.mutants),
         mutation: newer.mutation.or(older.mutation),
+        differences: newer.differences.or(older.differences),
+        comparison: newer.comparison.or(older.comparison),
         adequacy: newer.adequacy.or(older.adequacy),
         suite: newer.suite.or(older.suite),
         study: newer.study.or(older.study),

@@ -16,6 +16,8 @@ pub struct Context {
     pub folder: PathBuf,
     /// The one source file within it that the command was pointed at, if it was.
     pub file: Option<String>,
+    /// Where its interpreter is looked for. That is the same folder, but for an earlier version of a project.
+    pub home: PathBuf,
     pub settings: Settings,
     pub permissions: Arc<Permissions>,
     pub store: Store,
@@ -43,6 +45,7 @@ impl Context {
         };
         let store = Store::new(&folder);
         Self {
+            home: folder.clone(),
             folder,
             file,
             settings,

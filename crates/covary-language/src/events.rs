@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use covary_core::adequacy::{AdequacyEntry, Study, SuiteEntry};
+use covary_core::document::diff::{Comparison, DifferenceEntry};
 use covary_core::document::export::Export;
 use covary_core::document::model::ModelReport;
 use covary_core::document::shard::Internal;
@@ -60,6 +61,7 @@ pub enum Section {
     Model(Box<ModelReport>),
     Mutants(Vec<MutantEntry>, Box<Mutation>),
     Adequacy(Vec<AdequacyEntry>),
+    Differences(Vec<DifferenceEntry>, Comparison),
     Suite(SuiteEntry),
     Study(Study),
     Families(Vec<FamilyEntry>),

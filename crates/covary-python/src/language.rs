@@ -22,7 +22,7 @@ impl Python {
     pub fn executable(&self, context: &Context) -> Result<PathBuf, Error> {
         let permissions = Permissions { unconfined: true, ..Permissions::clone(&context.permissions) };
         let found =
-            Interpreter::find(self.interpreter.as_deref(), &context.folder, &permissions, context.scratch()?);
+            Interpreter::find(self.interpreter.as_deref(), &context.home, &permissions, context.scratch()?);
         Ok(found?.executable)
     }
 

@@ -21,6 +21,8 @@ function tiles() {
       tile("targets", `${shown.filter((target) => related.has(target.id)).length} of ${shown.length}`, "targets have a relation"),
     tests && tile("mutants", percent(tests.score), `of mutants${sample} detected by tests`),
     byRelations && tile("mutants", percent(byRelations.score), "of held-out mutants detected by relations"),
+    result.comparison && tile("next", String(result.differences.length),
+      `differences from ${result.comparison.base}, in ${count(result.comparison.calls, "call")}`, result.differences.length ? "bad" : null),
     result.pending && tile("targets", "unfinished", "the budget ended first; run it again to go on", "doubt"),
     first?.requirements > 0 && tile("adequacy", percent(first.score), `${first.criterion} adequacy at k = ${first.k}`));
 }

@@ -15,6 +15,8 @@ pub fn explain(document: &Document, id: &str, origins: &Document) -> Option<Stri
     if let Some(entry) = document.relations.iter().flatten().find(|entry| entry.claim.id == id) {
         blocks::relation(&mut page, entry);
         details(&mut page, &entry.claim);
+    } else if let Some(entry) = document.differences.iter().flatten().find(|entry| entry.id == id) {
+        crate::differences::block(&mut page, entry);
     } else if let Some(entry) = document.mutants.iter().flatten().find(|entry| entry.id == id) {
         mutants::explain(&mut page, entry);
     } else {

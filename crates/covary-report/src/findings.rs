@@ -2,23 +2,37 @@
 
 use covary_core::document::{Document, RelationStatus};
 use covary_core::mutation::{Diagnosis, MutantEntry};
+use covary_core::names::count;
 
 use crate::page::Page;
-use crate::{blocks, mutants};
+use crate::{blocks, differences, mutants};
+
+/// The id of the finding that lists the changed lines which no input reached.
+pub const UNREACHED: &str = "changed lines";
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rule {
     Fault,
     Violation,
+    Difference,
     Threshold,
     Undetermined,
+    NotCompared,
     Suspect,
     Survivor,
 }
 
 impl Rule {
-    pub const ALL: [Self; 6] =
-        [Self::Fault, Self::Violation, Self::Threshold, Self::Undetermined, Self::Suspect, Self::Survivor];
+    pub const ALL: [Self; 8] = [
+        Self::Fault,
+        Self::Violation,
+        Self::Difference,
+        Self::Threshold,
+        Self::Undetermined,
+        Self::NotCompared,
+        Self::Suspect,
+        Self::Survivor,
+    ];
 
     /// Its id, its level, a heading for its findings, and what they mean.
     pub fn about(self) -> [&'static str; 4] {
@@ -27,6 +41,18 @@ impl Rule {
             Self::Violation => {
                 ["violation", "error", "Violations", "The code breaks a relation on this input."]
             }
+            Self::Difference => [
+                "difference",
+                "error",
+                "Differences",
+                "This call does something else than before the change.",
+            ],
+            Self::NotCompared => [
+                "not-compared",
+                "warning",
+                "Not compared",
+                "This code has changed, and no call could show to what effect.",
+            ],
             Self::Threshold => {
                 ["threshold", "error", "Missed thresholds", "A score is lower than it has to be."]
             }
@@ -93,6 +119,32 @@ pub fn findings(document: &Document) -> Vec<Finding> {
             page.line(format!("violated: {}", family.name));
             page.field("trials", &blocks::counts(&family.trials));
         }));
+    }
+    for entry in document.differences.iter().flatten() {
+        let place = Some((&*entry.file, entry.line as usize));
+        all.push(Finding::new(Rule::Difference, &entry.id, place, |page| differences::block(page, entry)));
+    }
+    for comparison in document.comparison.iter() {
+        for entry in &comparison.not_compared {
+            let place = Some((&*entry.file, entry.line as usize));
+            all.push(Finding::new(Rule::NotCompared, &entry.target, place, |page| {
+                differences::not_compared(page, entry)
+            }));
+        }
+        if let Some(first) = comparison.unreached.first() {
+            all.push(Finding::new(
+                Rule::NotCompared,
+                UNREACHED,
+                Some((&first.file, first.line as usize)),
+                |page| {
+                    page.line(format!(
+                        "no input reached {}",
+                        count(comparison.unreached.len(), "changed statement")
+                    ));
+                    differences::unreached(page, comparison);
+                },
+            ));
+        }
     }
     all.extend(thresholds(document));
     for group in blocks::suspect_groups(document) {

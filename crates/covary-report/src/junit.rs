@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use covary_core::document::{Document, RelationStatus};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use crate::findings::{Finding, Rule, findings};
+use crate::findings::{Finding, Rule, UNREACHED, findings};
 use crate::page::Page;
 
 pub fn junit(document: &Document) -> String {
@@ -30,15 +30,23 @@ pub fn junit(document: &Document) -> String {
         let name = format!("{} at line {} ({})", entry.operator.name(), entry.line, entry.id);
         case(entry.target.as_ref().unwrap_or(&entry.module), &name, found(&entry.id).or(unjudged))
     });
+    let differs = |target: &String| {
+        document.differences.iter().flatten().any(|own| own.target == *target || own.also.contains(target))
+    };
+    let compared = document.comparison.iter().flat_map(|own| &own.compared).filter(|own| !differs(own));
+    let compared = compared.map(|target| case(target, "no difference found", None));
     let others = |rule: Rule| {
         let name = rule.about()[0];
         let own = all.iter().filter(|finding| finding.rule == rule);
         (name, own.map(|own| case(name, &own.id, Some(status(own)))).collect())
     };
-    let suites: [(&str, Vec<TestCase>); 6] = [
+    let suites: [(&str, Vec<TestCase>); 9] = [
         others(Rule::Fault),
         ("relations", relations.collect()),
         ("families", families.collect()),
+        others(Rule::Difference),
+        others(Rule::NotCompared),
+        ("compared", compared.collect()),
         others(Rule::Threshold),
         others(Rule::Suspect),
         ("mutants", mutants.collect()),
@@ -62,8 +70,13 @@ fn case(class: &str, name: &str, status: Option<TestCaseStatus>) -> TestCase {
 
 fn status(finding: &Finding) -> TestCaseStatus {
     let status = match finding.rule {
-        Rule::Violation | Rule::Threshold => TestCaseStatus::non_success(NonSuccessKind::Failure),
-        Rule::Fault | Rule::Undetermined => TestCaseStatus::non_success(NonSuccessKind::Error),
+        Rule::Violation | Rule::Difference | Rule::Threshold => {
+            TestCaseStatus::non_success(NonSuccessKind::Failure)
+        }
+        Rule::NotCompared if finding.id == UNREACHED => TestCaseStatus::skipped(),
+        Rule::Fault | Rule::Undetermined | Rule::NotCompared => {
+            TestCaseStatus::non_success(NonSuccessKind::Error)
+        }
         Rule::Suspect | Rule::Survivor => TestCaseStatus::skipped(),
     };
     described(status, &finding.title, &finding.body)

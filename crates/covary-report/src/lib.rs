@@ -2,6 +2,7 @@
 
 mod adequacy;
 mod blocks;
+mod differences;
 mod explain;
 mod export;
 mod families;

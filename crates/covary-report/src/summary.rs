@@ -9,7 +9,7 @@ use covary_core::law::LawKind;
 use covary_core::names::{count, last_part};
 
 use crate::page::Page;
-use crate::{adequacy, blocks, families, measures, mutants, study};
+use crate::{adequacy, blocks, differences, families, measures, mutants, study};
 
 /// Together these keep a first run within about 40 lines.
 const SUSPECTS_IN_FULL: usize = 2;
@@ -42,6 +42,9 @@ pub fn summary(document: &Document, added: &BTreeSet<String>, width: usize) -> S
         }
         document.study.iter().for_each(|one| study::tables(&mut page, one));
         return page.finish();
+    }
+    if let Some((entries, comparison)) = document.differences.as_ref().zip(document.comparison.as_ref()) {
+        differences::details(&mut page, entries, comparison);
     }
     suspects(&mut page, document);
     targets.iter().for_each(|target| families::fields(&mut page, target));
@@ -82,6 +85,9 @@ fn bottom_lines(page: &mut Page, document: &Document, added: usize) {
     }
     if let Some((entries, mutation)) = mutation {
         mutants::totals(page, entries, mutation, document.command != "mutate");
+    }
+    if let Some((entries, comparison)) = document.differences.as_ref().zip(document.comparison.as_ref()) {
+        differences::totals(page, entries, comparison);
     }
     document.adequacy.iter().for_each(|entries| adequacy::line(page, entries));
     document.pending.iter().for_each(|pending| left_to_do(page, pending));

@@ -109,6 +109,7 @@ fn class(source: &Source, place: usize, own: &TypeItem) -> Class {
             .filter(|field| field.is_pub && !own.is_enum)
             .map(|field| law_name(&field.member))
             .collect(),
+        shows_all: own.is_enum,
         // A law can also read what is private.
         open: true,
         ..Class::default()

@@ -23,7 +23,7 @@ const MAX_PIPED: u64 = 16 << 20;
 #[command(
     name = "covary",
     version,
-    after_help = "Exit codes: 0 nothing failed, 1 a relation is violated or a threshold is missed, 2 bad usage or a bad file, 3 nothing could be concluded."
+    after_help = "Exit codes: 0 nothing failed, 1 a relation is violated, a difference is found or a threshold is missed, 2 bad usage or a bad file, 3 nothing could be concluded."
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -42,6 +42,8 @@ pub enum Command {
     Check(Checking),
     /// Run laws that are in no file, and save them only if asked
     Try(Trying),
+    /// Show what a change did to behaviour, by calling the working tree and an earlier version on the same inputs
+    Diff(Comparing),
     /// Measure what the tests and the relations would catch, by changing the code in small ways
     Mutate(Mutating),
     /// Score how thoroughly the relations exercise the code, say what is missing, and build the smallest suite
@@ -176,7 +178,7 @@ impl Checking {
 pub struct Trying {
     #[command(flatten)]
     laws: TryOptions,
-    #[command(flatten, next_help_heading = "Options")]
+    #[command(flatten)]
     common: CommonFlags,
 }
 
@@ -192,6 +194,26 @@ impl Trying {
             self.laws.text = Some((name.clone(), text.map_err(|why| vec![Problem::new(&name, why)])?));
         }
         Ok((self.common, Options { trying: self.laws, ..Options::default() }))
+    }
+}
+
+#[derive(Args)]
+pub struct Comparing {
+    /// A git revision, or a folder that holds the other version
+    base: String,
+    #[command(flatten)]
+    common: CommonFlags,
+    /// Start no new work after this long, as in 90s or 5m; or none [default: none]
+    #[arg(long, value_name = "TIME")]
+    budget: Option<TimeBudget>,
+}
+
+impl Comparing {
+    pub fn split(self) -> (CommonFlags, Options) {
+        (
+            CommonFlags { budget: self.budget, ..self.common },
+            Options { base: self.base, ..Options::default() },
+        )
     }
 }
 

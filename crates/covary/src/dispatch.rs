@@ -25,6 +25,7 @@ pub fn dispatch(cli: Cli) -> Result<Exit, Error> {
         Command::Discover(flags) => execute(Work::Discover, flags.split()),
         Command::Check(flags) => execute(Work::Check, flags.split()),
         Command::Try(flags) => execute(Work::Try, flags.split()?),
+        Command::Diff(flags) => execute(Work::Diff, flags.split()),
         Command::Mutate(flags) => execute(Work::Mutate, flags.split()),
         Command::Adequacy(flags) => execute(Work::Adequacy, flags.split()),
         Command::Augment(flags) => execute(Work::Augment, flags.split()),

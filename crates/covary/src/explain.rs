@@ -71,6 +71,7 @@ pub fn explain(
         relations
             .chain(document.candidates.iter().flatten().map(|entry| entry.claim.id.clone()))
             .chain(document.mutants.iter().flatten().map(|entry| entry.id.clone()))
+            .chain(document.differences.iter().flatten().map(|entry| entry.id.clone()))
             .collect::<Vec<_>>()
     };
     let known: BTreeSet<String> = documents.iter().flat_map(ids).collect();
@@ -114,6 +115,7 @@ pub fn explain(
     }
     document.relations.iter_mut().for_each(|entries| entries.retain(|entry| entry.claim.id == *id));
     document.mutants.iter_mut().for_each(|entries| entries.retain(|entry| entry.id == *id));
+    document.differences.iter_mut().for_each(|entries| entries.retain(|entry| entry.id == *id));
     document
         .candidates
         .iter_mut()

@@ -58,6 +58,8 @@ pub struct Class {
     pub variants: Vec<String>,
     /// Public data attributes.
     pub fields: Vec<String>,
+    /// Whether all its data is public, whatever `fields` lists.
+    pub shows_all: bool,
     /// Whether it may have members that the scan did not see.
     pub open: bool,
     /// For a quantity such as a decimal or a duration: it can be negated, added and scaled by integers.

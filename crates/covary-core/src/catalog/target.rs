@@ -158,6 +158,19 @@ pub struct Literals {
 }
 
 impl Literals {
+    /// These, and then those of `other`.
+    pub fn and(mut self, other: &Self) -> Self {
+        fn add<T: Clone + PartialEq>(all: &mut Vec<T>, more: &[T]) {
+            let new = Vec::from_iter(more.iter().filter(|own| !all.contains(own)).cloned());
+            all.extend(new);
+        }
+        add(&mut self.numbers, &other.numbers);
+        add(&mut self.lengths, &other.lengths);
+        add(&mut self.texts, &other.texts);
+        self.patterns.extend(other.patterns.iter().cloned());
+        self
+    }
+
     /// These with the constants of some laws or conditions first.
     pub fn after(&self, constants: impl IntoIterator<Item = Value>) -> Self {
         let mut all = self.clone();

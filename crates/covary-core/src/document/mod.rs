@@ -1,6 +1,7 @@
 //! The result document: what `--json` prints, `.covary/` keeps, and every report reads.
 
 pub mod adequacy;
+pub mod diff;
 pub mod export;
 pub mod model;
 pub mod mutation;
@@ -15,6 +16,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
 use self::adequacy::{AdequacyEntry, Study, SuiteEntry};
+use self::diff::{Comparison, DifferenceEntry};
 use self::export::Export;
 use self::model::{ModelReport, Opinion, Proposed};
 use self::mutation::{MutantEntry, Mutation};
@@ -49,6 +51,11 @@ pub struct Document {
     pub mutants: Option<Vec<MutantEntry>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mutation: Option<Mutation>,
+    /// From `diff`, with new crashes first.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub differences: Option<Vec<DifferenceEntry>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub comparison: Option<Comparison>,
     /// One for each criterion.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub adequacy: Option<Vec<AdequacyEntry>>,
@@ -114,6 +121,7 @@ impl Document {
             || self.mutants.is_some()
             || self.adequacy.is_some()
             || self.families.is_some()
+            || self.differences.is_some()
             || self.export.is_some()
     }
 }

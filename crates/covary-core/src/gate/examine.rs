@@ -92,7 +92,9 @@ impl GateRun<'_> {
         let pool = self.pool(Stream::Screen);
         let owner = self.gate.owner(&self.domain);
         for candidate in self.candidates.iter_mut().filter(|candidate| candidate.state == State::Open) {
-            if ignores_results(&candidate.subject, &pool, owner, self.runner) {
+            if candidate.subject.types.is_empty() {
+                candidate.state = State::Vacuous("it has no variable, so it is an example and no law");
+            } else if ignores_results(&candidate.subject, &pool, owner, self.runner) {
                 candidate.state = State::Vacuous("it holds just as well when the calls give wrong results");
             }
         }

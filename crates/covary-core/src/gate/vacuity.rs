@@ -260,10 +260,6 @@ impl Runner for Swapper<'_> {
 /// Whether the law would hold whichever of its results each call gave, if all gave the same, and if each was far off.
 /// Inference writes no such law, but a model may: `f(x + 1) > f(x) or True`.
 pub fn ignores_results(subject: &LawUnderTest, pool: &Pool, owner: Owner, runner: &mut dyn Runner) -> bool {
-    // So few results may all be alike.
-    if subject.every_input.as_ref().is_some_and(|all| all.len() < MIN_EVIDENCE) {
-        return false;
-    }
     [usize::MAX, 1, 0].into_iter().all(|variety| {
         let mut swapper = Swapper { inner: runner, owner, seen: FxHashMap::default(), variety };
         let rows = judge_inputs(&[subject], pool, 0..BATCH, owner, &mut Memo::default(), &mut swapper);

@@ -246,7 +246,13 @@ impl<'a> Pool<'a> {
                 |value: &Value| variable.given.is_none() || ty.admits(value, Fit::Drawn, self.world.catalog);
             let pooled = own.and_then(|param| input?[param].clone()).filter(fits);
             if variable.pooled && pooled.is_some() {
-                return pooled;
+                // Where the law's own type is wider than the domain, every other input tries what lies beyond.
+                let usual = own.and_then(|param| self.domain.types[param].as_ref());
+                let usual = usual.filter(|own| variable.given.is_some() && *own != ty && number % 2 == 1);
+                let beyond = usual.filter(|_| self.records().is_none()).and_then(|usual| {
+                    self.value(ty, None, number).filter(|own| !usual.admits(own, Fit::Argument, self.world.catalog))
+                });
+                return beyond.or(pooled);
             }
             // Laws that name a variable alike get the same value, and so share their follow-up calls.
             let mut drawer = self.drawer(number);

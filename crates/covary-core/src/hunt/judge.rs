@@ -29,7 +29,7 @@ const BATCH: usize = 16;
 const COMMON: f64 = 0.3;
 /// Its first so many inputs are usual ones, and it is not there to decline any if it declines less than this share.
 const USUAL: usize = 100;
-const RARE: f64 = 0.03;
+const RARE: f64 = 0.08;
 const HUGE: f64 = 1e6;
 
 pub struct Judge<'a> {

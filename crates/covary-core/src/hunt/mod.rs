@@ -10,4 +10,5 @@ mod trail;
 mod vouching;
 
 pub use offered::take_up;
+pub(crate) use trail::roam;
 pub use trail::{Hunted, hunt};

@@ -1,6 +1,7 @@
 //! The calls of a hunt: the known inputs, each option and each empty value in turn, and then edits of whatever reached
 //! new code.
 
+use std::collections::BTreeSet;
 use std::mem::discriminant;
 
 use super::edits::{Editor, emptied, somewhere};
@@ -8,10 +9,10 @@ use super::judge::Judge;
 use super::vouching::Vouching;
 use crate::accident::Accident;
 use crate::adequacy::{Explorer, Found};
-use crate::catalog::{Input, Target, Type};
+use crate::catalog::{Input, Literals, Target, Type};
 use crate::domain::Domain;
 use crate::gate::Gate;
-use crate::generate::with_odd_letters;
+use crate::generate::{Pool, Stream, with_odd_letters};
 use crate::profiling::Profiles;
 use crate::random::Rng;
 use crate::runner::Runner;
@@ -44,6 +45,9 @@ pub struct Hunted {
 
 struct Trail<'a> {
     target: &'a Target,
+    literals: &'a Literals,
+    /// Probes that half of the edits start from, once any input has reached one.
+    focus: BTreeSet<usize>,
     explorer: Explorer<'a>,
     vouching: Vouching<'a>,
     /// For each parameter.
@@ -53,35 +57,13 @@ struct Trail<'a> {
 
 /// `pioneers` are inputs that are known to reach different code. The runner's code may have probes.
 pub fn hunt(gate: &Gate, profiles: &Profiles, pioneers: &[Input], runner: &mut dyn Runner) -> Hunted {
-    let Gate { world, id, profile, .. } = *gate;
-    let target = world.target(id);
-    let domain = widened(target, &profile.domain);
-    let afford = |amount: usize| profile.afford(amount * LEEWAY).min(amount);
-    let mut trail = Trail {
-        target,
-        explorer: Explorer::new(world, gate.owner(&domain), &target.literals, gate.budget.seed, runner),
-        vouching: Vouching::new(target, world.catalog, profile, profiles, &domain),
-        leaves: vec![],
-        rng: Rng::new(gate.budget.seed).fork_named(&target.id).fork_named("hunt"),
-    };
-    trail.explorer.run(profile.recorded.iter().chain(&profile.strays).cloned());
-    let recorded = trail.explorer.found.len();
-    for found in &trail.explorer.found {
-        if found.outcome.value().is_some() {
-            trail.vouching.note_recorded(&found.input);
-        }
-    }
-    trail.explorer.run(pioneers.iter().cloned());
-    trail.explorer.draw(domain.examples.len() + afford(DRAWS));
-    trail.leaves = (0..target.params.len()).map(|param| trail.leaves_of(param)).collect();
-    let crossings = trail.crossings();
-    trail.try_all(crossings, afford(CROSSINGS));
-    trail.evolve(afford(ROUND));
-    let oddities = trail.oddities();
-    trail.try_all(oddities, afford(ROUND) * trail.patience().saturating_sub(3) * 2);
+    let target = gate.world.target(gate.id);
+    let domain = widened(target, &gate.profile.domain);
+    let mut trail = Trail::new(gate, profiles, &domain, &target.literals, runner);
+    let recorded = trail.follow(pioneers);
     let fitting = trail.explorer.found.len();
     let misfits = trail.misfits();
-    trail.try_all(misfits, afford(MISFITS));
+    trail.try_all(misfits, trail.afford(MISFITS));
 
     let Trail { mut explorer, mut vouching, .. } = trail;
     let found = &explorer.found[..fitting];
@@ -97,6 +79,26 @@ pub fn hunt(gate: &Gate, profiles: &Profiles, pioneers: &[Input], runner: &mut d
     let found = std::mem::take(&mut explorer.found);
     let judge = Judge::new(gate, &vouching, &found, recorded);
     Hunted { accidents: judge.accidents(explorer.runner), accepted }
+}
+
+/// The calls of a hunt that leans on these constants, and on inputs that reach the probes in `focus`. They are all such as
+/// the target may be given.
+pub(crate) fn roam(
+    gate: &Gate,
+    profiles: &Profiles,
+    literals: &Literals,
+    focus: &BTreeSet<usize>,
+    runner: &mut dyn Runner,
+) -> Vec<Found> {
+    let domain = widened(gate.world.target(gate.id), &gate.profile.domain);
+    let mut trail = Trail { focus: focus.clone(), ..Trail::new(gate, profiles, &domain, literals, runner) };
+    let attack =
+        Pool::new(gate.world, gate.id, &domain, gate.budget.seed, Stream::Attack(0)).around(literals);
+    let count = trail.afford(attack.sweep_length().clamp(ROUND, CROSSINGS));
+    let recorded = trail.follow(&Vec::from_iter((0..count).filter_map(|number| attack.input(number))));
+    let Trail { explorer, vouching, .. } = trail;
+    let is_fair = |(place, own): &(usize, Found)| *place < recorded || vouching.allows_all(&own.input);
+    explorer.found.into_iter().enumerate().filter(is_fair).map(|(_, own)| own).collect()
 }
 
 /// With the kinds of plain value that a hint allows or the body tests for, though profiling saw none of them accepted.
@@ -115,7 +117,49 @@ fn widened(target: &Target, domain: &Domain) -> Domain {
     wide
 }
 
-impl Trail<'_> {
+impl<'a> Trail<'a> {
+    fn new(
+        gate: &'a Gate,
+        profiles: &'a Profiles,
+        domain: &'a Domain,
+        literals: &'a Literals,
+        runner: &'a mut dyn Runner,
+    ) -> Self {
+        let target = gate.world.target(gate.id);
+        Self {
+            target,
+            literals,
+            focus: BTreeSet::new(),
+            explorer: Explorer::new(gate.world, gate.owner(domain), literals, gate.budget.seed, runner),
+            vouching: Vouching::new(target, gate.world.catalog, gate.profile, profiles, domain),
+            leaves: vec![],
+            rng: Rng::new(gate.budget.seed).fork_named(&target.id).fork_named("hunt"),
+        }
+    }
+
+    fn afford(&self, amount: usize) -> usize {
+        self.vouching.profile.afford(amount * LEEWAY).min(amount)
+    }
+
+    /// It gives the number of recorded calls, which are the first that it has found.
+    fn follow(&mut self, pioneers: &[Input]) -> usize {
+        let Vouching { profile, domain, .. } = self.vouching;
+        self.explorer.run(profile.recorded.iter().chain(&profile.strays).cloned());
+        let recorded = self.explorer.found.len();
+        for found in self.explorer.found.iter().filter(|own| own.outcome.value().is_some()) {
+            self.vouching.note_recorded(&found.input);
+        }
+        self.explorer.run(pioneers.iter().cloned());
+        self.explorer.draw(domain.examples.len() + self.afford(DRAWS));
+        self.leaves = (0..self.target.params.len()).map(|param| self.leaves_of(param)).collect();
+        let crossings = self.crossings();
+        self.try_all(crossings, self.afford(CROSSINGS));
+        self.evolve(self.afford(ROUND));
+        let oddities = self.oddities();
+        self.try_all(oddities, self.afford(ROUND) * self.patience().saturating_sub(3) * 2);
+        recorded
+    }
+
     fn leaves_of(&self, param: usize) -> Vec<Value> {
         let pioneers = self
             .explorer
@@ -200,22 +244,28 @@ impl Trail<'_> {
                 return;
             }
             let before = self.explorer.parents.len();
-            let inputs = (0..round).filter_map(|_| self.varied()).collect();
+            let is_in_focus = |own: &Found| own.probes.iter().any(|probe| self.focus.contains(probe));
+            let near = Vec::from_iter(
+                (0..self.explorer.found.len())
+                    .filter(|own| !self.focus.is_empty() && is_in_focus(&self.explorer.found[*own])),
+            );
+            let inputs = (0..round).filter_map(|_| self.varied(&near)).collect();
             self.try_all(inputs, round);
             idle = if self.explorer.parents.len() == before { idle + 1 } else { 0 };
         }
     }
 
-    fn parent(&mut self) -> Option<Input> {
+    fn parent(&mut self, near: &[usize]) -> Option<Input> {
         let found = &self.explorer.found;
         let any = self.rng.below(found.len());
-        let place = self.rng.pick(&self.explorer.parents).copied().filter(|_| self.rng.percent(75));
+        let favoured = if !near.is_empty() && self.rng.percent(50) { near } else { &self.explorer.parents };
+        let place = self.rng.pick(favoured).copied().filter(|_| self.rng.percent(75));
         Some(found.get(place.unwrap_or(any))?.input.clone()).filter(|input| self.vouching.allows_all(input))
     }
 
-    fn varied(&mut self) -> Option<Input> {
-        let mut input = self.parent()?;
-        let params = &self.target.params;
+    fn varied(&mut self, near: &[usize]) -> Option<Input> {
+        let mut input = self.parent(near)?;
+        let params = Some(&self.target.params).filter(|own| !own.is_empty())?;
         let required: Vec<usize> = (0..params.len()).filter(|param| !params[*param].optional).collect();
         for _ in 0..self.rng.one_of([1, 1, 1, 2, 2, 3]) {
             let any = self.rng.below(params.len());
@@ -236,7 +286,7 @@ impl Trail<'_> {
             // Another argument, which may be of the same kind.
             (2, _) => self.rng.pick(input)?.clone(),
             (6.., Some(old)) if !matches!(old, Value::Object(_)) || self.rng.percent(50) => {
-                let (literals, leaves) = (&self.target.literals, &self.leaves[param]);
+                let (literals, leaves) = (self.literals, &self.leaves[param]);
                 Some(Editor { rng: &mut self.rng, literals, leaves }.edit(old))
             }
             _ => {

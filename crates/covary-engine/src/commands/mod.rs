@@ -36,6 +36,7 @@ pub enum Command {
     Discover,
     Check,
     Try,
+    Diff,
     Mutate,
     Adequacy,
     Augment,
@@ -44,7 +45,8 @@ pub enum Command {
     Explain,
 }
 
-type Steps = fn(&Project) -> Result<(), Error>;
+type Plain = fn(&Project) -> Result<(), Error>;
+type Steps<'a> = Box<dyn Fn(&Project) -> Result<(), Error> + 'a>;
 
 impl Command {
     pub fn name(self) -> &'static str {
@@ -54,6 +56,7 @@ impl Command {
             Self::Discover => "discover",
             Self::Check => "check",
             Self::Try => "try",
+            Self::Diff => "diff",
             Self::Mutate => "mutate",
             Self::Adequacy => "adequacy",
             Self::Augment => "augment",
@@ -62,8 +65,9 @@ impl Command {
         }
     }
 
-    fn plan(self, options: &Options) -> (Scope, Steps) {
-        match self {
+    fn plan<'a>(self, options: &Options, languages: &'a [Box<dyn Language>]) -> (Scope, Steps<'a>) {
+        let (scope, steps): (Scope, Plain) = match self {
+            Self::Diff => return (Scope::Source, Box::new(|project| crate::diff::diff(project, languages))),
             Self::Run => (Scope::Any, discover::run),
             Self::Scan => (Scope::Any, scan),
             Self::Discover if !options.from_shards.is_empty() => (Scope::Source, from_shards::from_shards),
@@ -76,7 +80,8 @@ impl Command {
             Self::Augment => (Scope::Records, augment::augment),
             Self::Export => (Scope::Source, export),
             Self::Explain => (Scope::Source, explain),
-        }
+        };
+        (scope, Box::new(steps))
     }
 }
 
@@ -88,7 +93,7 @@ pub fn execute(
     languages: &[Box<dyn Language>],
     options: &Options,
 ) -> Result<(), Error> {
-    let (scope, steps) = command.plan(options);
+    let (scope, steps) = command.plan(options, languages);
     for mut opened in open(context, languages, options, scope)? {
         inspect(
             context,

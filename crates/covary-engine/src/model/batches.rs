@@ -1,6 +1,6 @@
 //! The files of `--batch-in` and `--batch-out`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
@@ -45,6 +45,7 @@ pub fn load(project: &Project, exchange: &mut Exchange) -> Result<(), Error> {
     let mut dialects: BTreeMap<String, Dialect> = project.store.load(DIALECTS).unwrap_or_default();
     let before = dialects.clone();
     let mut failures: BTreeMap<String, (usize, String)> = project.store.load(FAILURES).unwrap_or_default();
+    let mut counted = BTreeSet::new();
     let mut problems = Vec::new();
     for path in &options.batch_in {
         let name = path.to_string_lossy();
@@ -76,13 +77,9 @@ pub fn load(project: &Project, exchange: &mut Exchange) -> Result<(), Error> {
                 *dialect = failed.adapt(*dialect).unwrap_or(*dialect);
             }
             let (count, why) = failures.entry(failed.id.clone()).or_default();
-            *count += if is_mended {
-                0
-            } else if failed.is_lasting() {
-                MAX_FAILURES
-            } else {
-                1
-            };
+            // The results may be those of an earlier batch, whose form has been mended since.
+            let is_hopeless = failed.is_lasting() && failed.adapt(Dialect::default()).is_none();
+            *count += if is_hopeless { MAX_FAILURES } else { usize::from(!is_mended && counted.insert(failed.id.clone())) };
             why.clone_from(&failed.why);
         }
     }

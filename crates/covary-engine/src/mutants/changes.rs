@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::path::Path;
-use std::process::{Command, Stdio};
 
 use covary_core::mutation::Reach;
 use covary_files::decode::{UTF_8, decode};
 use covary_language::Error;
 
 use super::weakening::{Conventions, Edit};
+use crate::git::git;
 use crate::project::Project;
 
 #[derive(Default)]
@@ -115,19 +115,4 @@ fn edits(folder: &Path, base: &str, conventions: &Conventions) -> Result<Vec<Edi
     let untracked = git(folder, &["ls-files", "--others", "--exclude-standard", "-z"])?;
     let files = names.split_terminator('\0').chain(untracked.split_terminator('\0'));
     Ok(files.filter(|file| conventions.may_matter(file)).map(edit).collect())
-}
-
-fn git(folder: &Path, arguments: &[&str]) -> Result<String, String> {
-    let mut command = Command::new("git");
-    command
-        .args(["--no-optional-locks", "-c", "core.quotePath=false"])
-        .args(arguments)
-        .current_dir(folder)
-        .stdin(Stdio::null());
-    let output = command.output().map_err(|error| format!("cannot run git: {error}"))?;
-    if output.status.success() {
-        return Ok(decode(&output.stdout, UTF_8).text);
-    }
-    let complaint = String::from_utf8_lossy(&output.stderr);
-    Err(complaint.lines().next().unwrap_or("git failed").trim_start_matches("fatal: ").into())
 }

@@ -87,3 +87,28 @@ fn the_github_workflow_s_merge_applies_a_baseline() {
     merge("--baseline baseline.json").exits(1);
     assert!(project.read("summary.md").contains("the score of m by relations"));
 }
+
+#[test]
+fn the_github_workflow_gives_a_pull_request_one_summary() {
+    let project = project();
+    project.write("covary.toml", format!("python = {:?}\n", project.python));
+    ["init -q", "add m.py", "commit -qm base"].iter().for_each(|line| project.git(line));
+    project.write("m.py", "def twice(n: int):\n    return n + n + 1\n");
+    let workflow = std::fs::read_to_string(repository().join("examples/ci/github.yml")).unwrap();
+    let script = workflow.split("run: |\n").nth(1).and_then(|rest| rest.split("\n\n").next()).unwrap();
+    let mut command = Command::new("bash");
+    command.args(["-ec", script]).env("BASE", "HEAD").env("GITHUB_STEP_SUMMARY", "summary.md");
+    Ran::from(
+        command
+            .env("RUNNER_TEMP", project.folder.join(".bin"))
+            .current_dir(&project.folder)
+            .output()
+            .unwrap(),
+    )
+    .exits(0);
+    let summary = project.read("summary.md");
+    assert!(
+        ["### Differences (1)", "1 held", "mutants"].iter().all(|part| summary.contains(part)),
+        "{summary}"
+    );
+}

@@ -17,6 +17,7 @@ mod csharp_layouts;
 mod csharp_libraries;
 mod csharp_scenes;
 mod csharp_support;
+mod differences;
 mod discovering;
 mod economy;
 mod export_checkout;

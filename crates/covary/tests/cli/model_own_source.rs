@@ -91,7 +91,7 @@ fn a_suspect_that_the_judge_holds_to_be_intended_sinks_and_says_whose_opinion_th
     let project = Project::new(&[("m.py", source)]);
     assert_eq!(project.run("discover --json").section("candidates")[0]["target"], "m.always");
     let ran = project.run(&line(&model)).exits(0);
-    let [first, second, ..] = &ran.section("candidates")[..] else { panic!() };
+    let [first, second, ..] = ran.section("candidates") else { panic!() };
     assert_eq!((&first["target"], &second["opinion"]["intended"]), (&json!("m.sign"), &json!(true)));
     assert!(second["reason"].as_str().unwrap().contains("In a language model's opinion, this is intended"));
 }

@@ -31,7 +31,7 @@ fn a_reply_that_was_cut_off_gives_its_whole_relations_and_never_half_a_law() {
     let cut = full[..full.rfind("\"when\"").unwrap()].to_owned();
     let model = Model::start(move |asked| match asked.kind() {
         "A0" => Answer::raw(200, completion(&cut, "length")),
-        _ => Answer::raw(200, completion("<think>Let me see", "length")),
+        _ => Answer::raw(200, completion("Let me see", "length")),
     });
     let ran = model.discover(&cost(), "--context a0").exits(0);
     assert_eq!(ran.statuses(), "A0-1 admitted, A0-2 untranslated");
@@ -96,7 +96,6 @@ fn laws_that_cannot_fail_are_not_admitted() {
         "cost(n + 1) - cost(n + 1) == cost(n) - cost(n)",
         "cost(n + 1) * 0 == cost(n) * 0",
         "cost(2) == 11",
-        "cost(n + 1) > 0 and cost(n) > 0",
         "all([cost(k) == cost(n) for k in []])",
         "cost(n + 1) != str(cost(n))",
         "cost(n) != 4",

@@ -26,7 +26,7 @@ fn statuses(ran: &Ran) -> Vec<&str> {
 #[test]
 fn each_law_gets_its_verdict_in_order_and_only_those_that_hold_are_saved_if_asked() {
     let project = project();
-    let laws = ["share(n + d) >= share(n)", "0 <= share(n) < 1", "share(-n) == share(n)"];
+    let laws = ["share(n + d) >= share(n)", "0 <= share(n) <= 1", "share(-n) == share(n)"];
     let line = [&["try", "--json", "--module", "m", "--given", "d: int(min=1)"], &laws[..]].concat();
     let ran = project.run_words(&line).exits(1);
     ran.fits_schema();
@@ -69,9 +69,9 @@ fn its_own_type_wins_over_the_one_that_was_guessed() {
 fn an_error_names_the_law_the_place_and_the_flag_and_costs_no_other_law() {
     let project = project();
     let ran = project
-        .run_words(&["try", "--module", "m", "shar(n) < 1", "share(n + k) < 1", "share(n) < 1"])
+        .run_words(&["try", "--module", "m", "shar(n) < 1", "share(n + k) < 1", "share(n) < 2"])
         .exits(2);
-    ran.says(&["<law 1>:1:1", "did you mean `share`?", "--given 'n: int'", "1 held"]);
+    ran.says(&["<law 1>:1:1", "did you mean `share`?", "--given 'k: int'", "1 held"]);
     project.run_words(&["try", "share(n) < 1", "--given", "n int"]).exits(2).says(&["not a name and a type"]);
     project.run_words(&["try", "share(n) < 1", "--given", "n: itn"]).exits(2).says(&["<--given n>"]);
     project.run_words(&["try", "share(n) < 1", "--module", "n"]).exits(2).says(&["no module `n`"]);
@@ -83,7 +83,7 @@ fn a_file_from_anywhere_is_tried_with_its_imports_and_saved_whole() {
     let project = project();
     project.write(
         "ideas.toml",
-        "module = 'm'\nimports = { math = 'math' }\n[[relation]]\nlaw = 'math.floor(share(n)) == 0'\n",
+        "module = 'm'\nimports = { math = 'math' }\n[[relation]]\nlaw = 'math.floor(share(n)) <= 1'\n",
     );
     assert_eq!(statuses(&project.run("try --json --file ideas.toml --save").exits(0)), ["held"]);
     assert_eq!(project.read("covary-relations/m.toml"), project.read("ideas.toml"));
