@@ -45,7 +45,10 @@ def cost() -> str:
     asked = [{own["custom_id"]: own for own in lines(path)} for path in HOME.glob("*/asked.jsonl")]
     requests = [own for of_bug in asked for own in of_bug.values()]
     functions = sum("-a3-" in own["custom_id"] for own in requests)
-    size = sum(len(replies[own["custom_id"]]) + sum(len(part["content"]) for part in own["body"]["messages"]) for own in requests)
+    size = sum(
+        len(replies[own["custom_id"]]) + sum(len(part["content"]) for part in own["body"]["messages"])
+        for own in requests
+    )
     return f"{len(requests) / functions:.1f} requests and {size / BYTES_PER_TOKEN / functions:,.0f} tokens"
 
 

@@ -11,7 +11,9 @@ import sys
 import adequacy
 import augmentation
 import bugs
+import bugs_with_model
 import calling
+import differences
 import discovery
 import large
 import mutation
@@ -23,6 +25,9 @@ from support import ROOT
 
 BENCHMARKS = {
     "bugs": bugs.main,
+    "bugs-with-model": bugs_with_model.main,
+    "fixes": differences.fixes,
+    "changes": differences.changes,
     "worth": worth.main,
     "discovery": discovery.main,
     "calling": calling.main,

@@ -250,7 +250,12 @@ fn conclude(
 }
 
 /// What stopped an input, where most did not fit or were refused.
-fn dead_end(subject: &LawUnderTest, pool: &Pool, owner: Owner, runner: &mut dyn Runner) -> Option<DeadEnd> {
+pub(crate) fn dead_end(
+    subject: &LawUnderTest,
+    pool: &Pool,
+    owner: Owner,
+    runner: &mut dyn Runner,
+) -> Option<DeadEnd> {
     let tally = &subject.tally;
     let (why, _) = tally.discards.iter().max_by_key(|(_, count)| **count)?;
     let is_cause = tally.discarded() > tally.trials() && tally.first_undetermined.is_none();

@@ -68,7 +68,8 @@ impl PythonProgram {
         let Context { folder, permissions, .. } = &*self.context;
         let start = || {
             let scratch = self.context.scratch()?;
-            let interpreter = Interpreter::find(self.interpreter.as_deref(), &self.context.home, permissions, scratch)?;
+            let interpreter =
+                Interpreter::find(self.interpreter.as_deref(), &self.context.home, permissions, scratch)?;
             Runtime::new(interpreter, folder, self.layout(), scratch).map_err(Context::no_room)
         };
         self.runtime.get_or_init(start).as_ref().map_err(Clone::clone)

@@ -8,6 +8,7 @@ use super::pairing::Pairing;
 use crate::catalog::{Catalog, Literals, Target, TargetId};
 use crate::law::parse_value;
 use crate::names::{identifiers, last_part};
+use crate::value::Value;
 
 /// A line that is neither blank, a comment nor documentation, with its number.
 type Line<'a> = (u32, &'a str);
@@ -166,7 +167,13 @@ fn literals_on<'a>(lines: impl Iterator<Item = &'a Line<'a>>, catalog: &Catalog)
             .expect("the pattern is fixed and valid")
     });
     let found = lines.flat_map(|(_, text)| LITERAL.find_iter(text)).take(200);
-    Literals::default().after(found.filter_map(|own| parse_value(own.as_str(), "", catalog).ok()))
+    let values = found.filter_map(|own| parse_value(own.as_str(), "", catalog).ok());
+    // Code often changes the case of its input before it looks that up.
+    Literals::default().after(
+        values.flat_map(|own| {
+            own.as_str().map(|text| Value::str(text.to_lowercase())).into_iter().chain([own])
+        }),
+    )
 }
 
 impl Changes {

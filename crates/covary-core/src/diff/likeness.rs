@@ -59,7 +59,11 @@ impl<'a> Eye<'a> {
         };
         match (is_stated(old), is_stated(new)) {
             (true, true) => old.class() == new.class() && same_text(&old.message, &new.message),
-            (false, false) if old.is_one_of(&errors.wrong_type) && new.is_one_of(&errors.wrong_type) => true,
+            (false, false)
+                if old.is_one_of(&errors.slips) && new.is_one_of(&errors.slips) && old.site.is_some() =>
+            {
+                true
+            }
             _ => old.class() == new.class(),
         }
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::catalog::{Catalog, Input, Param, Target, TargetId};
+use crate::catalog::{Catalog, Input, Kind, Param, Passing, Target, TargetId};
 use crate::names::last_part;
 use crate::value::{Call, Callee, Object, Step, Text, Value};
 
@@ -11,6 +11,8 @@ pub struct Pairing {
     pub old_of: BTreeMap<TargetId, TargetId>,
     /// The dotted paths of what has moved, from old to new and from new to old.
     moves: [BTreeMap<Text, Text>; 2],
+    /// Both versions of each target whose parameters are not the same, but can be matched by name.
+    resigned: Vec<[Target; 2]>,
 }
 
 /// It survives a move to another module.
@@ -49,11 +51,31 @@ impl Pairing {
             );
         }
         let backward = forward.iter().map(|(from, to)| (to.clone(), from.clone())).collect();
-        Self { old_of, moves: [forward, backward] }
+        let pairs = old_of.iter().map(|(now, before)| [&old.targets[*before], &new.targets[*now]]);
+        let resigned =
+            pairs.filter(|[old, new]| !Self::has_same_parameters(old, new) && Self::share_calls(old, new));
+        Self {
+            resigned: resigned.map(|pair| pair.map(Target::clone)).collect(),
+            old_of,
+            moves: [forward, backward],
+        }
     }
 
     /// The call as the new version would be given it, or else the old. Nothing, if it rests on private state.
     pub fn carried(&self, call: &Call, to_new: bool) -> Option<Call> {
+        let mut resigned =
+            self.resigned.iter().map(|pair| (&pair[usize::from(!to_new)], &pair[usize::from(to_new)]));
+        let is_called = |own: &Target| {
+            let is_receiver = |first: &Value| {
+                own.class.as_deref().is_some_and(|class| last_part(class) == first.type_name())
+            };
+            own.callee() == call.callee && (!own.has_receiver() || call.args.first().is_some_and(is_receiver))
+        };
+        if let Some((from, to)) = resigned.find(|(from, _)| is_called(from)) {
+            return Some(
+                to.call(&self.input(&from.input_of(call), from, to, to_new)?).wanting(call.want.clone()),
+            );
+        }
         let callee = match &call.callee {
             Callee::Function(path) => Callee::Function(self.moved(path, to_new)),
             Callee::Data(path) => Callee::Data(self.moved(path, to_new)),
@@ -71,13 +93,18 @@ impl Pairing {
         ))
     }
 
-    /// The same for an input of a target with so many parameters.
-    pub fn input(&self, input: &Input, params: usize, to_new: bool) -> Option<Input> {
-        let carried = |param: usize| match input.get(param).and_then(Option::as_ref) {
-            Some(value) => self.value(value, to_new).map(Some),
-            None => Some(None),
-        };
-        (0..params).map(carried).collect()
+    /// The same for an input. Nothing, if it passes what the other version does not take.
+    pub fn input(&self, input: &Input, from: &Target, to: &Target, to_new: bool) -> Option<Input> {
+        let mut carried = vec![None; to.params.len()];
+        for (param, value) in from
+            .without_defaults(input)
+            .iter()
+            .enumerate()
+            .filter_map(|(param, own)| Some((param, own.as_ref()?)))
+        {
+            carried[counterpart(from, param, to)?] = Some(self.value(value, to_new)?);
+        }
+        Some(carried)
     }
 
     fn moved(&self, path: &Text, to_new: bool) -> Text {
@@ -117,15 +144,31 @@ impl Pairing {
         })
     }
 
-    /// Whether every call of the old target is one of the new.
-    pub fn takes_old_calls(old: &Target, new: &Target) -> bool {
-        let is_kept = |(old, new): (&Param, &Param)| {
-            old.name == new.name && old.passing == new.passing && (new.optional || !old.optional)
+    pub fn has_same_parameters(old: &Target, new: &Target) -> bool {
+        let is_kept = |param: usize| {
+            counterpart(old, param, new) == Some(param)
+                && old.params[param].optional == new.params[param].optional
         };
-        let skipped = usize::from(old.has_receiver());
-        old.kind == new.kind
-            && old.params.len() <= new.params.len()
-            && old.params.iter().zip(&new.params).skip(skipped).all(is_kept)
-            && new.params[old.params.len()..].iter().all(|own| own.optional)
+        old.params.len() == new.params.len() && (0..old.params.len()).all(is_kept)
     }
+
+    /// Whether what each version requires, the other takes under the same name.
+    pub fn share_calls(old: &Target, new: &Target) -> bool {
+        let is_served = |(own, other): (&Target, &Target)| {
+            (0..own.params.len())
+                .all(|param| own.params[param].optional || counterpart(own, param, other).is_some())
+        };
+        old.kind == new.kind && [(old, new), (new, old)].into_iter().all(is_served)
+    }
+}
+
+/// The place of a parameter in the other version. Callers do not know the names of receivers and operands.
+fn counterpart(own: &Target, param: usize, other: &Target) -> Option<usize> {
+    let is_nameless =
+        (param == 0 && own.has_receiver()) || matches!(own.kind, Kind::Operator(_) | Kind::Reflected(_));
+    let place = if is_nameless { Some(param) } else { other.param(&own.params[param].name) };
+    let collects = |spec: &Param| matches!(spec.passing, Passing::Variadic | Passing::Keywords);
+    place.filter(|place| {
+        other.params.get(*place).is_some_and(|spec| collects(spec) == collects(&own.params[param]))
+    })
 }

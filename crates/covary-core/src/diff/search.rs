@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::likeness::{Eye, Likeness, is_public};
 use super::pairing::Pairing;
-use crate::catalog::{Catalog, Kind, Literals, Target, Type};
+use crate::catalog::{Catalog, Fit, Kind, Literals, Target, TargetId, type_of};
 use crate::domain::World;
 use crate::gate::Gate;
 use crate::generate::{Pool, Stream};
@@ -94,6 +94,8 @@ struct Search<'a, 'b> {
     old: Side<'b>,
     new: Side<'b>,
     pairing: &'a Pairing,
+    world: &'a World<'a>,
+    id: TargetId,
     target: &'a Target,
     /// Results that differ only inside.
     hidden: Vec<Value>,
@@ -109,7 +111,7 @@ pub fn compare<'a>(
     focus: &BTreeSet<usize>,
 ) -> Compared {
     let target = gate.world.target(gate.id);
-    let mut search = Search { old, new, pairing, target, hidden: vec![] };
+    let mut search = Search { old, new, pairing, world: gate.world, id: gate.id, target, hidden: vec![] };
     let mut compared = Compared::default();
     let mut seen = FxHashSet::default();
     let calls = Vec::from_iter(calls.into_iter().filter(|own| seen.insert(own.clone())));
@@ -291,10 +293,8 @@ impl Search<'_, '_> {
     /// Without one of its options, and then with simpler arguments of the same types.
     fn simpler(&self, call: &Call) -> Vec<Call> {
         let catalog = self.new.catalog;
-        let target = catalog
-            .target_of(call)
-            .filter(|_| call.callee != self.target.callee())
-            .map_or(self.target, |id| &catalog.targets[id]);
+        let id = catalog.target_of(call).filter(|_| call.callee != self.target.callee()).unwrap_or(self.id);
+        let target = &catalog.targets[id];
         if call.callee != target.callee() {
             return vec![];
         }
@@ -303,15 +303,20 @@ impl Search<'_, '_> {
         let options = given.iter().filter(|param| target.params[**param].optional);
         let fewer = options.map(|param| [&input[..*param], &[None], &input[param + 1..]].concat());
         let values = Vec::from_iter(input.iter().flatten().cloned());
-        let type_of = |param: &usize| {
-            Some(&target.params[*param].ty).filter(|ty| ty.is_concrete()).cloned().unwrap_or(Type::Unknown)
+        let type_of = |(param, value): (&usize, &Value)| {
+            let drawn = self.world.domains.get(&id).and_then(|own| own.types.get(*param)?.as_ref());
+            drawn
+                .filter(|ty| ty.admits(value, Fit::Drawn, catalog))
+                .cloned()
+                .unwrap_or_else(|| type_of([value]))
         };
-        let smaller = simpler_inputs(&values, &Vec::from_iter(given.iter().map(type_of)), catalog)
-            .into_iter()
-            .map(|values| {
-                let mut values = values.into_iter();
-                input.iter().map(|old| old.as_ref().and_then(|_| values.next())).collect()
-            });
+        let smaller =
+            simpler_inputs(&values, &Vec::from_iter(given.iter().zip(&values).map(type_of)), catalog)
+                .into_iter()
+                .map(|values| {
+                    let mut values = values.into_iter();
+                    input.iter().map(|old| old.as_ref().and_then(|_| values.next())).collect()
+                });
         let calls = fewer.chain(smaller).map(|own| target.call(&own).wanting(call.want.clone()));
         calls.filter(|own| !matches!(own.want, Want::Argument(place, _) if place >= own.args.len())).collect()
     }

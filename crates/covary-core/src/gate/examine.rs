@@ -8,7 +8,7 @@ use super::stages::{Gate, GateRun, MAX_ROUNDS, WORTH_CONDITIONING};
 use super::suspects::group;
 use super::vacuity::ignores_results;
 use crate::catalog::Tolerance;
-use crate::check::smallest;
+use crate::check::{dead_end, smallest};
 use crate::document::{CandidateStatus, Claim};
 use crate::evidence::{claim, counterexample};
 use crate::generate::Stream;
@@ -118,7 +118,14 @@ impl GateRun<'_> {
             }
             (State::Confirmed, _) => (CandidateStatus::Admitted, None),
             (State::Vacuous(why), _) => (CandidateStatus::Vacuous, Some(why.to_string())),
-            (State::Undetermined(why), _) => (CandidateStatus::Undetermined, Some(why.clone())),
+            (State::Undetermined(why), _) => {
+                let pool = self.pool(Stream::Screen);
+                let cause = dead_end(&candidate.subject, &pool, gate.owner(&self.domain), self.runner);
+                (
+                    CandidateStatus::Undetermined,
+                    Some(cause.map_or(why.clone(), |own| format!("{why}: {}", own.what))),
+                )
+            }
             (State::Open, _) => {
                 (CandidateStatus::Undetermined, Some("the target was too slow to confirm it".into()))
             }

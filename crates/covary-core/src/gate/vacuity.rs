@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::candidate::Candidate;
 use crate::catalog::Kind;
 use crate::generate::Pool;
-use crate::law::{Judged, Observed, Owner, Trial, unrelated_pair_holds};
+use crate::law::{Judged, Observed, Owner, Trial, Verdict, unrelated_pair_holds};
 use crate::runner::{Memo, Runner};
 use crate::trial::{BATCH, LawUnderTest, MIN_EVIDENCE, judge_inputs};
 use crate::value::{Call, Callee, Outcome, Value, Want, fingerprint};
@@ -108,8 +108,10 @@ pub fn falsifiable_share(
     // [`ignores_results`] is the test of a stated law. Those below would dismiss a bound on an error or a range.
     if candidate.proposal.is_stated {
         let is_compared = |trial: &Trial| !trial.source_calls.is_empty() && !trial.follow_up_calls.is_empty();
+        let sources =
+            FxHashSet::from_iter(samples.iter().map(|trial| trial.source.as_ref().map(Value::content)));
         let is_constant =
-            results.len() < 2 && samples.len() > 1 && !law.is_property && samples.iter().all(is_compared);
+            sources.len() < 2 && samples.len() > 1 && !law.is_property && samples.iter().all(is_compared);
         return if is_constant { Err(CONSTANT) } else { Ok(1.0) };
     }
     // A law against a constant, such as `x in after(s.add(x))`, has no second side to mix up.
@@ -225,6 +227,7 @@ fn spoilt(value: &Value, chance: u64) -> Value {
         Value::Dict(entries) => {
             Value::dict(entries.iter().map(|(key, own)| (key.clone(), spoilt(own, chance))))
         }
+        Value::Object(_) => Value::Bool(far > 0.0),
         _ => value.clone(),
     }
 }
@@ -240,7 +243,8 @@ impl Runner for Swapper<'_> {
         };
         let places: Vec<usize> = (0..outcomes.len())
             .filter(|at| {
-                outcomes[*at].value().is_some() && catalog.target_of(&calls[*at]).is_some_and(is_studied)
+                (outcomes[*at].value().is_some() || self.variety == 0)
+                    && catalog.target_of(&calls[*at]).is_some_and(is_studied)
             })
             .collect();
         let key = |at: usize| (calls[at].callee.clone(), calls[at].want.clone());
@@ -250,6 +254,7 @@ impl Runner for Swapper<'_> {
             let chance = fingerprint(&calls[at]) >> 32;
             outcomes[at] = match outcomes[at].value() {
                 Some(own) if self.variety == 0 => Outcome::Returned(spoilt(own, chance)),
+                None => Outcome::Returned(Value::None),
                 _ => others[chance as usize % others.len().min(self.variety)].clone(),
             };
         }
@@ -264,7 +269,7 @@ pub fn ignores_results(subject: &LawUnderTest, pool: &Pool, owner: Owner, runner
         let mut swapper = Swapper { inner: runner, owner, seen: FxHashMap::default(), variety };
         let rows = judge_inputs(&[subject], pool, 0..BATCH, owner, &mut Memo::default(), &mut swapper);
         let verdicts = rows.iter().flatten().filter_map(|judged| match judged {
-            Judged::Trial(trial) => Some(trial.verdict),
+            Judged::Trial(trial) => Some(trial.verdict).filter(|own| *own != Verdict::Undetermined),
             _ => None,
         });
         let (noticed, missed): (Vec<_>, Vec<_>) = verdicts.partition(|verdict| verdict.violates());

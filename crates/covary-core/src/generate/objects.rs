@@ -121,7 +121,8 @@ impl Drawer<'_> {
             _ => self.draw(ty)?,
         });
         let call = target.call(&target.without_defaults(&input)).wanting(recipe.want.clone());
-        object.path.is_empty().then(|| Value::object(object.class.clone(), call))
+        (object.path.is_empty() && call.depth() <= MAX_HISTORY.max(recipe.depth()))
+            .then(|| Value::object(object.class.clone(), call))
     }
 }
 

@@ -250,7 +250,8 @@ impl<'a> Pool<'a> {
                 let usual = own.and_then(|param| self.domain.types[param].as_ref());
                 let usual = usual.filter(|own| variable.given.is_some() && *own != ty && number % 2 == 1);
                 let beyond = usual.filter(|_| self.records().is_none()).and_then(|usual| {
-                    self.value(ty, None, number).filter(|own| !usual.admits(own, Fit::Argument, self.world.catalog))
+                    self.value(ty, None, number)
+                        .filter(|own| !usual.admits(own, Fit::Argument, self.world.catalog))
                 });
                 return beyond.or(pooled);
             }

@@ -9,7 +9,7 @@ use super::judge::Judge;
 use super::vouching::Vouching;
 use crate::accident::Accident;
 use crate::adequacy::{Explorer, Found};
-use crate::catalog::{Input, Literals, Target, Type};
+use crate::catalog::{Fit, Input, Literals, Target, Type};
 use crate::domain::Domain;
 use crate::gate::Gate;
 use crate::generate::{Pool, Stream, with_odd_letters};
@@ -96,8 +96,15 @@ pub(crate) fn roam(
         Pool::new(gate.world, gate.id, &domain, gate.budget.seed, Stream::Attack(0)).around(literals);
     let count = trail.afford(attack.sweep_length().clamp(ROUND, CROSSINGS));
     let recorded = trail.follow(&Vec::from_iter((0..count).filter_map(|number| attack.input(number))));
+    let fitting = trail.explorer.found.len();
+    let empties = trail.empty_options();
+    trail.try_all(empties, CROSSINGS);
     let Trail { explorer, vouching, .. } = trail;
-    let is_fair = |(place, own): &(usize, Found)| *place < recorded || vouching.allows_all(&own.input);
+    let is_fair = |(place, own): &(usize, Found)| {
+        *place < recorded
+            || vouching.allows_all(&own.input)
+            || (*place >= fitting && own.outcome.value().is_some())
+    };
     explorer.found.into_iter().enumerate().filter(is_fair).map(|(_, own)| own).collect()
 }
 
@@ -231,6 +238,22 @@ impl<'a> Trail<'a> {
         let pairs = self.rng.shuffled(pairs.collect()).into_iter().take(CROSSINGS);
         let pairs = pairs.map(|(a, b)| with(&with(&base, a), b));
         edges.iter().map(|edge| with(&base, edge)).chain(alone).chain(pairs).collect()
+    }
+
+    /// Code often takes these for an option that was not given.
+    fn empty_options(&self) -> Vec<Input> {
+        let Some(plain) = self.explorer.found.iter().find(|own| own.outcome.value().is_some()) else {
+            return vec![];
+        };
+        let mut all = Vec::new();
+        for (param, spec) in
+            self.target.params.iter().enumerate().filter(|(_, own)| own.default == Some(Value::None))
+        {
+            let empties = [Value::int(0), Value::str(""), Value::list([])].into_iter();
+            let fitting = empties.filter(|own| spec.ty.admits(own, Fit::Argument, self.vouching.catalog));
+            all.extend(fitting.map(|own| with(&plain.input, &(param, own))));
+        }
+        all
     }
 
     fn patience(&self) -> usize {

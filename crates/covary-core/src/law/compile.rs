@@ -252,8 +252,11 @@ impl Law {
         let intake = Intake::find(&nodes, source, owner, &typer);
         when.iter().for_each(|when| when.walk(&mut |node| nodes.push(node)));
         let callees = nodes.iter().flat_map(|node| typer.may_call(node)).collect();
-        let source_call =
-            Some(source.clone()).filter(|call| !call.any(&|part| matches!(part, Expr::Local(_))));
+        // Where the law asks whether that call is accepted, a refusal is an answer.
+        let is_in_question =
+            nodes.iter().any(|node| matches!(node, Expr::Accepts(call) if std::ptr::eq(&**call, source)));
+        let source_call = Some(source.clone())
+            .filter(|call| !is_in_question && !call.any(&|part| matches!(part, Expr::Local(_))));
         let paths = nodes
             .iter()
             .filter_map(|node| node.path_in_variable())

@@ -12,7 +12,9 @@ use super::{arithmetic, builtins, spatial};
 use crate::catalog::{Container, Inputs, TargetId, Tolerance, TrialPolicy, Type};
 use crate::runner::Memo;
 use crate::space::scene;
-use crate::value::{Call, Callee, Grid, MAX_RECIPE_DEPTH, Object, Op, Outcome, SPREAD, Text, Value, Want};
+use crate::value::{
+    CALL, Call, Callee, Grid, MAX_RECIPE_DEPTH, Object, Op, Outcome, SPREAD, Text, Value, Want,
+};
 
 /// Steps that one trial may take, counting every member that a built-in touches.
 const MAX_STEPS: usize = 2_000_000;
@@ -488,7 +490,7 @@ impl<'a> Evaluator<'a> {
             self.origins.note(sent, &outcome);
         }
         let seen = Observed { call, target, outcome };
-        if target.is_some() {
+        if target.is_some() || matches!(&seen.call.callee, Callee::Method(name) if **name == *CALL) {
             // Angles and pixels say nothing about the size of a scene, nor ids and dates about that of an answer.
             let is_given = self.policy().inputs == Inputs::Given;
             for value in seen.call.values().filter(|value| !is_given && !spatial::is_spatial(value)) {
@@ -503,6 +505,7 @@ impl<'a> Evaluator<'a> {
 
     pub fn value_of(&mut self, seen: Observed) -> Eval {
         let builds = matches!(seen.call.callee, Callee::Put(_) | Callee::Function(_) | Callee::Grid(_));
+        let is_of_returned_function = matches!(&seen.call.callee, Callee::Method(name) if **name == *CALL);
         match &seen.outcome {
             Outcome::Returned(value) => Ok(value.clone()),
             Outcome::Skipped if self.policy().is_remote => Err(Stop::Discard(Discard::Capped)),
@@ -519,7 +522,7 @@ impl<'a> Evaluator<'a> {
                 Err(self.discard(Discard::Refused, &seen))
             }
             Outcome::Raised(_) | Outcome::Hung | Outcome::Died(_) | Outcome::OverBudget
-                if seen.target.is_some() =>
+                if seen.target.is_some() || is_of_returned_function =>
             {
                 Err(Stop::Crashed(seen))
             }

@@ -9,7 +9,7 @@ use super::verdict::{Discard, Judged, Observed, Owner, judge_with};
 use crate::catalog::{Catalog, Fit, Passing, TargetId, Type, type_of};
 use crate::runner::{Memo, Runner};
 use crate::value::print::Printer;
-use crate::value::{Call, Outcome, Value};
+use crate::value::{Call, Callee, Outcome, Value};
 
 /// Calls and values are cut to this many characters.
 const MAX_SHOWN: usize = 160;
@@ -112,7 +112,10 @@ impl Evaluator<'_> {
                 _ => ty.admits(value, Fit::Argument, catalog),
             };
             let is_own = id == self.owner.id;
-            let ty = if is_own && !self.is_beyond_domain {
+            // A domain only ever lists some functions that the target takes.
+            let is_lambda =
+                matches!(value, Value::Object(own) if matches!(own.recipe.callee, Callee::Lambda(_)));
+            let ty = if is_own && !self.is_beyond_domain && !is_lambda {
                 self.owner.domain.limit(target, param)
             } else {
                 &spec.ty

@@ -7,7 +7,7 @@ use super::compile::{LawError, SpecField};
 use super::expr::{Arguments, Clause, Comprehension, Expr, Span};
 use crate::catalog::{Catalog, Passing, Symbol, Target};
 use crate::names::{count, did_you_mean, last_part};
-use crate::value::{Callee, Grid, Op, SPREAD, Text, Value};
+use crate::value::{CALL, Callee, Grid, Op, SPREAD, Text, Value};
 
 /// `let` names are expanded in place, and this bounds what they can expand to.
 const MAX_NODES: usize = 20_000;
@@ -393,6 +393,12 @@ impl<'a> Resolver<'a> {
             (Expr::Attribute(owner, name, name_span), _) => {
                 self.method(owner, name, name_span, arguments, (&path, span))
             }
+            (Expr::Apply(..), _) if self.catalog.has_libraries => {
+                let function = self.resolve(function)?;
+                let mut arguments = self.arguments(arguments)?;
+                arguments.positional.insert(0, function);
+                Ok(Expr::Call(Callee::Method(CALL.into()), arguments))
+            }
             _ => Err(self.error("only a function or a method can be called".into(), span)),
         }
     }
@@ -412,7 +418,11 @@ impl<'a> Resolver<'a> {
         // What a library or a helper gives may have any method.
         let may_be_foreign = self.is_value
             || self.catalog.foreign_methods.contains(&**name)
-            || (!self.names.imports.is_empty() && !name.starts_with('_'));
+            || (!self.names.imports.is_empty() && !name.starts_with('_'))
+            || (self.catalog.has_libraries
+                && matches!(owner, Expr::Apply(..))
+                && !name.starts_with('_')
+                && did_you_mean(name, methods().chain(builtins::names())).is_none());
         let is_known = builtins::find(name).is_some()
             || self.catalog.library_methods.contains(&**name)
             || may_be_foreign

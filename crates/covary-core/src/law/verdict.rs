@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use super::builtins;
 use super::builtins::Witnessed;
-use super::compile::{Law, LawKind, Shape};
+use super::compile::{Law, LawKind, Shape, Variable};
 use super::eval::{Eval, Evaluator, Stop, fail};
 use super::expr::Expr;
-use crate::catalog::{Catalog, Fit, TargetId};
+use crate::catalog::{Catalog, Fit, Inputs, TargetId};
 use crate::domain::Domain;
 use crate::runner::Memo;
 use crate::value::{Call, Op, Outcome, Value, Want};
@@ -184,8 +184,18 @@ fn is_beyond_domain(law: &Law, inputs: &[Value], owner: Owner) -> bool {
     let stated = law.variables.iter().zip(inputs).filter(|(own, _)| own.given.is_some() && !own.one_of_many);
     let mut passed =
         stated.filter_map(|(own, value)| Some((own.param.filter(|(id, _)| *id == owner.id)?.1, value)));
-    passed
-        .any(|(param, value)| !owner.domain.limit(target, param).admits(value, Fit::Argument, owner.catalog))
+    // Arguments that a law puts together itself, as in `f([a, b])`, are what its author means too.
+    let is_argument = |own: &Variable| {
+        own.pooled && own.param.is_some_and(|(_, at)| at >= usize::from(target.has_receiver()))
+    };
+    let builds_its_own = target.policy.inputs == Inputs::Generated
+        && target.takes_arguments()
+        && !law.variables.iter().any(is_argument)
+        && law.variables.iter().any(|own| own.param.is_none());
+    builds_its_own
+        || passed.any(|(param, value)| {
+            !owner.domain.limit(target, param).admits(value, Fit::Argument, owner.catalog)
+        })
 }
 
 fn decide(law: &Law, evaluator: &mut Evaluator, trial: &mut Trial) -> Eval<Verdict> {

@@ -11,6 +11,9 @@ use crate::value::{Grid, Op, Text, Value, fingerprint};
 /// In the place of a keyword, for an argument that holds further ones.
 pub const SPREAD: &str = "**";
 
+/// In the place of a method's name, for calling a function that a call has returned.
+pub const CALL: &str = "__call__";
+
 /// Recipes nest no deeper than this, so that replaying one stays cheap.
 pub const MAX_RECIPE_DEPTH: usize = 24;
 

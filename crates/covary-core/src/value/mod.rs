@@ -13,7 +13,7 @@ use std::sync::Arc;
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
-pub use call::{Call, Callee, MAX_RECIPE_DEPTH, Outcome, Raised, Raiser, SPREAD, Site, Want};
+pub use call::{CALL, Call, Callee, MAX_RECIPE_DEPTH, Outcome, Raised, Raiser, SPREAD, Site, Want};
 pub use description::{description, earlier, is_scene};
 pub use grid::Grid;
 pub use op::Op;

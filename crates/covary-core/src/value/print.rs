@@ -35,12 +35,23 @@ impl Printer<'_> {
                     let changes = changes.collect::<Vec<_>>().join(", ");
                     format!("<{}>", if changes.is_empty() { "no change" } else { &changes })
                 }
-                Some(state) if state.digest.is_some() => {
+                Some(state) if state.digest.is_some() || !object.path.is_empty() => {
                     let fields = state.fields.iter().map(|(name, value)| {
                         format!("{}={}", name.trim_start_matches('_'), self.shown(value))
                     });
-                    let parts: Vec<_> =
-                        state.items.iter().map(|items| self.shown(items)).chain(fields).collect();
+                    // The fields of a named tuple are its items.
+                    let is_repeated = |items: &Value| {
+                        items.members().is_some_and(|own| {
+                            !own.is_empty()
+                                && own.len() <= state.fields.len()
+                                && own
+                                    .iter()
+                                    .zip(&state.fields)
+                                    .all(|(item, (_, field))| item.content() == field.content())
+                        })
+                    };
+                    let items = state.items.iter().filter(|items| !is_repeated(items));
+                    let parts: Vec<_> = items.map(|items| self.shown(items)).chain(fields).collect();
                     format!("{class}({})", parts.join(", "))
                 }
                 _ => self.recipe(object),
@@ -124,6 +135,9 @@ pub fn spell_call(
     match callee {
         Callee::Function(path) | Callee::Helper(path) | Callee::Data(path) | Callee::Scene(path) => {
             format!("{}({})", name(path), list(0))
+        }
+        Callee::Method(method) if **method == *super::CALL && first().ends_with(')') => {
+            format!("{}({})", atom(first()), list(1))
         }
         Callee::Method(method) => format!("{}.{method}({})", atom(first()), list(1)),
         Callee::Attribute(field) => format!("{}.{field}", atom(first())),

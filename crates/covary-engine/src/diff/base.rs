@@ -23,7 +23,8 @@ impl Base {
     /// A folder wins over a revision of the same name only if git knows none.
     pub fn open(name: &str, context: &Context) -> Result<Self, Error> {
         let home = context.cache_folder("base")?;
-        let mut base = Self { _turn: Store::new(&home.join("turn")).lock().ok(), folder: home.join("tree"), home };
+        let mut base =
+            Self { _turn: Store::new(&home.join("turn")).lock().ok(), folder: home.join("tree"), home };
         base.clear();
         let folder = &context.folder;
         let commit = git(

@@ -142,24 +142,21 @@ fn differences(
         let cause =
             BTreeSet::from_iter(statements.reached_by(divergence).map(|(place, _)| *place).chain(constants));
         let name = &project.target(id).id;
-        match shown
-            .iter_mut()
-            .find(|(own, first)| *own == cause && (!cause.is_empty() || first.target == *name))
-        {
+        let line = statements.reached_by(divergence).map(|(_, own)| (&*own.file, own.line)).next();
+        let changes = || cause.iter().map(|place| &plan.changes.all[*place]);
+        let constant = || changes().find_map(|own| Some((&*own.file, *own.lines.first()?)));
+        let entry = entry(id, divergence, line.or_else(constant), project);
+        // Building its arguments in another way may run further changed lines, to the same effect.
+        let is_same = |(own, first): &&mut (BTreeSet<usize>, DifferenceEntry)| {
+            let has_same_effect = (&first.before, &first.after) == (&entry.before, &entry.after);
+            (*own == cause && !cause.is_empty())
+                || (first.target == *name && (*own == cause || has_same_effect))
+        };
+        match shown.iter_mut().find(is_same) {
             Some((_, first)) => {
                 first.also.extend((first.target != *name && !first.also.contains(name)).then(|| name.clone()))
             }
-            None => {
-                let line = statements.reached_by(divergence).map(|(_, own)| (&*own.file, own.line)).next();
-                let constant = || {
-                    cause
-                        .iter()
-                        .map(|place| &plan.changes.all[*place])
-                        .find_map(|own| Some((&*own.file, *own.lines.first()?)))
-                };
-                let entry = entry(id, divergence, line.or_else(constant), project);
-                shown.push((cause, entry));
-            }
+            None => shown.push((cause, entry)),
         }
     }
     let mut ids = BTreeSet::new();

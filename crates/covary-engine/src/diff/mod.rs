@@ -69,14 +69,13 @@ fn recorded(pairing: &Pairing, sessions: &[Session; 2], ids: &[Vec<TargetId>; 2]
     for (&new_id, &old_id) in &pairing.old_of {
         let own = [all[0].get(&old_id).cloned(), all[1].get(&new_id).cloned()];
         let targets = [old.target(old_id), new.target(new_id)];
-        for (to, id) in [(0, old_id), (1, new_id)]
-            .into_iter()
-            .filter(|_| Pairing::takes_old_calls(targets[0], targets[1]))
+        for (to, id) in
+            [(0, old_id), (1, new_id)].into_iter().filter(|_| Pairing::share_calls(targets[0], targets[1]))
         {
             let carried = own[1 - to]
                 .iter()
                 .flatten()
-                .filter_map(|input| pairing.input(input, targets[to].params.len(), to == 1));
+                .filter_map(|input| pairing.input(input, targets[1 - to], targets[to], to == 1));
             let more: Vec<Input> =
                 carried.filter(|input| !own[to].as_ref().is_some_and(|all| all.contains(input))).collect();
             if !more.is_empty() {
@@ -147,13 +146,10 @@ fn compare_one(
         let Some(gate) = gate(side) else { continue };
         let focus = if side == 1 { focus } else { &BTreeSet::new() };
         let own = inputs(&gate, &known[side].profiles, &literals, focus, &mut *lease(side));
-        let is_old_call = |call: &Call| {
-            new.target(id).input_of(call).iter().skip(old.target(ids[0]).params.len()).all(Option::is_none)
-        };
         let carried = own
             .into_iter()
             .filter_map(|call| if side == 1 { Some(call) } else { plan.pairing.carried(&call, true) });
-        calls.extend(carried.filter(is_old_call));
+        calls.extend(carried);
     }
     let why = || known[1].entry(id).reason.unwrap_or("no call was answered by both versions".into());
     // Where the new version never returns, the old one's profile has to do.

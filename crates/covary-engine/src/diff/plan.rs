@@ -81,7 +81,7 @@ impl Plan {
         let old_of = |id: TargetId| plan.pairing.old_of.get(&id).map(|own| old.target(*own));
         let is_comparable = |id: TargetId| {
             is_offered(new.target(id))
-                && old_of(id).is_some_and(|own| Pairing::takes_old_calls(own, new.target(id)))
+                && old_of(id).is_some_and(|own| Pairing::share_calls(own, new.target(id)))
         };
 
         let mut reaching = BTreeMap::<TargetId, (BTreeSet<usize>, usize)>::new();
@@ -120,12 +120,10 @@ impl Plan {
                 Some(own) if !is_comparable(id) => {
                     format!("its signature has changed from `{}`", own.signature)
                 }
-                Some(own) => match target.params.get(own.params.len()) {
-                    Some(param) => {
-                        format!("its parameter `{}` is new, and was left out of the calls", param.name)
-                    }
-                    None => continue,
-                },
+                Some(own) if Pairing::has_same_parameters(own, target) => continue,
+                Some(_) => {
+                    "its signature has changed, so it met only the calls that suit both versions".into()
+                }
             };
             plan.not_compared.push(not_compared(target, reason));
         }

@@ -79,7 +79,11 @@ pub fn load(project: &Project, exchange: &mut Exchange) -> Result<(), Error> {
             let (count, why) = failures.entry(failed.id.clone()).or_default();
             // The results may be those of an earlier batch, whose form has been mended since.
             let is_hopeless = failed.is_lasting() && failed.adapt(Dialect::default()).is_none();
-            *count += if is_hopeless { MAX_FAILURES } else { usize::from(!is_mended && counted.insert(failed.id.clone())) };
+            *count += if is_hopeless {
+                MAX_FAILURES
+            } else {
+                usize::from(!is_mended && counted.insert(failed.id.clone()))
+            };
             why.clone_from(&failed.why);
         }
     }

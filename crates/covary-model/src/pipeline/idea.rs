@@ -223,6 +223,16 @@ fn translate(written: &Written, repository: &Repository, id: TargetId) -> Result
             }
         }
     };
+    // In `Parser().parse(a + b)` the usual rule takes the constructor for the source call.
+    let named = || {
+        Law::compile(
+            Spec { target: Some(catalog.name_in(&target.module, &target.path)), ..spec },
+            &target.module,
+            catalog,
+        )
+    };
+    let is_misplaced = law.owner != id && !law.variables.iter().any(|own| own.pooled);
+    let law = if is_misplaced { named().unwrap_or(law) } else { law };
     match law.callees.iter().find(|callee| repository.is_excluded(**callee)) {
         Some(callee) => {
             Err(format!("the law may call `{}`, which is excluded", repository.target(*callee).name()))

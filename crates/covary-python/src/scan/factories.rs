@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use covary_core::catalog::{Catalog, Kind, Symbol, Target, Type};
+use covary_core::names::{is_name, last_part};
 use covary_core::value::{Op, Text};
 
 /// For one class: functions that make an object from other things, and methods that make one from another.
@@ -19,8 +20,11 @@ pub fn mark(targets: &mut [(Target, Vec<String>)], catalog: &Catalog) {
         let known: BTreeMap<Text, Text> =
             targets.iter().filter_map(|(own, _)| Some((own.path.clone(), own.gives.clone()?))).collect();
         for (target, returns) in targets.iter_mut().filter(|(own, _)| own.gives.is_none()) {
-            let mut classes =
-                returns.iter().map(|name| class_made_by(name.strip_suffix("()")?, target, &known, catalog));
+            let class_of = |name: &String| match name.strip_suffix("()") {
+                Some(called) => class_made_by(called, target, &known, catalog),
+                None => assembled(name, target),
+            };
+            let mut classes = returns.iter().map(class_of);
             target.gives =
                 classes.next().flatten().filter(|first| classes.all(|other| other.as_ref() == Some(first)));
         }
@@ -35,6 +39,13 @@ pub fn mark(targets: &mut [(Target, Vec<String>)], catalog: &Catalog) {
         target.makes =
             (*count <= if target.has_receiver() { MAX_DERIVERS } else { MAX_FACTORIES }).then_some(class);
     }
+}
+
+/// A static or class method that makes an object of its class, and returns a local variable, is taken to return that object.
+fn assembled(name: &str, target: &Target) -> Option<Text> {
+    let class = target.class.as_ref().filter(|_| target.kind == Kind::Function)?;
+    let makes_one = target.callees.iter().any(|own| own == "cls" || own == last_part(class));
+    (makes_one && is_name(name) && target.param(name).is_none()).then(|| class.clone())
 }
 
 fn class_made_by(

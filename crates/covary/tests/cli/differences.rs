@@ -141,3 +141,12 @@ fn csharp_is_compared_by_what_is_public() {
     project.write("Tally.cs", source.replace("count", "sum").replace("n > 4711", "n >= 4711"));
     assert_eq!(shown(&project.run("diff HEAD --json").exits(1)), ["Grade(4711) | False | True"]);
 }
+
+#[test]
+fn parameters_are_matched_by_name() {
+    let project =
+        changed(&[("grams: int, kind: str", "grams: int, rush: bool = False, kind: str"), ("12}", "13}")]);
+    let ran = project.run("diff HEAD --json").exits(1);
+    assert_eq!(shown(&ran), ["shipping(0, kind='express') | 12 | 13"]);
+    assert_eq!(ran.json["comparison"]["not_compared"][0]["target"], "m.shipping");
+}

@@ -12,6 +12,7 @@ def show(x: float) -> str: return f"{x:.3g}"
 def parse(text: str) -> float: return float(text)
 def share(n: int) -> float: return abs(n) / (1 + abs(n))
 def dump(value): return json.dumps(value).replace("{}", "null")
+def adder(n: int): return lambda m: n + m if m else 1 // m
 def load(text): return json.loads(text)
 "#;
 
@@ -89,4 +90,18 @@ fn a_file_from_anywhere_is_tried_with_its_imports_and_saved_whole() {
     assert_eq!(project.read("covary-relations/m.toml"), project.read("ideas.toml"));
     project.run("check").exits(0);
     project.run("try --file missing.toml").exits(2).says(&["missing.toml"]);
+}
+
+#[test]
+fn a_law_may_call_a_returned_function_and_say_what_is_refused() {
+    let laws = [
+        "adder(n)(k) == adder(k)(n)",
+        "adder(n)(1) == n + 1",
+        "not accepts(parse(w + 'x'))",
+        "accepts(parse(w))",
+    ];
+    let line = [&["try", "--json", "--given", "k: int", "--given", "w: str"], &laws[..]].concat();
+    let ran = project().run_words(&line).exits(1);
+    assert_eq!(statuses(&ran), ["violated", "held", "held", "violated"]);
+    assert!(ran.section("relations")[0]["counterexample"]["paste"].as_str().unwrap().contains("adder(0)("));
 }

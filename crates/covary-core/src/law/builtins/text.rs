@@ -65,8 +65,10 @@ pub static TABLE: &[Builtin] = &[
         letter
             .map_or_else(|| fail("no character has this number"), |letter| Ok(Value::str(letter.to_string())))
     }),
-    builtin("encode", 1..=1, |_, a| Ok(Value::Bytes(text_of(&a[0])?.as_bytes().into()))),
-    builtin("decode", 1..=1, |_, a| match &a[0] {
+    builtin("encode", 1..=2, |_, a| {
+        in_utf_8(a).and_then(|()| Ok(Value::Bytes(text_of(&a[0])?.as_bytes().into())))
+    }),
+    builtin("decode", 1..=2, |_, a| match in_utf_8(a).map(|()| &a[0])? {
         Value::Bytes(bytes) => std::str::from_utf8(bytes)
             .map_or_else(|_| fail("the bytes are not UTF-8"), |text| Ok(Value::str(text))),
         other => fail(format!("expected bytes, not {}", other.type_name())),
@@ -118,6 +120,18 @@ fn every(args: &[Value], test: fn(char) -> bool) -> Eval {
 
 fn cased(args: &[Value], wanted: fn(char) -> bool, other: fn(char) -> bool) -> Eval {
     text_of(&args[0]).map(|text| Value::Bool(text.chars().any(wanted) && !text.chars().any(other)))
+}
+
+/// The only encoding that may be named, along with its subset.
+fn in_utf_8(args: &[Value]) -> Eval<()> {
+    let Some(name) = args.get(1) else { return Ok(()) };
+    let is_ascii = matches!(&args[0], Value::Str(text) if text.is_ascii())
+        || matches!(&args[0], Value::Bytes(own) if own.is_ascii());
+    match &*text_of(name)?.to_lowercase().replace(['-', '_'], "") {
+        "utf8" => Ok(()),
+        "ascii" if is_ascii => Ok(()),
+        _ => fail("a law can only encode and decode UTF-8"),
+    }
 }
 
 fn rot13(letter: char) -> char {
