@@ -25,7 +25,6 @@ DOWNLOADING = threading.Lock()
 SDISTS = {"inflection": "0.6.1", "semver": "3.2.2", "humanize": "4.17.0"}
 #: Packages that nothing was tuned on, and a large one.
 FRESH = {"isoweek": "1.3.3", "dictdiffer": "0.10.0", "intervaltree": "3.2.1"}
-SMALL = {"titlecase": "2.4.1"}
 LARGE = {"docutils": "0.23.2"}
 #: Ten more that nothing was tuned on, and then two applications and two data libraries.
 UNSEEN = {
@@ -114,7 +113,7 @@ def subject(name: str) -> Path:
         folder = fresh(name)
         shutil.copy(Path(sysconfig.get_path("stdlib")) / f"{name}.py", folder)
         return folder
-    return unpacked(name, {**SDISTS, **FRESH, **SMALL, **LARGE, **UNSEEN, **USES}[name], name)
+    return unpacked(name, {**SDISTS, **FRESH, **LARGE, **UNSEEN, **USES}[name], name)
 
 
 def unpacked(name: str, version: str, label: str) -> Path:

@@ -7,10 +7,20 @@ import random
 from typing import Any
 
 from calling import run
-from support import FRESH, ROOT, UNSEEN, WORK, publish, share, subject, table
+from support import ROOT, WORK, publish, share, table, unpacked
 
-TUNED_ON = ("jmespath", "py-moneyed", "python_ulid", "isoweek")
-SUBJECTS = [name for name in {**UNSEEN, **FRESH} if name not in TUNED_ON] + ["titlecase"]
+SUBJECTS = {
+    "colour": "0.1.5",
+    "emoji": "2.16.0",
+    "marshmallow": "4.4.0",
+    "mergedeep": "1.3.4",
+    "polyline": "2.0.5",
+    "prices": "1.1.1",
+    "pygeohash": "3.5.1",
+    "roman": "5.2",
+    "tinydb": "4.9.0",
+    "wcwidth": "0.9.7",
+}
 BUDGET = "30s"
 FIRST = 5
 SAMPLE_SIZE = 40
@@ -25,8 +35,8 @@ def question(kind: str, package: str, entry: Any) -> dict[str, Any]:
 
 def ask() -> list[Any]:
     suspects, relations = [], []
-    for name in SUBJECTS:
-        found = run(subject(name), "discover", "--budget", BUDGET).document
+    for name, version in SUBJECTS.items():
+        found = run(unpacked(name, version, name), "discover", "--budget", BUDGET).document
         first = [own for own in found["candidates"] if own.get("rank", FIRST + 1) <= FIRST]
         suspects += [question("suspect", name, own) for own in first]
         relations += [question("relation", name, own) for own in found["relations"]]
