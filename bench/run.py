@@ -17,8 +17,10 @@ import differences
 import discovery
 import large
 import mutation
+import rates
 import release
 import rust
+import rust_strangers
 import speed
 import worth
 from support import ROOT
@@ -39,8 +41,11 @@ BENCHMARKS = {
     "growth": speed.growth,
     "mutation": mutation.main,
     "rust": rust.main,
+    "rust-fresh": rust_strangers.crates,
+    "rust-bugs": rust_strangers.bugs,
     "study": adequacy.study,
     "matrix": adequacy.matrix,
+    "rates": rates.main,
     "augmentation": augmentation.main,
 }
 

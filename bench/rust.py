@@ -21,18 +21,16 @@ SAMPLE_SIZE = 100
 PLAIN_SECONDS = 20
 
 
-def crate(name: str) -> Path:
+def crate(name: str, version: str = "", label: str = "") -> Path:
     """A new copy of the crate's published source."""
-    asker = fresh("asker")
+    asker = fresh(f"asker-{label}")
     (asker / "Cargo.toml").write_text(
         f'package = {{ name = "asker", edition = "2021" }}\nlib.path = "lib.rs"\n'
-        f'dependencies.{name} = "={CRATES[name][0]}"\n'
+        f'dependencies.{name} = "={version or CRATES[name][0]}"\n'
     )
     packages = json.loads(subprocess.check_output(["cargo", "metadata", "-q", "--format-version=1"], cwd=asker))
     manifest = next(own["manifest_path"] for own in packages["packages"] if own["name"] == name)
-    folder = Path(shutil.copytree(Path(manifest).parent, fresh(name) / name))
-    subprocess.run(["cargo", "fetch", "-q"], cwd=folder, check=True)
-    return folder
+    return Path(shutil.copytree(Path(manifest).parent, fresh(label or name) / name))
 
 
 def peer(name: str) -> tuple[int, float]:
@@ -64,11 +62,11 @@ def plain_verdict(folder: Path, mutant: Any) -> str:
         file.write_bytes(source)
 
 
-def agreeing(folder: Path, mutants: list[Any]) -> int:
+def agreeing(folder: Path, mutants: list[Any], size: int = SAMPLE_SIZE) -> int:
     if plain_verdict(folder, {**mutants[0], "start": 0, "end": 0, "replacement": ""}) != "missed":
         sys.exit(f"the suite in {folder} does not pass")
     same = 0
-    for mutant in random.Random(0).sample(mutants, SAMPLE_SIZE):
+    for mutant in random.Random(0).sample(mutants, size):
         status = mutant["tests"]["status"]
         own = "detected" if status in DETECTED else status if status in ("unviable", "error") else "missed"
         if own == plain_verdict(folder, mutant):

@@ -90,6 +90,7 @@ impl Boxes {
                 params: Vec::from_iter(is_target.then(|| Param::new("case", Type::Unknown))),
                 policy: POLICY,
                 tolerance: own.tolerance,
+                sent: own.wrapping.fields(),
                 ..Target::default()
             });
         }
@@ -111,7 +112,14 @@ impl Boxes {
             );
             self.problems.extend(faults.problems());
             let target = &mut self.catalog.targets[id];
-            if records.is_empty() {
+            if let Some((message, help)) = own.wrapping.fault(&records).filter(|_| !records.is_empty()) {
+                target.obstacle = Some(message.clone());
+                self.problems.push(Problem {
+                    line: Some(own.line),
+                    help,
+                    ..Problem::new(SETTINGS_FILE, message)
+                });
+            } else if records.is_empty() {
                 target.obstacle = Some(format!("no record could be read from {file}"));
             } else {
                 target.params[0].usual = Some(Type::Choice(records));
@@ -123,9 +131,11 @@ impl Boxes {
     /// A shell command or Python that makes these calls.
     pub fn paste(&self, calls: &[Arc<Call>]) -> String {
         let line = |call: &Arc<Call>| {
-            let (Callee::Function(name), [input]) = (&call.callee, &call.args[..]) else { return None };
+            let Callee::Function(name) = &call.callee else { return None };
+            let own = &self.declared[self.catalog.function(name)?];
+            let [input] = &own.wrapping.request(&call.args).ok()?[..] else { return None };
             let sent = shell_word(&json::text(input));
-            Some(match &self.declared[self.catalog.function(name)?].route {
+            Some(match &own.route {
                 Route::Command(words) => {
                     let words: Vec<_> = words.iter().map(|word| shell_word(word)).collect();
                     format!("printf '%s\\n' {sent} | {}", words.join(" "))

@@ -66,6 +66,7 @@ impl Connection {
         for (id, own) in boxes.declared.iter().enumerate().filter(|(id, _)| ids.contains(id)) {
             let black_box = BlackBox {
                 endpoint: endpoint(context, terms, own, caps[id].clone())?,
+                wrapping: own.wrapping.clone(),
                 repeats: own.repeats,
                 is_transformation: own.is_transformation,
                 refuses: if own.is_transformation { vec![] } else { boxes.catalog.errors.refusals.clone() },

@@ -10,9 +10,10 @@ use covary_language::TIMEOUTS;
 
 use crate::data::{Column, Layout};
 use crate::endpoint::Route;
+use crate::wrapping::Wrapping;
 
 const ROUTES: [&str; 3] = ["command", "url", "function"];
-const KEYS: [&str; 18] = [
+const KEYS: [&str; 20] = [
     "name",
     "command",
     "url",
@@ -25,6 +26,8 @@ const KEYS: [&str; 18] = [
     "rate",
     "jobs",
     "max_calls",
+    "request",
+    "answer",
     "inputs",
     "columns",
     "decimal",
@@ -33,7 +36,7 @@ const KEYS: [&str; 18] = [
     "tolerance",
 ];
 /// A transformation has only the first keys.
-const TRANSFORM_KEYS: usize = 12;
+const TRANSFORM_KEYS: usize = 14;
 
 #[derive(Clone)]
 pub struct Declaration {
@@ -49,6 +52,7 @@ pub struct Declaration {
     pub rate: Option<f64>,
     pub jobs: Option<usize>,
     pub max_calls: Option<u64>,
+    pub wrapping: Wrapping,
     pub inputs: Option<String>,
     pub layout: Layout,
     pub repeats: usize,
@@ -119,6 +123,10 @@ impl Declaration {
             rate: within("rate", 0.001..=1e6)?,
             jobs: whole("jobs", 1..=256)?.map(|jobs| jobs as usize),
             max_calls: whole("max_calls", 0..=i64::MAX as u64)?,
+            wrapping: Wrapping {
+                request: find("request").map(Field::value),
+                answer: find("answer").map(|field| field.text().map(str::to_owned)).transpose()?,
+            },
             inputs: find("inputs").map(|field| field.text().map(str::to_owned)).transpose()?,
             layout: Layout {
                 delimiter: find("delimiter").map(|field| parsed(field, delimiter)).transpose()?,

@@ -1,5 +1,6 @@
 //! Catches a law that names a field slightly otherwise than the records do. It would hold, and say nothing.
 
+use covary_core::catalog::Target;
 use covary_core::document::Problem;
 use covary_core::law::Law;
 use covary_core::names::{nearest, words};
@@ -22,6 +23,16 @@ pub fn misnamed(law: &Law, records: &[Value], file: &str) -> Option<Problem> {
         let problem = Problem::new("", message).help(Some(help));
         Some(Problem { fatal: alike.is_some() || strsim::osa_distance(name, meant) == 1, ..problem })
     })
+}
+
+/// A law that changes only what `request` leaves out would compare a request with itself.
+pub fn unsent(law: &Law, target: &Target, records: &[Value]) -> Option<Problem> {
+    let fields = law.fields();
+    let is_idle =
+        !law.is_property && law.changes_only_fields() && !fields.iter().any(|path| target.is_sent(path));
+    let name = fields.first().filter(|_| is_idle && matches!(records.first(), Some(Value::Dict(_))))?;
+    let message = format!("the law changes `{name}`, which the `request` of `{}` does not send", target.id);
+    Some(Problem::new("", message).help(Some(format!("put {{{name}}} in the request"))))
 }
 
 /// The first step of the path that no record has, and the keys that are there instead.

@@ -57,7 +57,10 @@ impl Journal {
         Self {
             store: Store::new(&context.folder),
             name: format!("cache/answers/{}.jsonl", short_id(&[&own.name])),
-            key: short_id(&[context.version, &format!("{:?} {} {stamps:?}", own.route, own.repeats)]),
+            key: short_id(&[
+                context.version,
+                &format!("{:?} {} {:?} {stamps:?}", own.route, own.repeats, own.wrapping),
+            ]),
             earlier: vec![],
             places: FxHashMap::default(),
             file: None,

@@ -12,6 +12,7 @@ mod fields;
 mod journal;
 mod oracle;
 mod program;
+mod wrapping;
 
 pub use audit::audit;
 pub use connection::Terms;

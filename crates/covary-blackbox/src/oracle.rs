@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 use crate::answers::Answers;
 use crate::endpoint::Endpoint;
 use crate::journal::Journal;
+use crate::wrapping::Wrapping;
 
 /// Failed calls that are kept to be shown, of each black box.
 const MAX_FAILURES: usize = 3;
@@ -23,6 +24,7 @@ const UNKNOWN_BYTES: usize = 2 << 20;
 
 pub struct BlackBox {
     pub endpoint: Endpoint,
+    pub wrapping: Wrapping,
     /// How many times each call is made.
     pub repeats: usize,
     /// A transformation's result is never put in doubt, and its failure is not the target's.
@@ -59,7 +61,8 @@ impl BlackBox {
     fn ask(&mut self, name: &str, calls: &[&Arc<Call>]) -> Vec<Outcome> {
         let requests: Vec<&[Value]> =
             calls.iter().flat_map(|call| std::iter::repeat_n(&call.args[..], self.repeats)).collect();
-        let mut outcomes = self.endpoint.call(&requests);
+        let mut outcomes =
+            Vec::from_iter(self.endpoint.call(&requests).into_iter().map(|own| self.wrapping.answer(own)));
         if self.repeats > 1 {
             outcomes = outcomes.chunks(self.repeats).map(settled).collect();
         }
@@ -97,6 +100,32 @@ fn settled(repeats: &[Outcome]) -> Outcome {
 impl Oracle {
     pub fn new(boxes: BTreeMap<Text, BlackBox>) -> Self {
         Self { boxes, ..Self::default() }
+    }
+
+    /// Turns records into requests first, so that those which differ only in what is not sent are asked once.
+    fn wrap_and_answer(&mut self, calls: &[Arc<Call>], afresh: bool) -> Vec<Outcome> {
+        if self.boxes.values().all(|own| own.wrapping.request.is_none()) {
+            return self.answer(calls, afresh);
+        }
+        let mut requests: Vec<Arc<Call>> = Vec::new();
+        let mut places = FxHashMap::default();
+        let place = |call: &Arc<Call>| {
+            let own = if let Callee::Function(name) = &call.callee { self.boxes.get(name) } else { None };
+            let args = own.map_or(Ok(call.args.clone()), |own| own.wrapping.request(&call.args))?;
+            let request =
+                Arc::new(Call::with(call.callee.clone(), args, call.keywords.clone(), call.want.clone()));
+            if afresh || !places.contains_key(&request) {
+                places.insert(request.clone(), requests.len());
+                requests.push(request.clone());
+            }
+            Ok(places[&request])
+        };
+        let places: Vec<Result<usize, String>> = calls.iter().map(place).collect();
+        let answers = self.answer(&requests, afresh);
+        places
+            .into_iter()
+            .map(|own| own.map_or_else(|why| Outcome::Unavailable(why.into()), |at| answers[at].clone()))
+            .collect()
     }
 
     fn answer(&mut self, calls: &[Arc<Call>], afresh: bool) -> Vec<Outcome> {
@@ -170,11 +199,11 @@ impl Oracle {
 
 impl Runner for Oracle {
     fn run(&mut self, calls: &[Arc<Call>]) -> Vec<Outcome> {
-        self.answer(calls, false)
+        self.wrap_and_answer(calls, false)
     }
 
     fn repeat(&mut self, calls: &[Arc<Call>]) -> Vec<Outcome> {
-        self.answer(calls, true)
+        self.wrap_and_answer(calls, true)
     }
 
     fn most_calls(&self) -> Option<usize> {

@@ -15,7 +15,7 @@ use crate::augment::augment;
 use crate::boxes::Boxes;
 use crate::connection::{Connection, Terms};
 use crate::declaration::Declaration;
-use crate::fields::misnamed;
+use crate::fields::{misnamed, unsent};
 
 pub struct BlackBoxes {
     /// The targets, and the user's transformations.
@@ -99,7 +99,9 @@ impl Program for Declared {
         let target = &self.catalog().targets[law.owner];
         let records = target.params.first().and_then(|param| param.usual.as_ref());
         let problem = match records.zip(self.boxes.declared[law.owner].inputs.as_ref()) {
-            Some((Type::Choice(records), file)) => misnamed(law, records, file),
+            Some((Type::Choice(records), file)) => {
+                misnamed(law, records, file).or_else(|| unsent(law, target, records))
+            }
             _ => None,
         };
         Vetting {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde_json::{Value as Json, json};
 
+use crate::affected::affected;
 use crate::catalog::{Catalog, Inputs};
 use crate::document::{Claim, Counterexample, Counts, Line};
 use crate::law::{Law, LawKind, Observed, Trial, Verdict, parse_value, write_type};
@@ -19,6 +20,9 @@ pub const SCENE: &str = "scene";
 /// The label of the line that gives a black box's record.
 pub const RECORD: &str = "record";
 const MAX_SHOWN_CALLS: usize = 4;
+/// Characters of a changed part of a record: from this many on it gets lines of its own, and it is cut to so many.
+const LONG_PART: usize = 40;
+const MAX_PART: usize = 80;
 
 /// Writes calls as code in the target's language.
 pub type Paste<'a> = &'a (dyn Fn(&[Arc<Call>]) -> String + Sync);
@@ -56,11 +60,10 @@ pub fn claim(law: &Law, tally: &Tally, catalog: &Catalog) -> Claim {
             undetermined: count(Verdict::Undetermined),
         },
         discarded: tally.discarded(),
-        counterexample: None,
         points: tally.points.clone(),
-        reason: None,
-        fix: None,
-        by_clock: false,
+        max_rate: law.spec.max_rate,
+        affected: affected(law, tally.rows.as_deref().unwrap_or_default()),
+        ..Claim::default()
     }
 }
 
@@ -92,6 +95,11 @@ pub fn counterexample(law: &Law, trial: &Trial, catalog: &Catalog, paste: Option
     record
         .iter()
         .for_each(|(variable, value)| add(RECORD, format!("{} = {}", variable.name, printer.expr(value))));
+    let given = trial.inputs.iter().zip(&law.variables).find(|(_, variable)| variable.pooled);
+    let given = given.filter(|_| catalog.targets[law.owner].policy.inputs == Inputs::Given);
+    if let Some(((old, _), new)) = given.zip(trial.follow_up_input(law.owner)) {
+        long_changes(old, new).into_iter().for_each(|(label, text)| add(label, text));
+    }
     let shown = |seen: &Observed| {
         let call = match (record, &seen.call.callee, &seen.call.args[..]) {
             (Some((variable, old)), Callee::Function(path), [new]) => {
@@ -144,6 +152,20 @@ pub fn counterexample(law: &Law, trial: &Trial, catalog: &Catalog, paste: Option
         lines,
         paste: paste.map(|paste| paste(&calls)),
     }
+}
+
+/// Lines for each changed part that is too long to be sure of a place in the follow-up's own line.
+fn long_changes(old: &Value, new: &Value) -> Vec<(&'static str, String)> {
+    let mut lines = Vec::new();
+    for place in Place::default().differences(old, new).into_iter().take(MAX_SHOWN_CALLS) {
+        let texts = [old, new].map(|record| place.get(record).map(expr).unwrap_or_default());
+        if texts.iter().any(|text| text.chars().count() > LONG_PART) {
+            let [was, now] = crate::names::around_difference(texts, MAX_PART);
+            lines.extend((!place.0.is_empty()).then(|| ("changed", place.path())));
+            lines.extend([("from", was), ("to", now)]);
+        }
+    }
+    lines
 }
 
 /// `new`, as changes to the record `old` that is called `name`.

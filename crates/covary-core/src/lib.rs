@@ -3,6 +3,7 @@
 
 pub mod accident;
 pub mod adequacy;
+mod affected;
 pub mod catalog;
 pub mod check;
 pub mod diff;
@@ -20,6 +21,7 @@ pub mod mutation;
 pub mod names;
 pub mod profiling;
 pub mod random;
+pub mod rates;
 pub mod records;
 pub mod runner;
 pub mod shard;

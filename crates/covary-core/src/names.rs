@@ -72,3 +72,15 @@ pub fn stable_hash(parts: &[&str]) -> blake3::Hash {
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
+
+/// Two texts, cut to `most` characters round where they part.
+pub fn around_difference(texts: [String; 2], most: usize) -> [String; 2] {
+    let alike = texts[0].chars().zip(texts[1].chars()).take_while(|(a, b)| a == b).count();
+    let fits = texts.iter().all(|text| text.chars().count() <= most);
+    let skipped = if !fits && alike > most / 2 { alike - most / 4 } else { 0 };
+    texts.map(|text| {
+        let dots = |is_cut: bool| if is_cut { "…" } else { "" };
+        let kept = String::from_iter(text.chars().skip(skipped).take(most));
+        format!("{}{kept}{}", dots(skipped > 0), dots(text.chars().count() > skipped + most))
+    })
+}

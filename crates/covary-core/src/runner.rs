@@ -99,6 +99,11 @@ impl Memo {
         entry.as_ref()
     }
 
+    /// The calls that the next [`Memo::fetch`] will make, in their order.
+    pub fn wanted(&self) -> &[Arc<Call>] {
+        &self.wanted
+    }
+
     pub fn fetch(&mut self, runner: &mut dyn Runner) {
         let wanted = std::mem::take(&mut self.wanted);
         if wanted.is_empty() {

@@ -132,6 +132,7 @@ pub struct Scan {
 fn errors() -> Errors {
     let exceptions = |names: &[&str]| names.iter().map(|name| format!("{name}Exception")).collect();
     Errors {
+        aborts: vec![],
         refusals: exceptions(&["Argument", "Format"]),
         deliberate: vec![],
         out_of_range: vec![],

@@ -282,6 +282,7 @@ pub fn relation_entry(
     claim.reason = if is_known { relation.known.clone() } else { checked.reason.clone().or(guessed) };
     claim.fix.clone_from(&checked.fix);
     claim.by_clock = checked.by_clock;
+    (claim.rate, claim.noise) = (checked.rate, checked.noise);
     RelationEntry {
         status: if is_known { RelationStatus::Known } else { checked.status },
         file: relation.file.clone(),

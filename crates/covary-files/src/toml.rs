@@ -6,6 +6,7 @@ use covary_core::catalog::Tolerance;
 use covary_core::document::Problem;
 use covary_core::law::LawError;
 use covary_core::names::did_you_mean;
+use covary_core::value::Value;
 use toml_edit::{Document, Item, TableLike};
 
 pub type Read<T> = Result<T, Box<Problem>>;
@@ -138,6 +139,11 @@ impl<'a> Field<'a> {
         })
     }
 
+    /// As JSON would hold it. A date is text.
+    pub fn value(&self) -> Value {
+        self.item.clone().into_value().map_or(Value::None, |value| plain(&value))
+    }
+
     pub fn table(&self) -> Read<Vec<Field<'a>>> {
         self.expected("a table", self.item.as_table_like().map(|table| self.source.fields(table)))
     }
@@ -159,5 +165,20 @@ impl<'a> Field<'a> {
                 .collect()
         };
         self.expected(&format!("written as [[{}]], with two brackets", self.key), headed.or_else(inline))
+    }
+}
+
+fn plain(value: &toml_edit::Value) -> Value {
+    use toml_edit::Value as Toml;
+    match value {
+        Toml::String(text) => Value::str(text.value()),
+        Toml::Integer(number) => Value::int(*number.value()),
+        Toml::Float(x) => Value::Float(*x.value()),
+        Toml::Boolean(flag) => Value::Bool(*flag.value()),
+        Toml::Datetime(date) => Value::str(date.value().to_string()),
+        Toml::Array(items) => Value::list(items.iter().map(plain)),
+        Toml::InlineTable(table) => {
+            Value::dict(table.iter().map(|(key, part)| (Value::str(key), plain(part))))
+        }
     }
 }

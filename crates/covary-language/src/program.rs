@@ -215,6 +215,8 @@ pub struct AugmentOptions {
     pub out: PathBuf,
     pub rejected: Option<PathBuf>,
     pub variants: Option<u32>,
+    /// The ids of the relations that the user holds to be true.
+    pub assumed: Vec<String>,
 }
 
 /// The engine's scheduler and workers, lent to a language.

@@ -107,6 +107,7 @@ pub fn is_imported(library: &str, module: &Module) -> bool {
 /// A catalog that holds the libraries' classes and nothing else.
 pub fn catalog() -> Catalog {
     let errors = Errors {
+        aborts: vec![],
         refusals: names(&["ValueError", "TypeError"]),
         deliberate: vec![],
         out_of_range: vec![],

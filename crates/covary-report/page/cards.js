@@ -16,6 +16,7 @@ function verdicts(trials) {
   return counts.map(([verdict, number]) => `${number} ${words(verdict)}`).join(", ") || "none";
 }
 
+const interval = (rate) => `${percent(rate.observed)} (${percent(rate.low)} to ${percent(rate.high)})`;
 const spoken = (value) => value?.expr ?? JSON.stringify(value);
 
 function claimCard(claim, isOpen) {
@@ -30,6 +31,8 @@ function claimCard(claim, isOpen) {
       ["input", inputs && code(inputs)],
       ...(example?.lines ?? []).map((line) => [line.label, code(line.text)]),
       ["trials", [verdicts(claim.trials), claim.discarded > 0 && faint(`; ${claim.discarded} discarded`)]],
+      ["rate", claim.rate && `${interval(claim.rate)} fail${claim.max_rate ? `, where ${percent(claim.max_rate)} may` : ""}`],
+      ["noise", claim.noise && `${interval(claim.noise)} on equal calls`],
       ["note", claim.reason],
       ["note", claim.by_clock && "The clock had a say in this result."],
       ["rationale", claim.rationale],
@@ -41,6 +44,7 @@ function claimCard(claim, isOpen) {
       ["id", code(claim.id)],
     ]),
     plot(claim),
+    affectedPlots(claim),
   ];
   return card([badge(claim.status), h("b", {}, claim.target), h("span", {}, name)], body, isOpen);
 }

@@ -35,3 +35,13 @@ function plot(claim) {
     label(left + size / 2, top + size + 24, "middle", isWide ? "source (log scale)" : "source"),
     label(-top - size / 2, 12, "middle", "follow-up", "rotate(-90)"));
 }
+
+/** For each way to group the trials, a bar for each group's share of violations. */
+function affectedPlots(claim) {
+  const bar = (group) => {
+    const share = group.violations / group.trials;
+    return [code(group.value), h("meter", { value: share, "aria-label": group.value }), faint(`${percent(share)} of ${group.trials}`)];
+  };
+  return [...groupBy(claim.affected ?? [], (group) => group.by)].map(([by, groups]) =>
+    h("figure", { class: "bars" }, h("figcaption", {}, "Violations by ", code(by), faint(", from 0 to 100%")), groups.map(bar)));
+}

@@ -9,6 +9,7 @@ use covary_core::law::Verdict;
 use serde_json::{Map, Value as Json};
 
 use crate::page::Page;
+use crate::rates;
 
 /// A longer source line is cut around the fault.
 const EXCERPT_WIDTH: usize = 160;
@@ -107,12 +108,13 @@ pub fn relation(page: &mut Page, entry: &RelationEntry) {
         claim.counterexample.as_ref().map(|example| format!("  ({})", verdict_name(example.verdict)));
     page.gap();
     page.line(format!("{status}: {}{}", claim.name, verdict.unwrap_or_default()));
-    page.line(format!("  --> {}:{}", entry.file, entry.line));
+    page.line(format!("  --> {}:{}  {}", entry.file, entry.line, claim.id));
     law(page, claim);
     values(page, claim, true);
     if claim.trials.total() > 0 {
         page.field("trials", &counts(&claim.trials));
     }
+    rates::show(page, claim);
     claim.reason.iter().for_each(|reason| page.whole_field("note", reason));
     page.lines_field("fix", claim.fix.as_deref().unwrap_or_default());
     if claim.by_clock {
@@ -134,6 +136,7 @@ pub fn suspect(page: &mut Page, document: &Document, group: &[&CandidateEntry]) 
     page.line(format!("  --> {}", place(document, &claim.target)));
     law(page, claim);
     values(page, claim, false);
+    rates::show(page, claim);
     claim.reason.iter().for_each(|reason| page.field("why", reason));
     for other in &group[1..] {
         page.field("breaks too", &format!("{} ({})", other.claim.name, other.claim.id));

@@ -90,6 +90,7 @@ fn candidate(page: &mut Page, document: &Document, entry: &CandidateEntry) {
     blocks::law(page, claim);
     blocks::values(page, claim, true);
     page.field("trials", &blocks::counts(&claim.trials));
+    crate::rates::show(page, claim);
     claim.reason.iter().for_each(|reason| page.field("note", reason));
     details(page, claim);
     if entry.status != CandidateStatus::Suspect {

@@ -110,6 +110,9 @@ pub fn report(page: &mut Page, document: &Document, families: &[FamilyEntry]) {
             count(harvests().map(|(_, own)| own.rejected).sum(), "instance")
         ));
     }
+    if let Some((file, number)) = &run.unconfirmed {
+        page.line(format!("           {number} of those break an assumed relation, and are in {file} with their parents' labels."));
+    }
     calls(page, document);
 }
 

@@ -16,6 +16,7 @@ mod measures;
 mod mutants;
 mod page;
 mod plot;
+mod rates;
 mod sarif;
 mod sources;
 mod stryker;

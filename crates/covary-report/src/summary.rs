@@ -213,14 +213,10 @@ fn new_relations(
     }
     for entry in shown {
         let target = entry.claim.target.strip_suffix(".__init__").unwrap_or(&entry.claim.target);
-        // Every component has its Update.
-        let class = target
-            .rsplit('.')
-            .nth(1)
-            .filter(|_| document.simulated)
-            .map(|class| format!("{class}."))
-            .unwrap_or_default();
-        page.short(format!("  {class}{}: {}", last_part(target), entry.claim.name));
+        let (class, name) = (target.rsplit('.').nth(1).unwrap_or_default(), &entry.claim.name);
+        let bare = name.strip_prefix(&format!("{class}: "));
+        let class = if document.simulated || bare.is_some() { format!("{class}.") } else { String::new() };
+        page.short(format!("  {class}{}: {}", last_part(target), bare.unwrap_or(name)));
         page.short(format!("      {}", entry.claim.law));
     }
 }
@@ -293,6 +289,13 @@ fn totals(page: &mut Page, relations: &[RelationEntry], added: usize) {
         (!by_kind.is_empty()).then(|| format!("{} {word} ({})", own().count(), by_kind.join(", ")))
     };
     page.line(format!("relations  {}.", statuses.iter().filter_map(describe).collect::<Vec<_>>().join("; ")));
+    for RelationEntry { claim, .. } in relations.iter().filter(|entry| entry.status == RelationStatus::Held) {
+        let noise = claim.noise.map(|noise| format!(", and {:.1}% of equal calls", 100.0 * noise.observed));
+        if let Some(rate) = crate::rates::summary(claim) {
+            page.short(format!("           {}: {rate}{}", claim.id, noise.unwrap_or_default()));
+            claim.reason.iter().for_each(|reason| page.short(format!("             {reason}")));
+        }
+    }
     let open: Vec<_> = relations
         .iter()
         .filter(|entry| entry.status == RelationStatus::Held && entry.claim.trials.undetermined > 0)

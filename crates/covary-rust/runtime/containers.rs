@@ -18,6 +18,10 @@ fn viewed<'a, T: View>(items: impl IntoIterator<Item = &'a T>, hold: fn(Vec<Val>
 }
 
 fn made<T: Make, All: FromIterator<T>>(value: Val) -> Made<All> {
+    let value = match value {
+        Val::Text(text) if TypeId::of::<T>() == TypeId::of::<u8>() => Val::Bytes(text.into()),
+        other => other,
+    };
     value.members().map_or_else(misfit::<All, _>, |items| items.into_iter().map(T::make).collect())
 }
 

@@ -14,6 +14,7 @@ mod value;
 mod wire;
 
 // Generated code names these through this crate, since the user's may have no `std`, or other things of these names.
+pub use std::boxed::Box;
 pub use std::collections::hash_map::RandomState;
 pub use std::ops::Range;
 pub use std::result::Result::Ok;
@@ -24,7 +25,7 @@ pub use std::vec::{IntoIter, Vec};
 pub use calls::{Args, Registry, Slot};
 pub use class::{Class, Object, Of};
 pub use hooks::{at, branch, enter, probe, turn};
-pub use observe::{Held, Seen, fields, repr, str, wait};
+pub use observe::{Held, Seen, fields, hash, repr, str, wait};
 pub use serve::serve;
 pub use value::{Fault, Made, Make, Val, View};
 

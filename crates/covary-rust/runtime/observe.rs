@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::fmt::{self, Display, Formatter};
+use std::hash::{DefaultHasher, Hasher};
 use std::task::{Context, Poll, Waker};
 
 use crate::containers::MAX_MEMBERS;
@@ -49,6 +50,13 @@ pub fn str(write: impl Fn(&mut Formatter) -> fmt::Result) -> String {
 }
 
 pub use self::str as repr;
+
+/// The hash that a `hash` method leads to.
+pub fn hash(write: impl Fn(&mut DefaultHasher)) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    write(&mut hasher);
+    hasher.finish()
+}
 
 /// For a future that needs no runtime.
 pub fn wait<T>(future: impl Future<Output = T>) -> T {

@@ -1,5 +1,6 @@
 //! The worker: it answers Covary's requests, each block of them in a disposable copy of itself.
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Write};
@@ -17,6 +18,11 @@ use crate::{system, time, wire};
 
 const BUNDLE_BYTES: usize = 1 << 16;
 const MAX_MESSAGE: usize = 300;
+
+thread_local! {
+    /// Where the last panic was.
+    static PLACE: Cell<Option<String>> = const { Cell::new(None) };
+}
 
 struct Server {
     registry: Registry,
@@ -40,7 +46,7 @@ pub fn serve(crates: &[fn(&mut Registry)]) {
         return;
     };
     (0..=2).for_each(|stream| system::redirect(nothing.as_raw_fd(), stream));
-    std::panic::set_hook(Box::new(|_| {}));
+    std::panic::set_hook(Box::new(|panic| PLACE.set(panic.location().map(|own| format!("{}:{}", own.file(), own.line())))));
     flags().unwinds.store(1, Relaxed);
     let mut server = Server {
         registry,
@@ -153,8 +159,13 @@ impl Server {
             }
         };
         let message = quoted(&String::from_iter(message.chars().take(MAX_MESSAGE)));
+        // The compiler names the workspace's own files from its root, and any other in full.
+        let place = PLACE.take().filter(|place| classes.contains(&"Panic") && !place.starts_with('/') && !place.starts_with("library/"));
+        let site = place.map_or("null".into(), |place| {
+            format!(r#"{{"place":{},"raiser":"operation","in_handler":false}}"#, quoted(&place))
+        });
         format!(
-            r#"{{"fault":"{kind}","classes":{},"message":{message}}}"#,
+            r#"{{"fault":"{kind}","classes":{},"message":{message},"site":{site}}}"#,
             list(classes.into_iter().map(quoted))
         )
     }

@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 
 use covary_core::adequacy::Probe;
-use covary_core::catalog::{Bounds, Catalog, Class, Errors, Kind, Literals, Module, Param, Target, Type};
+use covary_core::catalog::{
+    Bounds, Catalog, Class, Errors, Kind, Literals, Module, Param, Pledge, Target, Type,
+};
 use covary_core::names::last_part;
 use covary_core::space::with_policy;
-use covary_core::value::Value;
+use covary_core::value::{Op, Value};
 
 use crate::scan::{Function, Source, TypeItem, law_name};
 use crate::shape::Shape;
@@ -20,12 +22,15 @@ const NANOS: f64 = 999_999_999.0;
 /// Until the year 2096.
 const SECONDS: f64 = 4e9;
 
+const DERIVED: [(&str, Op); 3] = [("PartialEq", Op::Eq), ("PartialOrd", Op::Lt), ("Hash", Op::Hash)];
+
 /// By key, the shapes of a function's parameters, or why it cannot be called.
 pub type Callable = BTreeMap<String, Result<Vec<Shape>, String>>;
 
 /// A function's target has that function's place.
 pub fn catalog(source: &Source, callable: &Callable, probes: &[Probe]) -> Catalog {
     let mut catalog = Catalog::new("rust", errors());
+    catalog.text_is_bytes = true;
     for module in &source.modules {
         let named = module.uses.iter().filter_map(|import| Some((import.name.clone()?, import.path.clone())));
         let globs =
@@ -71,8 +76,8 @@ fn errors() -> Errors {
         out_of_range: names(&["Overflow"]),
         exhaustion: names(&["OutOfMemory"]),
         division_by_zero: names(&["DivisionByZero"]),
-        slips: names(&["Slip", "DivisionByZero"]),
-        lookup: names(&["Slip"]),
+        slips: names(&["Slip", "DivisionByZero", "Overflow"]),
+        aborts: names(&["Panic"]),
         common: names(&["Err", "Panic", "Overflow", "DivisionByZero", "OutOfMemory"]),
         ..Errors::default()
     }
@@ -97,6 +102,11 @@ fn class(source: &Source, place: usize, own: &TypeItem) -> Class {
         module: source.modules[own.module].path.clone(),
         doc: own.doc.clone(),
         declared_bases: traits,
+        operators: DERIVED
+            .into_iter()
+            .filter(|(name, _)| own.derives.iter().any(|other| other == name))
+            .map(|(_, op)| op)
+            .collect(),
         declared_fields: own.variants.iter().flat_map(declared).collect(),
         plain: own.is_plain(),
         variants: own
@@ -141,6 +151,9 @@ fn target(source: &Source, own: &Function, callable: &Callable) -> Target {
                 .map(|each| &each.2)
         };
         let foreign = || Param::new(name, Type::Foreign(declared.declared.as_str().into()));
+        if let Some(closures) = &declared.closures {
+            return Param::new(name, Type::Choice(closures.texts().iter().map(Value::str).collect()));
+        }
         Param {
             unused: !own.facts.names.contains(&declared.name)
                 && !own
@@ -184,6 +197,7 @@ fn target(source: &Source, own: &Function, callable: &Callable) -> Target {
         doc: own.doc.clone(),
         callees: own.facts.callees.iter().map(|name| law_name(name)).collect(),
         mentions: own.facts.names.iter().cloned().chain(in_class).collect(),
+        pledge: pledge(own),
         mutates: own.mutates && own.class.is_some(),
         single,
         computes: single,
@@ -193,6 +207,21 @@ fn target(source: &Source, own: &Function, callable: &Callable) -> Target {
         }),
         literals,
         ..Target::default()
+    }
+}
+
+/// An operator panics where the built-in one would, and a trait's method may be documented with its trait.
+fn pledge(own: &Function) -> Pledge {
+    let is_documented = own.doc.to_lowercase().contains("panic");
+    let is_arithmetic = own.operator.is_some_and(|op| !matches!(op, Op::Eq | Op::Str | Op::Repr | Op::Hash));
+    let interface = own.owner.iter().flat_map(|owner| &owner.interface).map(|(name, _)| name.as_str());
+    let is_assignment = interface
+        .into_iter()
+        .any(|name| name.ends_with("Assign") || ["IndexMut", "Sum", "Product"].contains(&name));
+    match () {
+        () if is_documented || is_arithmetic || is_assignment => Pledge::MayAbort,
+        () if matches!(own.returned, Some((_, true))) && own.operator.is_none() => Pledge::ReturnsErrors,
+        () => Pledge::Returns,
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::cargo::Crate;
 use crate::scan::{Function, Link, Source, TypeItem, Variant, law_name};
 use crate::weave::Additions;
 
@@ -21,6 +22,8 @@ struct Piece {
 pub struct Harness<'a> {
     source: &'a Source,
     pieces: Vec<Piece>,
+    /// By crate, whether a worker can link it. Nothing is added to the others.
+    linkable: Vec<bool>,
     /// By key, what the compiler refused, and why.
     pub withdrawn: BTreeMap<String, String>,
 }
@@ -146,7 +149,7 @@ fn linking(source: &Source, module: usize, link: &Link) -> Vec<Piece> {
 }
 
 impl<'a> Harness<'a> {
-    pub fn new(source: &'a Source, withdrawn: BTreeMap<String, String>) -> Self {
+    pub fn new(source: &'a Source, crates: &[Crate], withdrawn: BTreeMap<String, String>) -> Self {
         let mut pieces = Vec::new();
         for own in source.types.iter().filter(|own| !own.variants.is_empty()) {
             pieces.push(Piece {
@@ -169,12 +172,12 @@ impl<'a> Harness<'a> {
         for (place, module) in source.modules.iter().enumerate() {
             pieces.extend(module.link.iter().flat_map(|link| linking(source, place, link)));
         }
-        Self { source, pieces, withdrawn }
+        Self { source, pieces, linkable: crates.iter().map(|own| own.is_linkable).collect(), withdrawn }
     }
 
     /// The worker's `main`.
-    pub fn main(&self, is_linkable: impl Fn(usize) -> bool) -> String {
-        let roots = self.source.modules.iter().filter(|module| module.is_root && is_linkable(module.krate));
+    pub fn main(&self) -> String {
+        let roots = self.source.modules.iter().filter(|module| module.is_root && self.linkable[module.krate]);
         let all: String = roots.map(|root| format!("crate_{}::{REGISTER}, ", root.krate)).collect();
         format!("fn main() {{ __covary::serve(&[{all}]) }}")
     }
@@ -183,8 +186,12 @@ impl<'a> Harness<'a> {
 impl Additions for Harness<'_> {
     fn pieces(&self, file: usize) -> Vec<(usize, usize, String)> {
         let mut found = Vec::new();
-        for (place, module) in
-            self.source.modules.iter().enumerate().filter(|(_, module)| module.file == file)
+        for (place, module) in self
+            .source
+            .modules
+            .iter()
+            .enumerate()
+            .filter(|(_, module)| module.file == file && self.linkable[module.krate])
         {
             let mut calls: String =
                 module.children.iter().map(|(_, name)| format!("self::{name}::{REGISTER}(all); ")).collect();

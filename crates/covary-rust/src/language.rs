@@ -60,9 +60,8 @@ impl Language for Rust {
         let blame = |why: String| {
             if self.choice.is_blamed(&why) { Error::usage(why, None) } else { Error::because(why) }
         };
-        let mut project =
+        let project =
             Project::open(&context.permissions, &cache, &self.choice, context.version).map_err(blame)?;
-        project.catalog.is_partial = !self.choice.packages.is_empty();
         Ok(Box::new(RustProgram::new(context.clone(), project)))
     }
 }

@@ -18,6 +18,7 @@ mod splice;
 pub mod suite;
 #[cfg(test)]
 mod testing;
+mod unit_tests;
 mod weave;
 
 pub use language::Rust;

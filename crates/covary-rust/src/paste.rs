@@ -91,12 +91,20 @@ impl Project {
     pub(crate) fn spell_as(&self, like: &Call, call: &Call) -> Option<String> {
         let Some(function) = self.function(like) else { return self.literal(call) };
         let shapes = self.shapes(&function.key(&self.source))?;
-        let is_generic = function.call.contains(">(") || function.signature.contains("impl ");
+        let is_generic = function.exported_trait.is_some()
+            || function.call.contains(">(")
+            || function.signature.contains("impl ");
         let input = self.catalog.targets[self.catalog.target_of(like)?].input_of(call);
-        let is_method = function.has_receiver && function.operator.is_none();
+        // Through its trait's path, a method needs no import.
+        let through = function.exported_trait.as_ref().filter(|_| function.has_receiver);
+        let is_method = function.has_receiver && function.operator.is_none() && through.is_none();
         let mut args = Vec::new();
         let mut kept = None;
         for (place, (shape, value)) in shapes.iter().zip(&input).enumerate() {
+            if let Some(closures) = &function.params[place].closures {
+                args.push(closures.wrapping.replace("{}", value.as_ref()?.as_str()?));
+                continue;
+            }
             let spell =
                 |shape: &Shape| shape.spell(value.as_ref()?, is_generic, &|object| self.object(object));
             // A method borrows its receiver by itself.
@@ -117,9 +125,15 @@ impl Project {
         let text = match (function.operator, class, interface, &args[..]) {
             (Some(Op::Str), .., [own]) => format!("{}.to_string()", bracketed(own.trim_start_matches('&'))),
             (Some(Op::Repr), .., [own]) => format!("format!(\"{{:?}}\", {own})"),
+            (Some(Op::Hash), .., [own]) => {
+                format!(
+                    "std::hash::BuildHasher::hash_one(&std::hash::BuildHasherDefault::<std::hash::DefaultHasher>::default(), {own})"
+                )
+            }
             (Some(Op::Invert), .., [own]) => format!("!{own}"),
             (Some(Op::Index), .., [own, key]) => format!("&{}[{key}]", own.trim_start_matches('&')),
             (Some(op), ..) => op.spell(&args),
+            _ if through.is_some() => format!("{}::{}({})", through?, function.name, args.join(", ")),
             (_, Some(class), Some("FromStr"), [text]) => format!("{text}.parse::<{class}>()"),
             (.., [own, rest @ ..]) if is_method => {
                 format!("{}.{}({})", bracketed(own), function.name, rest.join(", "))

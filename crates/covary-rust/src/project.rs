@@ -20,8 +20,9 @@ use crate::cargo::{Choice, Mirror, Workspace, tool};
 use crate::catalog::{Callable, catalog};
 use crate::harness::Harness;
 use crate::hidden::{HiddenFiles, hidden_names};
-use crate::scan::Source;
+use crate::scan::{Source, unread};
 use crate::suite::Programs;
+use crate::unit_tests::UnitTests;
 use crate::weave;
 use crate::weave::{Mutants, Refusals};
 
@@ -85,8 +86,31 @@ impl Project {
         version: &str,
     ) -> Result<Self, String> {
         let folder = permissions.private.project();
-        let workspace = Workspace::open(permissions, cache, choice)?;
-        let (source, plain) = scan_and_build(folder, &workspace, cache, version)?;
+        let mut workspace = Workspace::open(permissions, cache, choice)?;
+        let mut left_out = Vec::new();
+        let (mut source, plain) = loop {
+            let why = match scan_and_build(folder, &workspace, cache, version) {
+                Ok(built) => break built,
+                Err(why) => why,
+            };
+            // A package that cannot be built costs only itself.
+            let failing = workspace.failing();
+            let (lost, kept): (Vec<_>, Vec<_>) =
+                workspace.crates.iter().partition(|own| failing.contains(&own.package));
+            if lost.is_empty() || kept.is_empty() {
+                return Err(why);
+            }
+            left_out.extend(lost.iter().map(|own| {
+                let file = own.root.strip_prefix(folder).unwrap_or(&own.root).to_string_lossy();
+                unread(&file, &format!("the package `{}` is left out, since {why}", own.package))
+            }));
+            let packages =
+                BTreeSet::from_iter(kept.iter().map(|own| own.package.clone())).into_iter().collect();
+            workspace = Workspace::open(permissions, cache, &Choice { packages, ..choice.clone() })
+                .map_err(|_| why)?;
+        };
+        let is_partial = !left_out.is_empty() || !choice.packages.is_empty();
+        source.problems.extend(left_out);
         let probes = weave::probes(&source);
         let mut problems = source.problems.clone();
         problems.extend(plain.without_probes.iter().filter_map(|place| source.functions.get(*place)).map(
@@ -99,8 +123,10 @@ impl Project {
                 )
             },
         ));
+        let mut catalog = catalog(&source, &plain.callable, &probes);
+        catalog.is_partial = is_partial;
         Ok(Self {
-            catalog: catalog(&source, &plain.callable, &probes),
+            catalog,
             problems,
             probes,
             source,
@@ -157,7 +183,7 @@ impl Project {
         )
     }
 
-    /// Changes when a file does that is no part of the crates, such as a test or its data.
+    /// Changes when a file does that is no part of the crates, such as data or a helper of the tests.
     pub fn surroundings(&self) -> String {
         let others = self
             .workspace
@@ -166,7 +192,10 @@ impl Project {
             .filter(|path| self.source.files.iter().all(|file| file.path != **path));
         short_id(&[
             &self.workspace.surroundings,
-            &others.filter_map(|path| std::fs::read_to_string(path).ok()).collect::<String>(),
+            &others
+                .filter_map(|path| std::fs::read_to_string(path).ok())
+                .map(|text| UnitTests::of(&text).rest)
+                .collect::<String>(),
         ])
     }
 
@@ -177,7 +206,13 @@ impl Project {
                 || text.contains("```")
                 || text.contains("include_str!")
         };
-        self.workspace.rust_files.iter().filter_map(|path| std::fs::read_to_string(path).ok()).any(has_one)
+        self.workspace.has_test_target()
+            || self
+                .workspace
+                .rust_files
+                .iter()
+                .filter_map(|path| std::fs::read_to_string(path).ok())
+                .any(has_one)
     }
 
     /// Starts the worker that has probes.
@@ -201,14 +236,14 @@ impl Project {
     pub fn mutated(&self, mutants: &Mutants) -> Result<Mutated, String> {
         let mut mirror = self.workspace.mirror(MUTATED)?;
         let path = self.cache.join(format!("{MUTATED}.json"));
-        let mut harness = Harness::new(&self.source, self.withdrawn.clone());
+        let mut harness = Harness::new(&self.source, &self.workspace.crates, self.withdrawn.clone());
         let mut refusals = load(&path);
         let absent =
             weave::with_mutants(&self.source, &mutants.files, &mut harness, &mut refusals, &mut |texts| {
                 mirror.build(texts)
             })?;
         save(&path, &refusals);
-        let main = harness.main(|place| self.workspace.crates[place].is_linkable);
+        let main = harness.main();
         Ok(Mutated { absent, mirror: mirror.into(), main, tests: OnceLock::new() })
     }
 }
@@ -308,11 +343,11 @@ fn build_plain(
     if plain.outline != outline {
         plain = Plain { outline, ..Plain::default() };
     }
-    let mut harness = Harness::new(source, plain.withdrawn);
+    let mut harness = Harness::new(source, &workspace.crates, plain.withdrawn);
     plain.without_probes =
         weave::with_probes(source, &mut harness, &mut plain.refusals, &mut |texts| mirror.build(texts))?;
     plain.hidden = hidden_names(folder, workspace, &mirror, source)?;
-    mirror.link(&harness.main(|place| workspace.crates[place].is_linkable), &worker)?;
+    mirror.link(&harness.main(), &worker)?;
     let mut command = Command::new(&worker);
     command.current_dir(cache);
     let described = tool::run(command, mirror.policy())?;

@@ -299,7 +299,12 @@ pub struct Augmenting {
 
 impl Augmenting {
     pub fn split(self) -> (CommonFlags, Options) {
-        let augment = AugmentOptions { out: self.out, rejected: self.rejected, variants: self.variants };
+        let augment = AugmentOptions {
+            out: self.out,
+            rejected: self.rejected,
+            variants: self.variants,
+            assumed: vec![],
+        };
         (self.common, Options { augment, ..Options::default() })
     }
 }

@@ -1,4 +1,4 @@
-//! The two files that `augment` writes, which are checked before any call is paid for.
+//! The files that `augment` writes, which are checked before any call is paid for.
 
 use std::fs::File;
 use std::io::Read;
@@ -28,20 +28,31 @@ pub struct Destination {
 pub struct Destinations {
     pub admitted: Destination,
     pub rejected: Destination,
+    /// If some relation is assumed.
+    pub unconfirmed: Option<Destination>,
 }
 
 impl Destinations {
     pub fn choose(context: &Context, boxes: &Boxes, options: &AugmentOptions) -> Result<Self, Error> {
         let extension = options.out.extension().map(|own| format!(".{}", own.to_string_lossy()));
-        let beside = options.out.with_extension(format!("rejected{}", extension.unwrap_or_default()));
+        let beside = |word: &str| {
+            options.out.with_extension(format!("{word}{}", extension.as_deref().unwrap_or_default()))
+        };
         let admitted = Destination::new(&options.out);
-        let rejected = Destination::new(options.rejected.as_ref().unwrap_or(&beside));
+        let rejected = Destination::new(options.rejected.as_ref().unwrap_or(&beside("rejected")));
+        let unconfirmed = (!options.assumed.is_empty()).then(|| Destination::new(&beside("unconfirmed")));
         if is_same_file(&admitted.path, &rejected.path) {
             return Err(Error::usage("--out and --rejected name the same file", None));
         }
         admitted.expect_replaceable(context, boxes)?;
         rejected.expect_replaceable(context, boxes)?;
-        Ok(Self { admitted, rejected })
+        if let Some(file) = &unconfirmed {
+            if is_same_file(&file.path, &rejected.path) {
+                return Err(Error::usage("--rejected names the file of the unconfirmed instances", None));
+            }
+            file.expect_replaceable(context, boxes)?;
+        }
+        Ok(Self { admitted, rejected, unconfirmed })
     }
 }
 

@@ -8,6 +8,7 @@ mod line;
 mod rehearsal;
 mod resume;
 mod table;
+mod unconfirmed;
 
 use std::fs::File;
 use std::io;
@@ -43,7 +44,7 @@ struct Job<'a> {
     pool: &'a Pool<'a>,
     laws: Vec<Law>,
     files: Destinations,
-    variants: Option<u32>,
+    options: &'a AugmentOptions,
 }
 
 /// `connect` is not called before the files have been found fit.
@@ -60,7 +61,7 @@ pub fn augment(
     let pool = Pool::new(&world, id, domain, context.settings.seed, Stream::Check);
     let owner = Owner { catalog: &boxes.catalog, id, domain, gating: false };
     let files = Destinations::choose(context, boxes, options)?;
-    Job { context, boxes, owner, pool: &pool, laws, files, variants: options.variants }.run(connect)
+    Job { context, boxes, owner, pool: &pool, laws, files, options }.run(connect)
 }
 
 impl Job<'_> {
@@ -69,7 +70,7 @@ impl Job<'_> {
         // The drafts serve the same name in any format.
         let place = short_id(&[&self.files.admitted.path.with_extension("").to_string_lossy()]);
         let folder = context.cache_folder(&format!("augment-{place}"))?;
-        let key = resume::key(context, boxes, owner.id, laws, self.variants);
+        let key = resume::key(context, boxes, owner.id, laws, self.options.variants);
         let mut drafts = Drafts::open(&folder, key, self.families()).map_err(no_drafts)?;
         self.rehearse(&folder)?;
 
@@ -80,12 +81,13 @@ impl Job<'_> {
         let is_done = may_go_on && self.judge_rest(&mut drafts, &mut oracle)?;
         let mut summary = self.describe(&drafts.progress, resumed);
         let published = if is_done { self.publish(drafts) } else { Err(stopped(summary.records, resumed)) };
-        if published.is_ok() {
+        if let Ok(unconfirmed) = &published {
+            summary.unconfirmed.clone_from(unconfirmed);
             summary.out = Some(self.files.admitted.name.clone());
             summary.rejected = Some(self.files.rejected.name.clone());
         }
         context.events.result(Section::Augmentation(summary));
-        published
+        published.map(drop)
     }
 
     fn families(&self) -> Vec<FamilyEntry> {
@@ -93,7 +95,7 @@ impl Job<'_> {
     }
 
     fn augmenter(&self) -> Augmenter<'_> {
-        let variants = self.variants.map(|n| n as usize);
+        let variants = self.options.variants.map(|n| n as usize);
         let mut augmenter = Augmenter::new(self.owner, self.pool, self.laws.clone(), variants);
         augmenter.seen.extend(&self.boxes.samples[self.owner.id].digests);
         augmenter
@@ -164,23 +166,30 @@ impl Job<'_> {
         let target = self.boxes.declared[self.owner.id].name.clone();
         let records = progress.records;
         self.context.events.result(Section::Families(families));
-        Augmentation { target, records, resumed, out: None, rejected: None, diversity }
+        Augmentation { target, records, resumed, out: None, rejected: None, unconfirmed: None, diversity }
     }
 
-    /// Neither file is touched until both are ready.
-    fn publish(&self, drafts: Drafts) -> Result<(), Error> {
+    /// No file is touched until all are ready. It gives the name of that of unconfirmed instances, and their number.
+    fn publish(&self, drafts: Drafts) -> Result<Option<(String, usize)>, Error> {
         let is_judged =
             |family: &FamilyEntry| family.trials.total() > family.trials.undetermined + family.trials.crashed;
         if !drafts.progress.families.iter().any(is_judged) {
             drafts.remove();
             return Err(Error::inconclusive("no instance could be judged, so nothing was written", None));
         }
-        let Destinations { admitted, rejected } = &self.files;
+        let Destinations { admitted, rejected, unconfirmed } = &self.files;
         let kept = "; the answers so far are kept for that";
-        let ready = [
+        let mut ready = vec![
             (convert(&drafts.rejected(), rejected, kept)?, rejected),
             (convert(&drafts.admitted(), admitted, kept)?, admitted),
         ];
+        let mut counted = None;
+        if let Some(file) = unconfirmed {
+            let (draft, count) =
+                unconfirmed::draft(&drafts.rejected(), &self.options.assumed).map_err(no_drafts)?;
+            ready.push((convert(&draft, file, kept)?, file));
+            counted = Some((file.name.clone(), count));
+        }
         for (source, file) in ready {
             let copy = |out: &mut File| io::copy(&mut File::open(&source)?, out).and_then(|_| out.sync_all());
             write_atomically(&file.path, copy).map_err(|error| unwritable(&file.name, error))?;
@@ -190,7 +199,7 @@ impl Job<'_> {
             self.context.events.send(Event::Failed(&error));
         }
         drafts.remove();
-        Ok(())
+        Ok(counted)
     }
 }
 

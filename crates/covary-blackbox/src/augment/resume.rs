@@ -90,7 +90,13 @@ pub fn key(context: &Context, boxes: &Boxes, id: TargetId, laws: &[Law], variant
         .collect();
     let programs = boxes.declared.iter().map(|own| {
         let files = if let Route::Command(words) = &own.route { words.clone() } else { vec![] };
-        (&own.route, own.repeats, own.tolerance, files.into_iter().map(changed).collect::<Vec<_>>())
+        (
+            &own.route,
+            &own.wrapping,
+            own.repeats,
+            own.tolerance,
+            files.into_iter().map(changed).collect::<Vec<_>>(),
+        )
     });
     let laws: Vec<_> = laws
         .iter()

@@ -260,7 +260,7 @@ impl Assessor<'_> {
             best.get(goal).is_none_or(|most| *most < evidence.relations)
         });
         let (further, mut obstacles) =
-            self.try_found(&laws, &mut counting, &suggested, &explorer, plain, &mut evidence.warnings)?;
+            self.try_found(checked, &mut counting, &suggested, &explorer, plain, &mut evidence.warnings)?;
         let further_places = explorer.run(further.iter().map(|(input, _)| input.clone()));
         sampler.catch_up(&mut explorer, owner);
 
@@ -319,7 +319,7 @@ impl Assessor<'_> {
     /// input why it might be none.
     fn try_found(
         &self,
-        laws: &[Law],
+        checked: &[Checked],
         counting: &mut Counting,
         places: &[usize],
         explorer: &Explorer,
@@ -348,7 +348,7 @@ impl Assessor<'_> {
         let answered: Vec<usize> = places.iter().copied().filter(is_answered).collect();
         let inputs: Vec<&Input> = answered.iter().map(|place| &explorer.found[*place].input).collect();
         let held: Vec<usize> = counting.laws().iter().chain(&counting.idle).copied().collect();
-        let held_laws: Vec<&Law> = held.iter().map(|law| &laws[*law]).collect();
+        let held_laws: Vec<&Law> = held.iter().map(|law| &checked[*law].law).collect();
         let owner = self.owner();
         let mut uses = Uses::default();
         let mut refuted = Refuted::new();
@@ -357,7 +357,7 @@ impl Assessor<'_> {
             let place = answered[number];
             let is_taken = explorer.found[place].outcome.value().is_some();
             match judged {
-                Judged::Trial(trial) if trial.verdict.violates() => {
+                Judged::Trial(trial) if trial.verdict.violates() && checked[held[law]].rate.is_none() => {
                     refuted.entry(held[law]).or_insert(*trial);
                 }
                 Judged::Trial(trial) => uses.note(owner, held[law], &trial),

@@ -17,7 +17,7 @@ use crate::value::{Call, Callee, Grid, Op, Text, Value};
 
 pub use dtype::Dtype;
 pub use policy::{Effort, Inputs, Tolerance, TrialPolicy};
-pub use target::{Audience, Input, Kind, Literals, Param, Part, Passing, Target, TargetId};
+pub use target::{Audience, Input, Kind, Literals, Param, Part, Passing, Pledge, Target, TargetId};
 pub use ty::{Bounds, Container, Fit, Length, Type};
 pub use type_of::type_of;
 
@@ -50,6 +50,8 @@ pub struct Class {
     /// Its bases and its data, private or not, as the source has them.
     pub declared_bases: Vec<String>,
     pub declared_fields: Vec<String>,
+    /// Those that the language has written for it, and that are therefore no targets.
+    pub operators: Vec<Op>,
     /// Whether its instances exist only in a scene.
     pub component: bool,
     /// Whether its values say all about themselves: an enum's by name, and others by their constructor's arguments.
@@ -122,6 +124,8 @@ pub struct Errors {
     pub slips: Vec<String>,
     /// Of those, the ones by which code that looks something up says that it is not there.
     pub lookup: Vec<String>,
+    /// Those that no caller is meant to deal with. Whether one is a fault depends on the target's [`Pledge`].
+    pub aborts: Vec<String>,
     /// The names that users are likely to write.
     pub common: Vec<String>,
 }
@@ -157,6 +161,8 @@ pub struct Catalog {
     /// Whether a set or a dictionary holds more than its members, such as a comparer. One that a law passes from call to
     /// call is then made again by the first call, and not copied.
     pub replays_collections: bool,
+    /// Whether text may be passed for bytes.
+    pub text_is_bytes: bool,
     pub targets: Vec<Target>,
     pub modules: BTreeMap<String, Module>,
     pub classes: BTreeMap<Text, Class>,

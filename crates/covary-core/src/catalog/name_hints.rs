@@ -83,11 +83,23 @@ pub fn are_inverse(a: &Target, b: &Target) -> bool {
             .any(|(_, rest)| rest.chars().take(60).collect::<String>().contains(&y.name().to_lowercase()))
     };
     mirrored
+        || reads_back(a, b)
+        || reads_back(b, a)
         || differ_by(a, b, &INVERSE_WORDS)
         || prefixed(a, b)
         || prefixed(b, a)
         || documented(a, b)
         || documented(b, a)
+}
+
+/// Whether `b` is the standard way back from the text or the conversion that `a` gives.
+fn reads_back(a: &Target, b: &Target) -> bool {
+    let converts = |target: &Target, names: &[&str]| {
+        let name = target.name().trim_end_matches('_');
+        target.params.len() == 1 && names.iter().any(|own| name == *own || name.ends_with(&format!("_{own}")))
+    };
+    (a.kind == Kind::Operator(Op::Str) && b.name() == "from_str" && a.class == b.class)
+        || (converts(a, &["from"]) && !converts(a, &["try_from"]) && converts(b, &["try_from"]))
 }
 
 pub fn are_opposite(a: &Target, b: &Target) -> bool {
@@ -220,9 +232,12 @@ pub fn decodes(a: &Target, b: &Target) -> bool {
         ("escape", "unescape"),
         ("pack", "unpack"),
     ];
-    codecs.iter().any(|(forward, back)| {
-        a.name().contains(forward) && !a.name().contains(back) && a.name().replace(forward, back) == b.name()
-    })
+    reads_back(a, b)
+        || codecs.iter().any(|(forward, back)| {
+            a.name().contains(forward)
+                && !a.name().contains(back)
+                && a.name().replace(forward, back) == b.name()
+        })
 }
 
 const REMOVING_WORDS: [&str; 12] = [

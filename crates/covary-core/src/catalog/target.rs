@@ -60,6 +60,7 @@ pub struct Target {
     pub examples: Vec<Input>,
     /// The dotted path of a context that the relation files put round each of its calls.
     pub within: Option<Text>,
+    pub pledge: Pledge,
     /// Whether the source suggests that it changes its receiver.
     pub mutates: bool,
     /// The first line of each statement in the body.
@@ -75,8 +76,21 @@ pub struct Target {
     pub policy: TrialPolicy,
     /// For its relations that state none.
     pub tolerance: Option<Tolerance>,
+    /// The paths of the fields of a record that reach it, unless all do.
+    pub sent: Option<Vec<String>>,
     /// Why it cannot be called, where the source alone shows that.
     pub obstacle: Option<String>,
+}
+
+/// What a signature and its docs say of aborting, in a language where errors are returned.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Pledge {
+    #[default]
+    MayAbort,
+    /// Its docs name no abort.
+    Returns,
+    /// Nor does it need one, since its result can say that it failed.
+    ReturnsErrors,
 }
 
 /// Who calls a public target. The project's own code may see to conditions that the target does not check.
@@ -225,6 +239,12 @@ impl Target {
 
     pub fn has_receiver(&self) -> bool {
         !matches!(self.kind, Kind::Function | Kind::Constructor)
+    }
+
+    /// Whether a change to this part of a record can reach it.
+    pub fn is_sent(&self, path: &str) -> bool {
+        let is_alike = |own: &String| own.split('.').zip(path.split('.')).all(|(a, b)| a == b || b == "*");
+        path.is_empty() || self.sent.as_ref().is_none_or(|sent| sent.iter().any(is_alike))
     }
 
     /// Apart from its receiver.

@@ -347,6 +347,9 @@ impl Type {
                     && pattern.as_ref().is_none_or(|pattern| pattern.matches(text))
             }
             (Self::Bytes(len), Value::Bytes(bytes)) => len.holds(bytes.len(), fit),
+            (Self::Bytes(len), Value::Str(text)) => {
+                loose && catalog.text_is_bytes && len.holds(text.len(), fit)
+            }
             (Self::Seq(container, item, len), _) => {
                 // An array holds its rows as lists.
                 let row = match &**item {

@@ -20,10 +20,11 @@ use self::diff::{Comparison, DifferenceEntry};
 use self::export::Export;
 use self::model::{ModelReport, Opinion, Proposed};
 use self::mutation::{MutantEntry, Mutation};
-use self::records::{Augmentation, FamilyEntry, FieldEntry};
+use self::records::{Affected, Augmentation, FamilyEntry, FieldEntry};
 use self::shard::Shard;
 pub use self::suspects::{Finding, Grounds, rank_suspects};
 use crate::law::{LawKind, Verdict};
+use crate::rates::Rate;
 
 pub const VERSION: u32 = 1;
 /// How the reason starts for a target that was left out because it tried something forbidden.
@@ -237,6 +238,18 @@ pub struct Claim {
     /// Where both sides are numbers, those of some consistent trials: the source, and then the follow-up.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub points: Vec<[f64; 2]>,
+    /// The share of its trials that may violate it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_rate: Option<f64>,
+    /// The share that did, if it has `max_rate` or its target is noisy.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rate: Option<Rate>,
+    /// For a noisy target, the same where the follow-up repeats the source call.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub noise: Option<Rate>,
+    /// What tells its violations from its other trials best comes first, and within that the worst group.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub affected: Vec<Affected>,
     /// Why it has its status, where the counts do not say.
     pub reason: Option<String>,
     /// Lines for a relation file that would give it trials. What stands in angle brackets is for the user to write.

@@ -82,6 +82,20 @@ pub struct Augmentation {
     /// The files of admitted and of rejected instances. Null if the run stopped early, and so wrote neither.
     pub out: Option<String>,
     pub rejected: Option<String>,
+    /// Present if some relation is `assumed`: the file of the instances that break one, and how many it has.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unconfirmed: Option<(String, usize)>,
     /// Distinct triples of a parent, a family and an observed outcome, among the admitted.
     pub diversity: usize,
+}
+
+/// The trials of a relation that have one thing in common.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Affected {
+    /// A variable of the law, a field of the record, or what a field was or became.
+    pub by: String,
+    /// As a law would write it, or a range.
+    pub value: String,
+    pub trials: usize,
+    pub violations: usize,
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::catalog::name_hints::looks_up;
-use crate::catalog::{Catalog, Target};
+use crate::catalog::{Catalog, Pledge, Target};
 use crate::domain::Domain;
 use crate::names::{identifiers, last_part};
 use crate::value::{Raised, Raiser};
@@ -36,14 +36,16 @@ impl Domain {
 
 /// Whether the project raises it, or says in the target's docs that it may come.
 pub(crate) fn is_meant(error: &Raised, target: &Target, catalog: &Catalog) -> bool {
+    if error.is_one_of(&catalog.errors.aborts) {
+        return target.pledge == Pledge::MayAbort;
+    }
     let is_raised = match &error.site {
         Some(site) => site.raiser == Raiser::Project && !is_misdirected(error, target, catalog),
         None => is_deliberate(error, target, catalog),
     };
     // The last of its ancestors are those of every error.
     let telling = &error.classes[..error.classes.len().saturating_sub(2).max(1).min(error.classes.len())];
-    let is_documented = identifiers(&target.doc).any(|word| telling.iter().any(|class| **class == *word))
-        || (error.site.is_none() && target.doc.contains("# Panics"));
+    let is_documented = identifiers(&target.doc).any(|word| telling.iter().any(|class| **class == *word));
     is_raised || is_documented || (looks_up(target) && error.is_one_of(&catalog.errors.lookup))
 }
 
@@ -59,7 +61,7 @@ pub(crate) fn is_slip(error: &Raised, target: &Target, catalog: &Catalog) -> boo
     let errors = &catalog.errors;
     let is_of_operation = error.site.as_ref().is_none_or(|site| site.raiser == Raiser::Operation);
     (is_of_operation || is_misdirected(error, target, catalog))
-        && (error.is_one_of(&errors.internal) || error.is_one_of(&errors.slips))
+        && [&errors.internal, &errors.slips, &errors.aborts].iter().any(|classes| error.is_one_of(classes))
         && !is_meant(error, target, catalog)
 }
 

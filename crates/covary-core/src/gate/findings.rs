@@ -134,7 +134,18 @@ impl GateRun<'_> {
             }
             candidates.push(finding);
         }
-        let admitted = new.iter().map(|place| self.candidates[*place].subject.law.clone()).collect();
+        let mut admitted =
+            Vec::from_iter(new.iter().map(|place| self.candidates[*place].subject.law.clone()));
+        // One file holds the laws of all a module's classes, and theirs may read alike.
+        if let Some(class) =
+            target.class.as_deref().filter(|_| target.scene.is_none()).map(crate::names::last_part)
+        {
+            let claims = candidates.iter_mut().filter(|own| own.entry.status == CandidateStatus::Admitted);
+            let names = claims
+                .map(|own| &mut own.entry.claim.name)
+                .chain(admitted.iter_mut().map(|law| &mut law.spec.name));
+            names.for_each(|name| *name = format!("{class}: {name}"));
+        }
         Findings {
             domain: self.domain,
             admitted,

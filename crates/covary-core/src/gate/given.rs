@@ -27,6 +27,9 @@ impl Gate<'_> {
     ) -> (Vec<Candidate>, bool) {
         let mut run = GateRun::new(self, runner);
         run.enter_all(proposals, None);
+        for own in run.candidates.iter_mut().filter(|own| own.proposal.backed) {
+            own.subject.tally.rows = Some(vec![]);
+        }
         run.exhaust();
         for candidate in &mut run.candidates {
             let subject = &mut candidate.subject;
@@ -106,6 +109,7 @@ impl Candidate {
 
     fn record(&mut self, judged: Judged) {
         match &judged {
+            _ if self.subject.tally.is_repeat(&judged, false) => return,
             // An input that the target cannot take says nothing about a change to it.
             Judged::Trial(trial) if trial.source_crashed() => return,
             Judged::Trial(trial) if trial.verdict == Verdict::Crashed => return self.crashes += 1,

@@ -10,6 +10,7 @@ use crate::value::{Raised, Value};
 const FATAL: f64 = 0.35;
 const GRAVE: f64 = 0.45;
 const SLIGHT: f64 = 0.75;
+pub const HUGE: f64 = 1e6;
 
 pub struct Case<'a> {
     pub vouching: &'a Vouching<'a>,
@@ -32,6 +33,7 @@ impl Case<'_> {
         let is_empty = |part: &Value| emptied(part).as_ref() == Some(part);
         let is_blank = |part: &Value| part.as_f64().is_none() && is_empty(part);
         let is_negative = |part: &Value| part.as_f64().is_some_and(|x| x < 0.0);
+        let is_huge = |part: &Value| part.as_f64().is_some_and(|x| x.abs() > HUGE);
         let in_handler = self.error.and_then(|own| own.site.as_ref()).is_some_and(|site| site.in_handler);
         let doubts = [
             (self.given().any(is_odd) || self.has(|part| self.vouching.has_odd_setting(part)), FATAL),
@@ -42,6 +44,9 @@ impl Case<'_> {
             (self.names_missing_member() || self.has_wrong_length() || self.comes_too_early(), FATAL),
             (target.audience == Audience::Project, FATAL),
             (target.audience == Audience::Mixed, GRAVE),
+            // Plain arithmetic overflows somewhere, and a check that aborts may only lack its line in the docs.
+            (self.is_crash && self.raised(&errors.out_of_range) && self.has(is_huge), GRAVE),
+            (self.is_crash && self.raised(&errors.aborts) && !self.raised(&errors.slips), SLIGHT),
             (self.is_crash && !has_options && self.has(is_blank), SLIGHT),
             // A list may have to be as long as another.
             (

@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::doubts::Case;
+use super::doubts::{Case, HUGE};
 use super::endless::endless;
 use super::vouching::Vouching;
 use crate::accident::{Accident, Mishap, mark_of};
 use crate::adequacy::Found;
-use crate::catalog::{Catalog, Fit, Input, Kind, Target, Type};
+use crate::catalog::{Catalog, Fit, Input, Kind, Pledge, Target, Type};
 use crate::document::{Counts, Grounds};
 use crate::domain::{is_meant, is_slip};
 use crate::gate::Gate;
@@ -30,7 +30,6 @@ const COMMON: f64 = 0.3;
 /// Its first so many inputs are usual ones, and it is not there to decline any if it declines less than this share.
 const USUAL: usize = 100;
 const RARE: f64 = 0.08;
-const HUGE: f64 = 1e6;
 
 pub struct Judge<'a> {
     gate: &'a Gate<'a>,
@@ -189,7 +188,10 @@ impl<'a> Judge<'a> {
         });
         match () {
             () if self.gate.profile.saved && is_slip && error.is_one_of(&listed) => None,
+            () if error.is_one_of(&errors.aborts) && error.is_one_of(&errors.exhaustion) => None,
             () if is_slip && error.is_one_of(&errors.internal) => Some(Grounds::InternalError),
+            () if is_slip && self.target.pledge == Pledge::ReturnsErrors => Some(Grounds::LeakedError),
+            () if is_slip && self.target.pledge == Pledge::Returns => Some(Grounds::Crash),
             () if is_meant(error, self.target, self.catalog) || error.is_one_of(&errors.out_of_range) => None,
             () if has(&|part| part.as_f64().is_some_and(|x| x.abs() > HUGE)) || is_callers_key() => None,
             () if error.is_one_of(&errors.overflow) && !has(&|part| part.as_str().is_some()) => None,

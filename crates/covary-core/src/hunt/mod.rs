@@ -4,6 +4,7 @@
 mod doubts;
 mod edits;
 mod endless;
+mod extremes;
 mod judge;
 mod offered;
 mod trail;

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use std::mem::discriminant;
 
 use super::edits::{Editor, emptied, somewhere};
+use super::extremes::extremes;
 use super::judge::Judge;
 use super::vouching::Vouching;
 use crate::accident::Accident;
@@ -64,6 +65,8 @@ pub fn hunt(gate: &Gate, profiles: &Profiles, pioneers: &[Input], runner: &mut d
     let fitting = trail.explorer.found.len();
     let misfits = trail.misfits();
     trail.try_all(misfits, trail.afford(MISFITS));
+    let extremes = trail.extremes();
+    trail.try_all(extremes, trail.afford(CROSSINGS));
 
     let Trail { mut explorer, mut vouching, .. } = trail;
     let found = &explorer.found[..fitting];
@@ -96,6 +99,8 @@ pub(crate) fn roam(
         Pool::new(gate.world, gate.id, &domain, gate.budget.seed, Stream::Attack(0)).around(literals);
     let count = trail.afford(attack.sweep_length().clamp(ROUND, CROSSINGS));
     let recorded = trail.follow(&Vec::from_iter((0..count).filter_map(|number| attack.input(number))));
+    let extremes = trail.extremes();
+    trail.try_all(extremes, trail.afford(CROSSINGS));
     let fitting = trail.explorer.found.len();
     let empties = trail.empty_options();
     trail.try_all(empties, CROSSINGS);
@@ -327,6 +332,24 @@ impl<'a> Trail<'a> {
                     input[param].as_ref().and_then(Value::as_str).map(with_odd_letters).unwrap_or_default();
                 let values = texts.into_iter().map(Value::str).filter(|own| self.vouching.allows(param, own));
                 all.extend(values.map(|value| with(input, &(param, value))));
+            }
+        }
+        self.rng.shuffled(all)
+    }
+
+    /// Where integers overflow: the inputs that reached new code, each with one number at an end of its range.
+    fn extremes(&mut self) -> Vec<Input> {
+        let catalog = self.vouching.catalog;
+        let mut all = Vec::new();
+        for found in self.explorer.parents.iter().map(|place| &self.explorer.found[*place]) {
+            let is_wanted = !catalog.errors.aborts.is_empty() && found.outcome.value().is_some();
+            for (param, spec) in self.target.params.iter().enumerate().filter(|_| is_wanted) {
+                let values = found.input[param].iter().flat_map(|value| extremes(value, &spec.ty, catalog));
+                all.extend(
+                    values
+                        .filter(|own| self.vouching.allows(param, own))
+                        .map(|own| with(&found.input, &(param, own))),
+                );
             }
         }
         self.rng.shuffled(all)

@@ -82,7 +82,9 @@ impl<'a> Vouching<'a> {
     /// Whether `value` may be passed. Bounds and choices hold, since they may be the user's or keep the work small.
     pub fn allows(&self, param: usize, value: &Value) -> bool {
         let spec = &self.target.params[param];
-        let ty = self.domain.types[param].as_ref().unwrap_or(&Type::Unknown);
+        let ty = self.domain.types[param]
+            .as_ref()
+            .map_or(&Type::Unknown, |ty| whole_range(ty, spec, self.catalog));
         let is_limit = |ty: &Type| match value {
             Value::Int(_) | Value::Float(_) => ty.is_number(),
             Value::Str(_) => matches!(ty, Type::Str(..) | Type::Choice(_)),
@@ -136,7 +138,8 @@ impl<'a> Vouching<'a> {
         arguments.any(|((value, param), ty)| {
             let is_misfit =
                 |ty: &Type| value.as_ref().is_some_and(|own| !ty.admits(own, Fit::Argument, self.catalog));
-            is_misfit(&param.ty) || ty.as_ref().is_some_and(is_misfit)
+            is_misfit(&param.ty)
+                || ty.as_ref().is_some_and(|ty| is_misfit(whole_range(ty, param, self.catalog)))
         })
     }
 
@@ -180,6 +183,11 @@ impl<'a> Vouching<'a> {
             || self.passed[param].contains(value)
             || self.target.params[param].ty.alternatives().iter().any(is_listed)
     }
+}
+
+/// Where integers overflow, they are usually drawn from a small part of their type. The rest is as valid.
+fn whole_range<'a>(ty: &'a Type, param: &'a Param, catalog: &Catalog) -> &'a Type {
+    if param.usual.as_ref() == Some(ty) && !catalog.errors.aborts.is_empty() { &param.ty } else { ty }
 }
 
 fn is_told(input: &Input, profile: &Profile) -> bool {

@@ -472,7 +472,11 @@ fn variants(builder: &LawBuilder, other: &Sibling) {
     let state = |name: String, worth: i32, suspect_weight: f64, effect: &'static str, law: String| {
         let change = Change::new(format!("variant {}", other.id), name, worth)
             .suspect_weight(suspect_weight)
-            .backed(suspect_weight > 0.75);
+            .backed(suspect_weight > 0.75)
+            // The other target has the mirror of this law, and the first of the two saves it.
+            .with(|own| {
+                own.is_check = !ranks && other.id < builder.id && other.target.kind != Kind::Constructor
+            });
         let first_view = |change: Change, param: &usize| {
             let view = common_view(builder, own[0], *param)
                 .filter(|_| comparisons[0])

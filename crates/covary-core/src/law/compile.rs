@@ -27,6 +27,8 @@ pub struct Spec {
     pub tolerance: Option<Tolerance>,
     /// Whether a follow-up that the target refuses is discarded, rather than a crash.
     pub discard_refused: bool,
+    /// The share of the trials that may violate it.
+    pub max_rate: Option<f64>,
     /// Names for libraries and helpers, and their dotted paths.
     pub imports: Vec<(String, String)>,
     /// The owner, where it is not to be chosen by the usual rule.
@@ -298,6 +300,11 @@ impl Law {
     /// Whether it is a comparison, as opposed to a claim about members or any other.
     pub fn compares_sides(&self) -> bool {
         matches!(self.shape, Shape::Compare(..))
+    }
+
+    /// How the follow-up has to compare with the source.
+    pub fn comparison(&self) -> Option<Op> {
+        if let Shape::Compare(op, ..) = self.shape { Some(op) } else { None }
     }
 
     pub fn is_conjunction(&self) -> bool {

@@ -76,6 +76,28 @@ impl Law {
         }
         found
     }
+
+    /// Whether every call of its owner is on the record itself, with at most some named fields set or dropped.
+    pub fn changes_only_fields(&self) -> bool {
+        fn is_edit(node: &Expr) -> bool {
+            match node {
+                Expr::Builtin(builtin, args) if ["put", "drop"].contains(&builtin.name) => {
+                    is_edit(&args[0]) && matches!(args[1], Expr::Literal(_))
+                }
+                other => matches!(other, Expr::Variable(_)),
+            }
+        }
+        let (mut edits, mut others) = (0, 0);
+        for part in self.shape.parts() {
+            part.walk(&mut |node| match (node, &node.children()[..]) {
+                (Expr::Call(..), [Expr::Variable(at)]) if self.variables[*at].pooled => {}
+                (Expr::Call(..), [input @ Expr::Builtin(..)]) if is_edit(input) => edits += 1,
+                (Expr::Call(..), _) if self.callees.len() == 1 => others += 1,
+                _ => {}
+            });
+        }
+        edits > 0 && others == 0
+    }
 }
 
 fn slot(node: &Expr) -> Option<usize> {

@@ -119,6 +119,20 @@ impl Trial {
         self.source_call.iter().chain(&self.source_calls).chain(&self.follow_up_calls).chain(&self.crash)
     }
 
+    /// The different calls of this target that it made, the source call first.
+    pub fn calls_of(&self, id: TargetId) -> Vec<&Observed> {
+        let mut own: Vec<&Observed> = Vec::new();
+        for seen in self.calls().filter(|seen| seen.target == Some(id)) {
+            own.extend(own.iter().all(|other| other.call != seen.call).then_some(seen));
+        }
+        own
+    }
+
+    /// What a target of one argument was given in the follow-up.
+    pub fn follow_up_input(&self, id: TargetId) -> Option<&Value> {
+        self.calls_of(id).get(1).filter(|seen| seen.call.args.len() == 1).map(|seen| &seen.call.args[0])
+    }
+
     /// Whether it was the source call itself that crashed.
     pub fn source_crashed(&self) -> bool {
         self.crash.as_ref().zip(self.source_call.as_ref()).is_some_and(|(crash, source)| {

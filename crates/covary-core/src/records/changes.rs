@@ -1,9 +1,11 @@
 //! The changes that discovery makes to a record, and the parts of an answer that it watches.
 
+use super::subjects::{Subjects, subjects};
+use crate::catalog::{Target, Type};
 use crate::law::Spec;
 use crate::names::words;
 use crate::value::Value;
-use crate::value::place::{Place, classes, places};
+use crate::value::place::{Place, classes, places, places_within_lists};
 use crate::value::print::expr;
 
 const MAX_FIELDS: usize = 60;
@@ -38,6 +40,7 @@ pub(super) struct Change {
     label: String,
     follow_up: String,
     when: Vec<String>,
+    given: Vec<(String, Type)>,
     /// Whether there is a reason, apart from the trials, why it should not matter.
     pub is_backed: bool,
 }
@@ -67,8 +70,23 @@ enum Order {
     Inclusion,
 }
 
-pub(super) fn fields(records: &[Value]) -> Vec<Place> {
-    places(records).into_iter().take(MAX_FIELDS).collect()
+/// What a list has at the same place in every record is its frame, such as the roles and the instructions of a chat. That
+/// is not changed, and neither is the order of such a list.
+pub(super) fn fields(records: &[Value], target: &Target) -> Vec<Place> {
+    let all = places_within_lists(records);
+    let is_frame = |place: &Place| {
+        let column = place.column(records);
+        place.0.iter().any(|key| key.as_i64().is_some())
+            && column.iter().all(|part| *part == column[0] && part.as_str().is_some())
+    };
+    let frames = Vec::from_iter(all.iter().filter(|place| is_frame(place)));
+    let is_free = |place: &&Place| !frames.iter().any(|frame| frame.0.starts_with(&place.0));
+    all.iter()
+        .filter(is_free)
+        .filter(|place| target.is_sent(&place.path()))
+        .take(MAX_FIELDS)
+        .cloned()
+        .collect()
 }
 
 pub(super) fn changes(fields: &[Place], records: &[Value]) -> Vec<Change> {
@@ -85,7 +103,10 @@ fn presence(place: &Place, records: &[Value], record: &str, filled: bool) -> Vec
             records.iter().any(|own| outer.get(own).is_some_and(|owner| test(owner, inner.get(own))))
         };
         if has(&|owner, part| *owner != Value::None && part.is_none()) {
-            tests.push(format!("{} in {}", expr(key), outer.read(record)));
+            tests.push(match key.as_i64() {
+                Some(index) => format!("len({}) > {}", outer.read(record), index.max(0)),
+                None => format!("{} in {}", expr(key), outer.read(record)),
+            });
         }
         if (filled || inner != *place) && has(&|_, part| part == Some(&Value::None)) {
             tests.push(format!("{} != None", inner.read(record)));
@@ -103,10 +124,13 @@ fn changes_of(field: usize, place: &Place, records: &[Value]) -> Vec<Change> {
         [presence(place, records, "case", filled), presence(place, records, "other", filled)].concat()
     };
     let last_word = words(&name).pop().unwrap_or_default();
+    let is_prose = |texts: &[&str]| {
+        texts.iter().map(|text| text.split_whitespace().count()).sum::<usize>() >= 4 * texts.len()
+    };
     let is_identity = IDENTITIES.contains(&last_word.as_str());
     let mut all = Vec::new();
     let mut add = |kind: Kind, label: String, follow_up: String, when: Vec<String>, is_backed: bool| {
-        all.push(Change { field, kind, label, follow_up, when, is_backed })
+        all.push(Change { field, kind, label, follow_up, when, given: vec![], is_backed })
     };
     let filled = || presence(place, records, "case", true);
     let texts: Vec<&str> = column.iter().filter_map(|part| part.as_str()).collect();
@@ -128,11 +152,11 @@ fn changes_of(field: usize, place: &Place, records: &[Value]) -> Vec<Change> {
             add(Kind::Set(label.clone()), format!("setting {name} to {label}"), follow_up, filled(), false);
         }
     } else if texts.len() == column.len() && texts.iter().any(|text| text.contains(' ')) {
-        let is_prose =
-            texts.iter().map(|text| text.split_whitespace().count()).sum::<usize>() >= 4 * texts.len();
         let forms = [("changing the case of", "recase"), ("adding spaces to", "respace")];
         let slips = [("a typo in", "typo"), ("an unrelated sentence in", "distract")];
-        for (at, (label, builtin)) in forms.iter().chain(slips.iter().filter(|_| is_prose)).enumerate() {
+        for (at, (label, builtin)) in
+            forms.iter().chain(slips.iter().filter(|_| is_prose(&texts))).enumerate()
+        {
             let follow_up = place.put("case", &format!("{builtin}({own}, seed)"));
             add(Kind::Form, format!("{label} {name}"), follow_up, filled(), at < forms.len());
         }
@@ -153,6 +177,15 @@ fn changes_of(field: usize, place: &Place, records: &[Value]) -> Vec<Change> {
     {
         let follow_up = format!("rename_subjects(case, {own}, seed)");
         add(Kind::Form, format!("renaming {name} throughout"), follow_up, filled(), true);
+    }
+    for Subjects { noun, variable, found, others, is_backed } in
+        subjects(&texts).into_iter().filter(|_| !is_identity && is_prose(&texts))
+    {
+        let renamed =
+            format!("rename_subjects({own}, {{old: {variable} for old in {}}})", expr(&Value::list(found)));
+        let (label, follow_up) = (format!("swapping the {noun} in {name}"), place.put("case", &renamed));
+        let given = vec![(variable.to_owned(), Type::Choice(others))];
+        all.push(Change { field, kind: Kind::Form, label, follow_up, when: filled(), given, is_backed });
     }
     all
 }
@@ -240,6 +273,7 @@ pub(super) fn spec(target: &str, change: &Change, part: &AnswerPart, way: Way) -
         name: format!("{} {effect}", change.label),
         law,
         when: Some(change.when.join(" and ")).filter(|when| !when.is_empty()),
+        given: change.given.clone(),
         ..Spec::default()
     })
 }

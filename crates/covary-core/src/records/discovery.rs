@@ -20,7 +20,7 @@ pub fn discover(gate: &Gate, runner: &mut dyn Runner) -> Findings {
     let Some(records) = pool.records() else {
         return Findings { obstacle: Some("it has no `inputs`"), ..found };
     };
-    let fields = fields(records);
+    let fields = fields(records, gate.world.target(gate.id));
     let changes = changes(&fields, records);
     let parts = watch(records, &fields, owner, runner, &mut found);
 

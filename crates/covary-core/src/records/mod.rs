@@ -6,6 +6,7 @@ mod changes;
 mod conclusion;
 mod discovery;
 mod drift;
+mod subjects;
 mod watch;
 
 use crate::catalog::{Inputs, Tolerance, TrialPolicy};

@@ -105,6 +105,7 @@ pub(super) fn watch(
     found.obstacle = match () {
         () if answers.is_empty() => Some("it answered no record"),
         () if parts.is_empty() => Some(NOISY),
+        () if !parts.iter().any(varies) && found.unsteady.len() > clocks.len() => Some(NOISY),
         () if !parts.iter().any(varies) => Some("its answer is always the same"),
         () => None,
     };

@@ -1,5 +1,6 @@
 //! Runs laws on numbered inputs, in batches, and keeps count of what happens.
 
+mod noise;
 mod shrink;
 mod sources;
 mod steadiness;
@@ -16,6 +17,7 @@ use crate::names::count;
 use crate::runner::{Memo, Runner};
 use crate::value::{Outcome, Value, fingerprint};
 
+pub(crate) use noise::Comparison;
 pub(crate) use shrink::simpler_inputs;
 pub use shrink::{complexity, shrink};
 pub(crate) use sources::Sources;
@@ -33,6 +35,8 @@ const KEPT_SAMPLES: usize = 96;
 const KEPT_POINTS: usize = 24;
 /// Once its samples' results are this large together, a tally keeps no more.
 const KEPT_SIZE: usize = 1 << 20;
+/// After so many repeats in a row, a law is taken to have no other trial.
+const SATURATED: usize = 300;
 /// A law whose first trials of a batch all take too many steps is spared the rest.
 const MAX_OVERRUNS: usize = 3;
 
@@ -68,6 +72,14 @@ pub fn judge_all(
     results
 }
 
+/// As much of a trial as tells who it is about.
+#[derive(Clone, Debug)]
+pub struct Row {
+    pub inputs: Vec<Value>,
+    pub follow_up: Option<Value>,
+    pub is_violation: bool,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Tally {
     pub verdicts: BTreeMap<Verdict, usize>,
@@ -88,6 +100,12 @@ pub struct Tally {
     pub costly: bool,
     /// Whether a trial took too many steps.
     pub is_past_limit: bool,
+    /// One for each trial that came out true or false, if they are asked for.
+    pub rows: Option<Vec<Row>>,
+    /// For [`Tally::is_repeat`]: the trials so far, those that repeated one, and how many of those came last.
+    made: FxHashSet<u64>,
+    pub repeats: usize,
+    streak: usize,
 }
 
 fn point(trial: &Trial) -> Option<[f64; 2]> {
@@ -133,6 +151,24 @@ impl Tally {
         self.distinct.contains(&fingerprint(&inputs))
     }
 
+    /// Whether an earlier trial made the same calls, and so this one is no evidence. Unless the target is noisy, a
+    /// violation is news even then.
+    pub fn is_repeat(&mut self, judged: &Judged, is_noisy: bool) -> bool {
+        let Judged::Trial(trial) = judged else { return false };
+        let calls = Vec::from_iter(trial.calls().map(|seen| &seen.call));
+        let inputs = calls.is_empty().then_some(&trial.inputs);
+        let is_repeat =
+            !self.made.insert(fingerprint(&(calls, inputs, !is_noisy && trial.verdict.violates())));
+        self.repeats += usize::from(is_repeat);
+        self.streak = if is_repeat { self.streak + 1 } else { 0 };
+        is_repeat
+    }
+
+    /// Whether it has long been given nothing but repeats.
+    pub fn is_saturated(&self) -> bool {
+        self.streak >= SATURATED
+    }
+
     pub fn record(&mut self, judged: Judged) {
         let trial = match judged {
             Judged::Trial(trial) => *trial,
@@ -140,6 +176,15 @@ impl Tally {
             Judged::Pending => return,
         };
         *self.verdicts.entry(trial.verdict).or_default() += 1;
+        if let Some(rows) = self.rows.as_mut().filter(|_| trial.verdict != Verdict::Undetermined) {
+            let owner = trial.source_call.as_ref().and_then(|seen| seen.target);
+            let follow_up = owner.and_then(|id| trial.follow_up_input(id)).cloned();
+            rows.push(Row {
+                inputs: trial.inputs.clone(),
+                follow_up,
+                is_violation: trial.verdict.violates(),
+            });
+        }
         match trial.verdict {
             Verdict::Consistent => {
                 if self.points.len() < KEPT_POINTS {
@@ -203,7 +248,7 @@ impl LawUnderTest {
 
     /// Whether inputs `0..drawn` were all there are.
     pub fn exhausted(&self, drawn: usize) -> bool {
-        self.every_input.as_ref().is_some_and(|all| drawn >= all.len())
+        self.tally.is_saturated() || self.every_input.as_ref().is_some_and(|all| drawn >= all.len())
     }
 
     /// Whether there are enough distinct consistent trials, after `drawn` inputs, to say that the law held.

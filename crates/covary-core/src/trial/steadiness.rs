@@ -1,13 +1,11 @@
 //! Keeps a target's noise from being taken for a violation, or for evidence.
 
-use std::sync::Arc;
-
+use super::noise::{has_control, judge_afresh};
 use crate::law::{Judged, Law, Owner, Trial, Verdict, agree};
-use crate::runner::{Memo, Runner};
-use crate::trial::judge_all;
+use crate::runner::Runner;
+use crate::value::Value;
 use crate::value::place::Place;
 use crate::value::print::expr;
-use crate::value::{Call, Outcome, Value};
 
 /// Once so many violations of a law have repeated, and none has failed to, the rest are believed.
 const ENOUGH: usize = 6;
@@ -15,6 +13,10 @@ const ENOUGH: usize = 6;
 const REPEATS: usize = 2;
 const REPEATS_ALONE: usize = 4;
 const REPEATS_IF_NOISY: usize = 12;
+
+/// Where noise is not expected: the repeats that look for it once a failure has not repeated, and how many go together.
+const PROBES: usize = 480;
+const PROBE_BATCH: usize = 16;
 
 /// What repeats have shown about one law.
 #[derive(Clone, Debug, Default)]
@@ -24,23 +26,9 @@ pub struct Steadiness {
     pub noise: Option<String>,
 }
 
-struct Afresh<'a>(&'a mut dyn Runner);
-
-impl Runner for Afresh<'_> {
-    fn run(&mut self, calls: &[Arc<Call>]) -> Vec<Outcome> {
-        self.0.repeat(calls)
-    }
-}
-
 impl Steadiness {
-    /// Repeats some of these trials, and makes undetermined those that come out otherwise.
-    pub fn confirm(&mut self, law: &Law, row: &mut [Judged], owner: Owner, runner: &mut dyn Runner) {
-        let of = |row: &[Judged], test: fn(Verdict) -> bool| -> Vec<usize> {
-            (0..row.len())
-                .filter(|at| matches!(&row[*at], Judged::Trial(trial) if test(trial.verdict)))
-                .collect()
-        };
-        let is_wrong = |verdict: Verdict| verdict.violates() && verdict != Verdict::Crashed;
+    /// Repeats the first violations among these trials, and makes undetermined those that come out otherwise.
+    pub fn test(&mut self, law: &Law, row: &mut [Judged], owner: Owner, runner: &mut dyn Runner) {
         if self.noise.is_none() {
             let mut tested = of(row, is_wrong);
             tested.truncate(ENOUGH.saturating_sub(self.confirmed));
@@ -48,6 +36,37 @@ impl Steadiness {
             let rounds = if tested.len() < 3 { REPEATS_ALONE } else { REPEATS };
             self.repeat(law, row, tested, rounds, owner, runner);
         }
+    }
+
+    /// For a target that is not expected to be noisy. Repeats have to differ among themselves, since a first call that
+    /// differs from all later ones shows state, and no chance.
+    pub fn probe(&mut self, law: &Law, failures: &[Trial], owner: Owner, runner: &mut dyn Runner) {
+        let failures =
+            Vec::from_iter(failures.iter().filter(|own| is_wrong(own.verdict) && has_control(law, own)));
+        let mut again = |times: usize, trials: &[&Trial]| {
+            let jobs = Vec::from_iter(trials.iter().cycle().take(times).map(|trial| &trial.inputs[..]));
+            let judged = if runner.out_of_time() { vec![] } else { judge_afresh(law, &jobs, owner, runner) };
+            Vec::from_iter(
+                judged
+                    .into_iter()
+                    .map(|own| if let Judged::Trial(trial) = own { Some(*trial) } else { None }),
+            )
+        };
+        let differing = |firsts: &[&Trial], repeats: &[Option<Trial>]| {
+            let mut pairs = firsts.iter().cycle().zip(repeats);
+            pairs.find_map(|(first, again)| disagreement(law, first, again.as_ref()?, owner))
+        };
+        let repeats = again(REPEATS * failures.len(), &failures);
+        if differing(&failures, &repeats).is_some() {
+            let settled = Vec::from_iter(repeats.iter().take(failures.len()).flatten());
+            self.noise =
+                (0..PROBES / PROBE_BATCH).find_map(|_| differing(&settled, &again(PROBE_BATCH, &settled)));
+        }
+    }
+
+    /// As [`Steadiness::test`], for when each trial has to stand by itself: once there is noise, all are repeated.
+    pub fn confirm(&mut self, law: &Law, row: &mut [Judged], owner: Owner, runner: &mut dyn Runner) {
+        self.test(law, row, owner, runner);
         if self.noise.is_some() {
             self.repeat(law, row, of(row, is_wrong), REPEATS_IF_NOISY, owner, runner);
             self.repeat(law, row, of(row, |verdict| verdict == Verdict::Consistent), 1, owner, runner);
@@ -66,8 +85,8 @@ impl Steadiness {
         for _ in 0..rounds {
             let inputs =
                 |at: &usize| if let Judged::Trial(trial) = &row[*at] { &trial.inputs[..] } else { &[] };
-            let jobs: Vec<_> = open.iter().map(|at| (law, inputs(at))).collect();
-            let mut again = judge_all(&jobs, owner, &mut Memo::default(), &mut Afresh(runner)).into_iter();
+            let mut again =
+                judge_afresh(law, &Vec::from_iter(open.iter().map(inputs)), owner, runner).into_iter();
             open.retain(|at| {
                 let Judged::Trial(trial) = &mut row[*at] else { return false };
                 let doubt = match again.next() {
@@ -87,6 +106,14 @@ impl Steadiness {
             });
         }
     }
+}
+
+fn of(row: &[Judged], test: fn(Verdict) -> bool) -> Vec<usize> {
+    (0..row.len()).filter(|at| matches!(&row[*at], Judged::Trial(trial) if test(trial.verdict))).collect()
+}
+
+fn is_wrong(verdict: Verdict) -> bool {
+    verdict.violates() && verdict != Verdict::Crashed
 }
 
 fn disagreement(law: &Law, first: &Trial, again: &Trial, owner: Owner) -> Option<String> {

@@ -3,7 +3,9 @@
 use crate::value::Value;
 use crate::value::print::{expr, quote};
 
-const MAX_DEPTH: usize = 4;
+const MAX_DEPTH: usize = 24;
+/// The members of a list that are fields of their own.
+const MAX_MEMBERS: usize = 6;
 /// A list of numbers that always has one length, up to this, is so many fields.
 const MAX_VECTOR: usize = 32;
 /// A field with no more values than this is one of labels.
@@ -14,10 +16,20 @@ const MAX_LABELS: usize = 60;
 pub struct Place(pub Vec<Value>);
 
 impl Place {
+    /// From keys and indexes with dots between them.
+    pub fn parse(path: &str) -> Self {
+        let step = |key: &str| key.parse::<i64>().map_or_else(|_| Value::str(key), Value::int);
+        Self(path.split('.').filter(|key| !key.is_empty()).map(step).collect())
+    }
+
     pub fn get<'a>(&self, record: &'a Value) -> Option<&'a Value> {
         self.0.iter().try_fold(record, |owner, key| match owner {
             Value::Dict(entries) => entries.iter().find(|(other, _)| other == key).map(|(_, part)| part),
-            _ => owner.members()?.get(usize::try_from(key.as_i64()?).ok()?),
+            _ => {
+                let (members, index) = (owner.members()?, key.as_i64()?);
+                members
+                    .get(usize::try_from(if index < 0 { index + members.len() as i64 } else { index }).ok()?)
+            }
         })
     }
 
@@ -57,6 +69,13 @@ impl Place {
                 .zip(b.iter())
                 .flat_map(|(x, y)| self.then(x.0.clone()).differences(&x.1, &y.1))
                 .collect(),
+            // Where several members differ, they may just have moved.
+            (Value::Seq(_, a), Value::Seq(_, b)) if a.len() == b.len() => {
+                match Vec::from_iter((0..a.len()).filter(|at| a[*at] != b[*at]))[..] {
+                    [at] => self.then(Value::int(at)).differences(&a[at], &b[at]),
+                    _ => vec![self.clone()],
+                }
+            }
             _ => vec![self.clone()],
         }
     }
@@ -66,6 +85,35 @@ impl Place {
 pub fn places(records: &[Value]) -> Vec<Place> {
     let mut found = Vec::new();
     gather(Place::default(), records, &mut found);
+    found
+}
+
+/// The same, with the fields of the first members of lists, and of their last, after each such list.
+pub fn places_within_lists(records: &[Value]) -> Vec<Place> {
+    let mut found = places(records);
+    let mut at = 0;
+    while let Some(place) = found.get(at).cloned() {
+        at += 1;
+        let lists = Vec::from_iter(place.column(records).into_iter().filter_map(Value::members));
+        let is_prose = |item: &Value| item.as_str().is_some_and(|text| text.split(' ').count() > 3);
+        let has_fields = lists
+            .iter()
+            .any(|items| items.iter().any(|item| matches!(item, Value::Dict(_)) || is_prose(item)));
+        if !has_fields
+            || place.0.len() >= MAX_DEPTH
+            || place.0.iter().filter_map(Value::as_str).any(|key| key.contains('.'))
+        {
+            continue;
+        }
+        let longer = |length: usize| lists.iter().filter(|items| items.len() > length).count();
+        let first = (0..MAX_MEMBERS).filter(|index| longer(*index) * 10 >= records.len()).count();
+        let is_ragged = lists.iter().any(|items| items.len() != first);
+        let mut inner = Vec::new();
+        for index in is_ragged.then_some(-1).into_iter().chain(0..first as i64) {
+            gather(place.then(Value::int(index)), records, &mut inner);
+        }
+        found.splice(at..at, inner);
+    }
     found
 }
 
@@ -94,6 +142,9 @@ fn gather(place: Place, records: &[Value], found: &mut Vec<Place>) {
         && (place.0.is_empty() || has_floats())
     {
         keys = (0..len).map(Value::int).collect();
+    } else if !column.is_empty() && column.iter().all(|part| matches!(part.members(), Some([Value::Dict(_)])))
+    {
+        keys = vec![Value::int(0)];
     }
     if keys.is_empty()
         || place.0.len() == MAX_DEPTH

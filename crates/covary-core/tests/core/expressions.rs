@@ -76,6 +76,18 @@ const CASES: &[(&str, &str)] = &[
         "[strip(' a '), lstrip('xax', 'x'), rstrip('a '), removeprefix('ab', 'a'), removesuffix('ab', 'b'), replace('aa', 'a', 'b')]",
         "['a', 'ax', 'a', 'b', 'a', 'bb']",
     ),
+    (
+        "[type(1) == type(2), type(1) == type('a'), isinstance(1, int), isinstance('a', (int, float))]",
+        "[True, False, True, False]",
+    ),
+    (
+        r#"[from_json('See [1]: ```{"a": [2.5, null]}``` ok'), from_json('So {x} [1, 2]'), from_json(' 3'), cosine([3, 4], [6, 8])]"#,
+        "[{'a': [2.5, None]}, [1, 2], 3, 1.0]",
+    ),
+    (
+        "[extract('It is Good.', '(?i)good|bad'), extract('n: 12', 'n: ([0-9]+)'), extract('a', 'b')]",
+        "['Good', '12', None]",
+    ),
     ("parsed('[1, (2.5, None)]')", "[1, (2.5, None)]"),
     (
         "[split(' a  b'), 'a,b'.split(','), splitlines('a\\nb'), '-'.join(['a', 'b']), join(['a', 'b'], ''), find('éa', 'a')]",

@@ -9,6 +9,7 @@ mod fuzz;
 mod mutation;
 mod names;
 mod properties;
+mod rates;
 mod records;
 mod space;
 mod support;

@@ -3,7 +3,7 @@
 use covary_core::catalog::{TargetId, Type};
 use covary_core::law::Law;
 use covary_files::RELATIONS_FOLDER;
-use covary_language::Error;
+use covary_language::{AugmentOptions, Error};
 
 use super::preconditions::has_fault;
 use crate::project::Project;
@@ -32,7 +32,12 @@ pub fn augment(project: &Project) -> Result<(), Error> {
         return Ok(());
     }
     let id = only_owner(project, &laws)?;
-    project.program.augment(id, &saved.domain(id, project.catalog()), laws, &project.options.augment)
+    let assumed = saved.relations.iter().filter(|own| own.is_assumed && own.law.owner == id);
+    let options = AugmentOptions {
+        assumed: assumed.map(|own| own.law.id()).collect(),
+        ..project.options.augment.clone()
+    };
+    project.program.augment(id, &saved.domain(id, project.catalog()), laws, &options)
 }
 
 fn only_owner(project: &Project, laws: &[Law]) -> Result<TargetId, Error> {

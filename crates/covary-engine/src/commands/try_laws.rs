@@ -21,7 +21,7 @@ pub fn try_laws(project: &Project) -> Result<(), Error> {
         match compile(text, &file, &given, project) {
             Ok(mut law) => {
                 law.adopt(&saved.domains);
-                saved.relations.push(Relation { law, file, line: 1, known: None });
+                saved.relations.push(Relation { law, file, line: 1, known: None, is_assumed: false });
             }
             Err(problem) => saved.problems.push(*problem),
         }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use covary_core::catalog::TargetId;
 use covary_core::diff::Divergence;
 use covary_core::document::diff::{Comparison, DifferenceEntry, DifferenceKind, Unreached};
-use covary_core::names::short_id;
+use covary_core::names::{around_difference, short_id};
 use covary_core::value::print::Printer;
 use covary_core::value::{Outcome, Want};
 use covary_language::Error;
@@ -86,7 +86,7 @@ fn entry(
     };
     let told =
         |outcome: &Outcome| outcome.value().map_or_else(|| outcome.describe(), |value| printer.shown(value));
-    let [before, after] = around_difference([told(&divergence.before), told(&divergence.after)]);
+    let [before, after] = around_difference([told(&divergence.before), told(&divergence.after)], MAX_SHOWN);
     let (file, line) = place.unwrap_or((&target.file, target.line));
     DifferenceEntry {
         id: short_id(&[&target.id, &printer.call(&call)]),
@@ -100,17 +100,6 @@ fn entry(
         after,
         also: vec![],
     }
-}
-
-/// Long texts are cut to where they part.
-fn around_difference(texts: [String; 2]) -> [String; 2] {
-    let alike = texts[0].chars().zip(texts[1].chars()).take_while(|(a, b)| a == b).count();
-    let skipped = if alike > MAX_SHOWN / 2 { alike - MAX_SHOWN / 8 } else { 0 };
-    texts.map(|text| {
-        let dots = |is_cut: bool| if is_cut { "…" } else { "" };
-        let kept = String::from_iter(text.chars().skip(skipped).take(MAX_SHOWN));
-        format!("{}{kept}{}", dots(skipped > 0), dots(text.chars().count() > skipped + MAX_SHOWN))
-    })
 }
 
 fn differences(

@@ -63,7 +63,10 @@ pub fn choose(
     writer: &Writer,
 ) -> Result<Choice, Error> {
     let _span = tracing::info_span!("export").entered();
-    let holding = assessment.relations.iter().filter(|entry| entry.status == RelationStatus::Held);
+    let holding = assessment
+        .relations
+        .iter()
+        .filter(|entry| entry.status == RelationStatus::Held && entry.claim.rate.is_none());
     let holding: BTreeSet<&str> = holding.map(|entry| entry.claim.id.as_str()).collect();
     let places = |own: &Evidence| {
         let places: Vec<usize> =

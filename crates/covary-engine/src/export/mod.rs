@@ -85,6 +85,9 @@ fn test(
         RelationStatus::Violated => "it is violated; `covary check` shows how".into(),
         RelationStatus::Known => "it is known to be violated".into(),
         RelationStatus::Undetermined => "it is undetermined; `covary check` says why".into(),
+        RelationStatus::Held if claim.rate.is_some() => {
+            "it is judged by a rate, which single cases cannot show".into()
+        }
         RelationStatus::Held => {
             choice.reasons.remove(&claim.id).unwrap_or("no input could be drawn for it".into())
         }

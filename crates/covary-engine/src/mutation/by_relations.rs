@@ -51,8 +51,11 @@ pub fn by_relations(mutants: &MutantSet, saved: &Saved, open: &[usize]) -> Resul
         mutants,
         open,
         numbers: open.iter().map(|mutant| (&*inventory.mutants[*mutant].entry.id, *mutant)).collect(),
-        by_target: saved
-            .by_target(|own| own.known.is_none() && !project.is_excluded(project.target(own.law.owner))),
+        by_target: saved.by_target(|own| {
+            own.known.is_none()
+                && own.law.spec.max_rate.is_none()
+                && !project.is_excluded(project.target(own.law.owner))
+        }),
         killers: inventory.mutants.iter().map(|_| AtomicUsize::new(usize::MAX)).collect(),
     };
     let keys = judge.keys(saved);

@@ -7,7 +7,7 @@ use std::path::Path;
 use covary_core::catalog::{Catalog, Symbol, Type};
 use covary_core::document::Problem;
 use covary_core::domain::Domain;
-use covary_core::law::{Law, LawError, Spec, SpecField, parse_call};
+use covary_core::law::{Law, LawError, LawKind, Spec, SpecField, parse_call};
 use covary_core::names::{did_you_mean, is_name};
 use covary_files::toml::{Field, Read, Source};
 use covary_files::{RELATIONS_FOLDER, TextFile};
@@ -21,8 +21,20 @@ use crate::project::Project;
 pub const VERSION: u64 = 1;
 const FILE_KEYS: [&str; 9] =
     ["version", "module", "imports", "relation", "inputs", "example", "category", "constraint", "equivalent"];
-const RELATION_KEYS: [&str; 10] =
-    ["name", "law", "target", "let", "given", "when", "tolerance", "discard_refused", "known", "ignore"];
+const RELATION_KEYS: [&str; 12] = [
+    "name",
+    "law",
+    "target",
+    "let",
+    "given",
+    "when",
+    "tolerance",
+    "discard_refused",
+    "max_rate",
+    "assumed",
+    "known",
+    "ignore",
+];
 const INPUT_KEYS: [&str; 5] = ["given", "examples", "refuses", "crashes", "within"];
 /// Folders inside the folder are followed this deep, which also ends any loop of links.
 const MAX_DEPTH: usize = 8;
@@ -85,6 +97,13 @@ pub(super) fn imports(table: Option<&Field>, catalog: &Catalog) -> Read<Vec<(Str
         path => Err(field.error(format!("`{path}` is not a dotted path, such as \"tests.helpers\""))),
     };
     table.table()?.iter().map(import).collect()
+}
+
+fn share(field: &Field) -> Read<f64> {
+    field.amount().ok().filter(|share| *share < 1.0).ok_or_else(|| {
+        let error = field.error(format!("`{}` must be a share of the trials, from 0 to under 1", field.key));
+        error.help(Some("write 2% as 0.02".into())).into()
+    })
 }
 
 fn list(project: &Path, folder: &str, depth: usize) -> Vec<String> {
@@ -365,6 +384,7 @@ impl Saved {
             when: text("when")?,
             tolerance: find("tolerance").map(Field::tolerance).transpose()?,
             discard_refused: find("discard_refused").map_or(Ok(false), Field::flag)?,
+            max_rate: find("max_rate").map(share).transpose()?.filter(|most| *most > 0.0),
             imports: scope.imports.to_vec(),
             target: text("target")?,
         };
@@ -404,11 +424,15 @@ impl Saved {
                 field.law_error(field.text().unwrap_or_default(), error)
             }
         })?;
+        if let Some(field) = find("assumed").filter(|_| compiled.kind != LawKind::Invariant) {
+            return Err(field.key_error("only an invariant can pass its parent's label on", None));
+        }
         self.relations.push(Relation {
             law: compiled,
             file: source.name.into(),
             line: law.line(),
             known: text("known")?,
+            is_assumed: text("assumed")?.is_some(),
         });
         Ok(())
     }

@@ -16,6 +16,8 @@ pub struct Relation {
     pub line: usize,
     /// Why a violation is accepted.
     pub known: Option<String>,
+    /// Whether the user holds it to be true, whatever the target says.
+    pub is_assumed: bool,
 }
 
 #[derive(Default)]

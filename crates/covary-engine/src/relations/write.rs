@@ -95,6 +95,7 @@ pub fn relation_text(law: &Law, catalog: &Catalog) -> String {
             }),
         ),
         ("discard_refused", spec.discard_refused.then(|| "true".into())),
+        ("max_rate", spec.max_rate.map(|most| most.to_string())),
     ];
     section("[[relation]]", &rows)
 }

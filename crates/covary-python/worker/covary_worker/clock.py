@@ -32,6 +32,7 @@ class Clock:
         self._limit = 0.0
         self._seen = 0
         self._since = (0.0, 0.0)
+        self._begun = 0.0
         self._parent = 0
 
     def start(self, seconds: float) -> None:
@@ -55,10 +56,13 @@ class Clock:
         self.ticked = True
         now = (time.process_time(), time.monotonic())
         if self.call != self._seen or not self.call:
-            self._seen, self._since = self.call, now
+            self._seen, self._since, self._begun = self.call, now, now[1]
             return
+        if now[1] - self._begun < _WAITING_FACTOR * _IMPORT_SECONDS and _is_importing(frame):
+            # What a library loads on its first use is not the call's own work.
+            self._since = now
         used = max(now[0] - self._since[0], (now[1] - self._since[1]) / _WAITING_FACTOR - 0.5)
-        if used > self._limit and not (used < _IMPORT_SECONDS and _is_importing(frame)):
+        if used > self._limit:
             if self.expired and used > self._limit + 10 * _TICK:
                 # The call catches everything, so it can only be ended from outside.
                 signal.setitimer(signal.ITIMER_REAL, 0)

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
-use cargo_metadata::{DependencyKind, Package};
+use cargo_metadata::{CompilerMessage, DependencyKind, Package};
 use covary_guard::{Permissions, Policy, Role};
 
 use super::config::Config;
@@ -34,6 +34,7 @@ pub(crate) struct Setup {
     pub rust_files: Vec<PathBuf>,
     /// As [`super::Workspace::toolchain`].
     pub key: String,
+    pub failing: Arc<Mutex<BTreeSet<String>>>,
 }
 
 /// A copy of the project, whose crates can use the runtime as `__covary`. It is this process's alone while it lasts.
@@ -131,6 +132,13 @@ impl Mirror {
         (output, self.built) =
             self.compile(|command| command.env("COVARY_LINKABLE", "1")).map_err(Failed::Other)?;
         let errors = || self.built.errors.iter().map(|error| &error.message);
+        let owner = |error: &CompilerMessage| {
+            let root = self.tree.original_of(error.target.src_path.as_ref())?;
+            Some(self.crates.iter().find(|own| own.root == tidy(&root))?.package.clone())
+        };
+        if let Ok(mut failing) = self.setup.failing.lock() {
+            *failing = self.built.errors.iter().filter_map(owner).collect();
+        }
         if output.is_success {
             return Ok(());
         } else if errors().all(|error| error.spans.is_empty()) {
@@ -167,6 +175,11 @@ impl Mirror {
         if library.exists() {
             Ok(library)
         } else {
+            self.setup
+                .failing
+                .lock()
+                .iter_mut()
+                .for_each(|failing| _ = failing.insert(about.package.clone()));
             Err(format!("cannot link {}: {}", about.name, why().trim()))
         }
     }

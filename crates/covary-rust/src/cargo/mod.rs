@@ -51,6 +51,8 @@ pub struct Crate {
     pub is_program: bool,
     /// Whether a worker can link it. A procedural macro cannot be.
     pub is_linkable: bool,
+    /// Whether it runs only in the compiler: it is a procedural macro, or only those and build scripts use it.
+    pub is_compile_time: bool,
     pub edition: u32,
     /// What is set when it is compiled, as `unix` or `feature="std"`.
     pub cfg: BTreeSet<String>,

@@ -1,6 +1,6 @@
 //! Finds out which crates are meant, and how they are compiled.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -45,6 +45,7 @@ impl Workspace {
             rust_files: vec![],
             runtime: PathBuf::new(),
             key: String::new(),
+            failing: Arc::default(),
             folder,
             cache,
             rustc,
@@ -69,6 +70,15 @@ impl Workspace {
             about.cfg.extend(scripted.get(&about.package).into_iter().flatten().cloned());
         }
         Ok(workspace)
+    }
+
+    /// The packages that did not compile in the latest build.
+    pub fn failing(&self) -> BTreeSet<String> {
+        self.setup.failing.lock().map(|names| names.clone()).unwrap_or_default()
+    }
+
+    pub fn has_test_target(&self) -> bool {
+        self.setup.packages.iter().flat_map(|package| &package.targets).any(Target::is_test)
     }
 
     /// Mirrors of different flavours share their dependencies' builds, and nothing else.
@@ -172,6 +182,18 @@ fn is(node: &Node, package: &Package) -> bool {
     node.folder.as_deref() == Some(folder_of(package))
 }
 
+fn serves_compiler(package: &Package, all: &[Package]) -> bool {
+    let uses = all.iter().flat_map(|user| user.dependencies.iter().map(move |dependency| (user, dependency)));
+    let mut uses = uses
+        .filter(|(_, dependency)| dependency.name == *package.name && dependency.path.is_some())
+        .peekable();
+    uses.peek().is_some()
+        && uses.all(|(user, dependency)| match dependency.kind {
+            DependencyKind::Normal => user.targets.iter().any(Target::is_proc_macro),
+            kind => kind == DependencyKind::Build,
+        })
+}
+
 fn crates(setup: &Setup, nodes: &[Node]) -> Result<Vec<Crate>, String> {
     let mut command = setup.rustc.command();
     let checks = setup.config.has_debug_assertions(&setup.layout.root.join("Cargo.toml"));
@@ -203,6 +225,8 @@ fn crates(setup: &Setup, nodes: &[Node]) -> Result<Vec<Crate>, String> {
                 root: tidy(target.src_path.as_ref()),
                 is_program: target.is_bin(),
                 is_linkable: !target.is_proc_macro(),
+                is_compile_time: target.is_proc_macro()
+                    || (!target.is_bin() && serves_compiler(package, &setup.packages)),
                 edition: target.edition.as_str().parse().unwrap_or(2024),
                 cfg: cfg.chain(features.iter().map(|feature| format!("feature=\"{feature}\""))).collect(),
             }

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::{
-    GenericArgument, GenericParam, Generics, Item, ItemImpl, ItemTrait, PathArguments, Type, TypeParamBound,
-    WherePredicate,
+    GenericArgument, GenericParam, Generics, Item, ItemImpl, ItemTrait, PathArguments, Type, TypeParam,
+    TypeParamBound, WherePredicate,
 };
 
 use crate::cfg::Cfg;
@@ -14,6 +14,7 @@ use crate::cfg::Cfg;
 const NUMBER: &str = "i64";
 const TEXT: &str = "__covary::String";
 const BYTES: &str = "__covary::Vec<u8>";
+const HASHER: &str = "__covary::RandomState";
 const LENGTH: &str = "3";
 
 /// By a parameter's name.
@@ -42,6 +43,12 @@ impl Concrete {
 
     /// These, and the choices for `generics`.
     pub fn with(&self, generics: &Generics) -> Self {
+        self.with_arguments("", &[], generics)
+    }
+
+    /// The same where some of them, by `names`, are the arguments of a type. Those get what was agreed on for that type,
+    /// since only one instance of it can be made.
+    pub fn with_arguments(&self, ty: &str, names: &[String], generics: &Generics) -> Self {
         let mut all = self.clone();
         for param in &generics.params {
             match param {
@@ -52,21 +59,33 @@ impl Concrete {
         }
         // One choice may be made of others.
         for param in generics.type_params().chain(generics.type_params()) {
-            let predicates = generics.where_clause.iter().flat_map(|clause| &clause.predicates);
-            let further = predicates.filter_map(|predicate| match predicate {
-                WherePredicate::Type(own)
-                    if last_name(&own.bounded_ty).is_some_and(|name| param.ident == name) =>
-                {
-                    Some(&own.bounds)
-                }
-                _ => None,
-            });
-            let usual = param.default.as_ref().map(|ty| all.spell(ty));
-            if let Some(choice) = all.choose(param.bounds.iter().chain(further.flatten())).or(usual) {
+            let place = names.iter().position(|name| param.ident == name);
+            let agreed = place.and_then(|place| self.0.get(&argument_key(ty, place)).cloned());
+            if let Some(choice) = agreed.or_else(|| all.suggestion(param, generics)) {
                 all.0.insert(param.ident.to_string(), choice);
             }
         }
         all
+    }
+
+    /// What a parameter's bounds or its default suggest.
+    pub fn suggestion(&self, param: &TypeParam, generics: &Generics) -> Option<String> {
+        let usual = |ty: &Type| {
+            if last_name(ty).is_some_and(|name| name == "RandomState") {
+                HASHER.into()
+            } else {
+                self.spell(ty)
+            }
+        };
+        self.choose(bounds_of(&param.ident, generics).into_iter()).or(param.default.as_ref().map(usual))
+    }
+
+    /// Each argument of each generic type is what most speaks for.
+    pub fn agreed(votes: &BTreeMap<(String, usize), BTreeMap<String, usize>>) -> Self {
+        let winner = |((ty, place), counts): (&(String, usize), &BTreeMap<String, usize>)| {
+            Some((argument_key(ty, *place), counts.iter().max_by_key(|(_, count)| **count)?.0.clone()))
+        };
+        Self(votes.iter().filter_map(winner).collect())
     }
 
     pub fn knowing(mut self, name: &str, ty: String) -> Self {
@@ -109,7 +128,7 @@ impl Concrete {
                 ("Write", _) => BYTES.into(),
                 ("Float" | "FloatCore" | "Real", _) => "f64".into(),
                 ("Unsigned", _) => "u64".into(),
-                ("BuildHasher", _) => "__covary::RandomState".into(),
+                ("BuildHasher", _) => HASHER.into(),
                 ("Fn" | "FnMut" | "FnOnce", _) => "fn()".into(),
                 (name, _) => return self.0.get(&format!("impl {name}")).cloned(),
             })
@@ -170,6 +189,50 @@ impl Concrete {
         };
         let all: Vec<&str> = generics.params.iter().filter_map(argument).collect();
         if all.is_empty() { String::new() } else { format!("<{}>", all.join(", ")) }
+    }
+}
+
+fn argument_key(ty: &str, place: usize) -> String {
+    format!("argument {place} of {ty}")
+}
+
+/// Those beside the parameter, and those in the `where` clause.
+pub fn bounds_of<'a>(name: &syn::Ident, generics: &'a Generics) -> Vec<&'a TypeParamBound> {
+    let predicates = generics.where_clause.iter().flat_map(|clause| &clause.predicates);
+    let further = predicates.filter_map(|predicate| match predicate {
+        WherePredicate::Type(own) if last_name(&own.bounded_ty).is_some_and(|last| name == &last) => {
+            Some(&own.bounds)
+        }
+        _ => None,
+    });
+    generics
+        .type_params()
+        .filter(|own| own.ident == *name)
+        .map(|own| &own.bounds)
+        .chain(further)
+        .flatten()
+        .collect()
+}
+
+/// `a`, `b` and `Name` in `&a::b::Name<T>`, and then `T`, or an empty name for an argument that is more than a name.
+pub fn path_and_arguments(ty: &Type) -> (Vec<String>, Vec<String>) {
+    match ty {
+        Type::Reference(own) => path_and_arguments(&own.elem),
+        Type::Path(own) => {
+            let name = |argument: &GenericArgument| match argument {
+                GenericArgument::Lifetime(_) => None,
+                GenericArgument::Type(Type::Path(own)) => {
+                    Some(own.path.get_ident().map(ToString::to_string).unwrap_or_default())
+                }
+                _ => Some(String::new()),
+            };
+            let arguments = match own.path.segments.last().map(|last| &last.arguments) {
+                Some(PathArguments::AngleBracketed(list)) => list.args.iter().filter_map(name).collect(),
+                _ => vec![],
+            };
+            (own.path.segments.iter().map(|step| step.ident.to_string()).collect(), arguments)
+        }
+        _ => Default::default(),
     }
 }
 

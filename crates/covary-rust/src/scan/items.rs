@@ -9,13 +9,14 @@ use syn::{
     Visibility,
 };
 
-use super::generics::{Concrete, first_argument, implementations, last_name};
+use super::generics::{Concrete, first_argument, implementations, last_name, path_and_arguments};
 use super::modules::{Walker, doc};
-use super::{Facts, Field, Function, Owner, Param, TypeItem, Variant, law_name};
+use super::{Closures, Facts, Field, Function, Owner, Param, TypeItem, Variant, law_name};
 use crate::body::Body;
 
 /// Traits whose one method is an operator of laws.
-const OPERATORS: [(&str, Op); 16] = [
+const OPERATORS: [(&str, Op); 17] = [
+    ("Hash", Op::Hash),
     ("Add", Op::Add),
     ("Sub", Op::Sub),
     ("Mul", Op::Mul),
@@ -33,6 +34,9 @@ const OPERATORS: [(&str, Op); 16] = [
     ("Display", Op::Str),
     ("Debug", Op::Repr),
 ];
+
+/// What a type says of its own parameters outweighs any number of its implementations.
+const DECLARED_VOTES: usize = 1000;
 
 /// What surrounds a function.
 #[derive(Default)]
@@ -58,6 +62,11 @@ impl Walker<'_> {
             }
             Item::Impl(own) if self.cfg.allows(&own.attrs) => self.implementation(module, own, concrete),
             Item::Trait(own) if self.cfg.allows(&own.attrs) => {
+                self.source.traits.push(super::TraitItem {
+                    module,
+                    name: own.ident.unraw().to_string(),
+                    is_pub: is_pub(&own.vis),
+                });
                 self.default_methods(module, own, concrete, siblings)
             }
             Item::Struct(own) if self.cfg.allows(&own.attrs) => {
@@ -117,18 +126,44 @@ impl Walker<'_> {
         generics: &syn::Generics,
         item: TypeItem,
     ) {
+        let own = |param: &syn::GenericParam| match param {
+            syn::GenericParam::Type(own) => Some(own.ident.to_string()),
+            syn::GenericParam::Const(_) => Some(String::new()),
+            syn::GenericParam::Lifetime(_) => None,
+        };
+        let names = Vec::from_iter(generics.params.iter().filter_map(own));
+        let concrete = self.implementers.with_arguments(&name.to_string(), &names, generics);
+        self.vote(&name.to_string(), &names, generics, &concrete, DECLARED_VOTES);
+        let derived = self.cfg.in_force(attributes).into_iter().filter(|meta| meta.path().is_ident("derive"));
+        let derived = String::from_iter(derived.map(|meta| meta.to_token_stream().to_string()));
         self.source.types.push(TypeItem {
             path: format!("{}.{}", self.source.modules[module].path, law_name(&name.unraw().to_string())),
             module,
             line: name.span().start().line as u32,
             doc: doc(attributes),
             name: name.to_string(),
-            spelled: format!(
-                "{name}{}",
-                Concrete::default().with(generics).arguments(generics, true, |_| false)
-            ),
+            spelled: format!("{name}{}", concrete.arguments(generics, true, |_| false)),
+            derives: covary_core::names::identifiers(&derived).map(str::to_owned).collect(),
             ..item
         });
+    }
+
+    /// Notes what `generics` suggest for those of them that are, by `names`, the arguments of a type.
+    fn vote(
+        &mut self,
+        ty: &str,
+        names: &[String],
+        generics: &syn::Generics,
+        concrete: &Concrete,
+        weight: usize,
+    ) {
+        for param in generics.type_params() {
+            let place = names.iter().position(|name| param.ident == name);
+            if let Some((place, choice)) = place.zip(concrete.suggestion(param, generics)) {
+                *self.source.votes.entry((ty.into(), place)).or_default().entry(choice).or_default() +=
+                    weight;
+            }
+        }
     }
 
     /// Each is called on a type of the same module that leaves it as it is.
@@ -148,7 +183,7 @@ impl Walker<'_> {
                 implementations(item, siblings, &self.cfg).find(|own| !own.items.iter().any(overrides));
             let own = heir.map(|own| concrete.spell(&own.self_ty)).unwrap_or_default();
             let context = Context {
-                owner: Some(Owner { name: item.ident.unraw().to_string(), interface: None }),
+                owner: Some(Owner { name: item.ident.unraw().to_string(), ..Owner::default() }),
                 prefix: format!("<{own} as self::{}>::", item.ident),
                 obstacle: own
                     .is_empty()
@@ -160,7 +195,10 @@ impl Walker<'_> {
     }
 
     fn implementation(&mut self, module: usize, item: &ItemImpl, concrete: &Concrete) {
-        let concrete = concrete.with(&item.generics);
+        let (mut qualifiers, arguments) = path_and_arguments(&item.self_ty);
+        let name = qualifiers.pop().unwrap_or("value".into());
+        let concrete = concrete.with_arguments(&name, &arguments, &item.generics);
+        self.vote(&name, &arguments, &item.generics, &concrete, 1);
         let own = concrete.spell(&item.self_ty);
         let interface = item.trait_.as_ref().map(|(_, path, _)| path);
         let concrete = concrete.knowing("Self", own.clone());
@@ -169,7 +207,8 @@ impl Walker<'_> {
         };
         let context = Context {
             owner: Some(Owner {
-                name: last_name(&item.self_ty).unwrap_or("value".into()),
+                name,
+                qualifiers,
                 interface: interface.and_then(|path| path.segments.last()).map(named),
             }),
             prefix: match interface {
@@ -216,14 +255,14 @@ impl Walker<'_> {
             .inputs
             .iter()
             .enumerate()
-            .map(|(place, input)| self.param(module, place, input, &concrete))
+            .map(|(place, input)| self.param(module, place, input, &signature.generics, &concrete))
             .collect();
         let call = match operator {
-            Some(op @ (Op::Str | Op::Repr)) => {
+            Some(op @ (Op::Str | Op::Repr | Op::Hash)) => {
                 params.truncate(1);
-                format!("__covary::{}(|p1| {}fmt(p0, p1))", op.name(), context.prefix)
+                format!("__covary::{}(|p1| {}{name}(p0, p1))", op.name(), context.prefix)
             }
-            _ => call(context, signature, &concrete),
+            _ => call(context, signature, &params, &concrete),
         };
         let obstacle = match () {
             () if signature.unsafety.is_some() => {
@@ -233,7 +272,9 @@ impl Walker<'_> {
             () if name == "main" && !home.path.contains('.') && context.owner.is_none() => {
                 Some("it is the program's entry")
             }
-            () if !self.krate.is_linkable => Some("its crate cannot be linked into a program"),
+            () if !self.krate.is_linkable => {
+                Some("it is part of a procedural macro, which only the compiler runs")
+            }
             () => context.obstacle,
         };
         let owner = context.owner.as_ref().map(|owner| format!("{}.", owner.name)).unwrap_or_default();
@@ -263,6 +304,7 @@ impl Walker<'_> {
             operator,
             call,
             obstacle: obstacle.map(Into::into),
+            is_compile_time: self.krate.is_compile_time,
             facts: Facts::of(block),
             params,
             ..Function::default()
@@ -270,9 +312,21 @@ impl Walker<'_> {
         self.source.functions.push(function);
     }
 
-    fn param(&self, module: usize, place: usize, input: &FnArg, concrete: &Concrete) -> Param {
+    fn param(
+        &self,
+        module: usize,
+        place: usize,
+        input: &FnArg,
+        generics: &syn::Generics,
+        concrete: &Concrete,
+    ) -> Param {
         let FnArg::Typed(own) = input else {
-            return Param { name: "self".into(), annotation: "_".into(), declared: "Self".into() };
+            return Param {
+                name: "self".into(),
+                annotation: "_".into(),
+                declared: "Self".into(),
+                closures: None,
+            };
         };
         let name = if let Pat::Ident(name) = &*own.pat {
             name.ident.unraw().to_string()
@@ -280,12 +334,17 @@ impl Walker<'_> {
             format!("arg{place}")
         };
         let is_open = own.ty.to_token_stream().into_iter().any(|token| token.to_string() == "impl");
-        let annotation = if is_open { concrete.spell(&own.ty) } else { "_".into() };
-        Param { name, annotation, declared: self.written(module, &own.ty) }
+        let closures = Closures::of(&own.ty, generics, concrete);
+        let annotation = match () {
+            () if closures.is_some() => "&'static str".into(),
+            () if is_open => concrete.spell(&own.ty),
+            () => "_".into(),
+        };
+        Param { name, annotation, declared: self.written(module, &own.ty), closures }
     }
 }
 
-fn call(context: &Context, signature: &Signature, concrete: &Concrete) -> String {
+fn call(context: &Context, signature: &Signature, params: &[Param], concrete: &Concrete) -> String {
     let names = |tokens: String| {
         tokens
             .split(|letter: char| !letter.is_alphanumeric() && letter != '_')
@@ -301,11 +360,18 @@ fn call(context: &Context, signature: &Signature, concrete: &Concrete) -> String
     // What only stands for another parameter's items follows from that one.
     let is_inferred = |name: &str| {
         let after = bounds.split("Item = ").skip(1);
-        !passed.iter().any(|other| other == name)
-            && after.map(|rest| names(rest.into())).any(|rest| rest[0] == name)
+        let is_closure =
+            params.iter().flat_map(|own| &own.closures).any(|own| own.parameter.as_deref() == Some(name));
+        is_closure
+            || (!passed.iter().any(|other| other == name)
+                && after.map(|rest| names(rest.into())).any(|rest| rest[0] == name))
     };
     let arguments = concrete.arguments(&signature.generics, false, is_inferred);
-    let values: Vec<String> = (0..signature.inputs.len()).map(|place| format!("p{place}")).collect();
+    let value = |(place, param): (usize, &Param)| {
+        let slot = format!("p{place}");
+        param.closures.as_ref().map_or(slot.clone(), |closures| closures.chooser(&slot))
+    };
+    let values: Vec<String> = params.iter().enumerate().map(value).collect();
     let joint = if arguments.is_empty() { "" } else { "::" };
     let call = format!("{}{}{joint}{arguments}({})", context.prefix, signature.ident, values.join(", "));
     if signature.asyncness.is_some() { format!("__covary::wait({call})") } else { call }

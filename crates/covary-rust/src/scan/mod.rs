@@ -1,5 +1,6 @@
 //! Reads a project's crates into plain data: modules, types and functions.
 
+mod closures;
 mod contents;
 mod facts;
 mod generics;
@@ -11,7 +12,7 @@ mod placed;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::PathBuf;
 
@@ -20,6 +21,7 @@ use covary_core::value::Op;
 
 use crate::body::Body;
 
+pub use closures::Closures;
 pub use contents::Contents;
 pub use facts::Facts;
 pub use modules::unread;
@@ -32,12 +34,15 @@ pub struct Source {
     pub modules: Vec<Module>,
     pub types: Vec<TypeItem>,
     pub functions: Vec<Function>,
+    pub traits: Vec<TraitItem>,
     /// One for each file that was not read.
     pub problems: Vec<Problem>,
     /// The files that plain `mod` lines lead to, whether or not they were read.
     pub followed: BTreeSet<PathBuf>,
     /// Functions that are not compiled, because of a `cfg` or a feature.
     pub switched_off: usize,
+    /// By a generic type's name and the place of a parameter, how much speaks for each type in that place.
+    votes: BTreeMap<(String, usize), BTreeMap<String, usize>>,
 }
 
 pub struct File {
@@ -82,6 +87,12 @@ pub struct Use {
     pub is_pub: bool,
 }
 
+pub struct TraitItem {
+    pub module: usize,
+    pub name: String,
+    pub is_pub: bool,
+}
+
 /// A struct or an enum.
 #[derive(Default)]
 pub struct TypeItem {
@@ -96,6 +107,7 @@ pub struct TypeItem {
     /// How code outside the crate names it, if it can.
     pub exported: Option<String>,
     pub is_enum: bool,
+    pub derives: Vec<String>,
     /// A struct has one, with no name.
     pub variants: Vec<Variant>,
 }
@@ -133,6 +145,10 @@ pub struct Function {
     /// Whether it is part of the crate's interface, and for a free function how code outside names it.
     pub public: bool,
     pub exported: Option<String>,
+    /// How code outside names its trait, if that is the project's.
+    pub exported_trait: Option<String>,
+    /// Whether it runs only in the compiler, where no mutant can be switched on.
+    pub is_compile_time: bool,
     pub owner: Option<Owner>,
     /// The place of the type that it belongs to, and of the one that it returns, perhaps as an `Ok` or a `Some`.
     pub class: Option<usize>,
@@ -156,6 +172,8 @@ pub struct Function {
 pub struct Owner {
     /// The last name of the type, as written.
     pub name: String,
+    /// The names before that.
+    pub qualifiers: Vec<String>,
     /// The trait's last name, and that of its first argument.
     pub interface: Option<(String, String)>,
 }
@@ -165,6 +183,7 @@ pub struct Param {
     /// The type to pass, where the compiler cannot tell; and otherwise `_`.
     pub annotation: String,
     pub declared: String,
+    pub closures: Option<Closures>,
 }
 
 impl Source {

@@ -39,6 +39,16 @@ struct Folders {
 impl Source {
     /// `folder` is the project's. `placements` are for the files that no plain `mod` line leads to.
     pub fn scan(folder: &Path, crates: &[Crate], placements: &[Placement]) -> Self {
+        let first = Self::scan_with(folder, crates, placements, &Concrete::default());
+        // Only once all of a generic type's implementations are known can one instance be chosen for it.
+        if first.votes.is_empty() {
+            first
+        } else {
+            Self::scan_with(folder, crates, placements, &Concrete::agreed(&first.votes))
+        }
+    }
+
+    fn scan_with(folder: &Path, crates: &[Crate], placements: &[Placement], agreed: &Concrete) -> Self {
         let mut source = Self::default();
         let mut macros = Macros::default();
         for (place, krate) in crates.iter().enumerate() {
@@ -47,14 +57,16 @@ impl Source {
                 path.push_str("_main");
             }
             let module = Module { path, krate: place, is_pub: true, is_root: true, ..Module::default() };
-            Walker::new(&mut source, &mut macros, folder, krate).file(&krate.root, module, true);
+            Walker::new(&mut source, &mut macros, folder, krate, agreed).file(&krate.root, module, true);
         }
         // These functions get their ids first, so that what a macro declares cannot change one.
         source.identify(0);
         let identified = source.functions.len();
         for (place, krate) in crates.iter().enumerate() {
-            let mut walker =
-                Walker { follows_files: false, ..Walker::new(&mut source, &mut macros, folder, krate) };
+            let mut walker = Walker {
+                follows_files: false,
+                ..Walker::new(&mut source, &mut macros, folder, krate, agreed)
+            };
             walker.place_all(place, placements);
         }
         source.identify(identified);
@@ -117,8 +129,14 @@ pub(super) fn doc(attributes: &[Attribute]) -> String {
 }
 
 impl<'a> Walker<'a> {
-    fn new(source: &'a mut Source, macros: &'a mut Macros, folder: &'a Path, krate: &'a Crate) -> Self {
-        let implementers = Concrete::default();
+    fn new(
+        source: &'a mut Source,
+        macros: &'a mut Macros,
+        folder: &'a Path,
+        krate: &'a Crate,
+        agreed: &Concrete,
+    ) -> Self {
+        let implementers = agreed.clone();
         Self { source, folder, krate, cfg: Cfg(&krate.cfg), implementers, macros, follows_files: true }
     }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use covary_core::names::is_name;
 use covary_core::names::last_part;
 
-use super::{Function, Source};
+use super::{Function, Owner, Source};
 use crate::cargo::Crate;
 
 /// Re-exports are followed this far.
@@ -38,8 +38,7 @@ impl Source {
         });
         for place in order {
             let function = &self.functions[place];
-            let class =
-                function.owner.as_ref().and_then(|owner| self.find_type(&types, function, &owner.name));
+            let class = function.owner.as_ref().and_then(|owner| self.find_owner(&types, function, owner));
             let plain = self.plain_id(function, class);
             let (interface, argument) =
                 function.owner.as_ref().and_then(|owner| owner.interface.clone()).unwrap_or_default();
@@ -75,14 +74,20 @@ impl Source {
             });
             let plain = self.plain_id(function, function.class);
             let exported = exports.get(&plain).filter(|_| function.is_pub).cloned();
-            let is_reachable = match (function.class, &function.owner) {
-                (Some(class), _) => self.types[class].exported.is_some(),
-                (None, Some(owner)) => {
-                    let name = owner.interface.as_ref().map_or(&owner.name, |(name, _)| name);
-                    self.origins(&format!("{}.{name}", home.path), 0)
-                        .iter()
-                        .any(|path| exports.contains_key(path))
-                }
+            // A trait that is not the project's is everyone's.
+            let interface =
+                function.owner.as_ref().and_then(|owner| self.find_trait(home.krate, owner, function.class));
+            let exported_trait =
+                interface.as_ref().and_then(|(path, is_pub)| exports.get(path).filter(|_| *is_pub)).cloned();
+            let is_open = interface.is_none() || exported_trait.is_some();
+            let argument = function
+                .owner
+                .iter()
+                .flat_map(|owner| &owner.interface)
+                .find_map(|(_, name)| self.find_type(&types, function, name));
+            let is_reachable = match (function.class.or(argument), &function.owner) {
+                (Some(class), _) => is_open && self.types[class].exported.is_some(),
+                (None, Some(_)) => exported_trait.is_some(),
                 (None, None) => exported.is_some(),
             };
             // A program has no interface but its functions.
@@ -91,6 +96,7 @@ impl Source {
             function.returns = returns;
             function.public = public;
             function.exported = exported;
+            function.exported_trait = exported_trait;
         }
     }
 
@@ -102,6 +108,48 @@ impl Source {
     fn find_type(&self, types: &BTreeMap<String, usize>, function: &Function, name: &str) -> Option<usize> {
         let path = format!("{}.{name}", self.modules[function.module].path);
         self.origins(&path, 0).iter().find_map(|path| types.get(path).copied())
+    }
+
+    /// The type that an `impl` is about. One that is written with a path is told by its crate and its name.
+    fn find_owner(
+        &self,
+        types: &BTreeMap<String, usize>,
+        function: &Function,
+        owner: &Owner,
+    ) -> Option<usize> {
+        let Some(first) = owner.qualifiers.first() else {
+            return self.find_type(types, function, &owner.name);
+        };
+        let krate = self.modules[function.module].krate;
+        let mut modules = self.modules.iter().filter(|module| module.krate == krate);
+        let is_own = ["crate", "self", "super"].contains(&first.as_str())
+            || modules.any(|module| last_part(&module.path) == first);
+        let is_named = |place: &usize| {
+            is_own
+                && self.types[*place].name == owner.name
+                && self.modules[self.types[*place].module].krate == krate
+        };
+        let home = &self.modules[function.module].path;
+        let meant = owner.qualifiers.iter().fold(home.clone(), |path, step| match step.as_str() {
+            "crate" => path.split('.').next().unwrap_or_default().into(),
+            "self" => path,
+            "super" => path.rsplit_once('.').map_or("", |(outer, _)| outer).into(),
+            _ => format!("{path}.{}", law_name(step)),
+        });
+        let exact = self
+            .origins(&format!("{meant}.{}", owner.name), 0)
+            .iter()
+            .find_map(|path| types.get(path).copied());
+        exact.or_else(|| (0..self.types.len()).find(is_named))
+    }
+
+    /// The path of the crate's trait that a function belongs to, and whether that is `pub`.
+    fn find_trait(&self, krate: usize, owner: &Owner, class: Option<usize>) -> Option<(String, bool)> {
+        let name =
+            owner.interface.as_ref().map(|(name, _)| name).or(class.is_none().then_some(&owner.name))?;
+        let own =
+            self.traits.iter().find(|own| own.name == *name && self.modules[own.module].krate == krate)?;
+        Some((format!("{}.{name}", self.modules[own.module].path), own.is_pub))
     }
 
     /// Its id, unless another function has that already.
@@ -150,13 +198,17 @@ impl Source {
                     .filter(|child| child.is_pub);
                 let types =
                     self.types.iter().filter(|own| own.module == place).map(|own| law_name(&own.name));
-                let functions =
-                    self.functions.iter().filter(|own| own.module == place).map(|own| match &own.owner {
-                        Some(owner) if owner.interface.is_none() => owner.name.clone(),
-                        _ => law_name(&own.name),
-                    });
-                for name in
-                    children.map(|child| last_part(&child.path).to_owned()).chain(types).chain(functions)
+                let functions = self
+                    .functions
+                    .iter()
+                    .filter(|own| own.module == place && own.owner.is_none())
+                    .map(|own| law_name(&own.name));
+                let traits = self.traits.iter().filter(|own| own.module == place).map(|own| own.name.clone());
+                for name in children
+                    .map(|child| last_part(&child.path).to_owned())
+                    .chain(types)
+                    .chain(functions)
+                    .chain(traits)
                 {
                     open.push_back((format!("{path}.{name}"), format!("{outside}::{name}")));
                 }

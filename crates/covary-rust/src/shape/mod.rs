@@ -91,6 +91,9 @@ impl Shape {
             ("char", Value::Str(text)) => format!("{:?}", text.chars().next()?),
             ("str", Value::Str(text)) => format!("{text:?}"),
             ("ordering", _) => format!("std::cmp::Ordering::{:?}", value.as_i64()?.cmp(&0)),
+            ("list", Value::Str(text)) => {
+                self.spell(&Value::Bytes(text.as_bytes().into()), is_generic, object)?
+            }
             ("list", Value::Bytes(bytes)) => {
                 format!("[{}]", joined(&mut bytes.iter().map(|byte| inner(1, &Value::int(*byte))))?)
             }

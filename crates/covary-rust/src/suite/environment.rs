@@ -37,6 +37,11 @@ pub fn environments(mirror: &Mirror, built: &Messages) -> Result<Vec<Environment
         .chain(inherited.iter().flat_map(std::env::split_paths));
     let libraries =
         std::env::join_paths(folders).map_err(|error| format!("cannot set {LIBRARY_PATH}: {error}"))?;
+    let nested = mirror.tools().join("nested");
+    tool::script(&nested, include_str!("nested.sh"))?;
+    let copies = mirror.setup.packages.iter().map(|package| mirror.tree.copy_of(folder_of(package)));
+    let copies =
+        Vec::from_iter(copies.map(|folder| folder.components().as_path().display().to_string())).join(":");
     let of = |package: &Package| {
         let folder = mirror.tree.copy_of(folder_of(package));
         let manifest = mirror.tree.copy_of(package.manifest_path.as_ref());
@@ -55,7 +60,14 @@ pub fn environments(mirror: &Mirror, built: &Messages) -> Result<Vec<Environment
             let name = format!("CARGO_BIN_EXE_{}", artifact.target.name);
             variables.extend(artifact.executable.clone().map(|program| (name, program.into())));
         }
-        let fixed: [(&str, OsString); 6] = [
+        let fixed: [(&str, OsString); 13] = [
+            ("RUSTC_WRAPPER", nested.clone().into()),
+            ("COVARY_RUNTIME", mirror.setup.runtime.clone().into()),
+            ("COVARY_PACKAGES", copies.clone().into()),
+            ("CARGO_NET_OFFLINE", "true".into()),
+            ("CARGO_TARGET_DIR", mirror.tree.root().join("target").into()),
+            ("INSTA_UPDATE", "no".into()),
+            ("INSTA_WORKSPACE_ROOT", mirror.tree.root().into()),
             ("CARGO", std::env::var_os("CARGO").unwrap_or("cargo".into())),
             ("CARGO_MANIFEST_DIR", folder.clone().into()),
             ("CARGO_MANIFEST_PATH", manifest.into()),

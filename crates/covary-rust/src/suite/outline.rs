@@ -23,7 +23,7 @@ impl Outline {
     pub fn remainder(&self, text: &str) -> String {
         let starts = [0].into_iter().chain(self.units.iter().map(|unit| unit.end));
         let ends = self.units.iter().map(|unit| unit.start).chain([text.len()]);
-        starts.zip(ends).filter_map(|(start, end)| text.get(start..end)).collect()
+        starts.zip(ends).filter_map(|(start, end)| text.get(start..end)).collect::<Vec<_>>().join("{}")
     }
 
     fn scan(&mut self, tokens: TokenStream, text: &str) {

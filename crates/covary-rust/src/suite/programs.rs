@@ -21,6 +21,9 @@ use crate::cargo::tool::{self, at};
 use crate::cargo::tree::{Tree, remove};
 
 const THREADS: &str = "RUST_TEST_THREADS";
+/// These make a snapshot library accept whatever it is given.
+const SNAPSHOT_UPDATES: [&str; 6] =
+    ["INSTA_FORCE_PASS", "UPDATE_EXPECT", "SNAPSHOTS", "TRYBUILD", "TRYCMD", "UPDATE_GOLDENFILES"];
 
 pub(super) enum Kind {
     /// One of libtest's, by its name.
@@ -136,9 +139,10 @@ impl Programs {
             vec![(file, Kind::Whole)]
         };
         for (name, kind) in kinds {
+            let own = self.sources.unit_tests.get(name.rsplit([':', ' ']).next().unwrap_or_default());
             self.cases.push(Case {
+                digest: short_id(&[&digest, own.map_or("", String::as_str)]),
                 name,
-                digest: digest.clone(),
                 kind,
                 program: program.clone(),
                 package,
@@ -170,6 +174,9 @@ impl Programs {
         let mut command = Command::new(program);
         let environment = &self.environments[package];
         command.current_dir(&environment.folder).env_remove("COVARY_FLAGS").env_remove("RUST_TEST_NOCAPTURE");
+        for name in SNAPSHOT_UPDATES {
+            command.env_remove(name);
+        }
         command.envs(environment.variables.iter().map(|(name, value)| (name, value)));
         command
     }

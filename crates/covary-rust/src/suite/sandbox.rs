@@ -99,6 +99,8 @@ impl<'a> TestSandbox<'a> {
         empty(&temporary).and_then(|()| empty(&home))?;
         let mut command = self.context.programs.command(case);
         self.flags.hand_to(command.env("TMPDIR", &temporary));
+        // What a test builds with cargo lasts from run to run, since a mutant is only a switch.
+        command.env("CARGO_BUILD_BUILD_DIR", self.folder.path().join("build"));
         let mut policy = Policy::new(Role::Test, self.context.permissions, self.folder.path());
         policy.own.extend_from_slice(writable);
         policy.copy = Some(tree.copy_and_original());

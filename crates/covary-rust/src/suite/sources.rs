@@ -10,10 +10,13 @@ use super::outline::Outline;
 use crate::cargo::Mirror;
 use crate::cargo::metadata::folder_of;
 use crate::cargo::tool::tidy;
+use crate::unit_tests::UnitTests;
 
 pub struct Sources {
     /// Of what any test may depend on, other than the units that it enters.
     pub digest: String,
+    /// By name, the text of the unit tests, which is no part of that.
+    pub unit_tests: BTreeMap<String, String>,
     root: PathBuf,
     test_lines: BTreeMap<PathBuf, Vec<RangeInclusive<usize>>>,
 }
@@ -27,6 +30,7 @@ impl Sources {
         let apart = targets.filter(|target| target.is_test() || target.is_example() || target.is_bench());
         let apart: Vec<PathBuf> = apart.map(|target| tidy(target.src_path.as_ref())).collect();
         let mut shared = String::new();
+        let mut unit_tests = BTreeMap::<String, String>::new();
         let mut test_lines = BTreeMap::new();
         for (file, text) in &texts {
             let is_apart = apart.contains(file);
@@ -36,7 +40,11 @@ impl Sources {
             if !is_apart
                 || texts.iter().any(|(_, text)| mentions.iter().any(|mention| text.contains(mention)))
             {
-                shared += &outline.remainder(text);
+                let own = UnitTests::of(&outline.remainder(text));
+                shared += &own.rest;
+                own.tests
+                    .into_iter()
+                    .for_each(|(name, text)| unit_tests.entry(name).or_default().push_str(&text));
             }
             let inner = packages.iter().filter_map(|package| file.strip_prefix(folder_of(package)).ok());
             let inner = inner.min_by_key(|path| path.iter().count()).unwrap_or(file).with_extension("");
@@ -46,7 +54,7 @@ impl Sources {
                 if is_test { vec![0..=usize::MAX] } else { outline.tests },
             );
         }
-        Self { digest: short_id(&[&shared]), root: mirror.tree.root(), test_lines }
+        Self { digest: short_id(&[&shared]), unit_tests, root: mirror.tree.root(), test_lines }
     }
 
     /// `file` is as a panic gives it.

@@ -6,6 +6,10 @@ use super::pragmas::marked;
 use crate::body::Body;
 use crate::body::PRAGMA;
 use crate::scan::Source;
+use crate::unit_tests::UnitTests;
+
+/// Why the mutants of code that only the compiler runs are left out.
+const COMPILE_TIME: &str = "compile_time";
 
 #[derive(Default)]
 pub struct Plan {
@@ -39,15 +43,15 @@ impl Plan {
         for (file, places) in source.files.iter().zip(&plan.functions) {
             let bodies: Vec<&Body> = places.iter().map(|place| &source.functions[*place].body).collect();
             marks.push(marked(&file.text, &bodies));
-            outside.push(file.name.as_str());
+            let mut text = String::new();
             let mut cursor = 0;
             for block in places.iter().map(|place| &source.functions[*place].block) {
-                outside.push(&file.text[cursor.min(block.start)..block.start]);
+                text.extend([&file.text[cursor.min(block.start)..block.start], "{}"]);
                 cursor = block.end;
             }
-            outside.push(&file.text[cursor..]);
+            outside.extend([file.name.clone(), UnitTests::of(&(text + &file.text[cursor..])).rest]);
         }
-        plan.skeleton = short_id(&outside);
+        plan.skeleton = short_id(&Vec::from_iter(outside.iter().map(String::as_str)));
         let mut first_mutant = 0;
         let mut first_probe = 0;
         for function in &source.functions {
@@ -55,7 +59,12 @@ impl Plan {
             let mut last = None;
             let sites = function.body.changes.iter().map(|change| {
                 let is_marked = marks[function.file].iter().any(|mark| mark.contains(&change.range.start));
-                if let Some(reason) = change.muted.or(is_marked.then_some(PRAGMA)) {
+                if let Some(reason) = function
+                    .is_compile_time
+                    .then_some(COMPILE_TIME)
+                    .or(change.muted)
+                    .or(is_marked.then_some(PRAGMA))
+                {
                     return Err(reason);
                 }
                 plan.sites += usize::from(last.replace(change.node) != Some(change.node));

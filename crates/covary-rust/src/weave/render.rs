@@ -26,7 +26,11 @@ impl Loom<'_> {
     }
 
     pub fn inserts(&self, function: usize, decided: &Decisions) -> Vec<Insert> {
-        let body = &self.source.functions[function].body;
+        let own = &self.source.functions[function];
+        if own.is_compile_time && own.obstacle.is_some() {
+            return vec![];
+        }
+        let body = &own.body;
         let share = &self.plan.shares[function];
         let mut all = vec![Insert::around(body.range.clone(), "", "").labelled(Label::Function(function))];
         if self.mutated.is_none() {

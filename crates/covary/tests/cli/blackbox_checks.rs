@@ -98,7 +98,7 @@ fn a_death_a_stall_and_garbage_each_cost_one_trial_and_show_stderr() {
 }
 
 #[test]
-fn noise_is_undetermined_until_a_tolerance_or_repeats_tame_it() {
+fn noise_is_no_violation_and_a_tolerance_or_repeats_tame_it() {
     let status = |body: &str, keys: &str, law: &str| {
         let ran = Project::black_box(
             &format!("os.environ.get('S') or (random.seed(1), os.environ.update(S='1'))\n    return {body}"),
@@ -109,13 +109,13 @@ fn noise_is_undetermined_until_a_tolerance_or_repeats_tame_it() {
         (ran.section("relations")[0]["status"].as_str().unwrap().to_owned(), ran.code.unwrap())
     };
     let jitter = "{'score': case['income'] + random.uniform(0, 0.1)}";
-    assert_eq!(status(jitter, "", RENAMED), ("undetermined".into(), 3));
+    assert_eq!(status(jitter, "", RENAMED), ("held".into(), 0));
     assert_eq!(status(jitter, "tolerance = 0.2", RENAMED).0, "held");
     assert_eq!(
         status(jitter, "tolerance = 0.2", "f(put(case, 'income', 1)).score == f(case).score").0,
         "violated"
     );
-    assert_eq!(status("{'score': random.choice('ab')}", "", RENAMED).0, "undetermined");
+    assert_eq!(status("{'score': str(random.random())}", "", RENAMED), ("undetermined".into(), 3));
     assert_eq!(status("{'score': 'a' if random.random() < 0.97 else 'b'}", "repeats = 7", RENAMED).0, "held");
     assert_eq!(
         status("{'score': case['age'] + random.randrange(3)}", "tolerance = { absolute = 2 }", RENAMED).0,
@@ -123,22 +123,6 @@ fn noise_is_undetermined_until_a_tolerance_or_repeats_tame_it() {
     );
     // Noise in a part that the law does not read excuses nothing.
     assert_eq!(status("{'score': len(case['name']), 'took': random.random()}", "", RENAMED).0, "violated");
-}
-
-#[test]
-fn a_target_that_disagrees_with_itself_never_passes_however_many_trials_agree() {
-    // Every seventh answer is off, so most trials are consistent, and stay so when they are repeated.
-    let body = "answer.calls = getattr(answer, 'calls', 0) + 1\n    return {'score': answer.calls % 7 == 0}";
-    let project = Project::black_box(body, "").relating(&[RENAMED]);
-    project.write("cases.jsonl", people(200));
-    for command in ["check", "adequacy"] {
-        let ran = project.run(&format!("{command} --json")).exits(3);
-        let relation = ran.relation(RENAMED);
-        assert!(relation["trials"]["consistent"].as_u64() > relation["trials"]["undetermined"].as_u64());
-        assert_eq!(relation["status"], "undetermined");
-        assert!(relation["reason"].as_str().unwrap().contains("disagreed with itself"));
-    }
-    project.run("augment --out out.jsonl").exits(3).says(&["disagreed with itself"]);
 }
 
 #[test]

@@ -31,8 +31,11 @@ fn each_promise_is_broken_by_some_code_and_is_then_a_suspect() {
         own["status"] == "suspect"
             || own["reason"].as_str().is_some_and(|why| why.starts_with("it shows the same fault"))
     };
-    let broken: Vec<&Json> =
-        ran.section("candidates").iter().filter(is_shown).map(|own| &own["name"]).collect();
+    let in_rust = Project::rust(&[("src/lib.rs", include_str!("../fixtures/promises/contracts.rs.txt"))])
+        .run("discover --json")
+        .exits(0);
+    let candidates = ran.section("candidates").iter().chain(in_rust.section("candidates"));
+    let broken: Vec<&Json> = candidates.filter(is_shown).map(|own| &own["name"]).collect();
     let missed: Vec<&str> =
         promise_names().into_iter().filter(|name| !broken.iter().any(|own| own == name)).collect();
     assert!(missed.is_empty(), "{missed:#?}");
@@ -213,4 +216,26 @@ fn a_law_about_an_idle_or_an_echoed_argument_is_not_saved() {
         !laws.is_empty() && laws.iter().all(|law| !law.contains(")['x'] ") && !law.contains(")['y'] ")),
         "{laws:?}"
     );
+}
+
+#[test]
+fn in_rust_a_panic_that_the_docs_do_not_name_is_a_suspect() {
+    let source = r#"
+/// ```
+/// m::kilos("12k");
+/// ```
+pub fn kilos(text: &str) -> Option<u64> { Some(text.strip_suffix('k')?.parse::<u64>().ok()? * 1000) }
+pub fn next_id(id: u64) -> Result<u64, String> { Ok(id + 1) }
+pub fn tail(text: &str) -> String { if text.is_empty() { String::new() } else { text[1..].into() } }
+/// # Panics
+/// If the text is empty.
+pub fn head(text: &str) -> char { text.chars().next().unwrap() }
+pub fn safe(id: u64) -> Option<u64> { id.checked_add(1) }
+"#;
+    let project = Project::rust(&[("src/lib.rs", source)]);
+    let ran = project.run("discover --json").exits(0);
+    let accidents = Vec::from_iter(found(&ran).into_iter().filter(|own| !own.starts_with("pattern")));
+    assert_eq!(accidents, ["crash m.tail", "leaked_error m.kilos", "leaked_error m.next_id"]);
+    ran.says(&["m::next_id(18446744073709551615)", "src/lib.rs:5"]);
+    project.run("check").exits(0);
 }

@@ -23,6 +23,19 @@ fn emptiness(builder: &LawBuilder) -> Vec<Case> {
     members.into_iter().filter(asks).map(|id| Case::of([("{empty}", call(id))])).collect()
 }
 
+fn comparisons(builder: &LawBuilder) -> Vec<Case> {
+    let call = |first: &str, second: &str| format!("{first}.{}({second})", builder.target.name());
+    let holes = [
+        ("{swapped}", call("{x}", "{a}")),
+        ("{with b}", call("{a}", "{b}")),
+        ("{with c}", call("{a}", "{c}")),
+    ];
+    vec![Case {
+        holes: holes.into_iter().chain([("{b with c}", call("{b}", "{c}"))]).collect(),
+        given: vec![],
+    }]
+}
+
 #[rustfmt::skip]
 pub static TABLE: &[Promise] = &[
     written(Protocol, "an object equals itself", "({a} == {a}) == True", |t| t.decides(Eq)).unsaved().marked("equality"),
@@ -30,6 +43,10 @@ pub static TABLE: &[Promise] = &[
     written(Protocol, "`!=` is the opposite of `==`", "(not {a} == {b}) == ({a} != {b})", |t| t.decides(Ne) && t.has(Eq))
         .unsaved().marked("equality"),
     written(Protocol, "equal objects have equal hashes", "hash({b}) == hash({a})", |t| t.is(Hash) && t.has(Eq)).when("{b} == {a}"),
+    written(Protocol, "what it calls equal has equal hashes", "({a} == {b}) <= (hash({b}) == hash({a}))", |t| t.decides(Eq) && t.derives(Hash))
+        .unsaved().marked("equality"),
+    written(Protocol, "equal collections have the same members", "({a} == {b}) <= $same_items({b}.iter(), {a}.iter())",
+        |t| t.decides(Eq) && t.has_member("iter")).unsaved().marked("equality"),
 
     written(Protocol, "of two objects, at most one is less", "not ({b} < {a} and {a} < {b})", |t| t.decides(Lt)).marked("order"),
     written(Protocol, "nothing is less than itself", "not ({a} < {a})", |t| t.decides(Lt)).unsaved().marked("order"),
@@ -44,6 +61,21 @@ pub static TABLE: &[Promise] = &[
         .when("{a} < {b} or {a} == {b}").unsaved().marked("order"),
     written(Protocol, "`>=` holds where `>` or `==` does", "({a} >= {b}) == True", |t| t.decides(Ge) && t.has(Gt) && t.has(Eq))
         .when("{a} > {b} or {a} == {b}").unsaved().marked("order"),
+    written(Protocol, "swapping the operands reverses the order", "({swapped} or 0) == -({call} or 0)", |t| t.ranks())
+        .for_each(comparisons).marked("order"),
+    written(Protocol, "it ranks alike just what is equal", "({a} == {b}) == ({with b} == 0)", |t| t.ranks() && t.has(Eq))
+        .for_each(comparisons).unsaved().marked("order"),
+    written(Protocol, "its ranking is transitive", "{with c} == -1", |t| t.ranks()).when("{with b} == -1 and {b with c} == -1")
+        .for_each(comparisons).unsaved().marked("order"),
+    written(Protocol, "the total order is the partial one", "({a} < {x}) == ({call} == -1)",
+        |t| t.ranks() && t.target.name() == "cmp" && (t.has(Lt) || t.has_member("partial_cmp"))).unsaved().marked("order"),
+
+    written(Protocol, "its hint bounds what is left", "{call}[0] <= len(list({a})) and ({call}[1] == None or len(list({a})) <= {call}[1])",
+        |t| t.is_method(&["size_hint"], 0)),
+    written(Protocol, "it counts what is left", "len(list({a})) == {call}", |t| t.is_method(&["len", "count"], 0) && t.has_member("next")),
+    written(Protocol, "both ends give the same items", "list(after({call})) + [{call}] == list({a})", |t| t.is_method(&["next_back"], 0))
+        .when("len(list({a})) > 0"),
+    written(Protocol, "skipping ahead gives the same item", "(list({a})[{x}:] + [None])[0] == {call}", |t| t.is_method(&["nth"], 1) && t.has_member("next")),
 
     written(Protocol, "its length is the number of its members", "len(list({a})) == len({a})", |t| t.is(Len) && t.can_list()),
     written(Protocol, "it is empty just when its length is zero", "({call} == 0) == {empty}",

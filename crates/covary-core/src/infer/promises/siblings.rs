@@ -6,7 +6,7 @@ use regex_lite::Regex;
 
 use super::row::{Case, Promise, proposed, written};
 use crate::catalog::{Container, Fit, Type};
-use crate::document::Grounds::{Docs, Sibling};
+use crate::document::Grounds::{Docs, Name, Sibling};
 use crate::infer::law_builder::LawBuilder;
 use crate::infer::pairs::{gives, siblings};
 use crate::law::parse_value;
@@ -126,6 +126,24 @@ fn empties(builder: &LawBuilder) -> Vec<Case> {
     cases
 }
 
+/// `{spoiled}` is the call with something after the text that no format has.
+fn spoiled(builder: &LawBuilder) -> Vec<Case> {
+    vec![Case::of([("{spoiled}", atom(&builder.result(&[(0, format!("{} + '§?'", builder.name(0)))])))])]
+}
+
+/// The call on the class's `default()` and on its `new()`, where neither takes an argument.
+fn fresh_ones(builder: &LawBuilder) -> Vec<Case> {
+    let catalog = builder.world.catalog;
+    let on = |name: &str| {
+        let maker = &catalog.targets[catalog.member(builder.target.class.as_ref()?, name)?];
+        let made = maker.params.is_empty().then(|| format!("{}()", builder.path(&maker.path)))?;
+        Some(atom(&builder.result(&[(0, made)])))
+    };
+    let both =
+        on("default").zip(on("new")).filter(|_| !builder.returns().mentions(&|ty| ty.class().is_some()));
+    Vec::from_iter(both.map(|(default, new)| Case::of([("{on default}", default), ("{on new}", new)])))
+}
+
 #[rustfmt::skip]
 pub static TABLE: &[Promise] = &[
     written(Sibling, "one call for many is a call for each", "[{one} for {m} in {a}] == list({call})", |t| !t.target.has_receiver())
@@ -136,6 +154,10 @@ pub static TABLE: &[Promise] = &[
         .for_each(scalars).tentative(),
     written(Sibling, "its checker accepts what it makes", "{checked} == True", |t| t.is_named(&PRODUCING_WORDS))
         .for_each(checkers).tentative(),
+    written(Name, "it does not pass over junk at the end", "not ($accepts({spoiled}) and {spoiled} == {call})", |t| t.parses())
+        .for_each(spoiled).unsaved(),
+    written(Sibling, "the default answers as a new one does", "{on default} == {on new}", |t| t.target.has_receiver() && !t.target.mutates)
+        .for_each(fresh_ones).unsaved().marked("default"),
     written(Docs, "an option's default is the documented one", "{explicit} == {call}", |_| true).for_each(defaults).unsaved(),
     written(Sibling, "an option that is zero or empty counts as given", "({empty} in $values({on empty})) == True",
         |t| t.returns().alternatives().iter().all(|ty| matches!(ty, Type::Record(_) | Type::Dict(..))))

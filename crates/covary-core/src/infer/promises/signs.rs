@@ -51,7 +51,42 @@ impl LawBuilder<'_> {
 
     /// Whether its class defines this operator too.
     pub(super) fn has(&self, op: Op) -> bool {
-        self.world.catalog.operator(op, self.target.class.as_deref(), None).is_some()
+        self.derives(op) || self.world.catalog.operator(op, self.target.class.as_deref(), None).is_some()
+    }
+
+    /// Whether the language has written this operator for its class.
+    pub(super) fn derives(&self, op: Op) -> bool {
+        let class = self.target.class.as_ref().and_then(|class| self.world.catalog.class(class));
+        class.is_some_and(|own| own.operators.contains(&op))
+    }
+
+    /// Whether it is a method of one of these names, with so many arguments.
+    pub(super) fn is_method(&self, names: &[&str], arguments: usize) -> bool {
+        self.target.has_receiver()
+            && names.contains(&self.target.name())
+            && self.params().count() == arguments + 1
+    }
+
+    /// Whether it says with -1, 0 or 1 how its object compares with another of the class.
+    pub(super) fn ranks(&self) -> bool {
+        self.is_method(&["cmp", "partial_cmp"], 1) && self.ty(0) == self.ty(1)
+    }
+
+    pub(super) fn has_member(&self, name: &str) -> bool {
+        self.target.class.as_ref().is_some_and(|class| self.world.catalog.member(class, name).is_some())
+    }
+
+    /// Whether it is named as reading text, and nothing says that it passes over what it does not understand.
+    pub(super) fn parses(&self) -> bool {
+        let doc = self.target.doc.to_lowercase();
+        let is_text = |ty: &Type| matches!(ty, Type::Str(..));
+        matches!(self.target.name(), "from_str" | "from_string" | "parse" | "decode")
+            && !self.target.has_receiver()
+            && self.views(0).iter().any(is_text)
+            && self.passes_no_option()
+            && !["prefix", "ignor", "lenient", "fuzzy", "search", "remain", "rest of"]
+                .iter()
+                .any(|word| doc.contains(word))
     }
 
     /// Whether its objects can be listed, and are not used up by that.

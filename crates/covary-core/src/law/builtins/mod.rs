@@ -4,6 +4,7 @@ mod collections;
 mod noise;
 mod numbers;
 mod records;
+mod replies;
 mod subjects;
 mod table;
 mod text;

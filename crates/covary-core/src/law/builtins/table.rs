@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::{collections, noise, numbers, records, subjects, text, types, vectors};
+use super::{collections, noise, numbers, records, replies, subjects, text, types, vectors};
 use crate::law::eval::{Eval, Evaluator, fail};
 use crate::random::Rng;
 use crate::value::Value;
@@ -52,6 +52,7 @@ fn all() -> impl Iterator<Item = &'static Builtin> {
         types::TABLE,
         noise::TABLE,
         subjects::TABLE,
+        replies::TABLE,
     ]
     .into_iter()
     .flatten()

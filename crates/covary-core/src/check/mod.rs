@@ -1,10 +1,13 @@
 //! Runs the saved relations of one target.
 
+mod statistical;
+
 use crate::catalog::{Fit, Inputs, TargetId};
 use crate::document::RelationStatus;
 use crate::domain::{Domain, World};
 use crate::generate::{Pool, Stream};
 use crate::law::{DeadEnd, Discard, Judged, Law, Owner, Trial, why_discarded, write_type};
+use crate::rates::Rate;
 use crate::runner::{Memo, Runner};
 use crate::trial::{BATCH, BLOCK, LawUnderTest, Tally, bind_inputs, judge_all, judge_inputs, shrink};
 use crate::value::Value;
@@ -40,6 +43,9 @@ pub struct Checked {
     pub by_clock: bool,
     /// How many inputs were tried first.
     pub replayed: usize,
+    /// Where it was judged by how often it fails: that rate, and the same on equal calls.
+    pub rate: Option<Rate>,
+    pub noise: Option<Rate>,
 }
 
 impl Checked {
@@ -85,10 +91,14 @@ pub(crate) fn check_noting(
     let pool = Pool::new(world, id, domain, budget.seed, Stream::Check);
     let mut memo = Memo::default();
     let policy = world.target(id).policy;
+    let is_given = policy.inputs == Inputs::Given;
     let mut subjects = Vec::new();
     let mut replayed = Vec::new();
     for (law, remembered) in laws {
         let mut subject = LawUnderTest::new(law, &pool);
+        subject.tally.rows = is_given.then(Vec::new);
+        // One failure says nothing against a rate.
+        let remembered = if subject.law.spec.max_rate.is_some() { vec![] } else { remembered };
         let fits = |inputs: &&Vec<Value>| {
             subject
                 .types
@@ -102,9 +112,13 @@ pub(crate) fn check_noting(
             runner.refresh();
             let mut judged = judge_all(&jobs, owner, &mut Memo::at_scale(1.0), runner);
             if policy.may_be_noisy {
-                subject.steadiness.confirm(&subject.law, &mut judged, owner, runner);
+                subject.steadiness.test(&subject.law, &mut judged, owner, runner);
             }
-            judged.into_iter().filter(violates).for_each(|judged| subject.tally.record(judged));
+            for judged in judged.into_iter().filter(violates) {
+                if !(is_given && subject.tally.is_repeat(&judged, false)) {
+                    subject.tally.record(judged);
+                }
+            }
         }
         subjects.push(subject);
     }
@@ -115,6 +129,7 @@ pub(crate) fn check_noting(
         let tally = &subject.tally;
         let is_capped = tally.discards.contains_key(&Discard::Capped);
         tally.trials() < budget.trials
+            && !is_statistical(subject)
             && (policy.is_remote || !tally.costly)
             && tally.effect.is_none()
             && !is_capped
@@ -146,10 +161,10 @@ pub(crate) fn check_noting(
         for (place, mut row) in open.into_iter().zip(rows) {
             let LawUnderTest { law, tally, steadiness, .. } = &mut subjects[place];
             if policy.may_be_noisy {
-                steadiness.confirm(law, &mut row, owner, runner);
+                steadiness.test(law, &mut row, owner, runner);
             }
             row.into_iter().for_each(|judged| {
-                if tally.trials() < budget.trials {
+                if tally.trials() < budget.trials && !(is_given && tally.is_repeat(&judged, false)) {
                     if let Judged::Trial(trial) = &judged {
                         note(place, trial);
                     }
@@ -159,20 +174,25 @@ pub(crate) fn check_noting(
         }
         drawn += size;
     }
-    let conclude = |(subject, replayed): (LawUnderTest, usize)| {
-        let drawn = if subject
-            .every_input
-            .as_ref()
-            .is_some_and(|all| subject.tally.trials() + subject.tally.discarded() < all.len())
-        {
-            0
-        } else {
-            drawn
-        };
+    let conclude = |(place, (mut subject, replayed)): (usize, (LawUnderTest, usize))| {
+        if !policy.may_be_noisy {
+            subject.steadiness.probe(&subject.law, &subject.tally.failures, owner, runner);
+        }
+        if is_statistical(&subject) {
+            return statistical::judge(subject, &pool, owner, budget, runner, &mut |trial| {
+                note(place, trial)
+            });
+        }
+        let seen = subject.tally.trials() + subject.tally.discarded() + subject.tally.repeats;
+        let drawn = if subject.every_input.as_ref().is_some_and(|all| seen < all.len()) { 0 } else { drawn };
         let by_clock = by_clock && wants_more(&subject);
         Checked { replayed, ..conclude(subject, (world, &pool), owner, drawn, by_clock, runner) }
     };
-    subjects.into_iter().zip(replayed).map(conclude).collect()
+    subjects.into_iter().zip(replayed).enumerate().map(conclude).collect()
+}
+
+fn is_statistical(subject: &LawUnderTest) -> bool {
+    subject.law.spec.max_rate.is_some() || subject.steadiness.noise.is_some()
 }
 
 /// Batches are small enough for their answers to fit in memory, and under a cap for every law to get its share of the calls.
@@ -203,8 +223,6 @@ fn conclude(
         (RelationStatus::Violated, (!repeats).then(|| DID_NOT_REPEAT.to_owned()))
     } else if let Some((_, effect)) = &subject.tally.effect {
         (RelationStatus::Undetermined, Some(format!("the target has effects: {effect}")))
-    } else if let Some(noise) = &subject.steadiness.noise {
-        (RelationStatus::Undetermined, Some(noise.clone()))
     } else if subject.has_evidence(drawn) {
         let tally = &subject.tally;
         let capped = tally.discards.get(&Discard::Capped).map(|_| Discard::Capped.describe().to_owned());
@@ -246,6 +264,8 @@ fn conclude(
         fix,
         by_clock,
         replayed: 0,
+        rate: None,
+        noise: None,
     }
 }
 
