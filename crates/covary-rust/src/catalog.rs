@@ -44,6 +44,12 @@ pub fn catalog(source: &Source, callable: &Callable, probes: &[Probe]) -> Catalo
         entry.imports.extend(named);
         entry.wildcards.extend(globs);
     }
+    for own in &source.functions {
+        let home = catalog.modules.get_mut(&source.modules[own.module].path);
+        if let Some((name, home)) = own.local_name.clone().zip(home) {
+            home.imports.insert(name, own.id.clone());
+        }
+    }
     source.types.iter().enumerate().for_each(|(place, own)| catalog.add_class(class(source, place, own)));
     let mut targets: Vec<Target> = source.functions.iter().map(|own| target(source, own, callable)).collect();
     for probe in probes.iter().filter(|probe| probe.outcome.is_none()) {

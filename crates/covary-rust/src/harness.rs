@@ -41,7 +41,7 @@ impl Function {
     pub(crate) fn param_names(&self) -> Vec<String> {
         let mut names: Vec<String> = Vec::new();
         for param in &self.params {
-            let plain = if param.name == "self" && self.class.is_none() {
+            let plain = if param.name == "self" && (self.class.is_none() || self.local_name.is_some()) {
                 "this"
             } else {
                 param.name.trim_start_matches('_')

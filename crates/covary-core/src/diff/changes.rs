@@ -181,16 +181,25 @@ impl Changes {
     pub fn between(old: &Version, new: &Version, pairing: &Pairing, data: &[String]) -> Self {
         let mut changes = Self { all: vec![], users: HashMap::new() };
         let reads_data = |(_, text): &&Line| data.iter().any(|name| text.contains(name.as_str()));
+        let outside = new.outside();
         for (id, target) in new.catalog.targets.iter().enumerate().filter(|(_, own)| is_written(own)) {
             let now = new.body(target);
             let before =
                 pairing.old_of.get(&id).map(|own| old.body(&old.catalog.targets[*own])).unwrap_or_default();
-            let inside = |lines, literals| Change {
-                file: target.file.clone(),
-                target: Some(id),
-                lines,
-                literals,
-                ..Change::default()
+            let call = format!("{}(", target.name());
+            let loading = outside.get(&*target.file).into_iter().flatten();
+            let calls = Vec::from_iter(loading.filter(|(_, text)| !target.public && text.starts_with(&call)));
+            let inside = |lines, literals: Literals| {
+                let file = target.file.clone();
+                if calls.is_empty() {
+                    return Change { file, target: Some(id), lines, literals, ..Change::default() };
+                }
+                // It runs as its file loads, and what it changes are the tables that it fills.
+                let mentioned = target.mentions.iter().flat_map(|name| identifiers(name));
+                let names =
+                    mentioned.filter(|name| is_projects(name, new.catalog)).map(str::to_owned).collect();
+                let literals = literals_on(calls.iter().copied(), new.catalog).and(&literals);
+                Change { file, target: None, lines, names, literals }
             };
             for [gone, come] in stretches(&before, &now) {
                 let literals = literals_on(before[gone].iter().chain(&now[come.clone()]), new.catalog);
@@ -207,7 +216,7 @@ impl Changes {
             changes.note_user(User::Target(id), now.iter());
         }
         let mut earlier = old.outside();
-        for (file, now) in new.outside() {
+        for (file, now) in outside {
             changes.add_outside(file, &earlier.remove(file).unwrap_or_default(), &now, new.catalog, data);
             for statement in statements(&now) {
                 let assigns = statement[0].1.contains('=');

@@ -548,7 +548,8 @@ impl<'a> LawBuilder<'a> {
     }
 
     fn push(&self, mut proposal: Proposal, name: String, law: String) {
-        for param in self.params() {
+        let is_used = |param: &usize| crate::names::identifiers(&law).any(|own| own == self.name(*param));
+        for param in self.params().filter(is_used) {
             let needs_type = (param == 0 && self.target.has_receiver()) || !self.profile.domain.stated[param];
             let given = &mut proposal.spec.given;
             if needs_type && !given.iter().any(|(name, _)| name == self.name(param)) {

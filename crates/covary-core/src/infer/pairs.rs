@@ -353,7 +353,13 @@ fn round_trips(builder: &LawBuilder, other: &Sibling) {
         .map(|param| builder.name(param))
         .collect();
     let is_text = |ty: &Type| ty.alternatives().iter().any(|ty| matches!(ty, Type::Str(..) | Type::Bytes(_)));
-    let returned_by_other = |ty: &Type| gives(builder, other.profile, ty);
+    // A decoder answers most inputs with nothing.
+    let returned_by_other = |ty: &Type| {
+        let mut answers = other.profile.outputs.iter().filter(|own| **own != crate::value::Value::None);
+        gives(builder, other.profile, ty)
+            || (decodes(builder.target, other.target)
+                && answers.all(|own| ty.admits(own, Fit::Argument, builder.world.catalog)))
+    };
 
     // The other target takes this one's result, whole or spread over its parameters.
     let spread = matches!(builder.returns(), Type::Tuple(parts) if parts.len() > 1 && (other.required.len()..=other.target.params.len()).contains(&parts.len()));

@@ -359,6 +359,13 @@ impl<'a> Evaluator<'a> {
             [Value::Seq(..) | Value::Dict(_), _] if matches!(op, Op::Contains | Op::Index) => {
                 arithmetic::binary(self, op, &operands[0], &operands[1])
             }
+            // Rust's small numbers come back as bytes.
+            [Value::Object(_)] if op == Op::Iter => {
+                match self.call(Call::new(Callee::Operator(op), operands))? {
+                    bytes @ Value::Bytes(_) => self.items(&bytes).map(Value::list),
+                    listed => Ok(listed),
+                }
+            }
             _ if operands.iter().any(|value| matches!(value, Value::Object(_))) => {
                 spatial::operate(op, &operands)
                     .map_or_else(|| self.call(Call::new(Callee::Operator(op), operands)), Ok)

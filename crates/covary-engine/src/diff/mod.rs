@@ -7,7 +7,7 @@ mod plan;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use covary_core::catalog::{Input, TargetId};
+use covary_core::catalog::{Audience, Input, TargetId};
 use covary_core::diff::{Compared, Pairing, Side, compare, inputs};
 use covary_core::gate::Gate;
 use covary_core::value::Call;
@@ -40,7 +40,7 @@ pub fn diff(new: &Project, languages: &[Box<dyn Language>]) -> Result<(), Error>
     inspect(&context, new.options, &mut opened, true);
     let old = Project::new(&context, new.options, &*opened.program, &opened.standing);
 
-    let plan = Plan::new(&old, new);
+    let mut plan = Plan::new(&old, new);
     let mut outcomes = Outcomes::new();
     let mut statements = Statements::default();
     if plan.changes.all.iter().any(|own| own.target.is_some()) || !plan.subjects.is_empty() {
@@ -48,6 +48,7 @@ pub fn diff(new: &Project, languages: &[Box<dyn Language>]) -> Result<(), Error>
             [Session::start(&old).map_err(in_base)?, Session::within(new, Deadlines::of_one_job(new))?];
         statements = Statements::of(&plan, &sessions[1])?;
         outcomes = compare_all(&plan, &statements, &sessions);
+        plan.distant += plan.subjects.len() - outcomes.len();
     }
     let (differences, comparison) = conclude(plan, &statements, outcomes, new);
     new.events.result(Section::Differences(differences, comparison));
@@ -95,19 +96,35 @@ fn compare_all(plan: &Plan, statements: &Statements, sessions: &[Session; 2]) ->
     let ids = [subjects.iter().map(|id| plan.pairing.old_of[id]).collect(), subjects.clone()];
     let saved = sessions.each_ref().map(|own| relations::load(own.project));
     let examples = recorded(&plan.pairing, sessions, &ids);
-    let profile = |side: usize| {
-        let mut profiler = Profiler::new(&sessions[side], &saved[side].domains, examples[side].clone());
-        profiler.cover(&ids[side], |_| true);
-        profiler.known
+    let wave = |subjects: Vec<TargetId>| {
+        let ids = [subjects.iter().map(|id| plan.pairing.old_of[id]).collect(), subjects.clone()];
+        let known = [0, 1].map(|side| {
+            let mut profiler = Profiler::new(&sessions[side], &saved[side].domains, examples[side].clone());
+            profiler.cover(&ids[side], |_| true);
+            profiler.known
+        });
+        let step = |id: TargetId| {
+            if sessions[1].deadlines.is_late_for(Work::Discovery) {
+                return Err("the budget ended first".into());
+            }
+            compare_one(id, plan, &statements.of_changes(&plan.subjects[&id].0), sessions, &known)
+        };
+        Outcomes::from_iter(subjects.iter().copied().zip(sessions[1].each_target(
+            "comparing",
+            &subjects,
+            step,
+        )))
     };
-    let known = [profile(0), profile(1)];
-    let step = |id: TargetId| {
-        if sessions[1].deadlines.is_late_for(Work::Discovery) {
-            return Err("the budget ended first".into());
-        }
-        compare_one(id, plan, &statements.of_changes(&plan.subjects[&id].0), sessions, &known)
-    };
-    subjects.iter().copied().zip(sessions[1].each_target("comparing", &subjects, step)).collect()
+    let (mut spare, first): (Vec<_>, Vec<_>) = subjects.into_iter().partition(|id| plan.spare.contains(id));
+    let mut outcomes = wave(first);
+    let is_for_users = |id: TargetId| sessions[1].project.target(id).audience == Audience::Users;
+    let judges = outcomes.iter().filter(|(id, own)| own.is_ok() && is_for_users(**id));
+    let judged = BTreeSet::from_iter(judges.flat_map(|(id, _)| &plan.subjects[id].0).copied());
+    spare.retain(|id| !plan.subjects[id].0.is_subset(&judged));
+    if !spare.is_empty() {
+        outcomes.extend(wave(spare));
+    }
+    outcomes
 }
 
 fn compare_one(

@@ -20,6 +20,8 @@ pub struct Plan {
     /// Each target of the new version that is to be compared, with the places of the changes that it may reach, and the
     /// steps to the nearest.
     pub subjects: BTreeMap<TargetId, (BTreeSet<usize>, usize)>,
+    /// Those of them that are called only for a change that no nearer target for users has judged.
+    pub spare: BTreeSet<TargetId>,
     pub not_compared: Vec<NotCompared>,
     pub distant: usize,
 }
@@ -71,7 +73,14 @@ impl Plan {
         let versions =
             [Version::new(old.catalog(), &texts[0], comment), Version::new(catalog, &texts[1], comment)];
         let changes = Changes::between(&versions[0], &versions[1], &pairing, &changed_data(old, new));
-        let mut plan = Self { pairing, changes, subjects: BTreeMap::new(), not_compared: vec![], distant: 0 };
+        let mut plan = Self {
+            pairing,
+            changes,
+            subjects: BTreeMap::new(),
+            spare: BTreeSet::new(),
+            not_compared: vec![],
+            distant: 0,
+        };
         let is_offered = |target: &Target| {
             !target.implicit
                 && !target.file.is_empty()
@@ -85,7 +94,7 @@ impl Plan {
         };
 
         let mut reaching = BTreeMap::<TargetId, (BTreeSet<usize>, usize)>::new();
-        let mut chosen = BTreeSet::new();
+        let (mut chosen, mut first) = (BTreeSet::new(), BTreeSet::new());
         for (place, change) in plan.changes.all.iter().enumerate() {
             let mut all = Vec::from_iter(
                 plan.changes.reaching(change, catalog).into_iter().filter(|(id, _)| is_comparable(*id)),
@@ -101,7 +110,10 @@ impl Plan {
                 .iter()
                 .filter(|(id, _)| new.target(*id).audience == Audience::Users)
                 .take(CALLERS_PER_CHANGE / 2);
-            chosen.extend(near.chain(outer).map(|(id, _)| *id));
+            for (id, steps) in near.chain(outer) {
+                chosen.insert(*id);
+                first.extend((*steps <= nearest + 1 || change.target.is_none()).then_some(*id));
+            }
             for (id, steps) in all {
                 let (places, least) = reaching.entry(id).or_insert((BTreeSet::new(), steps));
                 places.insert(place);
@@ -111,6 +123,7 @@ impl Plan {
         plan.distant = reaching.len() - chosen.len();
         reaching.retain(|id, _| chosen.contains(id));
         plan.subjects = reaching;
+        plan.spare = &chosen - &first;
 
         for id in BTreeSet::from_iter(plan.changes.all.iter().filter_map(|own| own.target)) {
             let target = new.target(id);

@@ -149,6 +149,8 @@ pub struct Function {
     pub exported_trait: Option<String>,
     /// Whether it runs only in the compiler, where no mutant can be switched on.
     pub is_compile_time: bool,
+    /// For a method of `impl path::Type`: `Type_method`, as relation files of format 1 call it in its module.
+    pub local_name: Option<String>,
     pub owner: Option<Owner>,
     /// The place of the type that it belongs to, and of the one that it returns, perhaps as an `Ok` or a `Some`.
     pub class: Option<usize>,

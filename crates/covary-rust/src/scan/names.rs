@@ -52,7 +52,11 @@ impl Source {
             // Of several implementations of one operator, the others are methods.
             let operator =
                 function.operator.filter(|op| class.is_none() || operators.insert((class, op.name())));
+            let by_name =
+                function.owner.as_ref().and_then(|owner| self.find_type(&types, function, &owner.name));
+            let local = (class.is_some() && by_name.is_none()).then(|| self.plain_id(function, None));
             let function = &mut self.functions[place];
+            function.local_name = local.map(|path| last_part(&path).into());
             function.id = id;
             function.class = class;
             function.operator = operator;
@@ -85,7 +89,9 @@ impl Source {
                 .iter()
                 .flat_map(|owner| &owner.interface)
                 .find_map(|(_, name)| self.find_type(&types, function, name));
-            let is_reachable = match (function.class.or(argument), &function.owner) {
+            // A file that a macro declares may have been read after the function was given its id.
+            let late = function.owner.as_ref().and_then(|owner| self.find_owner(&types, function, owner));
+            let is_reachable = match (function.class.or(late).or(argument), &function.owner) {
                 (Some(class), _) => is_open && self.types[class].exported.is_some(),
                 (None, Some(_)) => exported_trait.is_some(),
                 (None, None) => exported.is_some(),

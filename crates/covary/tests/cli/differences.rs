@@ -78,6 +78,18 @@ fn a_table_a_default_and_private_state_show_through_the_calls_that_reach_them() 
 }
 
 #[test]
+fn a_function_that_fills_a_table_as_the_file_loads_shows_through_those_that_read_it() {
+    let source = "PLURALS = {}\ndef _add(one, many):\n    PLURALS[one] = many\n_add('child', 'children')\n\
+                  def plural(word: str) -> str:\n    return PLURALS.get(word, word + 's')\n";
+    let project = Project::new(&[("words.py", &source.replace("= many", "= one"))]);
+    project.beside("base", &[("words.py", source)]);
+    assert_eq!(
+        shown(&project.run("diff ../base --json").exits(1)),
+        ["plural('child') | 'children' | 'child'"]
+    );
+}
+
+#[test]
 fn a_refactoring_makes_no_difference_and_the_evidence_is_given() {
     let project = changed(&[
         ("_items", "_prices"),

@@ -90,3 +90,13 @@ fn unity() {
 fn black_box() {
     keeps_its_relations(&stored("black_box", Project::new(&[])));
 }
+
+#[test]
+fn a_method_whose_type_is_written_with_a_path_keeps_its_stored_name() {
+    let source = "pub struct Pair(pub u8, pub u8);\n\
+                  pub mod more { impl crate::Pair { pub fn times(&self, k: u8) -> u32 { self.0 as u32 * k as u32 } } }";
+    let relations = "version = 1\nmodule = 'm.more'\n[[relation]]\nlaw = 'Pair_times(this, k + 1) >= Pair_times(this, k)'\n\
+                     [inputs.Pair_times]\ngiven = { this = 'm.Pair', k = { type = 'int', min = 0, max = 200 } }";
+    let project = Project::rust(&[("src/lib.rs", source), ("covary-relations/m.more.toml", relations)]);
+    assert_eq!(project.run("check --json").exits(0).section("relations")[0]["id"], "278f91fcb5");
+}
