@@ -22,6 +22,7 @@ import release
 import rust
 import rust_strangers
 import speed
+import unity
 import worth
 from support import ROOT
 
@@ -43,6 +44,7 @@ BENCHMARKS = {
     "rust": rust.main,
     "rust-fresh": rust_strangers.crates,
     "rust-bugs": rust_strangers.bugs,
+    "ar-faults": unity.main,
     "study": adequacy.study,
     "matrix": adequacy.matrix,
     "rates": rates.main,

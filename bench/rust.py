@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import random
+import re
 import shutil
 import signal
 import subprocess
@@ -18,7 +19,9 @@ from support import DETECTED, WORK, covary, fresh, measure, publish, share, tabl
 CRATES = {"strsim": ("0.11.1", 4), "humantime": ("2.4.0", 8)}
 PEER = "cargo-mutants@27.1.0"
 SAMPLE_SIZE = 100
-PLAIN_SECONDS = 20
+PLAIN_SECONDS = 90
+#: A crate may deny warnings, which a mutant that leaves a variable unused would then not get past.
+PLAIN = ["cargo", "test", "--config", "build.rustflags = ['--cap-lints=allow']"]
 
 
 def crate(name: str, version: str = "", label: str = "") -> Path:
@@ -44,15 +47,15 @@ def peer(name: str) -> tuple[int, float]:
     return outcomes["caught"] + outcomes["missed"] + outcomes["timeout"], run.cpu
 
 
-def plain_verdict(folder: Path, mutant: Any) -> str:
+def plain_verdict(folder: Path, mutant: Any, command: list[str]) -> str:
     """What `cargo test` makes of the patched file."""
     file, quiet = folder / mutant["file"], subprocess.DEVNULL
     source = file.read_bytes()
     file.write_bytes(source[: mutant["start"]] + mutant["replacement"].encode() + source[mutant["end"] :])
     try:
-        if subprocess.run(["cargo", "test", "--no-run"], cwd=folder, stderr=quiet, check=False).returncode:
+        if subprocess.run([*PLAIN, "--no-run"], cwd=folder, stderr=quiet, check=False).returncode:
             return "unviable"
-        with subprocess.Popen(["cargo", "test"], cwd=folder, stdout=quiet, stderr=quiet, start_new_session=True) as run:
+        with subprocess.Popen(command, cwd=folder, stdout=quiet, stderr=quiet, start_new_session=True) as run:
             try:
                 return "detected" if run.wait(PLAIN_SECONDS) else "missed"
             except subprocess.TimeoutExpired:
@@ -63,13 +66,17 @@ def plain_verdict(folder: Path, mutant: Any) -> str:
 
 
 def agreeing(folder: Path, mutants: list[Any], size: int = SAMPLE_SIZE) -> int:
-    if plain_verdict(folder, {**mutants[0], "start": 0, "end": 0, "replacement": ""}) != "missed":
+    """Tests that fail on the crate as it is published are left out, as Covary leaves them out."""
+    first = subprocess.run([*PLAIN, "--no-fail-fast"], cwd=folder, capture_output=True, text=True, check=False)
+    failing = re.findall(r"^test (\S+) \.\.\. FAILED", first.stdout, re.MULTILINE)
+    command = [*PLAIN, "--", *(f"--skip={name}" for name in failing)]
+    if plain_verdict(folder, {**mutants[0], "start": 0, "end": 0, "replacement": ""}, command) != "missed":
         sys.exit(f"the suite in {folder} does not pass")
     same = 0
     for mutant in random.Random(0).sample(mutants, size):
         status = mutant["tests"]["status"]
         own = "detected" if status in DETECTED else status if status in ("unviable", "error") else "missed"
-        if own == plain_verdict(folder, mutant):
+        if own == plain_verdict(folder, mutant, command):
             same += 1
         else:
             print(f"a plain run disagrees with {mutant['tests']} on {mutant['id']}:\n{mutant['diff']}")

@@ -23,8 +23,8 @@ FRESH = {
     "indexmap": "2.15.0",
 }
 #: Mutants are drawn by `--shard`, so that a large crate takes no longer than a small one.
-SHARDS = 20
-SAMPLE_SIZE = 5
+SHARDS = [20, 6, 1]
+SAMPLE_SIZE = 20
 
 
 def covary(folder: Path, *arguments: str | Path) -> Any:
@@ -37,10 +37,13 @@ def covary(folder: Path, *arguments: str | Path) -> Any:
 def fresh_row(name: str, version: str) -> list[str]:
     folder = crate(name, version)
     public = [own for own in covary(folder, "scan").get("targets", []) if own["public"]]
-    mutants = covary(folder, "mutate", "--by", "tests", "--shard", f"1/{SHARDS}").get("mutants", [])
+    for shards in SHARDS:
+        mutants = covary(folder, "mutate", "--by", "tests", "--shard", f"1/{shards}").get("mutants", [])
+        if len(mutants) >= SAMPLE_SIZE:
+            break
     size = min(SAMPLE_SIZE, len(mutants))
     same = f"{agreeing(folder, mutants, size)} of {size}" if mutants else ""
-    called = share(sum(own["callable"] for own in public), len(public))
+    called = share(sum(own["callable"] for own in public), len(public)) if public else ""
     row = [f"{name} {version}", str(len(public)), called, str(len(mutants)), same]
     print(row, flush=True)
     return row

@@ -72,7 +72,9 @@ namespace CovaryRelations
             var actor = type.IsSubclassOf(typeof(Component)) ? host.AddComponent(type)
                 : type.IsSubclassOf(typeof(ScriptableObject)) ? ScriptableObject.CreateInstance(type) : (object)type;
             // To move a parent is to move its children, so parents come first.
-            var parts = Parts.OrderBy(part => !part.Key.Contains(".parent.")).ToList();
+            var absent = Parts.Where(part => part.Value.It == null).Select(part => part.Key + ".").ToList();
+            var parts = Parts.Where(part => !absent.Any(part.Key.StartsWith))
+                .OrderBy(part => !(part.Key + ".").Contains(".parent.")).ToList();
             Reflect.Wire(actor);
             parts.ForEach(part => Set(actor, part.Key, part.Value));
             host.SetActive(true);
@@ -234,7 +236,11 @@ namespace CovaryRelations
 
         static partial void Embody(Value value, Type type, string name, ref object thing)
         {
-            if (value.It is Pose pose && type.IsSubclassOf(typeof(Object)))
+            if (value.It as string == type.Name && type.IsSubclassOf(typeof(Component)))
+            {
+                Furnish(type, name, ref thing);
+            }
+            else if (value.It is Pose pose && type.IsSubclassOf(typeof(Object)))
             {
                 Furnish(type, name, ref thing);
                 TransformOf(thing).SetPositionAndRotation(pose.position, pose.rotation);

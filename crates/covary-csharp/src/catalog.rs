@@ -13,8 +13,8 @@ use covary_worker::decode_literal;
 use serde::Deserialize;
 use serde_json::Value as Json;
 
-/// Runs a whole frame of a scene.
-const NEXT_FRAME: &str = "next_frame";
+/// What every scene answers to: a whole frame, and what lies under a point of the screen.
+pub const SCENE_METHODS: [&str; 3] = ["next_frame", "surface_at", "is_spawned_at"];
 const EULER: &str = "UnityEngine.Quaternion.Euler";
 
 #[derive(Deserialize)]
@@ -67,6 +67,8 @@ struct TargetEntry {
     implicit: bool,
     loose: bool,
     params: Vec<ParamEntry>,
+    outputs: Vec<String>,
+    guard: Option<u32>,
     signature: String,
     doc: String,
     facts: Facts,
@@ -172,8 +174,8 @@ impl From<Report> for Scan {
         let mut catalog = Catalog::new("csharp", errors());
         catalog.replays_collections = true;
         catalog.simulated = report.unity.is_some();
-        catalog.library_methods =
-            report.methods.into_iter().chain(catalog.simulated.then(|| NEXT_FRAME.into())).collect();
+        let of_scenes = SCENE_METHODS.into_iter().filter(|_| catalog.simulated).map(String::from);
+        catalog.library_methods = report.methods.into_iter().chain(of_scenes).collect();
         for ModuleEntry { name, file, doc, wildcards } in report.modules {
             catalog.modules.insert(name, Module { file, doc, wildcards, ..Module::default() });
         }
@@ -317,6 +319,8 @@ impl TargetEntry {
                 ..Literals::default()
             },
             params,
+            outputs: self.outputs,
+            guard: self.guard,
             path: self.path,
             module: self.module,
             class: self.class,

@@ -91,11 +91,11 @@ internal static class EngineObjectTests
         Expect.Near(swapped.position, Vector3.up * 2);
     }
 
-    public static void AnObjectHasASceneUnlessItMayBeAPrefab()
+    public static void AnObjectHasASceneUnlessItIsAPrefab()
     {
         Stage.Reset();
-        var prefab = Stage.Furnish("Chair");
-        Expect.Unsupported(() => _ = prefab.scene);
+        var prefab = Stage.Furnish("chairPrefab");
+        Expect.True(!prefab.scene.IsValid() && Stage.Furnish("Chair").scene.IsValid());
         var (clone, active) = (Object.Instantiate(prefab), UnityEngine.SceneManagement.SceneManager.GetActiveScene());
         var child = clone.transform.GetChild(0).gameObject;
         Object.DontDestroyOnLoad(child);

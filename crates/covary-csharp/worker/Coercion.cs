@@ -91,6 +91,7 @@ internal sealed class Coercion(Func<Type, string, object?> furnish)
             string { Length: 1 } text when type == typeof(char) => text[0],
             string when type.IsSubclassOf(typeof(Delegate)) => Idler(type),
             Pose pose when type.IsSubclassOf(typeof(UnityEngine.Object)) => Place(furnish(type, name), pose),
+            string text when text == type.Name && type.IsSubclassOf(typeof(Component)) => furnish(type, name),
             string text when type == typeof(StringBuilder) => new StringBuilder(text),
             null when type == typeof(CancellationToken) => CancellationToken.None,
             Set set when type.IsAssignableFrom(set.Type) => ActorOf?.Invoke(set),

@@ -144,6 +144,9 @@ internal sealed class Director
                     Stage.NextFrame();
                     return null;
                 });
+            case 'm' when name is "surface_at" or "is_spawned_at" && args is [_, var point]:
+                var pixel = (Vector2)Coercion.To(point, typeof(Vector2))!;
+                return name == "surface_at" ? Sight.SurfaceAt(pixel) : Sight.IsSpawnedAt(pixel);
             default:
                 return kind == 'e' ? set : throw new FaultException("unavailable", $"a scene has no `{name}`");
         }
@@ -169,6 +172,10 @@ internal sealed class Director
         // To move a parent is to move its children, so parents come first.
         ApplyAll(set, ofParents: true);
         ApplyAll(set, ofParents: false);
+        if (defaults.HasNestedReferences)
+        {
+            ApplyAll(set, ofParents: false);
+        }
         Stage.BeginCalls();
         return set.Actor;
     }
@@ -188,7 +195,7 @@ internal sealed class Director
     {
         foreach (var (path, value) in set.Parts)
         {
-            if (path.Contains(".parent.") == ofParents)
+            if ($"{path}.".Contains(".parent.") == ofParents)
             {
                 Apply(set, path, value);
             }
@@ -247,6 +254,10 @@ internal sealed class Director
 
     private void Apply(Set set, string path, object? value)
     {
+        if (path.EndsWith(".parent.localScale", StringComparison.Ordinal) && set.Lacks(path))
+        {
+            return;
+        }
         var (owner, names) = Locate(set, path);
         try
         {

@@ -22,6 +22,7 @@ internal sealed class SceneDefaults
     private readonly Dictionary<Type, bool> isOnCamera = [];
     private readonly Dictionary<Type, Func<object?>> blanks = [];
     private readonly Dictionary<Type, bool> hasSetUp = [];
+    private readonly Dictionary<Type, Rig?> rigs = [];
 
     /// <summary>A scene has one of each of the project's components, which all that need one share.</summary>
     private readonly Dictionary<Type, Object> cast = [];
@@ -41,6 +42,9 @@ internal sealed class SceneDefaults
     public Coercion Coercion { get; }
     public Losses Losses { get; }
 
+    /// <summary>Whether a field refers to a child, so that to set one part may move another.</summary>
+    public bool HasNestedReferences { get; private set; }
+
     public static bool IsSerialised(FieldInfo field) => !field.IsStatic && !field.IsInitOnly
         && (field.IsPublic || field.IsDefined(typeof(SerializeField)))
         && !field.IsDefined(typeof(NonSerializedAttribute));
@@ -48,6 +52,7 @@ internal sealed class SceneDefaults
     public void Reset()
     {
         (isLive, depth, heldBack, Hooks.PassOver) = (true, 0, null, null);
+        HasNestedReferences = false;
         cast.Clear();
         sleepers.Clear();
         Losses.Clear();
@@ -63,7 +68,14 @@ internal sealed class SceneDefaults
         type = Concrete(type)
             ?? throw new FaultException("unavailable", $"no class that can be built is a {type.Name}");
         var isComponent = type.IsSubclassOf(typeof(Component));
-        return isComponent ? Add(Stage.Furnish(type.Name), type, true) : (Object)Furnish(type, "")!;
+        if (!isComponent)
+        {
+            return (Object)Furnish(type, "")!;
+        }
+        var host = Stage.Furnish(type.Name);
+        (host.tag, host.IsPrefab) = (GameObject.NoTag, false);
+        RigOf(type)?.Body.Dress(host);
+        return Add(host, type, true);
     }
 
     public void Invite(Type[] company)
@@ -146,6 +158,10 @@ internal sealed class SceneDefaults
     private bool IsOnCamera(Type type) => isOnCamera.TryGetValue(type, out var known)
         ? known
         : isOnCamera[type] = type.IsDefined(typeof(OnCameraAttribute));
+
+    private Rig? RigOf(Type type) => rigs.TryGetValue(type, out var known)
+        ? known
+        : rigs[type] = project.Entry("rigs", project.PathOf(type))?.Deserialize<Rig>(JsonSerializerOptions.Web);
 
     private static GameObject Host(string name, bool isCamera) =>
         isCamera ? Stage.Scene.camera.gameObject : Stage.Furnish(name);
@@ -236,11 +252,37 @@ internal sealed class SceneDefaults
         {
             if (isSaved || (field.GetValue(owner) == null && (value != null || depth <= MaxDepth)))
             {
-                field.SetValue(owner, value == null ? Furnish(field.FieldType, field.Name) : value());
+                field.SetValue(owner, value == null ? Refer(owner, field) : value());
             }
         }
         depth--;
         return owner;
+    }
+
+    /// <summary>What the project's scenes have in this field, as far as they tell.</summary>
+    private object? Refer(object owner, FieldInfo field)
+    {
+        var type = field.FieldType;
+        if (owner is not Component holder || RigOf(owner.GetType())?.Links.GetValueOrDefault(field.Name) is not { } link)
+        {
+            return Furnish(type, field.Name);
+        }
+        var isBody = type == typeof(GameObject) || type == typeof(Transform);
+        var isEngines = isBody || (Reflect.IsStandIn(type) && type.IsSubclassOf(typeof(Component)) && !IsOnCamera(type));
+        // Two fields for one object would be two parts of a scene that cannot differ.
+        var isNear = isEngines && link.Path != null && !(isBody && link.Path == "");
+        if (isNear && holder.transform.Find(link.Path!) is { } body)
+        {
+            HasNestedReferences |= link.Path != "";
+            return type == typeof(GameObject) ? body.gameObject : body.GetComponent(type);
+        }
+        var thing = Furnish(type, field.Name);
+        if (isEngines && Coercion.TransformOf(thing)?.gameObject is { OwnTag: null } host)
+        {
+            host.IsPrefab = link.IsPrefab;
+            link.Body?.Dress(host);
+        }
+        return thing;
     }
 
     /// <summary>Each serialised field that needs a value: a saved one, an empty one, or else an object.</summary>

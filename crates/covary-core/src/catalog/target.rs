@@ -69,6 +69,10 @@ pub struct Target {
     pub single: bool,
     /// For one that does, whether there is any arithmetic or geometry in it, as opposed to mere copying.
     pub computes: bool,
+    /// The names of the last parts of a result that is a tuple.
+    pub outputs: Vec<String>,
+    /// The last line of a guard that inputs must get past, for the target to count as called.
+    pub guard: Option<u32>,
     /// Whether it builds an object that is nothing but its arguments.
     pub plain: bool,
     /// For a method whose receiver is a scene, the parts that it uses. For a scene's constructor, those that all have.

@@ -20,6 +20,7 @@ pub enum Grounds {
     LeakedError,
     Builtin,
     Purity,
+    Spatial,
     Crash,
     Endless,
     Sibling,
@@ -42,6 +43,7 @@ impl Grounds {
             }
             Self::Builtin => (0.8, "its class is declared a collection, and the built-in one keeps this law"),
             Self::Purity => (0.75, "callers expect a query or an operator to change nothing"),
+            Self::Spatial => (0.75, "users expect this of whatever is placed, moved or measured"),
             Self::Crash => {
                 (0.75, "nothing raises this error on purpose, and inputs much like this one are accepted")
             }

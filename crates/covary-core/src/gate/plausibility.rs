@@ -18,6 +18,8 @@ const COMMON: f64 = 0.5;
 const PROMISED: f64 = 1.0;
 /// So many consistent trials show that a promise was read aright.
 const FEW: usize = 3;
+/// A rough promise is broken if it fails on this share of its trials.
+const OFTEN: f64 = 0.4;
 
 /// How telling a wrong answer is, beside the refusal of an equivalent input.
 const WRONG_ANSWER: f64 = 0.9;
@@ -41,7 +43,9 @@ pub fn plausibility(candidate: &Candidate, falsifiable_share: f64) -> f64 {
     let proposal = &candidate.proposal;
     let tally = &candidate.subject.tally;
     if proposal.promise.is_some() {
-        return if proposal.is_tentative && tally.distinct() < FEW { 0.0 } else { PROMISED };
+        let is_rare = candidate.failures() < FEW || candidate.failure_rate() < OFTEN;
+        let is_excused = (proposal.is_tentative && tally.distinct() < FEW) || (proposal.is_rough && is_rare);
+        return if is_excused { 0.0 } else { PROMISED };
     }
     if tally.distinct() < crate::trial::MIN_EVIDENCE {
         return 0.0;

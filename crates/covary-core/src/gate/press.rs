@@ -30,7 +30,7 @@ impl GateRun<'_> {
             let is_due = |place: &usize| {
                 let own = &self.candidates[*place];
                 let tally = &own.subject.tally;
-                (own.proposal.promise.is_some()
+                ((own.proposal.promise.is_some() && !own.proposal.is_rough)
                     || (with_round_trips && is_round_trip(own) && own.state == State::Open))
                     && own.state != State::Refuted
                     && tally.effect.is_none()

@@ -7,6 +7,8 @@ const WORTHWHILE: i32 = 50;
 /// And one worth less than this not even then, whatever it detects.
 const DULL: i32 = 45;
 const NOTABLE: i32 = 78;
+/// Wrong code keeps these too.
+const SYMMETRIES: [&str; 3] = ["translate", "rotate", "enlarge"];
 pub const WORTHLESS: i32 = 34;
 /// What a law gains by detecting mutants that those chosen before it miss: for any, and for each bit.
 const KILL_WORTH: (i32, i32) = (16, 4);
@@ -123,7 +125,8 @@ pub fn select(candidates: &[Candidate], room: usize) -> Vec<usize> {
             if candidate.proposal.spatial
                 && chosen.len() >= 2
                 && gain == 0
-                && candidate.proposal.worth - 13 * repeats < NOTABLE
+                && (candidate.proposal.worth - 13 * repeats < NOTABLE
+                    || SYMMETRIES.contains(&family(candidate)))
             {
                 return 0;
             }

@@ -13,6 +13,7 @@ use super::vacuity::falsifiable_share;
 use super::weaken::{conditioned, repaired};
 use crate::catalog::{Literals, TargetId};
 use crate::check::Budget;
+use crate::document::Grounds;
 use crate::domain::{Domain, World};
 use crate::evidence::Paste;
 use crate::generate::{Pool, Stream};
@@ -24,8 +25,9 @@ use crate::trial::{LawUnderTest, MIN_EVIDENCE, Sources, bind_inputs, judge_bound
 use crate::value::{Outcome, Value};
 
 /// Screening inputs. The first show which laws are plainly false, and the next which say anything. The last are for
-/// laws that lack evidence, or whose rare failure would be a suspect.
-const SCREEN: [Range<usize>; 3] = [0..12, 12..48, 48..200];
+/// laws that lack evidence, or whose rare failure would be a suspect. Only promises about scenes get more than `USUAL`.
+const SCREEN: [Range<usize>; 4] = [0..12, 12..48, 48..USUAL, USUAL..500];
+const USUAL: usize = 200;
 /// The share of failures above which a law gets no more inputs, after the first and after the next.
 const TOLERATED: (f64, f64) = (0.9, 0.4);
 /// So many distinct consistent trials show what a law says, and so many failures how often it fails.
@@ -294,10 +296,12 @@ impl<'a> GateRun<'a> {
         let candidate = &self.candidates[place];
         let tally = &candidate.subject.tally;
         let is_early = candidate.drawn <= SCREEN[0].end;
+        let is_about_scene = candidate.proposal.promise == Some(Grounds::Spatial) && !strict;
         if candidate.subject.exhausted(candidate.drawn)
+            || (candidate.drawn >= USUAL && !is_about_scene)
             || tally.effect.is_some()
             || tally.count(Verdict::Undetermined) * 2 > candidate.drawn
-            || (tally.trials() == 0 && !is_early)
+            || (tally.trials() == 0 && !is_early && (!is_about_scene || candidate.drawn >= USUAL))
         {
             return false;
         }
@@ -305,6 +309,7 @@ impl<'a> GateRun<'a> {
         let is_told =
             tally.distinct() >= if candidate.proposal.spatial { MIN_EVIDENCE } else { TELLING_TRIALS };
         match candidate.failures() {
+            _ if is_about_scene => tally.trials() < TELLING_TRIALS / 2,
             // A spatial target has hundreds of true laws, and its false ones fail at once.
             _ if is_told && candidate.proposal.spatial => false,
             0 if is_told => {

@@ -84,6 +84,10 @@ pub fn falsifiable_share(
     memo: &mut Memo,
     runner: &mut dyn Runner,
 ) -> Result<f64, &'static str> {
+    // It says what one call gives, and is proposed only where the inputs have a say in that.
+    if candidate.proposal.spatial && candidate.proposal.effect == "stated" {
+        return Ok(1.0);
+    }
     let law = &candidate.subject.law;
     let samples = &candidate.subject.tally.samples;
     let result_of = |calls: &[Observed]| {

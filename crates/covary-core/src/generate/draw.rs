@@ -311,7 +311,7 @@ impl<'a> Drawer<'a> {
                 continue;
             };
             if self.is_spatial {
-                self.role = Role::of(&param.name);
+                self.role = Role::within(&param.name, ty, target);
             }
             let borrowed =
                 || domain.examples.iter().filter_map(|example| example[place].clone()).collect::<Vec<_>>();

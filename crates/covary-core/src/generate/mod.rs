@@ -6,11 +6,12 @@ mod numbers;
 mod objects;
 mod pool;
 mod scenery;
+mod surroundings;
 mod text;
 mod tokens;
 mod vary;
 
 pub(crate) use numbers::around;
 pub use pool::{Pool, Stream};
-pub(crate) use scenery::Role;
+pub(crate) use scenery::{Role, SCREEN};
 pub(crate) use tokens::{spliced, with_odd_letters};

@@ -268,8 +268,9 @@ impl<'a> Pool<'a> {
                 _ => {}
             }
             if drawer.is_spatial {
-                drawer.role =
-                    super::Role::of(own.map_or(&variable.name, |param| &self.target.params[param].name));
+                drawer.role = own.map_or(super::Role::of(&variable.name), |param| {
+                    super::Role::within(&self.target.params[param].name, ty, self.target)
+                });
             }
             drawer.seen.extend(input.into_iter().flatten().flatten().cloned());
             // The smallest step is where a strict order gives way.

@@ -8,9 +8,10 @@ use crate::space::{Figure, data, data_args, scene, vector_of};
 use crate::value::{Callee, Text, Value};
 
 /// A phone's screen, in pixels.
-const SCREEN: [f64; 2] = [1080.0, 1920.0];
+pub const SCREEN: [f64; 2] = [1080.0, 1920.0];
 
 const ON_SCREEN: [&str; 8] = ["screen", "touch", "touches", "mouse", "pixel", "pointer", "finger", "tap"];
+const STEPS: [&str; 7] = ["offset", "delta", "direction", "dir", "velocity", "step", "uv"];
 const STRETCHES: [&str; 5] = ["scale", "size", "extents", "dimensions", "extent"];
 const ANGLES: [&str; 8] = ["angle", "angles", "euler", "degrees", "yaw", "pitch", "roll", "rotation"];
 const MAGNITUDES: [&str; 18] = [
@@ -71,10 +72,22 @@ impl Role {
             _ => Self::Any,
         }
     }
+
+    /// The same, but where a target casts rays through the screen, any flat point is taken to lie on it.
+    pub fn within(name: &str, ty: &Type, target: &Target) -> Self {
+        let projects = target.scene.iter().flatten().any(|part| &*part.path == "camera.fieldOfView")
+            && !target.callees.iter().any(|own| own.starts_with("Viewport"));
+        let is_point = matches!(ty.class().and_then(Figure::named), Some(Figure::Vector(2)))
+            && !words(name).iter().any(|word| STEPS.contains(&word.as_str()));
+        match Self::of(name) {
+            Self::Any if projects && is_point => Self::OnScreen,
+            role => role,
+        }
+    }
 }
 
 impl Drawer<'_> {
-    fn uniform(&mut self, low: f64, high: f64) -> f64 {
+    pub(super) fn uniform(&mut self, low: f64, high: f64) -> f64 {
         ((low + (high - low) * self.rng.unit()) * 1e5).round() / 1e5 + 0.0
     }
 
@@ -110,7 +123,7 @@ impl Drawer<'_> {
         let near = self.threshold().filter(|near| (0.1..1.0).contains(near) && self.is_crowded);
         let reach = near.unwrap_or(3.0);
         let coordinate = |axis: usize| match (self.role, axis) {
-            (Role::OnScreen, 0 | 1) => self.uniform(0.05 * SCREEN[axis], 0.95 * SCREEN[axis]),
+            (Role::OnScreen, 0 | 1) => self.uniform(2.0, SCREEN[axis] - 2.0),
             (Role::OnScreen, _) => self.uniform(0.5, 5.0),
             (Role::ScreenStep, _) => self.uniform(-40.0, 40.0),
             (Role::Stretch, _) => self.uniform(0.3, 2.5),
@@ -126,9 +139,11 @@ impl Drawer<'_> {
     fn rotation(&mut self, class: &Text) -> Value {
         let yaw = self.uniform(-180.0, 180.0);
         let (pitch, roll) = match self.role {
-            // A phone that looks for planes is held towards the floor.
-            Role::Camera if self.has_planes => (self.uniform(15.0, 70.0), self.uniform(-25.0, 25.0)),
-            Role::Camera => (self.uniform(-45.0, 65.0), self.uniform(-40.0, 40.0)),
+            // A phone that looks for planes is mostly held towards the floor.
+            Role::Camera if self.has_planes && self.rng.percent(70) => {
+                (self.uniform(15.0, 70.0), self.uniform(-25.0, 25.0))
+            }
+            Role::Camera => (self.uniform(-75.0, 80.0), self.uniform(-40.0, 40.0)),
             _ if self.rng.percent(20) => (0.0, 0.0),
             _ => (self.uniform(-75.0, 75.0), self.uniform(-170.0, 170.0)),
         };
@@ -176,42 +191,29 @@ impl Drawer<'_> {
                 "Stationary",
             ]);
             let phase = Value::variant(&phase.class, name);
-            Some(data(class, vec![position.clone(), delta.clone(), phase, Value::int(finger)]))
+            let is_still = ["Began", "Stationary"].contains(&name);
+            let delta = if is_still { vector_of(data_args(delta)?.0, [0.0; 2]) } else { delta.clone() };
+            Some(data(class, vec![position.clone(), delta, phase, Value::int(finger)]))
         };
         Some(Value::list((0..count).map(touch).collect::<Option<Vec<_>>>()?))
     }
 
-    /// A floor, now and then with a wall, and seldom nothing.
-    fn planes(&mut self, class: &Text) -> Option<Value> {
-        let catalog = self.world.catalog;
-        let params = &catalog.targets[catalog.function(class)?].params;
-        let classes: Vec<Text> = params.iter().filter_map(|param| param.ty.class().map(Text::from)).collect();
-        let [point, turn, extent] = &classes[..] else { return None };
-        let count = self.rng.one_of([0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 2]);
-        let surface = |number: usize| {
-            let yaw = self.uniform(-180.0, 180.0);
-            let away = self.uniform(2.2, 3.5);
-            let (sin, cos) = yaw.to_radians().sin_cos();
-            let (position, pitch) = match number {
-                0 => ([self.uniform(-1.0, 1.0), self.uniform(-0.5, 0.3), self.uniform(-1.0, 1.0)], 0.0),
-                _ => ([away * sin, 1.0, away * cos].map(|x| (x * 1e5).round() / 1e5), -90.0),
-            };
-            let size = vector_of(extent, [self.uniform(4.0, 10.0), self.uniform(4.0, 10.0)]);
-            data(class, vec![vector_of(point, position), Figure::euler(turn, [pitch, yaw, 0.0]), size])
-        };
-        Some(Value::list((0..count).map(surface).collect::<Vec<_>>()))
-    }
-
-    fn part(&mut self, part: &Part) -> Option<Value> {
+    /// `drawn` holds the parts that the scene has already.
+    fn part(&mut self, part: &Part, drawn: &[(Value, Value)]) -> Option<Value> {
         let ty = part.ty.as_ref()?;
-        let role = Role::of(&part.path);
+        let role = self.target.map_or(Role::of(&part.path), |target| Role::within(&part.path, ty, target));
         let seed = self.rng.pick(&part.seeds).filter(|seed| self.fits(ty, seed));
         let is_zero = |seed: &Value| {
             Figure::coordinates(seed).unwrap_or(Vec::from_iter(seed.as_f64())).iter().all(|x| *x == 0.0)
         };
         match (&*part.path, ty, seed) {
             ("input.touches", Type::Seq(_, item, _), _) => self.touches(item),
-            ("planes", Type::Seq(_, item, _), _) => self.planes(&item.class()?.into()),
+            ("planes", Type::Seq(_, item, _), _) => self.planes(&item.class()?.into(), drawn),
+            ("device.isTracking", ..) => Some(Value::Bool(self.rng.percent(80))),
+            // Under a parent that is stretched unevenly, a rotation is not kept.
+            (path, Type::Object(class), _) if path.ends_with(".parent.localScale") => {
+                Some(vector_of(class, [self.uniform(0.5, 2.0); 3]))
+            }
             ("seed", ..) => Some(Value::int(self.rng.below(100_000))),
             (_, Type::Float(_), Some(seed)) if !is_zero(seed) => {
                 let near = Value::Float(self.uniform(0.3, 2.5) * seed.as_f64()?);
@@ -237,11 +239,15 @@ impl Drawer<'_> {
     }
 
     pub(super) fn scene(&mut self, class: &Text) -> Value {
-        let parts = parts_of(class, self.target, self.world.catalog);
+        let mut parts = parts_of(class, self.target, self.world.catalog);
         self.has_planes = parts.iter().any(|part| &*part.path == "planes");
         let outer = std::mem::replace(&mut self.is_spatial, true);
-        let drawn =
-            parts.iter().filter_map(|part| Some((Value::Str(part.path.clone()), self.part(part)?))).collect();
+        // The planes are laid out before the camera's eyes, so they come last.
+        parts.sort_by_key(|part| &*part.path == "planes");
+        let mut drawn = Vec::new();
+        for part in parts {
+            drawn.extend(self.part(part, &drawn).map(|value| (Value::Str(part.path.clone()), value)));
+        }
         self.is_spatial = outer;
         scene::describe(class, drawn)
     }
@@ -264,7 +270,7 @@ impl Drawer<'_> {
         self.rng = self.rng.fork_named("usual parts");
         let more: Vec<_> = usual
             .filter(is_missing)
-            .filter_map(|part| Some((Value::Str(part.path.clone()), self.part(part)?)))
+            .filter_map(|part| Some((Value::Str(part.path.clone()), self.part(part, described)?)))
             .collect();
         let is_new = matches!(object.recipe.callee, Callee::Scene(_));
         if more.is_empty() || !is_new {

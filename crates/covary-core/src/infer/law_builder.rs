@@ -36,6 +36,8 @@ pub struct Proposal {
     pub promise: Option<Grounds>,
     /// Whether the promise was guessed at, so that a law which never holds was not meant.
     pub is_tentative: bool,
+    /// Whether sound code may break it now and then, so that only common exceptions are telling.
+    pub is_rough: bool,
     /// Whether a person or a model wrote it, so that it is judged just as it stands.
     pub is_stated: bool,
     /// Whether it is only looked at for a fault, and not worth saving if it holds.
@@ -97,6 +99,12 @@ impl Change {
 
     pub fn when(mut self, condition: impl Into<String>) -> Self {
         self.base.spec.when = Some(condition.into());
+        self
+    }
+
+    /// Gives a part of the law a name.
+    pub fn naming(mut self, name: &str, text: impl Into<String>) -> Self {
+        self.base.spec.lets.push((name.into(), text.into()));
         self
     }
 
@@ -548,7 +556,9 @@ impl<'a> LawBuilder<'a> {
     }
 
     fn push(&self, mut proposal: Proposal, name: String, law: String) {
-        let is_used = |param: &usize| crate::names::identifiers(&law).any(|own| own == self.name(*param));
+        proposal.spec.lets.iter_mut().for_each(|(_, text)| *text = self.with_builtins(text));
+        let whole = proposal.spec.lets.iter().fold(law.clone(), |all, (_, text)| all + " " + text);
+        let is_used = |param: &usize| crate::names::identifiers(&whole).any(|own| own == self.name(*param));
         for param in self.params().filter(is_used) {
             let needs_type = (param == 0 && self.target.has_receiver()) || !self.profile.domain.stated[param];
             let given = &mut proposal.spec.given;

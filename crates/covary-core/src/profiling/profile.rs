@@ -90,13 +90,13 @@ impl Profile {
         cost::afford(amount, self.cost)
     }
 
-    /// How many relations inference may give it: more for each further part of a scene that it changes, one
+    /// How many relations inference may give it: more for each further part of a scene that it changes, none
     /// if all it does is to copy, and as many as the fields of given inputs call for.
     pub fn room(&self, target: &Target) -> usize {
         let usual = MAX_RELATIONS + self.influence.changes.len().saturating_sub(1);
         match target.policy.inputs {
             Inputs::Given => usize::MAX,
-            Inputs::Spatial if !target.computes => 1,
+            Inputs::Spatial if !target.computes => 0,
             _ => usual.min(MAX_RELATIONS_WITH_MODEL),
         }
     }
@@ -231,7 +231,8 @@ fn investigate(prober: &mut Prober, known: &Knowledge) -> Result<Profile, Obstac
         domain.examples = fitting(prober, &domain, &domain.types);
     }
     let mut samples = if known.at_a_glance { glance(prober, &domain) } else { vec![] };
-    let is_thorough = !samples.iter().any(Sample::returned);
+    // A scene has so many parts that a glance would say little of what its inputs reach.
+    let is_thorough = !samples.iter().any(Sample::returned) || target.scene.is_some();
     if is_thorough {
         if known.saved.is_none() && target.policy.may_narrow {
             refine::refine(prober, &mut domain);
@@ -267,11 +268,21 @@ fn investigate(prober: &mut Prober, known: &Knowledge) -> Result<Profile, Obstac
         return Err(why_nothing_returned(prober, &samples));
     }
     let tried = || accepted.iter().chain(&samples).chain(&recorded);
-    let reached = target.reached(|line| tried().any(|sample| sample.trace.lines.contains(&line)));
+    let is_reached = |line: u32| tried().any(|sample| sample.trace.lines.contains(&line));
+    let reached = target.reached(is_reached);
+    let beyond = |guard: u32| target.statements.iter().copied().filter(move |line| *line > guard);
+    if let Some(guard) = target.guard.filter(|own| beyond(*own).count() > 0 && !beyond(*own).any(is_reached))
+    {
+        let reason = format!("no input gets past its first guard, which ends on line {guard}");
+        return Err(Obstacle { reason, ..Obstacle::default() });
+    }
 
     accepted.truncate(60);
-    let influence =
-        if target.single && is_thorough { influence(prober, &accepted) } else { Influence::default() };
+    let influence = if target.single && is_thorough && !known.at_a_glance {
+        influence(prober, &accepted)
+    } else {
+        Influence::default()
+    };
     let (changed, copies) = match target.scene {
         Some(_) => ((!influence.changes.is_empty()).then(Vec::new), false),
         None => first_arguments(prober, &accepted),

@@ -23,7 +23,10 @@ pub fn rooted(path: &str) -> String {
 
 /// Whether it is given to a call, and no result of one.
 pub fn is_circumstance(path: &str) -> bool {
-    path.starts_with("time.") || path.starts_with("input.") || path == "seed"
+    path.starts_with("time.")
+        || path.starts_with("input.")
+        || ["seed", "device.isARKit", "device.isTracking", "device.tag", "device.hasSolidPrefabs"]
+            .contains(&path)
 }
 
 /// Whether a part with this value is somewhere in the world, and so moves when the world does.

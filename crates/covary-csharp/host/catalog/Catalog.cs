@@ -108,6 +108,8 @@ internal sealed class Catalog
             Shapes.Plain,
             Scenes = targets?.Scenes ?? [],
             Saved = actors.ToDictionary(type => type.Path, type => Backstop.Try(() => SavedValues(type), _ => [])),
+            Rigs = actors.Select(type => (type.Path, Rig: seeds.RigOf(type))).Where(pair => pair.Rig != null)
+                .ToDictionary(),
             SetUps = setUps,
             Members = targets?.Members.ToDictionary(pair => pair.Key, pair => WithTouches(pair.Value)) ?? [],
             Gaps = build.Gaps.Select(gap => new { gap.File, gap.Line, gap.Needs, Spoils = spoiled[gap.Number] }),

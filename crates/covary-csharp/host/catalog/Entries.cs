@@ -62,6 +62,13 @@ internal sealed record TargetEntry(string Path, string Kind)
     public bool Loose { get; init; }
 
     public List<ParamEntry> Params { get; init; } = [];
+
+    /// <summary>The names of its <c>out</c> parameters.</summary>
+    public List<string> Outputs { get; init; } = [];
+
+    /// <summary>In a scene, the last line of the guard that it starts with.</summary>
+    public int? Guard { get; init; }
+
     public string Signature { get; init; } = "";
     public string Doc { get; init; } = "";
     public Facts Facts { get; init; } = new();

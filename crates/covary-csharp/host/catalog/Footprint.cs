@@ -50,6 +50,12 @@ internal sealed class Footprint
     /// <summary>Components that it reaches through static members.</summary>
     public HashSet<INamedTypeSymbol> Company { get; } = new(SymbolEqualityComparer.Default);
 
+    /// <summary>The paths of the transforms whose local position or rotation it uses.</summary>
+    public HashSet<string> Local { get; } = [];
+
+    /// <summary>The texts that it compares with tags.</summary>
+    public SortedSet<string> Tags { get; } = new(StringComparer.Ordinal);
+
     /// <summary>Whether it computes in single precision.</summary>
     public bool Single { get; set; }
 

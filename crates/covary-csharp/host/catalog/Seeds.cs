@@ -50,6 +50,10 @@ internal sealed class Seeds(Serialised serialised, Semantics semantics)
         return [.. distinct.Take(MaxSeeds)];
     }
 
+    public Rig? RigOf(INamedTypeSymbol owner) => owner.DeclaringSyntaxReferences
+        .Select(declaration => serialised.RigOf(semantics.PathOf(declaration.SyntaxTree)))
+        .FirstOrDefault(rig => rig != null);
+
     /// <summary>The value of its initialiser, where that is a constant or a vector of constants.</summary>
     public object? Initial(ISymbol member)
     {

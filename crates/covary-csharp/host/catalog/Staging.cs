@@ -53,8 +53,33 @@ internal sealed class Staging(Semantics semantics, Shapes shapes, Seeds seeds, I
         PartEntry Presence(string path, Part part) => new(path, $"{shapes.Of(part.Type)} | None", part.Read, []);
         var data = footprint.Parts.Where(pair => !IsImplied(pair.Key)).Select(pair => Datum(pair.Key, pair.Value));
         var presences = optional.Select(pair => Presence(pair.Key, pair.Value));
-        var all = presences.Concat(data).Where(part => owner.IsEngineObject || !part.Path.StartsWith("this."));
+        var parents = footprint.Local.Where(body => !IsInside(body + ".") && !body.Contains(".parent"))
+            .Where(body => !footprint.References.ContainsKey($"{body}.parent"))
+            .SelectMany(body => Parent(body, owner));
+        var tags = string.Join(", ", footprint.Tags.Append("Untagged").Distinct().Select(tag => $"'{tag}'"));
+        PartEntry[] tag = footprint.Tags.Count > 0 ? [new("device.tag", $"Literal[{tags}]", true, [])] : [];
+        var all = presences.Concat(data).Concat(parents).Concat(tag)
+            .Where(part => owner.IsEngineObject || !part.Path.StartsWith("this."));
         return [.. all.OrderBy(part => part.Path.Count(letter => letter == '.') > 3).Take(MaxParts)];
+    }
+
+    /// <summary>A transform has a parent if the project's scenes give it one, and may have if they do not tell.</summary>
+    private PartEntry[] Parent(string body, INamedTypeSymbol owner)
+    {
+        var rig = seeds.RigOf(owner);
+        var hasParent = body.Split('.') switch
+        {
+            ["camera", ..] => false,
+            ["this", "transform"] => rig?.HasParent,
+            ["this", var field, ..] => rig?.Links.GetValueOrDefault(field)?.HasParent,
+            _ => null,
+        };
+        shapes.Engine(scene, Shapes.Pose);
+        return hasParent == false ? [] :
+        [
+            new($"{body}.parent", hasParent == true ? Shapes.Pose : $"{Shapes.Pose} | None", true, []),
+            new($"{body}.parent.localScale", "UnityEngine.Vector3", false, []),
+        ];
     }
 
     /// <summary>The references that must lead somewhere before the method is called.</summary>

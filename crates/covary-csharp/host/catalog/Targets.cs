@@ -45,9 +45,24 @@ internal sealed class Targets(
             Signature = Facts.Header(declaration.Member),
             Doc = Facts.Doc(declaration.Member),
         };
-        Entries.Add(Unreachable(declaration) is { } obstacle
+        entry = Unreachable(declaration) is { } obstacle
             ? entry with { Loose = true, Obstacle = obstacle }
-            : TryDescribe(entry, method!));
+            : TryDescribe(entry, method!);
+        Entries.Add(entry.Scene == null ? entry : entry with { Guard = Guard(declaration.Node) });
+    }
+
+    /// <summary>A guard is an <c>if</c> that returns, or one that holds all the rest.</summary>
+    private static int? Guard(SyntaxNode method)
+    {
+        SyntaxNode? guard = (method as BaseMethodDeclarationSyntax)?.Body?.Statements.ToArray() switch
+        {
+            [IfStatementSyntax { Else: null } only] => only.Condition,
+            [IfStatementSyntax { Else: null } first, ..]
+                when first.Statement is ReturnStatementSyntax or BlockSyntax { Statements: [.., ReturnStatementSyntax] } =>
+                first,
+            _ => null,
+        };
+        return guard?.GetLocation().GetLineSpan().EndLinePosition.Line + 1;
     }
 
     /// <summary>
@@ -151,6 +166,7 @@ internal sealed class Targets(
             Kind = op ?? (!hasReceiver ? entry.Kind : isProperty ? "property" : "method"),
             Public = method.DeclaredAccessibility == Accessibility.Public && IsVisible(type),
             Params = [.. hasReceiver ? parameters.Prepend(new("this", owner.Path, type.Name)) : parameters],
+            Outputs = [.. method.Parameters.Where(own => own.RefKind == RefKind.Out).Select(own => own.Name)],
             Facts = facts,
             Mutates = !isScene && hasReceiver && ChangesInstance(footprint, type),
             Single = footprint.Single || isScene || takesFloat,
@@ -197,8 +213,12 @@ internal sealed class Targets(
         || (type is { DeclaredAccessibility: Accessibility.Public or Accessibility.Internal }
             && IsVisible(type.ContainingType));
 
+    /// <summary>Where a manager stands is of no account, so it is given by its name.</summary>
     private ParamEntry Param(string name, ITypeSymbol type, Facts facts) =>
-        new(ReservedNames.Escape(name), shapes.Of(type), type.Shown, Shapes.Usual(shapes.Of(type), facts));
+        type.HasPose && Regex.IsMatch(type.Name, "^[A-Za-z0-9]*(Manager|Session)$")
+            ? new(ReservedNames.Escape(name), $"Literal['{type.Name}'] | {shapes.Of(type)}", type.Shown,
+                $"Literal['{type.Name}']")
+            : new(ReservedNames.Escape(name), shapes.Of(type), type.Shown, Shapes.Usual(shapes.Of(type), facts));
 
     /// <summary>The class whose instances run this very method: its own, or else a descendant that keeps it.</summary>
     private INamedTypeSymbol? Actor(IMethodSymbol method)

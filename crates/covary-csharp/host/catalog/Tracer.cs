@@ -87,6 +87,7 @@ internal sealed class Tracer(Semantics semantics, INamedTypeSymbol owner, INamed
             or { InStandIn: true, TypeKind: TypeKind.Struct }
             or { Name: "Vector2" or "Vector3" };
         found.Computes |= Computes(operation);
+        found.Tags.UnionWith(TagsIn(operation));
         if (operation is IMemberReferenceOperation { Member.InSource: true, Syntax: ExpressionSyntax use } named
             && Subscriptions.IsRaised(use))
         {
@@ -155,6 +156,29 @@ internal sealed class Tracer(Semantics semantics, INamedTypeSymbol owner, INamed
 
     private static bool IsNull(IOperation operation) => operation.ConstantValue is { HasValue: true, Value: null };
 
+    private static IEnumerable<string> TagsIn(IOperation operation)
+    {
+        var comparison = operation switch
+        {
+            IInvocationOperation { TargetMethod: { Name: "CompareTag", InStandIn: true } } => operation,
+            IPropertyReferenceOperation { Property: { Name: "tag", InStandIn: true }, Parent: not IAssignmentOperation } =>
+                operation.Parent,
+            _ => null,
+        };
+        var texts = (comparison?.Descendants() ?? []).Select(part => part.ConstantValue.Value).OfType<string>();
+        return texts.Where(text => text.All(letter => char.IsAsciiLetterOrDigit(letter) || letter is ' ' or '_' or '-'));
+    }
+
+    private void NoteLocal(ISymbol member, Place[] receivers)
+    {
+        if (member is { InStandIn: true, ContainingType.Name: "Transform", Name: not "localScale" }
+            && (member.Name.StartsWith("local") || member.Name.Contains("LocalPosition"))
+            && member.Name != "localToWorldMatrix")
+        {
+            found.Local.UnionWith(receivers.Where(place => !place.Type.Is("RectTransform")).Select(place => place.Body));
+        }
+    }
+
     private static bool Computes(IOperation operation) => operation switch
     {
         { ConstantValue.HasValue: true } => false,
@@ -222,6 +246,7 @@ internal sealed class Tracer(Semantics semantics, INamedTypeSymbol owner, INamed
                 receivers = Home(member.ContainingType);
             }
         }
+        NoteLocal(member, receivers);
         if (Uses(member) is { } paths)
         {
             Use(paths, receivers, null, access);
@@ -257,6 +282,7 @@ internal sealed class Tracer(Semantics semantics, INamedTypeSymbol owner, INamed
         {
             return [];
         }
+        NoteLocal(method, receivers);
         Use(Uses(method) ?? [], receivers, ordered.FirstOrDefault()?.Value, Access.Both);
         Place[] bodies = [.. arguments.SelectMany(places => places).Where(place => place.Type.Is("Transform"))];
         Use(method.Name == "LookAt" ? ["position"] : ["position", "rotation"], bodies, null, Access.Read);

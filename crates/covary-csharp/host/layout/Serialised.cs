@@ -11,7 +11,7 @@ internal sealed class Serialised
 
     static readonly string[] Kinds = [".unity", ".prefab", ".asset"];
 
-    static readonly HashSet<string> EngineFields =
+    public static readonly HashSet<string> EngineFields =
     [
         "m_ObjectHideFlags", "m_CorrespondingSourceObject", "m_PrefabInstance", "m_PrefabAsset", "m_PrefabInternal",
         "m_PrefabParentObject", "m_GameObject", "m_Enabled", "m_EditorHideFlags", "m_Script", "m_Name",
@@ -23,6 +23,7 @@ internal sealed class Serialised
     readonly Dictionary<string, string> prefabFiles = [];
     readonly Dictionary<string, Dictionary<long, AssetObject>> prefabs = [];
     readonly Dictionary<string, (List<Fields> Overridden, List<Fields> Stored)> byScript = [];
+    readonly Dictionary<string, Rig> rigs = [];
 
     Serialised(string folder) => this.folder = folder;
 
@@ -60,13 +61,18 @@ internal sealed class Serialised
             ? [.. byScript[script].Overridden.Concat(byScript[script].Stored).Take(MostInstances)]
             : [];
 
+    /// <summary>That of its first object in a scene, or else in a prefab.</summary>
+    public Rig? RigOf(string scriptPath) => rigs.GetValueOrDefault(scripts.GetValueOrDefault(scriptPath, ""));
+
     void Collect(string file)
     {
+        List<AssetObject> placed = [];
         AssetFile.Read(Path.Combine(folder, file), Wanted, found =>
         {
             if (found.Script is not null)
             {
                 byScript[found.Script].Stored.Add(UsersFields(found.Fields));
+                placed.Add(found);
                 return;
             }
             foreach (var (part, _) in Instantiate(found, 0).Where(entry => entry.Changed))
@@ -75,8 +81,24 @@ internal sealed class Serialised
                     overridden.Add(UsersFields(part.Fields));
             }
         });
+        if (placed.Count > 0)
+            AddRigs(new(Path.Combine(folder, file)), placed);
 
         bool Wanted(string script) => byScript.TryGetValue(script, out var seen) && seen.Stored.Count < MostInstances;
+    }
+
+    void AddRigs(Hierarchy hierarchy, List<AssetObject> placed)
+    {
+        var hosts = placed.DistinctBy(found => found.Id)
+            .ToDictionary(found => found.Id, found => Hierarchy.Id(found.Fields, "m_GameObject") ?? 0);
+        foreach (var found in placed)
+        {
+            if (hierarchy.RigOf(found.Fields, hosts) is { } rig && !rigs.TryAdd(found.Script!, rig))
+            {
+                var first = rigs[found.Script!];
+                rigs[found.Script!] = first.HasParent == rig.HasParent ? first : first with { HasParent = null };
+            }
+        }
     }
 
     /// <summary>The scripts' objects that an instance of a prefab brings into its file.</summary>

@@ -230,6 +230,9 @@ impl<'a> Speller<'a> {
             Callee::Method(method) if in_scene && ENGINE_ONLY.contains(&&**method) => {
                 return Err(format!("it calls `{method}`, which Unity's own life cycle would"));
             }
+            Callee::Method(method) if in_scene && crate::catalog::SCENE_METHODS.contains(&&**method) => {
+                return Err(format!("it calls `{method}`, which needs Covary's own planes"));
+            }
             Callee::Method(method) => (wrapped(&texts[0]), name(method), 1),
             Callee::Attribute(field) if member.is_some() => (wrapped(&texts[0]), name(field), 1),
             Callee::Attribute(field) => return Ok(format!("{}.Get({})", wrapped(&texts[0]), path(field)?)),

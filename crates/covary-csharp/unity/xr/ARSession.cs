@@ -31,9 +31,10 @@ public enum ARSystemState
 
 public enum TrackingMode { DontCare, RotationOnly, PositionAndRotation }
 
-/// <summary>It is always tracking.</summary>
 public sealed class ARSession : MonoBehaviour
 {
+    internal const string Tracking = "/device.isTracking";
+
     private int resets;
 
     public static event Action<ARSessionStateChangedEventArgs>? stateChanged
@@ -42,11 +43,13 @@ public sealed class ARSession : MonoBehaviour
         remove => Handlers<ARSessionStateChangedEventArgs>.Current.All -= value;
     }
 
-    [Uses]
-    public static ARSessionState state => ARSessionState.SessionTracking;
+    [Uses(Tracking)]
+    public static ARSessionState state =>
+        Stage.Scene.device.isTracking ? ARSessionState.SessionTracking : ARSessionState.SessionInitializing;
 
-    [Uses]
-    public static NotTrackingReason notTrackingReason => NotTrackingReason.None;
+    [Uses(Tracking)]
+    public static NotTrackingReason notTrackingReason =>
+        Stage.Scene.device.isTracking ? NotTrackingReason.None : NotTrackingReason.InsufficientFeatures;
 
     public bool attemptUpdate { get; set; } = true;
 
@@ -96,8 +99,8 @@ public static class ARSubsystemManager
         remove => Handlers<ARSystemStateChangedEventArgs>.Current.All -= value;
     }
 
-    [Uses]
-    public static ARSystemState systemState => ARSystemState.SessionTracking;
+    [Uses(ARSession.Tracking)]
+    public static ARSystemState systemState => (ARSystemState)ARSession.state;
 }
 
 /// <summary>Holds a static event's handlers for no longer than the scene.</summary>

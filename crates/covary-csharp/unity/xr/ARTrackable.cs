@@ -13,7 +13,12 @@ public abstract class ARTrackable : MonoBehaviour
     [Uses]
     public TrackableId trackableId { get; internal set; }
 
-    public TrackingState trackingState { get; internal set; } = TrackingState.Tracking;
+    [Uses(nameof(trackingState), ARSession.Tracking)]
+    public TrackingState trackingState
+    {
+        get => field == TrackingState.Tracking && !Stage.Scene.device.isTracking ? TrackingState.Limited : field;
+        internal set;
+    } = TrackingState.Tracking;
 
     public bool destroyOnRemoval { get; set; } = true;
 

@@ -4,7 +4,7 @@ using UnityEngine.XR.ARSubsystems;
 
 namespace Covary;
 
-/// <summary>What the session knows of a scene. Tracking is perfect: every surface is a plane from the start.</summary>
+/// <summary>What the session knows of a scene. Every surface is a plane from the start.</summary>
 internal sealed class ARWorld
 {
     private readonly List<(Surface Surface, ARPlane Plane)> detected = [];
@@ -101,6 +101,7 @@ internal sealed class ARWorld
         var plane = FurnishPlane(new Pose(surface.position, surface.rotation));
         plane.trackableId = new TrackableId(1, (ulong)index + 1);
         plane.size = surface.size;
+        plane.tag = GameObject.NoTag;
         ((MeshCollider)plane.gameObject.Attach(typeof(MeshCollider))).sharedMesh = plane.Mesh;
         return plane;
     }

@@ -42,13 +42,13 @@ namespace UnityEngine.XR.ARFoundation
         [Uses]
         public Transform trackablesParent => ARWorld.Current.TrackablesParent;
 
-        [Uses(Planes, CameraPosition, CameraRotation, FieldOfView)]
+        [Uses(Planes, CameraPosition, CameraRotation, FieldOfView, Platform)]
         public bool Raycast(
             Vector3 screenPoint, List<ARRaycastHit> hitResults,
             FirstTrackableType trackableTypeMask = FirstTrackableType.All) =>
             Cast(RayThrough(screenPoint), hitResults, (TrackableType)trackableTypeMask);
 
-        [Uses(Planes)]
+        [Uses(Planes, Platform)]
         public bool Raycast(
             Ray ray, List<ARRaycastHit> hitResults, FirstTrackableType trackableTypeMask = FirstTrackableType.All,
             float pointCloudRaycastAngleInDegrees = 5) =>

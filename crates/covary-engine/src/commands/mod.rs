@@ -130,7 +130,7 @@ fn scan(project: &Project) -> Result<(), Error> {
     profiler.cover(&ids, |_| false);
     let entry = |id: &TargetId| {
         let total = project.target(*id).statements.len();
-        let profile = profiler.known.profiles.get(id).filter(|_| total > 0 && !project.catalog().simulated);
+        let profile = profiler.known.profiles.get(id).filter(|_| total > 0);
         TargetEntry {
             statements: profile.map(|own| Reach { total, reached: own.reached }),
             ..profiler.known.entry(*id)

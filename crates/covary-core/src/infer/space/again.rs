@@ -6,7 +6,7 @@ use crate::catalog::name_hints::{are_inverse, are_opposite};
 use crate::infer::law_builder::{Change, Effect, effect};
 use crate::space::Figure;
 
-const FRAME_TIME: &str = "time.deltaTime";
+pub const FRAME_TIME: &str = "time.deltaTime";
 const CALLED_ONCE: [&str; 2] = ["Awake", "Start"];
 
 pub fn propose(variables: &SceneVariables) {
@@ -103,26 +103,14 @@ fn restores(output: &Output) -> Vec<Effect> {
     Vec::from_iter(output.before.as_ref().map(|_| effect("same", "{l} == {b}", "restores {it}", 0)))
 }
 
-/// An update that moves by a fixed amount in each frame runs faster on a faster device, which is seldom meant.
 fn frames(variables: &SceneVariables, twice: &str) {
     let builder = variables.builder;
     let s = variables.builder.name(0);
-    let clock = variables.slots.iter().find(|slot| slot.name == FRAME_TIME);
-    let uses_time = clock.is_some();
-    if !uses_time && !["Update", "LateUpdate"].contains(&builder.target.name()) {
-        return;
-    }
+    let Some(clock) = variables.part(FRAME_TIME) else { return };
     let long = builder.call(&[(0, format!("$put({s}, '{FRAME_TIME}', 2 * {s}.{FRAME_TIME})"))]);
     let change = Change::new("frames", "two frames", 90).implied_by("again", "same");
-    let change = if uses_time { change } else { change.promised(true).needs("again", "steady") };
     variables.cross_calls(&change, twice, &long, &|output| {
-        let moves = clock
-            .map_or((output.is_vector() || output.kind == TURN) && output.before.is_some(), |clock| {
-                variables.bears_on(clock, output)
-            });
-        equal(output, "same", "leave {it} as one of twice the length does")
-            .into_iter()
-            .filter(|_| moves)
-            .collect()
+        let law = equal(output, "same", "leave {it} as one of twice the length does");
+        law.into_iter().filter(|_| variables.bears_on(clock, output)).collect()
     });
 }

@@ -1,6 +1,7 @@
 //! What a spatial law can change, what it can look at, and how both are written.
 
 use crate::catalog::{Bounds, Tolerance, Type};
+use crate::document::Grounds;
 use crate::generate::Role;
 use crate::infer::law_builder::{Change, Effect, LawBuilder};
 use crate::names::words;
@@ -42,6 +43,7 @@ pub struct Slot {
     pub is_one: bool,
     /// Whether it is read, and was seen to make a difference.
     pub is_read: bool,
+    pub role: Role,
 }
 
 /// A result, or a part of the scene afterwards.
@@ -51,11 +53,13 @@ pub struct Output {
     access: String,
     pub kind: Kind,
     pub is_one: bool,
+    pub is_list: bool,
+    pub is_text: bool,
     /// Law text for the part before the call, if that is an input.
     pub before: Option<String>,
     pub is_part: bool,
     /// The part's, or nothing.
-    path: String,
+    pub path: String,
     /// Whether some calls leave it alone.
     pub is_occasional: bool,
 }
@@ -119,10 +123,6 @@ impl Slot {
         }
     }
 
-    pub fn role(&self) -> Role {
-        Role::of(&self.name)
-    }
-
     pub fn says(&self, signs: &[&str]) -> bool {
         words(crate::names::last_part(&self.name)).iter().any(|word| signs.contains(&word.as_str()))
     }
@@ -143,6 +143,28 @@ impl Output {
         fill(&self.access, &[("{}", call)])
     }
 
+    /// Law text for its position after this call, if it has one, and the condition that the call has put it there.
+    pub fn place(&self, call: &str, scene: &str) -> Option<(String, String)> {
+        let (own, before) = (self.of(call), format!("{scene}.{}", self.path));
+        let is_set = match () {
+            () if self.path == "spawned" => {
+                return Some((format!("{own}[0].position"), format!("$len({own}) > 0")));
+            }
+            () if self.is_part && self.is_one => format!("{own} != {before}"),
+            () if self.is_part => format!("{own} != None and {own} != {before}"),
+            () if !self.is_one => format!("{own} != None"),
+            // It answers whether it has found a place, and gives the place beside that.
+            () if self.access != "{}" => format!("{call}[0] == True"),
+            () => String::new(),
+        };
+        let is_place = !self.is_list && Role::of(&self.path) == Role::Any && !self.path.starts_with("camera");
+        match self.kind {
+            POINT if is_place => Some((own, is_set)),
+            Kind::Figure(Figure::Pose) if is_place => Some((format!("{own}.position"), is_set)),
+            _ => None,
+        }
+    }
+
     pub fn is_vector(&self) -> bool {
         self.is_one && matches!(self.kind, Kind::Figure(Figure::Vector(_)))
     }
@@ -157,7 +179,16 @@ impl<'a> SceneVariables<'a> {
     pub fn new(builder: &'a LawBuilder<'a>) -> Self {
         let slot = |name: &str, text: String, param, ty: &Type, is_read| {
             let (kind, is_one) = kind_of(ty);
-            Slot { name: name.into(), text, param, ty: ty.clone(), kind, is_one, is_read }
+            Slot {
+                name: name.into(),
+                text,
+                param,
+                ty: ty.clone(),
+                kind,
+                is_one,
+                is_read,
+                role: Role::within(name, ty, builder.target),
+            }
         };
         let params = builder.params().filter(|param| !builder.target.params[*param].unused);
         let params = params.map(|param| {
@@ -194,6 +225,8 @@ impl<'a> SceneVariables<'a> {
                 access,
                 kind,
                 is_one,
+                is_text: matches!(ty, Type::Str(..) | Type::Choice(_)),
+                is_list: matches!(ty, Type::Seq(..)),
                 before: before.map(|slot| slot.text.clone()),
                 is_part: path.is_some(),
                 path: path.unwrap_or_default().into(),
@@ -209,8 +242,15 @@ impl<'a> SceneVariables<'a> {
         let mut all = match returns {
             Type::None => vec![],
             Type::Tuple(parts) => {
-                let part =
-                    |(place, ty)| output(format!("result[{place}]"), format!("{result}[{place}]"), ty, None);
+                let named = &builder.target.outputs;
+                let part = |(place, ty): (usize, _)| {
+                    let name = match (place + named.len()).checked_sub(parts.len()) {
+                        Some(own) => named[own].clone(),
+                        None if named.is_empty() => format!("result[{place}]"),
+                        None => "the result".into(),
+                    };
+                    output(name, format!("{result}[{place}]"), ty, None)
+                };
                 parts.iter().enumerate().map(part).collect()
             }
             ty => vec![output("the result".into(), result.into(), ty, None)],
@@ -219,7 +259,7 @@ impl<'a> SceneVariables<'a> {
         // Beside a quantity, flags are left to the law about the whole scene. Text often shows a measurement.
         let is_telling = |ty: &Type| match ty {
             Type::Bool | Type::Object(_) if kind_of(ty).0 == Kind::Other => !has_quantity,
-            _ => kind_of(ty).0 != Kind::Other || (has_quantity && matches!(ty, Type::Str(..))),
+            _ => kind_of(ty).0 != Kind::Other || matches!(ty, Type::Str(..)),
         };
         let part = |Changed { path, ty, always }: &Changed| Output {
             is_occasional: !always,
@@ -254,6 +294,25 @@ impl<'a> SceneVariables<'a> {
     /// The slots that get laws of their own.
     pub fn each_slot(&self) -> impl Iterator<Item = &Slot> {
         self.slots.iter().filter(|slot| slot.is_read).take(MAX_SLOTS)
+    }
+
+    /// The part at this path, whether or not it makes a difference.
+    pub fn part(&self, path: &str) -> Option<&Slot> {
+        self.slots.iter().find(|slot| slot.param.is_none() && slot.name == path)
+    }
+
+    /// Whether the scene has this part, of whatever kind.
+    pub fn uses(&self, path: &str) -> bool {
+        self.builder.target.scene.iter().flatten().any(|part| *part.path == *path)
+    }
+
+    /// States a law that is written out in full, about one output, where all the `conditions` hold.
+    pub fn claim(&self, mut change: Change, output: &Output, conditions: &[&str], law: String) {
+        let conditions = Vec::from_iter(conditions.iter().copied().filter(|own| !own.is_empty()));
+        if !conditions.is_empty() {
+            change = change.when(conditions.join(" and "));
+        }
+        self.builder.state(change.with(|own| own.part.clone_from(&output.name)), "stated", law);
     }
 
     pub fn has_scene(&self) -> bool {
@@ -358,6 +417,16 @@ impl<'a> SceneVariables<'a> {
             }
         }
     }
+}
+
+/// A law that is a suspect where it fails at all, and is never saved.
+pub fn promise(topic: &str, name: impl Into<String>) -> Change {
+    Change::new(topic, name, 90).with(|own| (own.promise, own.is_check) = (Some(Grounds::Spatial), true))
+}
+
+/// One that is a suspect where it fails often.
+pub fn rough(topic: &str, name: impl Into<String>) -> Change {
+    promise(topic, name).with(|own| own.is_rough = true)
 }
 
 pub fn times(factor: &str, text: &str) -> String {

@@ -18,8 +18,8 @@ pub fn propose(variables: &SceneVariables) {
             }
             Kind::Figure(Figure::Touch) => shift_touches(variables, slot),
             TURN if slot.is_one => turn(variables, slot),
-            Kind::Number if slot.role() != Role::Lens => {
-                if slot.role() != Role::FrameTime {
+            Kind::Number if slot.role != Role::Lens => {
+                if slot.role != Role::FrameTime {
                     raise(variables, slot);
                 }
                 multiply(variables, slot);
@@ -59,7 +59,7 @@ fn headings(variables: &SceneVariables, output: &Output, directions: &[&str]) ->
 
 /// Adding `d` to a number adds it to the output, or to some of its axes, or turns it by as many degrees.
 fn raise(variables: &SceneVariables, slot: &Slot) {
-    let (d, amount) = if slot.role() == Role::Angle {
+    let (d, amount) = if slot.role == Role::Angle {
         variables.amount("d", 1.0, 20.0)
     } else {
         variables.amount("d", 0.1, 1.0)
@@ -120,7 +120,7 @@ fn raise(variables: &SceneVariables, slot: &Slot) {
 }
 
 fn shift(variables: &SceneVariables, slot: &Slot) {
-    let v = variables.builder.fresh(if slot.role() == Role::OnScreen { "screen_shift" } else { "v" });
+    let v = variables.builder.fresh(if slot.role == Role::OnScreen { "screen_shift" } else { "v" });
     let name = slot.subject();
     let topic = format!("shift:{}", slot.name);
     let moves = |output: &Output, by: &str| {
@@ -142,7 +142,7 @@ fn shift(variables: &SceneVariables, slot: &Slot) {
     );
     steps(variables, slot, &change, &|times| format!("{} + {times}{v}", slot.text));
     let (Kind::Figure(Figure::Vector(size)), Some(class)) = (slot.kind, slot.ty.class()) else { return };
-    let (d, amount) = if slot.role() == Role::OnScreen {
+    let (d, amount) = if slot.role == Role::OnScreen {
         variables.amount("d", 5.0, 40.0)
     } else {
         variables.amount("d", 0.1, 1.0)
@@ -220,7 +220,7 @@ fn multiply(variables: &SceneVariables, slot: &Slot) {
     let name = spoken(&slot.name);
     let change = |phrase: &str, worth| {
         Change::new(format!("scale:{}", slot.name), format!("{phrase} {name}"), worth)
-            .implied_by(if slot.role() == Role::FrameTime { "frames" } else { "" }, "")
+            .implied_by(if slot.role == Role::FrameTime { "frames" } else { "" }, "")
     };
     let origin = variables.slots.iter().find(|other| other.name == "camera.transform.position");
     variables.cross_where_changed(
@@ -340,7 +340,7 @@ fn turn(variables: &SceneVariables, slot: &Slot) {
 fn swaps(variables: &SceneVariables) {
     for kind in [POINT, Kind::Figure(Figure::Vector(2)), Kind::Figure(Figure::Pose), TURN] {
         let is_peer =
-            |slot: &&Slot| slot.kind == kind && slot.is_one && slot.is_read && slot.role() != Role::Stretch;
+            |slot: &&Slot| slot.kind == kind && slot.is_one && slot.is_read && slot.role != Role::Stretch;
         let slots: Vec<&Slot> = variables.slots.iter().filter(is_peer).take(4).collect();
         let pairs = (0..slots.len()).flat_map(|second| (0..second).map(move |first| vec![(first, second)]));
         let fours = [vec![(0, 1), (2, 3)], vec![(0, 2), (1, 3)]].into_iter().filter(|_| slots.len() == 4);

@@ -40,7 +40,7 @@ fn guesses<'a>(variables: &'a SceneVariables, vector: Kind, turns: bool) -> Vec<
     };
     let is_placed =
         |slot: &Slot| vector == POINT && matches!(slot.kind, Kind::Figure(Figure::Pose | Figure::Ray));
-    let is_vector = |slot: &Slot| slot.kind == vector && ![Role::Stretch, Role::Angle].contains(&slot.role());
+    let is_vector = |slot: &Slot| slot.kind == vector && ![Role::Stretch, Role::Angle].contains(&slot.role);
     let tests: [&dyn Fn(&Slot) -> bool; 4] = [
         &|_| false,
         &|slot| is_vector(slot) && slot.says(&PLACES) && !slot.says(&NO_PLACES),

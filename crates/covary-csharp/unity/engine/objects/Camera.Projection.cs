@@ -69,8 +69,11 @@ public sealed partial class Camera
     }
 
     [Uses(PositionPart, RotationPart, LensPart)]
-    public Ray ScreenPointToRay(Vector3 pos, MonoOrStereoscopicEye eye = MonoOrStereoscopicEye.Mono) =>
-        ViewportPointToRay(ScreenToViewportPoint(pos));
+    public Ray ScreenPointToRay(Vector3 pos, MonoOrStereoscopicEye eye = MonoOrStereoscopicEye.Mono)
+    {
+        Stage.Scene.device.Pixels.Add(pos);
+        return ViewportPointToRay(ScreenToViewportPoint(pos));
+    }
 
     public Vector3 ScreenToViewportPoint(Vector3 position)
     {

@@ -4,17 +4,16 @@ namespace UnityEngine;
 
 public sealed partial class GameObject
 {
-    /// <summary>A prefab is in no scene, and a furnished object that shows no sign of life may stand for one.</summary>
+    /// <summary>A prefab is in no scene.</summary>
     [Uses]
-    public SceneManagement.Scene scene => Ancestry(includeInactive: true).Any(above => above.IsSurelyInScene)
-        ? new() { isLoaded = true, IsLasting = transform.root.gameObject.IsLasting }
-        : throw new UnsupportedException($"to know whether `{name}` is a prefab");
+    public SceneManagement.Scene scene => transform.root.gameObject is { IsPrefab: false } top
+        ? new() { isLoaded = true, IsLasting = top.IsLasting }
+        : default;
 
     /// <summary>Whether DontDestroyOnLoad has moved it to the scene that Unity keeps for such objects.</summary>
     internal bool IsLasting { get; set; }
 
-    private bool IsCopy { get; init; }
+    internal bool IsPrefab { get; set; }
 
-    private bool IsSurelyInScene => !Furnished || IsCopy || IsLasting || tag == Scene.MainCameraTag
-        || components.Exists(component => component is MonoBehaviour { didAwake: true });
+    private bool IsCopy { get; init; }
 }

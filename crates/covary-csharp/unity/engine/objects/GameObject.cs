@@ -4,6 +4,8 @@ namespace UnityEngine;
 
 public sealed partial class GameObject : Object
 {
+    internal const string NoTag = "Untagged";
+
     private readonly List<Component> components = [];
     private Transform ownTransform;
     private bool isActive = true, isBeingDestroyed;
@@ -36,7 +38,13 @@ public sealed partial class GameObject : Object
 
     public GameObject gameObject => Live(this);
 
-    public string tag { get; set; } = "Untagged";
+    public string tag
+    {
+        get => OwnTag ?? (Furnished && !IsCopy ? Stage.Scene.device.tag : NoTag);
+        set => OwnTag = value;
+    }
+
+    internal string? OwnTag { get; set; }
 
     public int layer { get; set; }
 
@@ -164,7 +172,7 @@ public sealed partial class GameObject : Object
     /// <summary>A copy without components or children.</summary>
     internal GameObject BareCopy() => new(name, Furnished)
     {
-        tag = tag,
+        OwnTag = OwnTag,
         layer = layer,
         isStatic = isStatic,
         isActive = isActive,

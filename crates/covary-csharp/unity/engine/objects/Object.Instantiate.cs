@@ -72,6 +72,11 @@ public partial class Object
         {
             copy.transform.TakeWorldPlacement(source.transform.WorldPlacement);
         }
+        if (Stage.Scene.device.hasSolidPrefabs && copy.Furnished && copy.Attached(typeof(Collider)) is null)
+        {
+            copy.AddComponent<SphereCollider>().radius = 0.1f;
+            copy.OwnTag ??= Stage.Scene.device.tag;
+        }
         Stage.Scene.CountAsSpawned(copy);
         copy.ApplyActivation();
         return counterpart;

@@ -14,7 +14,9 @@ public static class Input
     public static int touchCount => Controls.touches.Length;
 
     [Uses("/input.mousePosition")]
-    public static Vector3 mousePosition => Controls.mousePosition;
+    public static Vector3 mousePosition => Fingers is [_, ..] all
+        ? all.Aggregate(Vector2.zero, (sum, touch) => sum + touch.position) / all.Length
+        : Controls.mousePosition;
 
     [Uses("/input.mouseScrollDelta")]
     public static Vector2 mouseScrollDelta => Controls.mouseScrollDelta;
@@ -40,10 +42,19 @@ public static class Input
         set => Stage.State<Settings>().MultiTouch = value;
     }
 
+    public static bool simulateMouseWithTouches
+    {
+        get => Stage.State<Settings>().MovesMouse;
+        set => Stage.State<Settings>().MovesMouse = value;
+    }
+
+    /// <summary>The touches that stand for the mouse and its buttons.</summary>
+    private static Touch[] Fingers => simulateMouseWithTouches ? Controls.touches : [];
+
     private static Controls Controls => Stage.Scene.input;
 
     private static IEnumerable<Press> Presses =>
-        [Controls.mouse0, Controls.mouse1, Controls.mouse2, .. Controls.keys.Values, .. Controls.buttons.Values];
+        [MouseButton(0), MouseButton(1), MouseButton(2), .. Controls.keys.Values, .. Controls.buttons.Values];
 
     [Uses(TouchesPart)]
     public static Touch GetTouch(int index) => index >= 0 && index < touchCount
@@ -96,6 +107,12 @@ public static class Input
 
     private static Press MouseButton(int button) => button switch
     {
+        >= 0 and <= 2 when button < Fingers.Length => Fingers[button].phase switch
+        {
+            TouchPhase.Began => Press.Down,
+            TouchPhase.Ended or TouchPhase.Canceled => Press.Up,
+            _ => Press.Held,
+        },
         0 => Controls.mouse0,
         1 => Controls.mouse1,
         2 => Controls.mouse2,
@@ -117,7 +134,7 @@ public static class Input
 
     private sealed class Settings
     {
-        public bool MultiTouch = true;
+        public bool MultiTouch = true, MovesMouse = true;
     }
 }
 

@@ -17,7 +17,7 @@ internal sealed class Search
     public static void Retire(GameObject gone)
     {
         Current.spent.Add(gone.name);
-        Current.spent.Add(new Tag(gone.tag));
+        Current.spent.Add(new Tag(gone.OwnTag));
     }
 
     public static void Retire(Component gone) => Current.spent.Add(gone.GetType());
@@ -81,13 +81,14 @@ internal sealed class Search
         {
             _ = Stage.Scene.camera;
         }
-        return Stage.Objects.Where(candidate => candidate.tag == tag && candidate.activeInHierarchy);
+        return Stage.Objects.Where(candidate => (candidate.OwnTag ?? GameObject.NoTag) == tag
+            && candidate.activeInHierarchy);
     }
 
     public static GameObject? ByTag(string tag)
     {
         var found = AllTagged(tag).FirstOrDefault();
-        if (found is null && !Stage.Objects.Any(inactive => inactive.tag == tag) && Current.spent.Add(new Tag(tag)))
+        if (found is null && !Stage.Objects.Any(other => other.OwnTag == tag) && Current.spent.Add(new Tag(tag)))
         {
             found = Stage.Furnish(tag);
             found.tag = tag;
@@ -112,5 +113,5 @@ internal sealed class Search
         ? !fromRoot || last is null
         : last?.name == names[^1] && EndsPath(last.parent, names[..^1], fromRoot);
 
-    private sealed record Tag(string Name);
+    private sealed record Tag(string? Name);
 }

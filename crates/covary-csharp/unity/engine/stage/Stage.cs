@@ -31,7 +31,8 @@ internal static class Stage
         return (T)state;
     }
 
-    public static GameObject Furnish(string name) => new(name, furnished: true);
+    public static GameObject Furnish(string name) =>
+        new(name, furnished: true) { IsPrefab = name.Contains("prefab", StringComparison.OrdinalIgnoreCase) };
 
     public static Component Supply(GameObject host, Type type) =>
         TrySupply(host, type) ?? throw new UnsupportedException($"a component of type {type.Name}");
@@ -61,6 +62,7 @@ internal static class Stage
     public static void BeginCalls()
     {
         Scene.Made?.Clear();
+        Scene.device.Pixels.Clear();
         Scene.Origins?.Settle();
     }
 
