@@ -7,7 +7,7 @@ use crate::adequacy::{Probe, search};
 use crate::catalog::{Input, Inputs};
 use crate::evidence::listed;
 use crate::gate::{Findings, Gate, Steering};
-use crate::hunt::{Hunted, hunt};
+use crate::hunt::{Hunted, empty_frame, hunt};
 use crate::infer::propose;
 use crate::profiling::Profiles;
 use crate::records;
@@ -54,15 +54,15 @@ pub fn discover(
         profile.searched = searched.tried;
         pioneers = Some(searched.pioneers);
     }
-    let mut hunted = Hunted::default();
-    // What goes wrong in a scene may be the stand-in's doing.
-    if target.policy.inputs == Inputs::Generated {
-        let runner: &mut dyn Runner = match &mut probed {
-            Some(probed) => probed.runner,
-            None => runner,
-        };
-        hunted = hunt(gate, profiles, pioneers.as_deref().unwrap_or_default(), runner);
-    }
+    let hunter: &mut dyn Runner = match &mut probed {
+        Some(probed) => probed.runner,
+        None => runner,
+    };
+    let hunted = match target.policy.inputs {
+        Inputs::Generated => hunt(gate, profiles, pioneers.as_deref().unwrap_or_default(), hunter),
+        // Most of what goes wrong in a scene may be the stand-in's doing.
+        _ => Hunted { accidents: Vec::from_iter(empty_frame(gate, hunter)), accepted: vec![] },
+    };
     profile.hunted = hunted.accepted;
 
     let catalog = gate.world.catalog;

@@ -28,6 +28,31 @@ internal static class XrTests
         Expect.True(!manager.Raycast(Middle, hits, TrackableType.Image) && hits.Count == 0);
     }
 
+    public static void HitsDifferByDeviceAndPointsBeyondTheScreenLieOnItsEdge()
+    {
+        var manager = Start<ARRaycastManager>(Floor);
+        Stage.Scene.camera.transform.rotation = Quaternion.Euler(45, 20, 0);
+        List<ARRaycastHit> edge = [], beyond = [];
+        manager.Raycast(new Vector2(0, 960), edge);
+        manager.Raycast(new Vector2(-500, 960), beyond);
+        Expect.Near(beyond[0].pose.position, edge[0].pose.position);
+        Expect.Near(edge[0].pose.rotation, Floor.rotation);
+        Stage.Scene.device.isARKit = false;
+        manager.Raycast(Middle, edge);
+        Expect.Near(edge[0].pose.rotation, Quaternion.Euler(0, 20, 0));
+        Stage.Scene.device.isTracking = false;
+        Expect.True(!manager.Raycast(Middle, edge) && ARSession.state != ARSessionState.SessionTracking);
+    }
+
+    public static void TouchesMoveTheMouseUnlessThatIsSwitchedOff()
+    {
+        Stage.Reset();
+        Stage.Scene.input.touches = [new(Middle, Vector2.zero, UnityEngine.TouchPhase.Began, 0)];
+        Expect.True(Input.GetMouseButtonDown(0) && !Input.GetMouseButton(1) && (Vector2)Input.mousePosition == Middle);
+        Input.simulateMouseWithTouches = false;
+        Expect.True(!Input.GetMouseButton(0) && Input.mousePosition == Vector3.zero);
+    }
+
     public static void MovingCameraAndSurfacesTogetherMovesTheHit()
     {
         var origin = Start<ARSessionOrigin>(Wall);

@@ -13,7 +13,8 @@ internal static class Bodies
             var (made, at) = (Stage.Furnish(child.Name), child.Placement);
             made.transform.LinkTo(host.transform);
             made.transform.SetLocalPositionAndRotation(new(at[0], at[1], at[2]), new(at[3], at[4], at[5], at[6]));
-            made.transform.localScale = new(at[7], at[8], at[9]);
+            // A canvas is saved with no size, and gets one when it is laid out.
+            made.transform.localScale = at[7] == 0 ? Vector3.one : new(at[7], at[8], at[9]);
             child.Dress(made);
         }
     }

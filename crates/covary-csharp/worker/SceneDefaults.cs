@@ -15,6 +15,8 @@ internal sealed class SceneDefaults
     private const int MaxDepth = 3;
 
     private static readonly string[] Messages = ["Awake", "OnEnable", "Start"];
+    private static readonly JsonSerializerOptions SnakeCase =
+        new() { PropertyNamingPolicy = JsonNamingPolicy.SnakeCaseLower };
 
     private readonly Project project;
     private readonly Decoder decoder;
@@ -161,7 +163,7 @@ internal sealed class SceneDefaults
 
     private Rig? RigOf(Type type) => rigs.TryGetValue(type, out var known)
         ? known
-        : rigs[type] = project.Entry("rigs", project.PathOf(type))?.Deserialize<Rig>(JsonSerializerOptions.Web);
+        : rigs[type] = project.Entry("rigs", project.PathOf(type))?.Deserialize<Rig>(SnakeCase);
 
     private static GameObject Host(string name, bool isCamera) =>
         isCamera ? Stage.Scene.camera.gameObject : Stage.Furnish(name);

@@ -49,6 +49,12 @@ impl Listener for Collector {
 }
 
 impl Collector {
+    /// For a command that has no result: the ids that it wrote to relation files, and its errors.
+    pub fn written(&self) -> (BTreeSet<String>, Vec<Problem>) {
+        let CommandResult { document, added, errors, .. } = std::mem::take(&mut *lock(&self.0));
+        (added, document.problems.into_iter().filter(|own| own.fatal).chain(errors).collect())
+    }
+
     /// The result of the events so far, put to the gates.
     pub fn conclude(&self, heading: Heading) -> CommandResult {
         let mut result = std::mem::take(&mut *lock(&self.0));

@@ -10,6 +10,7 @@ mod counterexamples;
 mod deadlines;
 mod diff;
 mod discovery;
+mod doubted;
 mod examples;
 mod export;
 mod footprint;
@@ -37,11 +38,12 @@ mod trials;
 pub use adequacy::score_matrix;
 pub use collector::{Collector, CommandResult, Heading};
 pub use commands::{Command, execute};
+pub use doubted::withhold_doubted;
 pub use gates::{EarlierResult, apply_gates, on_mutants};
 pub use model::{lineage_name, take_keys};
 pub use open::{language_of, learn_secrets, locate};
 pub use options::{
-    AdequacyOptions, ModelOptions, MutationOptions, Options, ShardNumber, TryOptions, criterion, operator,
-    part, share,
+    AdequacyOptions, Ignoring, ModelOptions, MutationOptions, Options, ShardNumber, TryOptions, criterion,
+    operator, part, share,
 };
 pub use staleness::changed_files;

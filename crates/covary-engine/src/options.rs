@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use covary_core::adequacy::{AdequacyEntry, Criterion};
-use covary_core::document::Origin;
-use covary_core::mutation::Operator;
+use covary_core::document::{Claim, Origin};
+use covary_core::mutation::{MutantEntry, Operator};
 use covary_core::names::did_you_mean;
 use covary_language::AugmentOptions;
 
@@ -29,6 +29,16 @@ pub struct Options {
     pub model: ModelOptions,
     pub adequacy: AdequacyOptions,
     pub trying: TryOptions,
+    pub ignoring: Ignoring,
+}
+
+/// What `ignore` is to dismiss, and why.
+#[derive(Clone, Default)]
+pub struct Ignoring {
+    pub why: String,
+    pub suspects: Vec<Claim>,
+    pub relations: Vec<Claim>,
+    pub mutants: Vec<MutantEntry>,
 }
 
 #[derive(Args, Clone, Default)]
@@ -93,9 +103,12 @@ pub struct MutationOptions {
     /// Fail if the score is under this, given as 0.8, 80 or 80%
     #[arg(long, value_name = "SCORE", value_parser = share)]
     pub fail_under: Option<f64>,
-    /// The id of the one mutant that is wanted, whatever else is selected.
-    #[arg(skip)]
-    pub mutant: Option<String>,
+    /// Only the mutant whose id starts so, whatever else is selected. Repeatable
+    #[arg(long, value_name = "ID", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    pub mutant: Vec<String>,
+    /// No mutants in calls of this function, such as 'metrics.*'. Repeatable
+    #[arg(long, value_name = "PATTERN")]
+    pub skip_call: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]

@@ -34,6 +34,7 @@ pub struct Settings {
     pub keep_recorded_text: bool,
     /// In their usual order.
     pub operators: Vec<Operator>,
+    pub skip_calls: Vec<String>,
     pub fail_under: Option<f64>,
     pub strictness: Strictness,
 }

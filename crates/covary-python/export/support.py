@@ -10,7 +10,8 @@ import inspect
 import itertools
 import math
 import unicodedata
-from typing import Any, Callable
+from collections.abc import Callable
+from typing import Any
 
 
 class _Within:
@@ -171,6 +172,11 @@ def _already_plain(result: Any) -> Any:
         for item in result:
             _already_plain(item)
     return result
+
+
+def _already_done(result: Any) -> None:
+    """Fails if a call that was made for its effect has yet to have it."""
+    assert not inspect.iscoroutine(result) and not inspect.isgenerator(result), "the call is lazy"
 
 
 def _after(value: Any, call: Callable[[Any], object]) -> Any:

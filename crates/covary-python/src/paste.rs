@@ -49,6 +49,17 @@ pub(crate) fn split_path<'a>(path: &'a str, catalog: &Catalog) -> Option<(&'a st
     Some((&path[..dot], &path[dot + 1..]))
 }
 
+/// Where users import this name of the module from: the outermost package above it that offers the same thing.
+pub(crate) fn public_home<'a>(module: &'a str, name: &str, catalog: &Catalog) -> &'a str {
+    let find = |home: &str| catalog.resolve("", &format!("{home}.{name}"));
+    let mut packages = module.match_indices('.').map(|(dot, _)| &module[..dot]);
+    let offers =
+        |package: &&str| catalog.modules.get(*package).is_some_and(|own| own.imports.contains_key(name));
+    packages
+        .find(|package| offers(package) && find(package).is_some_and(|own| Some(own) == find(module)))
+        .unwrap_or(module)
+}
+
 /// The function that makes a grid.
 pub(crate) fn grid_path(grid: Grid, catalog: &Catalog) -> &'static str {
     catalog.grids.iter().find(|(own, _)| *own == grid).map_or(grid.name(), |(_, path)| path)

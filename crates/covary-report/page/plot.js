@@ -1,6 +1,6 @@
 // A relation's source against its follow-up. On the diagonal they are equal.
 
-const PLOT = { size: 150, left: 20, top: 12 };
+const PLOT = { size: 150, left: 58, top: 12 };
 
 const svg = (tag, attributes, ...children) =>
   fillIn(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
@@ -27,13 +27,19 @@ function plot(claim) {
     svg("circle", { class: tone, r: tone === "bad" ? 5 : 3, cx: left + along(x), cy: top + size - along(y) },
       svg("title", {}, `source ${x}, follow-up ${y}`));
   const label = (x, y, anchor, text, transform) => svg("text", { x, y, "text-anchor": anchor, transform }, text);
-  return svg("svg", { width: left + size + 4, height: top + size + 28, role: "img", "aria-label": "Source against follow-up" },
+  return svg("svg", { width: left + size + 4, height: top + size + 46, role: "img", "aria-label": "Source against follow-up" },
     svg("path", { d: `M${left} ${top}h${size}v${size}h-${size}zm0 ${size}l${size} -${size}` }),
     points.map(dot),
     label(left, top + size + 12, "start", short(low)),
     label(left + size, top + size + 12, "end", short(high)),
     label(left + size / 2, top + size + 24, "middle", isWide ? "source (log scale)" : "source"),
-    label(-top - size / 2, 12, "middle", "follow-up", "rotate(-90)"));
+    label(-top - size / 2, 12, "middle", "follow-up", "rotate(-90)"),
+    label(left - 4, top + size, "end", short(low)),
+    label(left - 4, top + 8, "end", short(high)),
+    svg("g", { class: "legend", transform: `translate(4 ${top + size + 40})` },
+      svg("circle", { class: "good", r: 3, cx: 4, cy: -3 }), label(11, 0, "start", "held"),
+      svg("circle", { class: "bad", r: 5, cx: 52, cy: -3 }), label(61, 0, "start", "violated"),
+      svg("path", { d: "M116 0l10 -8" }), label(130, 0, "start", "equal results")));
 }
 
 /** For each way to group the trials, a bar for each group's share of violations. */

@@ -121,6 +121,18 @@ pub fn relation(page: &mut Page, entry: &RelationEntry) {
         page.field("note", "the clock had a say in this result; `timeout` sets the limit");
     }
     entry.replay.iter().for_each(|replay| page.whole_field("replay", replay));
+    if entry.status == RelationStatus::Violated && entry.replay.is_some() {
+        page.whole_field("next", &format!("fix the code, or if the law is wrong: {}", dismissal(&claim.id)));
+    }
+}
+
+/// What is wrong, in a line. The name of a law says what was expected.
+pub fn broken(claim: &Claim) -> String {
+    match claim.name.strip_prefix("it lets no ").and_then(|rest| rest.strip_suffix(" escape")) {
+        Some(class) => format!("it lets {class} escape"),
+        None if claim.trials.consistent > claim.trials.violations() => format!("{}, except here", claim.name),
+        None => format!("expected, but not so: {}", claim.name),
+    }
 }
 
 pub fn place(document: &Document, target: &str) -> String {
@@ -132,7 +144,7 @@ pub fn place(document: &Document, target: &str) -> String {
 pub fn suspect(page: &mut Page, document: &Document, group: &[&CandidateEntry]) {
     let claim = &group[0].claim;
     page.gap();
-    page.short(format!("suspect {}: {}, except here", claim.id, claim.name));
+    page.short(format!("suspect {}: {}", claim.id, broken(claim)));
     page.line(format!("  --> {}", place(document, &claim.target)));
     law(page, claim);
     values(page, claim, false);
@@ -143,6 +155,11 @@ pub fn suspect(page: &mut Page, document: &Document, group: &[&CandidateEntry]) 
     }
     let paste = claim.counterexample.as_ref().and_then(|example| example.paste.as_ref());
     paste.iter().for_each(|paste| page.whole_field("paste", paste));
+    page.whole_field("next", &format!("fix it, or if this is meant: {}", dismissal(&claim.id)));
+}
+
+pub fn dismissal(id: &str) -> String {
+    format!("covary ignore {id} --why '...'")
 }
 
 pub fn suspect_line(page: &mut Page, entry: &CandidateEntry) {

@@ -1,7 +1,6 @@
 //! One relation, candidate or mutant in full.
 
 use covary_core::document::{CandidateEntry, CandidateStatus, Claim, Document};
-use serde_json::Value as Json;
 
 use crate::page::Page;
 use crate::{blocks, lineage, mutants};
@@ -96,15 +95,5 @@ fn candidate(page: &mut Page, document: &Document, entry: &CandidateEntry) {
     if entry.status != CandidateStatus::Suspect {
         return;
     }
-    page.gap();
-    page.line("If the code is wrong, fix it and run `covary discover` again. If the law is, retire it by adding this");
-    page.line("to the module's file in covary-relations/:");
-    page.gap();
-    page.line("[[relation]]");
-    page.line(format!("law    = {}", Json::from(claim.law.as_str())));
-    if !claim.lets.is_empty() {
-        let lets: Vec<_> = claim.lets.iter().map(|(name, text)| format!("{name} = {text}")).collect();
-        page.line(format!("let    = {{ {} }}", lets.join(", ")));
-    }
-    page.line("ignore = \"say why\"");
+    page.whole_field("next", &format!("fix it, or if this is meant: {}", blocks::dismissal(&claim.id)));
 }

@@ -62,9 +62,12 @@ impl Rule {
                 "Undetermined",
                 "There was too little evidence to say that a relation held, or that a score is high enough.",
             ],
-            Self::Suspect => {
-                ["suspect", "warning", "Suspects", "The code breaks a pattern here that it otherwise keeps."]
-            }
+            Self::Suspect => [
+                "suspect",
+                "warning",
+                "Suspects",
+                "The code breaks a promise here, or a pattern that it otherwise keeps.",
+            ],
             Self::Survivor => {
                 ["survivor", "note", "Survivors", "This change to the code would go unnoticed."]
             }

@@ -1,17 +1,18 @@
 //! One page that holds its data, its script and its style. The script puts users' text only in text nodes.
 
 use covary_core::document::Document;
-use covary_core::mutation::{Diagnosis, Status};
+use covary_core::mutation::{Diagnosis, MutantEntry, Status};
 use covary_core::value::print::fill;
 use serde_json::{Map, Value as Json, json};
 
 use crate::findings::{Finding, Rule, findings};
-use crate::{Sources, mutants, plots};
+use crate::{Sources, blocks, mutants, plots};
 
 const PAGE: &str = include_str!("../page/page.html");
 const STYLE: &str = include_str!("../page/style.css");
-const SCRIPT: [&str; 6] = [
+const SCRIPT: [&str; 7] = [
     include_str!("../page/parts.js"),
+    include_str!("../page/lists.js"),
     include_str!("../page/plot.js"),
     include_str!("../page/cards.js"),
     include_str!("../page/source.js"),
@@ -30,12 +31,16 @@ pub fn html(document: &Document, sources: &Sources, title: &str) -> String {
         Rule::Survivor | Rule::Suspect => json!([finding.rule.about()[0], finding.id]),
         _ => json!([finding.rule.about()[0], finding.id, finding.title, finding.body]),
     };
+    let suspects = shown.candidates.iter().flatten().filter(|entry| entry.rank.is_some());
+    let advice = |entry: &MutantEntry| Some((entry.id.clone(), mutants::no_assertion(entry)?.into()));
     let files = sources.files.iter().map(|(name, file)| (name.clone(), file.text().into()));
     let data = json!({
         "title": title,
         "result": shown,
         "rules": Rule::ALL.map(Rule::about),
         "steps": findings(document).iter().map(step).collect::<Json>(),
+        "titles": suspects.map(|own| (own.claim.id.clone(), blocks::broken(&own.claim).into())).collect::<Map<_, _>>(),
+        "advice": shown.mutants.iter().flatten().filter_map(advice).collect::<Map<_, _>>(),
         "sources": files.collect::<Map<_, _>>(),
         "lacking": sources.lacking,
         "plots": document.study.iter().flat_map(plots).collect::<Vec<_>>(),

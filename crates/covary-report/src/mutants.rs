@@ -7,11 +7,13 @@ use covary_core::mutation::{
 };
 use covary_core::names::count;
 
+use crate::blocks::dismissal;
 use crate::page::Page;
 
 const IN_FULL: usize = 5;
 const IN_BRIEF: usize = 20;
 const LISTED: usize = 8;
+const PER_FUNCTION: usize = 3;
 const DIFF_LINES: usize = 6;
 
 pub fn diagnosis(diagnosis: Diagnosis) -> (&'static str, &'static str) {
@@ -108,25 +110,31 @@ pub fn block(page: &mut Page, entry: &MutantEntry, whole: bool) {
         page.lines_field("add", &input.assertion);
         page.field("mutant", &input.mutant);
     }
+    no_assertion(entry).iter().for_each(|why| page.whole_field("next", why));
+}
+
+/// Why a mutant that was missed has no assertion, and what to do about it.
+pub fn no_assertion(entry: &MutantEntry) -> Option<String> {
+    let id = &entry.id;
+    let is_detected = entry.relations.as_ref().is_some_and(|fate| fate.status.is_detected());
+    Some(match &entry.suspect {
+        _ if entry.diagnosis.is_none() || entry.distinguishing_input.is_some() => return None,
+        Some(suspect) => {
+            format!("settle the suspect {suspect} first, since an assertion might pin its wrong value")
+        }
+        None if is_detected => "a relation detects it; `covary export` makes tests of those".into(),
+        None if entry.searched_briefly => {
+            format!(
+                "a quick search found no input on which it differs; `covary explain {id}` searches further"
+            )
+        }
+        None => format!("no input was found on which it differs. If there is none: {}", dismissal(id)),
+    })
 }
 
 pub fn explain(page: &mut Page, entry: &MutantEntry) {
     block(page, entry, true);
-    let is_detected = entry.relations.as_ref().is_some_and(|fate| fate.status.is_detected());
-    if entry.diagnosis.is_some() && entry.distinguishing_input.is_none() && !is_detected {
-        page.gap();
-        if entry.searched_briefly {
-            return page.line(
-                "A quick search found no input on which it differs. That is no sign that there is none.",
-            );
-        }
-        page.line("No input was found on which it differs, but there may be one.");
-        page.line("If the code shows that there is none, add this to a file in covary-relations/:");
-        page.gap();
-        page.line("[[equivalent]]");
-        page.line(format!("id     = \"{}\"", entry.id));
-        page.line("reason = \"say why\"");
-    }
+    page.whole_field("rerun", &format!("covary mutate --mutant {}", entry.id));
 }
 
 /// The survivors, those with an assertion first, taking one from each function in turn.
@@ -153,12 +161,12 @@ pub fn ranked(entries: &[MutantEntry]) -> Vec<&MutantEntry> {
     survivors
 }
 
-fn brief(page: &mut Page, entry: &MutantEntry) {
+fn in_brief(entry: &MutantEntry) -> String {
     let changed = entry.diff.lines().find_map(|line| line.strip_prefix('+')).unwrap_or_default().trim();
     let old = entry.diff.lines().find_map(|line| line.strip_prefix('-')).unwrap_or_default().trim();
     let change = if entry.replacement == "pass" { format!("without {old}") } else { changed.into() };
     let name = entry.diagnosis.map_or("", |it| diagnosis(it).0);
-    page.short(format!("  {}  {}:{}  {name}: {change}", entry.id, entry.file, entry.line));
+    format!("{}  {}:{}  {name}: {change}", entry.id, entry.file, entry.line)
 }
 
 /// Mutants of one function.
@@ -179,13 +187,50 @@ fn list<T>(page: &mut Page, title: String, items: &[T], most: usize, show: impl 
     }
 }
 
+/// The entries that share a key, in the order of the first of each.
+fn grouped<'a, K: Ord>(
+    entries: Vec<&'a MutantEntry>,
+    key: impl Fn(&'a MutantEntry) -> K,
+) -> Vec<Vec<&'a MutantEntry>> {
+    let mut places = BTreeMap::new();
+    let mut groups: Vec<Vec<_>> = Vec::new();
+    for entry in entries {
+        let place = *places.entry(key(entry)).or_insert(groups.len());
+        groups.resize_with(groups.len().max(place + 1), Vec::new);
+        groups[place].push(entry);
+    }
+    groups
+}
+
+/// In full, the assertions that kill most. Then the rest, function by function.
+fn survivors(page: &mut Page, entries: &[MutantEntry]) {
+    let (ready, mut rest): (Vec<_>, Vec<_>) =
+        ranked(entries).into_iter().partition(|own| own.distinguishing_input.is_some());
+    let mut groups = grouped(ready, |own| own.distinguishing_input.as_ref().map(|input| &input.assertion));
+    groups.sort_by_key(|group| std::cmp::Reverse(group.len()));
+    rest.splice(..0, groups.split_off(groups.len().min(IN_FULL)).concat());
+    if groups.is_empty() && !rest.is_empty() {
+        groups.push(vec![rest.remove(0)]);
+    }
+    groups.sort_by_key(|group| (&group[0].file, group[0].line));
+    for group in groups {
+        block(page, group[0], false);
+        group[1..].iter().take(LISTED).for_each(|own| page.field("kills too", &in_brief(own)));
+    }
+    rest.sort_by_key(|own| (&own.file, own.line));
+    let mut groups = grouped(rest, home);
+    groups.sort_by_key(|group| std::cmp::Reverse(group.len()));
+    list(page, "More survivors (`covary explain ID` shows one):".into(), &groups, LISTED, |page, group| {
+        let doubt = group.iter().find_map(|own| own.suspect.as_ref());
+        let doubt = doubt.map(|id| format!("; settle the suspect {id} first")).unwrap_or_default();
+        page.short(format!("  {}: {}{doubt}", home(group[0]), group.len()));
+        group.iter().take(PER_FUNCTION).for_each(|own| page.short(format!("    {}", in_brief(own))));
+    });
+}
+
 /// What `mutate` shows above its totals.
 pub fn findings(page: &mut Page, entries: &[MutantEntry], mutation: &Mutation) {
-    let survivors = ranked(entries);
-    let (full, rest) = survivors.split_at(survivors.len().min(IN_FULL));
-    full.iter().for_each(|entry| block(page, entry, false));
-    list(page, "More survivors:".into(), rest, IN_BRIEF, |page, entry| brief(page, entry));
-
+    survivors(page, entries);
     let unreached: Vec<_> =
         entries.iter().filter(|entry| entry.diagnosis == Some(Diagnosis::NeverReached)).collect();
     let mut groups: Vec<_> = unreached.chunk_by(|a, b| home(a) == home(b)).collect();
@@ -288,7 +333,7 @@ pub fn alarms(page: &mut Page, entries: &[MutantEntry], mutation: &Mutation) {
             .iter()
             .filter(|entry| missed.contains(&entry.id))
             .take(LISTED)
-            .for_each(|entry| brief(page, entry));
+            .for_each(|entry| page.short(format!("  {}", in_brief(entry))));
     }
 }
 
@@ -322,7 +367,7 @@ fn describe(score: &Score) -> String {
     format!("{}{apart}", if score.counted() == 0 { "none counted".into() } else { join(&parts) })
 }
 
-pub fn totals(page: &mut Page, entries: &[MutantEntry], mutation: &Mutation, in_brief: bool) {
+pub fn totals(page: &mut Page, entries: &[MutantEntry], mutation: &Mutation) {
     let operators = if mutation.operators.len() == Operator::ALL.len() {
         format!("all {} operators", Operator::ALL.len())
     } else if let [missing] =
@@ -388,21 +433,37 @@ pub fn totals(page: &mut Page, entries: &[MutantEntry], mutation: &Mutation, in_
     if clocked > 0 {
         page.line(format!("           the clock decided {clocked}, so their results may vary."));
     }
-    let missed = || entries.iter().filter(|entry| entry.diagnosis.is_some());
-    if missed().next().is_some() {
-        let ready = missed().filter(|entry| entry.distinguishing_input.is_some()).count();
-        let next = if in_brief {
-            "`covary mutate` lists them"
-        } else {
-            "`covary explain ID` shows one; --json has them all"
-        };
-        let by = if scores.tests.is_some() { "tests" } else { "relations" };
-        let missed = missed().count();
-        let all = entries.len();
-        page.line(format!(
-            "           {by} miss {missed} of all {all}, with an assertion to paste for {ready}. {next}."
-        ));
+    if entries.iter().any(|entry| entry.diagnosis.is_some()) {
+        page.line(format!("           {}", missed(entries, mutation)));
     }
+    gates(page, entries, mutation);
+}
+
+/// The same without the method's figures.
+pub fn in_a_line(page: &mut Page, entries: &[MutantEntry], mutation: &Mutation) {
+    page.line(format!("mutants    {}", missed(entries, mutation)));
+    gates(page, entries, mutation);
+}
+
+fn missed(entries: &[MutantEntry], mutation: &Mutation) -> String {
+    let (judge, by) = if mutation.scores.tests.is_some() {
+        (Judge::Tests, "tests")
+    } else {
+        (Judge::Relations, "relations")
+    };
+    let number = |test: fn(Status) -> bool| entries.iter().filter(|entry| judge.status(entry).is_some_and(test)).count();
+    let (survived, unreached) = (number(|own| own == Status::Survived), number(|own| own == Status::NoCoverage));
+    let kind = if mutation.sampled_from.is_some() { "sampled change" } else { "small change" };
+    let all = count(survived + unreached + number(Status::is_detected), kind);
+    let start = format!("{by} miss {} of {all} to the code", survived + unreached);
+    let ready = entries.iter().filter(|entry| entry.distinguishing_input.is_some()).count();
+    match survived + unreached {
+        0 => format!("{start}."),
+        _ => format!("{start}: {survived} survived, {unreached} not reached. An assertion is ready for {ready}."),
+    }
+}
+
+fn gates(page: &mut Page, entries: &[MutantEntry], mutation: &Mutation) {
     if let Some((least, score)) = missed_threshold(entries, mutation) {
         let score = percent(score);
         let least = percent(least);

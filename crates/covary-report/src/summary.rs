@@ -2,9 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use covary_core::document::{
-    CandidateStatus, Document, HAS_EFFECTS, Pending, RelationEntry, RelationStatus, TargetEntry,
-};
+use covary_core::document::{Document, HAS_EFFECTS, Pending, RelationEntry, RelationStatus, TargetEntry};
 use covary_core::law::LawKind;
 use covary_core::names::{count, last_part};
 
@@ -38,7 +36,7 @@ pub fn summary(document: &Document, added: &BTreeSet<String>, width: usize) -> S
     if let Some(entries) = document.adequacy.as_ref().filter(|_| document.command == "adequacy") {
         adequacy::report(&mut page, entries, relations, document.suite.as_ref());
         if !relations.is_empty() {
-            totals(&mut page, relations, 0);
+            totals(&mut page, relations, 0, true);
         }
         document.study.iter().for_each(|one| study::tables(&mut page, one));
         return page.finish();
@@ -59,6 +57,7 @@ pub fn summary(document: &Document, added: &BTreeSet<String>, width: usize) -> S
     document.model.iter().for_each(|model| measures::table(&mut page, model));
     page.gap();
     bottom_lines(&mut page, document, added.len());
+    next_steps(&mut page, document, added.len());
     page.finish()
 }
 
@@ -80,20 +79,49 @@ fn bottom_lines(page: &mut Page, document: &Document, added: usize) {
     if document.candidates.is_some() {
         coverage(page, document, targets, relations);
     }
+    // The figures of each part have a command of their own.
+    let is_first_look = ["run", "discover"].contains(&&*document.command);
     if !relations.is_empty() {
-        totals(page, relations, added);
+        totals(page, relations, added, !is_first_look);
     }
-    if let Some((entries, mutation)) = mutation {
-        mutants::totals(page, entries, mutation, document.command != "mutate");
+    match mutation {
+        Some((entries, mutation)) if is_first_look => mutants::in_a_line(page, entries, mutation),
+        Some((entries, mutation)) => mutants::totals(page, entries, mutation),
+        None => {}
     }
     if let Some((entries, comparison)) = document.differences.as_ref().zip(document.comparison.as_ref()) {
         differences::totals(page, entries, comparison);
     }
-    document.adequacy.iter().for_each(|entries| adequacy::line(page, entries));
+    document.adequacy.iter().filter(|_| !is_first_look).for_each(|entries| adequacy::line(page, entries));
     document.pending.iter().for_each(|pending| left_to_do(page, pending));
     families::calls(page, document);
     if document.simulated {
         page.line("engine     a headless stand-in for Unity, written from its documentation.");
+    }
+}
+
+/// The most pressing first.
+fn next_steps(page: &mut Page, document: &Document, added: usize) {
+    let suspects = blocks::suspect_groups(document).len();
+    let has_missed = document.mutants.iter().flatten().any(|entry| entry.diagnosis.is_some());
+    let steps = [
+        (
+            suspects > SUSPECTS_IN_FULL,
+            "`covary explain` shows every suspect. Fix each, or dismiss it with `covary ignore`.",
+        ),
+        (added > 0, "Read covary-relations/ and commit it. Then run `covary check` in CI."),
+        (
+            has_missed && document.command == "run",
+            "`covary mutate` lists what is missed, with the assertions to add.",
+        ),
+        (
+            has_missed && document.command == "mutate",
+            "Add an assertion, and try it with `covary mutate --mutant ID`.",
+        ),
+    ];
+    let due = Vec::from_iter(steps.into_iter().filter(|(is_due, _)| *is_due).map(|(_, step)| step));
+    for (place, step) in due.into_iter().enumerate() {
+        page.line(format!("{:10} {step}", if place == 0 { "next" } else { "" }));
     }
 }
 
@@ -139,9 +167,12 @@ fn scan(page: &mut Page, targets: &[TargetEntry], simulated: bool) {
     page.gap();
     if simulated {
         let callable = targets.iter().filter(|target| target.callable).count();
+        let statements = || targets.iter().filter_map(|target| target.statements.as_ref());
         return page.line(format!(
-            "{}; {callable} can be called, on a stand-in for Unity.",
-            count(targets.len(), "target")
+            "{}; {callable} can be called, on a stand-in for Unity. Inputs reach {} of their {}.",
+            count(targets.len(), "target"),
+            statements().map(|own| own.reached).sum::<usize>(),
+            count(statements().map(|own| own.total).sum(), "statement")
         ));
     }
     page.line(format!(
@@ -253,19 +284,14 @@ fn coverage(page: &mut Page, document: &Document, targets: &[TargetEntry], relat
     if clocked > 0 {
         page.line(format!("           the clock had a say for {clocked}, so their results may vary."));
     }
-    let groups = blocks::suspect_groups(document).len();
-    let rejected = document
-        .candidates
-        .iter()
-        .flatten()
-        .filter(|entry| entry.status == CandidateStatus::Rejected)
-        .count();
-    let how = if groups > 0 { " `covary explain` lists them; `covary explain ID` shows one." } else { "" };
-    page.line(format!("suspects   {groups}, apart from {} rejected.{how}", count(rejected, "candidate")));
+    page.line(match blocks::suspect_groups(document).len() {
+        0 => "suspects   none.".into(),
+        groups => format!("suspects   {groups}."),
+    });
 }
 
-/// Laws that something must not move, and laws that it must, are counted apart.
-fn totals(page: &mut Page, relations: &[RelationEntry], added: usize) {
+/// If `by_kinds`, laws that something must not move, and laws that it must, are counted apart.
+fn totals(page: &mut Page, relations: &[RelationEntry], added: usize, by_kinds: bool) {
     let statuses = [
         (RelationStatus::Violated, "violated"),
         (RelationStatus::Undetermined, "undetermined"),
@@ -286,9 +312,14 @@ fn totals(page: &mut Page, relations: &[RelationEntry], added: usize) {
             .map(|(kind, name)| (own().filter(|entry| entry.claim.kind == Some(*kind)).count(), name))
             .filter(|(number, _)| *number > 0);
         let by_kind: Vec<_> = by_kind.map(|(number, name)| format!("{number} {name}")).collect();
-        (!by_kind.is_empty()).then(|| format!("{} {word} ({})", own().count(), by_kind.join(", ")))
+        let kinds = if by_kinds { format!(" ({})", by_kind.join(", ")) } else { String::new() };
+        (!by_kind.is_empty()).then(|| format!("{} {word}{kinds}", own().count()))
     };
-    page.line(format!("relations  {}.", statuses.iter().filter_map(describe).collect::<Vec<_>>().join("; ")));
+    let saved = (added > 0).then(|| format!("{added} new, saved in covary-relations/"));
+    page.line(format!(
+        "relations  {}.",
+        Vec::from_iter(statuses.iter().filter_map(describe).chain(saved)).join("; ")
+    ));
     for RelationEntry { claim, .. } in relations.iter().filter(|entry| entry.status == RelationStatus::Held) {
         let noise = claim.noise.map(|noise| format!(", and {:.1}% of equal calls", 100.0 * noise.observed));
         if let Some(rate) = crate::rates::summary(claim) {
@@ -308,8 +339,5 @@ fn totals(page: &mut Page, relations: &[RelationEntry], added: usize) {
             "           {trials} undetermined in those that held, most in {} ({}){why}",
             claim.target, claim.id
         ));
-    }
-    if added > 0 {
-        page.line(format!("           {added} new in covary-relations/: review and commit them, then run `covary check` in CI."));
     }
 }

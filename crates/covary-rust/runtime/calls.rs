@@ -29,6 +29,8 @@ pub struct Args {
     afters: Vec<After>,
     /// Whether the result is wanted as its `Debug` and `Display` texts.
     pub wants_text: bool,
+    /// Otherwise it is dropped, since a guard such as `Drain` leaves its owner in order only then.
+    pub wants_result: bool,
     was_forbidden: bool,
 }
 
@@ -130,6 +132,7 @@ impl Registry {
             values: values.into_iter(),
             afters: vec![],
             wants_text: wants_text && wanted.is_none(),
+            wants_result: wanted.is_none(),
             was_forbidden: false,
         };
         let result = function(&mut args);
@@ -137,7 +140,7 @@ impl Registry {
             return Err(Fault::Effect);
         }
         match (result?, wanted) {
-            (Val::None, _) if kind == "o" && path.starts_with("std.") => {
+            (Val::None, None) if kind == "o" && path.starts_with("std.") => {
                 Err(Fault::Raised(vec!["Overflow"], String::new()))
             }
             (result, None) => Ok(result),

@@ -145,7 +145,7 @@ macro_rules! target {
                 return $crate::Ok($crate::Val::List([seen.covary_debugged(), seen.covary_shown()].into()));
             }
             let result = (&&&$crate::Held::new(result)).covary_ok()?;
-            $crate::Ok((&&&&&result).covary_value())
+            $crate::Ok(if args.wants_result { (&&&&&result).covary_value() } else { $crate::Val::None })
         };
         $registry.add($path, &[$(($name, $param.shape())),*], function);
     }};

@@ -69,6 +69,20 @@ pub enum Command {
         #[command(flatten)]
         languages: LanguageFlags,
     },
+    /// Dismiss a suspect, retire a relation, or record that a mutant changes nothing, in covary-relations/
+    Ignore {
+        /// Ids from a report, or their first few characters
+        #[arg(value_name = "ID", required = true)]
+        ids: Vec<String>,
+        /// The reason, for whoever reads the file
+        #[arg(long, value_name = "TEXT")]
+        why: String,
+        /// The project folder
+        #[arg(long, value_name = "DIR", default_value = ".")]
+        project: PathBuf,
+        #[command(flatten)]
+        languages: LanguageFlags,
+    },
     /// Print a script that completes Covary's commands and flags in a shell
     Completions { shell: clap_complete::Shell },
     /// Print the JSON Schema of the result document
@@ -224,8 +238,8 @@ pub struct Exporting {
     /// The folder for the tests
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// Build the suite only for these: statement, branch, i-choice, i-choice-pair, io-ctf [default: all]
-    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = criterion)]
+    /// Build the suite only for these: statement, branch, i-choice, i-choice-pair, io-ctf
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = criterion, default_value = "statement,branch")]
     criterion: Vec<Criterion>,
     /// Relations that one source input needs to meet a requirement [default: 3, and 2 for io-ctf]
     #[arg(short, long = "k", value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]

@@ -1,19 +1,22 @@
 //! Sets up the listeners of a command, runs it, and publishes its result.
 
+use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::CommandFactory;
-use covary_core::document::Document;
-use covary_engine::{Collector, Command as Work, Heading, Options, locate, score_matrix};
+use covary_core::document::{Document, Problem};
+use covary_engine::{
+    Collector, Command as Work, Heading, Ignoring, Options, locate, score_matrix, withhold_doubted,
+};
 use covary_files::Store;
 use covary_language::{Context, Error, Event, Events, Exit, Listener, TimeBudget};
 
 use crate::cli::{Cli, Command, CommonFlags};
 use crate::output::{Annotations, Printer, print, print_json};
 use crate::terminal::Terminal;
-use crate::{explain, languages, report, settings};
+use crate::{explain, ignore, languages, report, settings};
 
 /// Changes when Covary does.
 const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), " ", env!("COVARY_SOURCE"));
@@ -46,6 +49,10 @@ pub fn dispatch(cli: Cli) -> Result<Exit, Error> {
                 };
                 search_further(&flags, mutant)
             })?
+        }
+        Command::Ignore { ids, why, project, languages } => {
+            let flags = CommonFlags { path: project, languages, ..CommonFlags::default() };
+            ignore::ignore(&ids, &why, &flags.path, &|ignoring| write_ignored(&flags, ignoring))?
         }
         Command::Completions { shell } => {
             let mut script = Vec::new();
@@ -89,12 +96,23 @@ fn execute(work: Work, (flags, options): (CommonFlags, Options)) -> Exit {
 /// Its result is neither printed nor saved.
 fn search_further(flags: &CommonFlags, mutant: &str) -> Document {
     let mut options = Options::default();
-    options.mutation.mutant = Some(mutant.into());
+    options.mutation.mutant = vec![mutant.into()];
     let mut run = Run::start(Heading::default(), flags.json);
     if let Err(error) = run.work_on_project(Work::Explain, flags, options) {
         run.events.send(Event::Failed(&error));
     }
-    run.collector.conclude(run.heading).document
+    let mut document = run.collector.conclude(run.heading).document;
+    run.folder.iter().for_each(|folder| withhold_doubted(&mut document, folder));
+    document
+}
+
+/// Gives the ids that were written, and what went wrong.
+fn write_ignored(flags: &CommonFlags, ignoring: Ignoring) -> (BTreeSet<String>, Vec<Problem>) {
+    let mut run = Run::start(Heading::default(), flags.json);
+    if let Err(error) = run.work_on_project(Work::Ignore, flags, Options { ignoring, ..Options::default() }) {
+        run.events.send(Event::Failed(&error));
+    }
+    run.collector.written()
 }
 
 struct Run {
@@ -156,6 +174,7 @@ impl Run {
             self.events.send(Event::Failed(&error));
         }
         let mut result = self.collector.conclude(self.heading);
+        self.folder.iter().for_each(|folder| withhold_doubted(&mut result.document, folder));
         let store = self.folder.as_deref().map(Store::new);
         if let Some((study, store)) = result.document.study.as_mut().zip(store.as_ref()) {
             report::write_plots(study, store);

@@ -66,31 +66,10 @@ pub fn explain(
             print(&covary_report::list_suspects(&document, width()))
         });
     };
-    let ids = |document: &Document| {
-        let relations = document.relations.iter().flatten().map(|entry| entry.claim.id.clone());
-        relations
-            .chain(document.candidates.iter().flatten().map(|entry| entry.claim.id.clone()))
-            .chain(document.mutants.iter().flatten().map(|entry| entry.id.clone()))
-            .chain(document.differences.iter().flatten().map(|entry| entry.id.clone()))
-            .collect::<Vec<_>>()
-    };
-    let known: BTreeSet<String> = documents.iter().flat_map(ids).collect();
-    let id = match known.iter().filter(|id| id.starts_with(wanted)).collect::<Vec<_>>()[..] {
-        [id] => id,
-        [] if documents.is_empty() => return Err(no_results()),
-        [] => {
-            return Err(not_found(Error::usage(
-                format!("no saved result has the id `{wanted}`"),
-                did_you_mean(wanted, known.iter().map(String::as_str)),
-            )));
-        }
-        [first, second, ..] => {
-            return Err(Error::usage(
-                format!("several ids start with `{wanted}`, such as {first} and {second}"),
-                None,
-            ));
-        }
-    };
+    if documents.is_empty() {
+        return Err(no_results());
+    }
+    let id = &whole_id(wanted, &documents).map_err(not_found)?;
     let mut document =
         documents.into_iter().find(|document| ids(document).contains(id)).ok_or_else(no_results)?;
     compare_with_source(&mut document);
@@ -101,7 +80,7 @@ pub fn explain(
         let Document { mutants, problems, .. } = search_further(&folder, document.seed, id);
         if let Some(found) = mutants.and_then(|mut all| all.pop()) {
             entry.searched_briefly = found.distinguishing_input.is_none() && !problems.is_empty();
-            entry.distinguishing_input = found.distinguishing_input;
+            (entry.distinguishing_input, entry.suspect) = (found.distinguishing_input, found.suspect);
         }
         problems.into_iter().for_each(|problem| report(&Problem { fatal: false, ..problem }));
     }
@@ -133,4 +112,28 @@ pub fn explain(
         model: lineage.model,
         ..document
     }))
+}
+
+fn ids(document: &Document) -> Vec<String> {
+    let relations = document.relations.iter().flatten().map(|entry| entry.claim.id.clone());
+    relations
+        .chain(document.candidates.iter().flatten().map(|entry| entry.claim.id.clone()))
+        .chain(document.mutants.iter().flatten().map(|entry| entry.id.clone()))
+        .chain(document.differences.iter().flatten().map(|entry| entry.id.clone()))
+        .collect()
+}
+
+/// The one id of these results that starts so.
+pub fn whole_id(start: &str, documents: &[Document]) -> Result<String, Error> {
+    let known: BTreeSet<String> = documents.iter().flat_map(ids).collect();
+    match known.iter().filter(|id| id.starts_with(start)).collect::<Vec<_>>()[..] {
+        [id] => Ok(id.clone()),
+        [] => Err(Error::usage(
+            format!("no saved result has the id `{start}`"),
+            did_you_mean(start, known.iter().map(String::as_str)),
+        )),
+        [first, second, ..] => {
+            Err(Error::usage(format!("several ids start with `{start}`, such as {first} and {second}"), None))
+        }
+    }
 }

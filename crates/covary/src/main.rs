@@ -3,6 +3,7 @@
 mod cli;
 mod dispatch;
 mod explain;
+mod ignore;
 mod languages;
 mod output;
 mod report;

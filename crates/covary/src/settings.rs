@@ -13,7 +13,7 @@ use covary_language::{Error, Settings, TIMEOUTS};
 use crate::cli::CommonFlags;
 use crate::languages::{self, LanguageSettings};
 
-const KEYS: [&str; 19] = [
+const KEYS: [&str; 20] = [
     "seed",
     "jobs",
     "trials",
@@ -30,6 +30,7 @@ const KEYS: [&str; 19] = [
     "test_args",
     "keep_recorded_text",
     "operators",
+    "skip_calls",
     "fail_under",
     "fail_on_undetermined",
     "require_both_kinds",
@@ -46,6 +47,7 @@ pub fn load(
     let named = if mutation.operators.is_empty() { &settings.operators } else { &mutation.operators };
     settings.operators =
         Operator::ALL.into_iter().filter(|operator| named.is_empty() || named.contains(operator)).collect();
+    settings.skip_calls.extend_from_slice(&mutation.skip_call);
     settings.fail_under = mutation.fail_under.or(settings.fail_under);
     Ok((settings, of_languages))
 }
@@ -101,6 +103,7 @@ fn set(settings: &mut Settings, field: &Field, folder: &Path) -> Read<()> {
         "tests" => settings.no_tests = !field.flag()?,
         "keep_recorded_text" => settings.keep_recorded_text = field.flag()?,
         "operators" => settings.operators = each(field, operator)?,
+        "skip_calls" => settings.skip_calls = field.strings()?,
         "fail_under" => {
             let text = field.text().map(str::to_owned).or(field.amount().map(|amount| amount.to_string()))?;
             settings.fail_under = Some(share(&text).map_err(|why| field.error(why))?);

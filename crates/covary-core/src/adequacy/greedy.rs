@@ -41,12 +41,23 @@ pub(super) fn grow(meter: &mut Meter, goal: usize, weight: impl Fn(usize) -> f64
 /// How many groups each row has in a suite that reaches `goal`, or else the highest score there is. It builds on
 /// the suite `start`, which it keeps.
 pub fn smallest_suite(matrix: &Matrix, k: usize, goal: Option<f64>, start: &[usize]) -> Vec<usize> {
+    lightest_suite(matrix, k, goal, start, |_| 1.0)
+}
+
+/// The same, where a row is preferred by its `weight`.
+pub fn lightest_suite(
+    matrix: &Matrix,
+    k: usize,
+    goal: Option<f64>,
+    start: &[usize],
+    weight: impl Fn(usize) -> f64,
+) -> Vec<usize> {
     let mut meter = Meter::new(matrix, k);
     start.iter().enumerate().for_each(|(row, groups)| (0..*groups).for_each(|_| meter.add(row)));
     let goal = goal.map_or(usize::MAX, |goal| {
         ((goal - ROUNDING) * matrix.requirements as f64 * k as f64).ceil() as usize
     });
-    let order = grow(&mut meter, goal, |_| 1.0);
+    let order = grow(&mut meter, goal, weight);
 
     // How many rows give each requirement each of its points.
     let mut givers: FxHashMap<(u32, usize), usize> = FxHashMap::default();

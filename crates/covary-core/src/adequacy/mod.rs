@@ -21,7 +21,7 @@ pub use crate::document::adequacy::{
 };
 pub use criterion_coverage::{CriterionCoverage, tried};
 pub use evidence::{Assessor, Evidence, Group, Source, Trials};
-pub use greedy::{smallest_suite, spread};
+pub use greedy::{lightest_suite, smallest_suite, spread};
 pub use matrix::{Matrix, Row};
 pub use partition::{Declared, DeclaredCategory, MAX_DECLARED_FRAMES};
 pub(crate) use search::{Explorer, Found};

@@ -10,6 +10,11 @@ use crate::law::parse_value;
 use crate::names::{identifiers, last_part};
 use crate::value::Value;
 
+/// Of the changed lines of one table, so many give their constants as inputs.
+const MOST_LINES_READ: usize = 100;
+
+type Names = BTreeSet<String>;
+
 /// A line that is neither blank, a comment nor documentation, with its number.
 type Line<'a> = (u32, &'a str);
 
@@ -29,7 +34,7 @@ pub struct Change {
     /// In the new version. Where lines were only taken out, the one after them.
     pub lines: Vec<u32>,
     /// What it defines or alters, for one outside of the targets.
-    names: BTreeSet<String>,
+    names: Names,
     /// Those on its lines, in both versions.
     pub literals: Literals,
 }
@@ -37,7 +42,7 @@ pub struct Change {
 pub struct Changes {
     pub all: Vec<Change>,
     /// By the targets that use it, those of the new version and the statements between them.
-    users: HashMap<String, Vec<User>>,
+    users: HashMap<String, BTreeSet<User>>,
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -236,7 +241,7 @@ impl Changes {
 
     fn note_user<'a>(&mut self, user: User, lines: impl Iterator<Item = &'a Line<'a>>) {
         for name in BTreeSet::from_iter(lines.flat_map(|(_, text)| identifiers(text))) {
-            self.users.entry(name.into()).or_default().push(user.clone());
+            self.users.entry(name.into()).or_default().insert(user.clone());
         }
     }
 
@@ -245,34 +250,23 @@ impl Changes {
             .iter()
             .enumerate()
             .filter(|(_, (_, text))| data.iter().any(|name| text.contains(name.as_str())));
+        let mut altered = [before, now].map(|lines| Altered::new(lines, file, catalog));
+        // A table may differ in thousands of places, and they all concern the same targets.
+        let mut places = BTreeMap::new();
         for [gone, come] in
             stretches(before, now).into_iter().chain(reading.map(|(place, _)| [0..0, place..place + 1]))
         {
-            let mut names = BTreeSet::new();
-            for (lines, changed) in [(before, &before[gone.clone()]), (now, &now[come.clone()])] {
-                for statement in
-                    statements(lines).into_iter().filter(|own| own.iter().any(|line| changed.contains(line)))
-                {
-                    let own = defined(statement);
-                    // A call at the top of a file changes the constants that its function touches.
-                    let is_call = !statement[0].1.contains("import ") && statement[0].1.contains('(');
-                    let called = catalog
-                        .targets
-                        .iter()
-                        .filter(|target| is_call && target.file == file && own.contains(&target.name()));
-                    names.extend(
-                        called
-                            .flat_map(|target| &target.mentions)
-                            .flat_map(|name| identifiers(name))
-                            .map(str::to_owned),
-                    );
-                    names.extend(own.into_iter().map(str::to_owned));
-                }
+            let names = &altered[0].names(gone.clone()) | &altered[1].names(come.clone());
+            let place = *places.entry(names.clone()).or_insert(self.all.len());
+            if place == self.all.len() {
+                self.all.push(Change { file: file.into(), names, ..Change::default() });
             }
-            names.retain(|name| is_projects(name, catalog));
-            let literals = literals_on(before[gone].iter().chain(&now[come.clone()]), catalog);
-            let lines = now[come].iter().map(|(number, _)| *number).collect();
-            self.all.push(Change { file: file.into(), target: None, lines, names, literals });
+            let change = &mut self.all[place];
+            if change.lines.len() < MOST_LINES_READ {
+                let literals = literals_on(before[gone].iter().chain(&now[come.clone()]), catalog);
+                change.literals = std::mem::take(&mut change.literals).and(&literals);
+            }
+            change.lines.extend(now[come].iter().map(|(number, _)| *number));
         }
     }
 
@@ -296,7 +290,7 @@ impl Changes {
             if front.is_empty() {
                 break;
             }
-            let mut next = Vec::new();
+            let mut next = BTreeSet::new();
             for user in front {
                 let name = match &user {
                     User::Name(name) => name.as_str(),
@@ -309,7 +303,9 @@ impl Changes {
                         own.class.as_deref().filter(|_| is_unnamed).map_or(own.name(), last_part)
                     }
                 };
-                next.extend(self.users.get(name).into_iter().flatten().cloned());
+                next.extend(
+                    self.users.get(name).into_iter().flatten().filter(|own| !seen.contains(own)).cloned(),
+                );
                 if let User::Target(id) = user
                     && let Some(class) = &catalog.targets[id].class
                     && name == last_part(class)
@@ -317,9 +313,51 @@ impl Changes {
                     next.extend(catalog.members(class).into_iter().map(User::Target));
                 }
             }
-            front = next;
+            front = Vec::from_iter(next);
         }
         found
+    }
+}
+
+/// What each statement outside of the targets defines or alters, worked out when it is first asked for.
+struct Altered<'a> {
+    /// Each with the place of its first line.
+    statements: Vec<(usize, &'a [Line<'a>], Option<Names>)>,
+    file: &'a str,
+    catalog: &'a Catalog,
+}
+
+impl<'a> Altered<'a> {
+    fn new(lines: &'a [Line<'a>], file: &'a str, catalog: &'a Catalog) -> Self {
+        let placed = statements(lines)
+            .into_iter()
+            .scan(0, |next, own| Some((std::mem::replace(next, *next + own.len()), own, None)));
+        Self { statements: placed.collect(), file, catalog }
+    }
+
+    /// Of the statements that have a line at these places.
+    fn names(&mut self, places: std::ops::Range<usize>) -> Names {
+        let (file, catalog) = (self.file, self.catalog);
+        let of = |statement: &[Line]| {
+            let own = BTreeSet::from_iter(defined(statement));
+            // A call at the top of a file changes the constants that its function touches.
+            let is_call = !statement[0].1.contains("import ") && statement[0].1.contains('(');
+            let called = catalog
+                .targets
+                .iter()
+                .filter(|target| is_call && target.file == file && own.contains(target.name()));
+            let touched = called.flat_map(|target| &target.mentions).flat_map(|name| identifiers(name));
+            touched
+                .chain(own.iter().copied())
+                .filter(|name| is_projects(name, catalog))
+                .map(str::to_owned)
+                .collect()
+        };
+        let first = self.statements.partition_point(|(start, own, _)| start + own.len() <= places.start);
+        let touched = self.statements[first..]
+            .iter_mut()
+            .take_while(|(start, ..)| !places.is_empty() && *start < places.end);
+        touched.flat_map(|(_, own, names)| names.get_or_insert_with(|| of(own)).clone()).collect()
     }
 }
 

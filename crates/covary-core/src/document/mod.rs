@@ -22,7 +22,7 @@ use self::model::{ModelReport, Opinion, Proposed};
 use self::mutation::{MutantEntry, Mutation};
 use self::records::{Affected, Augmentation, FamilyEntry, FieldEntry};
 use self::shard::Shard;
-pub use self::suspects::{Finding, Grounds, rank_suspects};
+pub use self::suspects::{Finding, Grounds, rank_suspects, same_fault_as};
 use crate::law::{LawKind, Verdict};
 use crate::rates::Rate;
 

@@ -204,6 +204,9 @@ pub struct MutantEntry {
     /// Present if only a quick search has found no such input. `covary explain` then searches further.
     #[serde(default, skip_serializing_if = "is_false")]
     pub searched_briefly: bool,
+    /// The id of a suspect whose value its assertion might pin. It then has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub suspect: Option<String>,
     /// Present if the code runs while the tests are being imported.
     #[serde(default, skip_serializing_if = "is_false")]
     pub at_import: bool,
@@ -236,6 +239,7 @@ impl MutantEntry {
             diagnosis: None,
             distinguishing_input: None,
             searched_briefly: false,
+            suspect: None,
             at_import: false,
         }
     }

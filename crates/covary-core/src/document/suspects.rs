@@ -56,6 +56,11 @@ impl Grounds {
     }
 }
 
+/// Why a candidate is rejected that would be a suspect if the one with this id were not.
+pub fn same_fault_as(id: &str) -> String {
+    format!("it shows the same fault as the suspect {id}")
+}
+
 /// A candidate before the suspects are ranked.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Finding {
@@ -111,8 +116,7 @@ pub fn rank_suspects(findings: Vec<Finding>) -> Vec<CandidateEntry> {
             Some((_, first)) => {
                 entry.status = CandidateStatus::Rejected;
                 entry.evidence = None;
-                entry.claim.reason =
-                    Some(format!("it shows the same fault as the suspect {}", first.claim.id));
+                entry.claim.reason = Some(same_fault_as(&first.claim.id));
                 repeats.push(entry);
             }
             None => faults.push((score, entry)),

@@ -7,7 +7,8 @@ use crate::names::words;
 
 /// After a comment mark, the first line of every file. It tells these from files that must not be overwritten.
 pub const HEADER: &str = "Written by `covary export` from covary-relations/. Another export replaces it.";
-const MAX_NAME: usize = 80;
+const MAX_NAME: usize = 72;
+const COMMENT_WIDTH: usize = 88;
 
 /// The error says why it cannot be written, as the end of a sentence.
 pub type Written<T = String> = Result<T, String>;
@@ -54,7 +55,18 @@ impl Test {
 
     /// Its law as comments, each line after `mark`.
     pub fn comments(&self, mark: &str) -> String {
-        self.remarks.iter().map(|line| format!("{mark} {}\n", line.trim_end())).collect()
+        let mut lines: Vec<String> = Vec::new();
+        for remark in &self.remarks {
+            lines.push(mark.into());
+            for word in remark.trim_end().split(' ') {
+                let width = lines.last().map_or(0, |line| line.chars().count());
+                if width > mark.len() && width + word.chars().count() >= COMMENT_WIDTH {
+                    lines.push(format!("{mark}  "));
+                }
+                lines.last_mut().into_iter().for_each(|line| *line += &format!(" {word}"));
+            }
+        }
+        lines.iter().map(|line| format!("{}\n", line.trim_end())).collect()
     }
 
     pub fn needs(&self) -> BTreeSet<&str> {

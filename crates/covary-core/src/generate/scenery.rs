@@ -77,8 +77,16 @@ impl Role {
     pub fn within(name: &str, ty: &Type, target: &Target) -> Self {
         let projects = target.scene.iter().flatten().any(|part| &*part.path == "camera.fieldOfView")
             && !target.callees.iter().any(|own| own.starts_with("Viewport"));
-        let is_point = matches!(ty.class().and_then(Figure::named), Some(Figure::Vector(2)))
-            && !words(name).iter().any(|word| STEPS.contains(&word.as_str()));
+        let calls = |start: &str| target.callees.iter().any(|own| own.starts_with(start));
+        let is_flat = match ty.class().and_then(Figure::named) {
+            Some(Figure::Vector(2)) => true,
+            // A pointer's position has three coordinates.
+            Some(Figure::Vector(3)) => {
+                target.params.len() == 2 && !name.contains('.') && calls("Raycast") && !calls("WorldTo")
+            }
+            _ => false,
+        };
+        let is_point = is_flat && !words(name).iter().any(|word| STEPS.contains(&word.as_str()));
         match Self::of(name) {
             Self::Any if projects && is_point => Self::OnScreen,
             role => role,

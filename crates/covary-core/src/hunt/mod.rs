@@ -5,11 +5,13 @@ mod doubts;
 mod edits;
 mod endless;
 mod extremes;
+mod frames;
 mod judge;
 mod offered;
 mod trail;
 mod vouching;
 
+pub use frames::empty_frame;
 pub use offered::take_up;
 pub(crate) use trail::roam;
 pub use trail::{Hunted, hunt};

@@ -8,7 +8,7 @@ use crate::catalog::{Effort, Inputs, Target, TrialPolicy};
 const SPATIAL: TrialPolicy = TrialPolicy {
     inputs: Inputs::Spatial,
     may_narrow: false,
-    effort: Effort { odd_inputs: 40, steered_laws: 40, steered_trials: 24, searches_further: false },
+    effort: Effort { odd_inputs: 40, steered_laws: 60, steered_trials: 24, searches_further: false },
     ..TrialPolicy::USUAL
 };
 

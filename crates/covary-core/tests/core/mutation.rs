@@ -25,6 +25,7 @@ const STATUSES: [Status; 9] = [
 fn entry(number: usize, module: usize, held_out: bool, tests: Status, relations: Status) -> MutantEntry {
     MutantEntry {
         searched_briefly: false,
+        suspect: None,
         id: number.to_string(),
         file: String::new(),
         line: 1,

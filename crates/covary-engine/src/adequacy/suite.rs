@@ -1,7 +1,7 @@
 //! The smallest suite that serves every criterion, kept where `check` finds it.
 
 use covary_core::adequacy::{
-    CriterionCoverage, Evidence, GroupEntry, SuiteEntry, smallest_suite, spread, tried,
+    CriterionCoverage, Evidence, GroupEntry, Source, SuiteEntry, lightest_suite, spread, tried,
 };
 use covary_core::evidence::to_json;
 use covary_core::value::print::{Printer, expr};
@@ -14,6 +14,7 @@ pub fn smallest(
     project: &Project,
     evidence: &[Evidence],
     coverages: &[CriterionCoverage],
+    weight: &dyn Fn(&Source) -> f64,
 ) -> Vec<(usize, usize)> {
     let options = &project.options.adequacy;
     let rows = tried(evidence);
@@ -21,7 +22,9 @@ pub fn smallest(
     let mut coverages: Vec<&CriterionCoverage> = coverages.iter().collect();
     coverages.sort_by_key(|coverage| std::cmp::Reverse(coverage.matrix.requirements));
     let suite = coverages.iter().fold(vec![], |suite, coverage| {
-        smallest_suite(&coverage.matrix, options.k_for(coverage.criterion), options.reach, &suite)
+        lightest_suite(&coverage.matrix, options.k_for(coverage.criterion), options.reach, &suite, |row| {
+            weight(rows[row].1)
+        })
     });
     spread(&suite, |row| rows[row].1.groups.iter().map(|group| (rows[row].0.id, group.law)).collect())
 }
@@ -29,7 +32,7 @@ pub fn smallest(
 pub fn build_suite(project: &Project, evidence: &[Evidence], coverages: &[CriterionCoverage]) -> SuiteEntry {
     let options = &project.options.adequacy;
     let rows = tried(evidence);
-    let chosen = smallest(project, evidence, coverages);
+    let chosen = smallest(project, evidence, coverages, &|_| 1.0);
     let _turn = project.store.lock();
     let is_whole = !project.is_narrowed() && project.standing.is_alone;
     let mut saved: SavedSuite =

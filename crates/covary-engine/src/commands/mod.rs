@@ -4,6 +4,7 @@ mod adequacy;
 mod augment;
 mod discover;
 mod from_shards;
+mod ignore;
 mod preconditions;
 mod try_laws;
 
@@ -41,6 +42,7 @@ pub enum Command {
     Adequacy,
     Augment,
     Export,
+    Ignore,
     /// The deep search for one mutant's assertion.
     Explain,
 }
@@ -61,6 +63,7 @@ impl Command {
             Self::Adequacy => "adequacy",
             Self::Augment => "augment",
             Self::Export => "export",
+            Self::Ignore => "ignore",
             Self::Explain => "explain",
         }
     }
@@ -79,6 +82,7 @@ impl Command {
             Self::Adequacy => (Scope::Any, adequacy::adequacy),
             Self::Augment => (Scope::Records, augment::augment),
             Self::Export => (Scope::Source, export),
+            Self::Ignore => (Scope::Any, ignore::ignore),
             Self::Explain => (Scope::Source, explain),
         };
         (scope, Box::new(steps))

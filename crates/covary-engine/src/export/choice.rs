@@ -1,10 +1,10 @@
-//! The groups to export: the smallest adequate suite, one for each relation that it passes over, and a few that kill
+//! The groups to export: the smallest adequate suite, two for each relation that it passes over, and a few that kill
 //! further mutants.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use covary_core::adequacy::{Evidence, Group, tried};
+use covary_core::adequacy::{Evidence, Group, Source, tried};
 use covary_core::catalog::TargetId;
 use covary_core::document::RelationStatus;
 use covary_core::export::{Statement, Written};
@@ -12,6 +12,7 @@ use covary_core::generate::{Pool, Stream};
 use covary_core::law::{Owner, partially_evaluate};
 use covary_core::mutation::{Groups, Replay, Status};
 use covary_core::runner::Memo;
+use covary_core::value::print::expr;
 use covary_language::Error;
 use covary_worker::{Caller, Purpose};
 
@@ -25,7 +26,9 @@ use crate::trials::TrialInputs;
 
 /// For a relation outside the suite, so many inputs are looked at, and so many of those compiled.
 const SPARES_LOOKED_AT: usize = 24;
-const SPARES: usize = 2;
+const SPARES: usize = 4;
+/// A relation gets spares until it has so many groups.
+const FEWEST: usize = 2;
 
 #[derive(Default)]
 pub struct Choice {
@@ -40,7 +43,7 @@ pub struct Choice {
 struct Draft {
     target: TargetId,
     group: Group,
-    /// Whether it is wanted only if its relation would have no group otherwise.
+    /// Whether it is wanted only if its relation would have too few groups otherwise.
     is_spare: bool,
     ways: Written<Vec<Statement>>,
 }
@@ -93,6 +96,11 @@ pub fn choose(
     Ok(chooser.choice)
 }
 
+/// About as many characters as it takes to write.
+fn length(group: &Group) -> usize {
+    group.values.iter().map(|value| expr(value).len()).sum::<usize>().max(1)
+}
+
 impl<'a> Chooser<'a> {
     fn owner(&self, id: TargetId) -> Owner<'a> {
         Owner {
@@ -116,7 +124,8 @@ impl<'a> Chooser<'a> {
     fn suite(&self, assessment: &Assessment) -> Vec<Draft> {
         let rows = tried(&assessment.evidence);
         let ids = Vec::from_iter(self.held.keys().copied());
-        let chosen = smallest(self.session.project, &assessment.evidence, &assessment.coverages());
+        let is_short = |source: &Source| 1.0 / source.groups.first().map_or(1, length) as f64;
+        let chosen = smallest(self.session.project, &assessment.evidence, &assessment.coverages(), &is_short);
         let drafts = self.session.each_target("writing tests", &ids, |id| {
             let plain = &mut *self.session.lease(&self.session.plain, id, Purpose::Check);
             let own = chosen
@@ -150,7 +159,11 @@ impl<'a> Chooser<'a> {
                             .map(|values| Group { law, values: values.into() }),
                     );
                 }
-                let mut wanted = SPARES;
+                // The very shortest are empty or zero, and show little.
+                groups.sort_by_key(length);
+                let trivial = groups.len() / 6;
+                groups.rotate_left(trivial);
+                let (mut wanted, first) = (SPARES, drafts.len());
                 for group in groups {
                     let draft = Draft { is_spare: true, ..self.draft(id, group, plain) };
                     wanted -= usize::from(draft.ways.is_ok());
@@ -159,6 +172,8 @@ impl<'a> Chooser<'a> {
                         break;
                     }
                 }
+                // A follow-up may have long decimals where its source has none.
+                drafts[first..].sort_by_key(|own| own.ways.iter().flatten().next().map(|way| way.text.len()));
             }
             drafts
         });
@@ -196,7 +211,7 @@ impl<'a> Chooser<'a> {
         let relation = self.relation(draft);
         let kept = self.choice.statements.entry(relation).or_default();
         let way = draft.ways.iter().flatten().next();
-        let way = way.filter(|way| if draft.is_spare { kept.is_empty() } else { !kept.contains(way) });
+        let way = way.filter(|way| !kept.contains(way) && (!draft.is_spare || kept.len() < FEWEST));
         way.inspect(|way| kept.push((*way).clone())).is_some()
     }
 

@@ -2,6 +2,7 @@
 
 mod changes;
 mod selection;
+mod skipped;
 mod weakening;
 
 use std::cell::RefCell;
@@ -37,6 +38,8 @@ pub struct MutantSet<'a> {
     /// The ids of the mutants that exist, and are not to be judged.
     pub others: BTreeSet<String>,
     pub sampled_from: Option<usize>,
+    /// How many lie in calls that the user wants left alone.
+    pub skipped: usize,
     /// In a shard, the ids of the mutants of all the shards, in order.
     pub all_ids: Vec<String>,
     /// Whether only some of a module's mutants may be among those to judge.
@@ -74,12 +77,17 @@ impl<'a> MutantSet<'a> {
         };
         let is_asked_for = |place: &Place| selection.is_some_and(|own| own.has(place, project));
         let (mut listed, mut ids) = list(session, &is_asked_for, &may_steer);
+        let skipped = match &listed {
+            Ok(Some(all)) => skipped::in_calls(all.inventory(), project),
+            _ => BTreeSet::new(),
+        };
         let mut all_ids = Vec::new();
         if let Some(ShardNumber { index, count }) = project.options.shard
             && let Ok(Some(all)) = &listed
             && selection.is_some()
         {
             all_ids.extend(all.inventory().mutants.iter().map(|mutant| mutant.entry.id.clone()));
+            all_ids.retain(|id| !skipped.contains(id));
             let items: Vec<_> = all_ids.iter().map(|id| (id.as_str(), 1)).collect();
             let own: BTreeSet<&str> =
                 share(&items, index, count).into_iter().map(|place| items[place].0).collect();
@@ -90,6 +98,8 @@ impl<'a> MutantSet<'a> {
                 &may_steer,
             );
         }
+        ids.chosen.retain(|id| !skipped.contains(id));
+        ids.others.extend(skipped.iter().cloned());
         // Ids are hashes, so the lowest are a fair sample, and much the same one after an edit.
         let limit = selection.and_then(|own| ids.chosen.iter().nth(own.most?)).cloned();
         let sampled_from = limit.is_some().then_some(ids.chosen.len());
@@ -110,6 +120,7 @@ impl<'a> MutantSet<'a> {
             steering: numbers(&ids.steering),
             others: ids.others,
             sampled_from,
+            skipped: skipped.len(),
             all_ids,
             is_narrowed: sampled_from.is_some() || selection.is_some_and(|own| own.is_narrowed(project)),
             listed,

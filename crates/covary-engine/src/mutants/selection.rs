@@ -22,8 +22,8 @@ impl Selection {
     }
 
     pub fn has(&self, place: &Place, project: &Project) -> bool {
-        if let Some(id) = &project.options.mutation.mutant {
-            return place.id == id;
+        if let ids @ [_, ..] = &project.options.mutation.mutant[..] {
+            return ids.iter().any(|id| place.id.starts_with(id));
         }
         project.settings.operators.contains(&place.operator)
             && project.selects(place.path, place.file)
@@ -32,7 +32,9 @@ impl Selection {
 
     /// Whether it may have only some of a module's mutants.
     pub fn is_narrowed(&self, project: &Project) -> bool {
-        self.changes.is_some() || !project.settings.only.is_empty()
+        self.changes.is_some()
+            || !project.settings.only.is_empty()
+            || !project.options.mutation.mutant.is_empty()
     }
 
     /// The files whose mutants would be among these, if they could be read.

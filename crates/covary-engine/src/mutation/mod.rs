@@ -132,7 +132,9 @@ impl Judging<'_> {
                 .copied()
                 .filter(|own| project.program.has_operator(*own))
                 .collect(),
-            left_out: mutants.inventory().left_out.clone(),
+            left_out: (mutants.inventory().left_out.clone().into_iter())
+                .chain((mutants.skipped > 0).then(|| ("skipped_calls".into(), mutants.skipped)))
+                .collect(),
             unread_files: self.request.selection.unread_files(project),
             sampled_from: mutants.sampled_from,
             narrowed: mutants.is_narrowed,
@@ -189,6 +191,13 @@ impl Judging<'_> {
     fn check_judges(&self, saved: &Saved) -> Result<(), Error> {
         let project = self.project();
         self.mutants.listed()?;
+        let ids = || self.mutants.chosen.iter().map(|own| &self.mutants.inventory().mutants[*own].entry.id);
+        if let Some(id) =
+            project.options.mutation.mutant.iter().find(|id| !ids().any(|own| own.starts_with(*id)))
+        {
+            let help = "an id changes when its statement does; `covary mutate` lists today's";
+            return Err(Error::inconclusive(format!("no mutant has the id `{id}`"), Some(help)));
+        }
         if self.mutants.chosen.is_empty() {
             if !self.mutants.all_ids.is_empty() {
                 // There are more shards than mutants.

@@ -15,4 +15,7 @@ pub use outside::{adopt_file, for_trying};
 pub use read::{any_module, digest, load, names_module};
 pub use saved::{Relation, Saved};
 pub use selection::{ByTarget, open};
-pub use write::{Addition, append, inputs_text, rehearse, relation_text, save};
+pub use write::{
+    Addition, append, dismissed_text, equivalent_text, ignore_line, inputs_text, rehearse, relation_text,
+    save,
+};

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use covary_core::catalog::{Catalog, Input, Target, TargetId};
-use covary_core::document::Problem;
 use covary_core::document::shard::Piece;
+use covary_core::document::{Claim, Problem};
 use covary_core::domain::Domain;
 use covary_core::law::{Law, parse_call};
 use covary_core::value::Callee;
@@ -98,6 +98,27 @@ pub fn relation_text(law: &Law, catalog: &Catalog) -> String {
         ("max_rate", spec.max_rate.map(|most| most.to_string())),
     ];
     section("[[relation]]", &rows)
+}
+
+/// What keeps a suspect from coming back.
+pub fn dismissed_text(claim: &Claim, why: &str) -> String {
+    let lets =
+        claim.lets.iter().map(|(name, text)| (name.clone(), quoted(text.as_str().unwrap_or_default())));
+    let rows = [
+        ("name", Some(quoted(&claim.name))),
+        ("law", Some(quoted(&claim.law))),
+        ("let", inline_table(lets)),
+        ("ignore", Some(quoted(why))),
+    ];
+    section("[[relation]]", &rows)
+}
+
+pub fn ignore_line(why: &str) -> String {
+    format!("ignore = {}\n", quoted(why))
+}
+
+pub fn equivalent_text(id: &str, why: &str) -> String {
+    section("[[equivalent]]", &[("id", Some(quoted(id))), ("reason", Some(quoted(why)))])
 }
 
 pub fn inputs_text(id: TargetId, domain: &Domain, catalog: &Catalog) -> String {

@@ -5,6 +5,7 @@ use std::sync::Mutex;
 
 use covary_core::catalog::Catalog;
 use covary_core::export::{Case, Dialect, HEADER, Statement, Test, Written};
+use ruff_python_formatter::{PyFormatOptions, format_module_source};
 
 use super::checkout::guarded_imports;
 use super::spelling::{Results, Speller};
@@ -48,7 +49,10 @@ fn support(code: &str) -> (BTreeSet<&'static str>, String) {
         .collect();
     let is_used = |line: &&str| match line.strip_prefix("import ") {
         Some(module) => texts.contains(&format!("{module}.")),
-        None => line.starts_with("from typing") && !texts.is_empty(),
+        None => line
+            .strip_prefix("from ")
+            .and_then(|own| own.rsplit(' ').next())
+            .is_some_and(|name| words(&texts).any(|word| word == name)),
     };
     (SUPPORT.lines().filter(is_used).collect(), texts)
 }
@@ -85,13 +89,16 @@ impl Dialect for Pytest<'_> {
         let spell = |results| Speller::new(self, case, results).statement();
         let bare = spell(Results::Bare)?;
         let converted = spell(Results::Converted)?;
-        Ok(vec![Statement { proviso: spell(Results::Checked)?.text, ..bare }, converted])
+        let checked = spell(Results::Checked)?;
+        Ok(vec![Statement { proviso: checked.text, ..bare }, converted])
     }
 
     fn files(&self, tests: &[Test]) -> Vec<(String, String)> {
         let test = |test: &Test| {
-            let lines = test.statements.iter().flat_map(|statement| statement.text.lines());
-            let body: String = lines.map(|line| format!("    {line}\n")).collect();
+            let has_steps = test.statements.iter().any(|own| own.text.contains('\n'));
+            let texts = Vec::from_iter(test.statements.iter().map(|own| own.text.as_str()));
+            let body = texts.join(if has_steps { "\n\n" } else { "\n" });
+            let body: String = body.lines().map(|line| format!("    {line}\n")).collect();
             format!("\n\ndef test_{}():\n{}{body}", test.name, test.comments("    #"))
         };
         let code: String =
@@ -106,18 +113,19 @@ impl Dialect for Pytest<'_> {
             }
         }
         own.extend(by_module.iter().map(|(module, names)| {
-            format!("{module} import {}\n", Vec::from_iter(names.iter().copied()).join(", "))
+            format!("{module} import {}  # noqa: E402\n", Vec::from_iter(names.iter().copied()).join(", "))
         }));
         standard.extend(["import os", "import sys"]);
         let (from, plain): (Vec<&str>, Vec<&str>) =
             standard.into_iter().partition(|line| line.starts_with("from"));
         let modules: Vec<&str> = by_module.keys().filter_map(|start| start.strip_prefix("from ")).collect();
         let text = format!(
-            "# {HEADER}\n# ruff: noqa\n# fmt: off\nfrom __future__ import annotations\n\n{}\n{}{}{helpers}",
+            "# {HEADER}\nfrom __future__ import annotations\n\n{}\n{}{}{helpers}",
             joined(plain.into_iter().chain(from)),
             guarded_imports(self.catalog, &self.roots, &modules, &own.into_iter().collect::<String>()),
             tests.iter().map(test).collect::<String>(),
         );
-        vec![("test_relations.py".into(), text)]
+        let formatted = format_module_source(&text, PyFormatOptions::default());
+        vec![("test_relations.py".into(), formatted.map_or(text, |own| own.into_code()))]
     }
 }

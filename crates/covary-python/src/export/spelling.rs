@@ -1,15 +1,16 @@
 //! Writes a case as an assertion in Python.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 use std::sync::PoisonError;
 
 use covary_core::export::{Case, Form, Statement, Term, Written, lacks};
+use covary_core::names::{is_name, last_part, words};
 use covary_core::value::print::{atom, data, quote, spell_call, spell_grid, without_outer_brackets};
-use covary_core::value::{Call, Callee, Grid, Object, Op, SeqKind, Step, Text, Value, Want};
+use covary_core::value::{Call, Callee, Grid, Object, Op, SeqKind, Snapshot, Step, Text, Value, Want};
 
 use super::file::{Pytest, helpers};
-use crate::paste::{grid_path, is_scratch_path, split_path};
+use crate::paste::{grid_path, is_scratch_path, public_home, split_path};
 
 /// Built-ins of laws that Python has with the same meaning: as functions, in `math`, and as methods.
 const FUNCTIONS: [&str; 12] =
@@ -83,6 +84,13 @@ const TAKEN: [&str; 44] = [
     "_checkout",
 ];
 
+/// Those of Python's keywords that a class may be named like, and that laws do not reserve.
+const KEYWORDS: [&str; 24] = [
+    "as", "assert", "async", "await", "break", "class", "continue", "def", "del", "elif", "except",
+    "finally", "from", "global", "import", "nonlocal", "pass", "raise", "return", "try", "vars", "while",
+    "with", "yield",
+];
+
 /// A law sees an iterator as a list, and the like. Where a result is plain already, nothing need say so.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Results {
@@ -96,19 +104,26 @@ pub struct Speller<'a> {
     case: &'a Case,
     results: Results,
     needs: RefCell<BTreeSet<String>>,
+    /// The statements before the assertion, and the variables that they set.
+    steps: RefCell<Vec<String>>,
+    variables: RefCell<Vec<String>>,
+    /// Whether what is being written may not run, or may run many times, so that it cannot be a statement.
+    is_inner: Cell<bool>,
 }
 
 impl<'a> Speller<'a> {
     pub fn new(file: &'a Pytest<'a>, case: &'a Case, results: Results) -> Self {
-        Self { file, case, results, needs: RefCell::default() }
+        let (needs, steps, variables, is_inner) = Default::default();
+        Self { file, case, results, needs, steps, variables, is_inner }
     }
 
     pub fn statement(self) -> Written<Statement> {
-        let claim = format!("assert {}", without_outer_brackets(&self.term(&self.case.claim)?));
-        let text = match &self.case.guard {
-            Some(guard) => format!("if {}:\n    {claim}", self.term(guard)?),
-            None => claim,
-        };
+        let with_steps = |line: String| [self.steps.take(), vec![line]].concat().join("\n");
+        let guard = self.case.guard.as_ref().map(|guard| self.term(guard)).transpose()?;
+        let guard = guard.map(|test| with_steps(format!("if {test}:")));
+        let claim = with_steps(format!("assert {}", without_outer_brackets(&self.term(&self.case.claim)?)));
+        let text =
+            guard.map_or(claim.clone(), |start| format!("{start}\n    {}", claim.replace('\n', "\n    ")));
         let within = |text: String, context: &Text| {
             format!("with {}():\n    {}", self.name(context), text.replace('\n', "\n    "))
         };
@@ -123,6 +138,7 @@ impl<'a> Speller<'a> {
             return rest.into();
         }
         let first = rest.split('.').next().unwrap_or(rest);
+        let home = public_home(module, first, self.file.catalog);
         let mut names = self.file.names.lock().unwrap_or_else(PoisonError::into_inner);
         let whole = format!("{module}.{first}");
         let qualified = format!("{}_{first}", module.replace('.', "_"));
@@ -142,8 +158,42 @@ impl<'a> Speller<'a> {
             [first.to_owned(), qualified].into_iter().chain(numbered).find(is_free).unwrap_or_default();
         names.insert(name.clone(), whole);
         let alias = if name == first { String::new() } else { format!(" as {name}") };
-        self.needs.borrow_mut().insert(format!("from {module} import {first}{alias}"));
+        self.needs.borrow_mut().insert(format!("from {home} import {first}{alias}"));
         format!("{name}{}", &rest[first.len()..])
+    }
+
+    /// A variable that holds this value, named after its type.
+    fn bind(&self, text: String, value: Option<&Value>) -> String {
+        let mut variables = self.variables.borrow_mut();
+        if variables.contains(&text) {
+            return text;
+        }
+        let stem = words(last_part(value.map_or("value", Value::type_name))).join("_");
+        let is_free = |name: &String| {
+            is_name(name)
+                && !variables.contains(name)
+                && !self.file.owners.contains_key(name.as_str())
+                && !TAKEN.iter().chain(&FUNCTIONS).chain(&KEYWORDS).any(|taken| taken == name)
+                && !self
+                    .file
+                    .catalog
+                    .modules
+                    .values()
+                    .any(|own| own.imports.contains_key(name) || own.constants.contains(name))
+        };
+        let names = [stem.clone(), format!("other_{stem}")].into_iter();
+        let name =
+            names.chain((3..).map(|number| format!("value_{number}"))).find(is_free).unwrap_or_default();
+        self.steps.borrow_mut().push(format!("{name} = {text}"));
+        variables.push(name.clone());
+        name
+    }
+
+    fn inside<T>(&self, write: impl FnOnce() -> T) -> T {
+        let outer = self.is_inner.replace(true);
+        let written = write();
+        self.is_inner.set(outer);
+        written
     }
 
     fn value(&self, value: &Value) -> String {
@@ -169,7 +219,13 @@ impl<'a> Speller<'a> {
                 call.keywords.iter().position(|(name, _)| name == wanted).map(|place| call.args.len() + place)
             }
         };
-        let kept = kept.and_then(|place| Some(std::mem::replace(texts.get_mut(place)?, "it".into())));
+        let kept = kept.filter(|place| *place < texts.len()).map(|place| match self.is_inner.get() {
+            true => std::mem::replace(&mut texts[place], "it".into()),
+            false => {
+                texts[place] = self.bind(texts[place].clone(), call.values().nth(place));
+                texts[place].clone()
+            }
+        });
         let keywords: Vec<_> = call
             .keywords
             .iter()
@@ -187,7 +243,19 @@ impl<'a> Speller<'a> {
             Callee::Put(field) => format!("_set_field({}, {}, {})", texts[0], quote(field), texts[1]),
             callee => spell_call(callee, &texts, &keywords, &|path| self.name(path)),
         };
-        kept.map_or(text.clone(), |value| format!("_after({value}, lambda it: {text})"))
+        match kept {
+            Some(value) if self.is_inner.get() => format!("_after({value}, lambda it: {text})"),
+            Some(variable) => {
+                // A generator does its work only as it is listed.
+                self.steps.borrow_mut().push(match self.results {
+                    Results::Bare => text,
+                    Results::Converted => format!("_plain({text})"),
+                    Results::Checked => format!("_already_done({text})"),
+                });
+                variable
+            }
+            None => text,
+        }
     }
 
     fn within(&self, method: &str, term: &Term, parts: &[String]) -> String {
@@ -208,7 +276,14 @@ impl<'a> Speller<'a> {
     }
 
     fn term(&self, term: &Term) -> Written {
-        let parts = term.parts.iter().map(|part| self.term(part)).collect::<Written<Vec<_>>>()?;
+        let is_lazy = matches!(term.form, Form::And | Form::Or | Form::If | Form::Each(_));
+        let part = |(place, part): (usize, &Term)| match () {
+            () if (is_lazy && place > 0) || term.form == Form::Function("accepts") => {
+                self.inside(|| self.term(part))
+            }
+            () => self.term(part),
+        };
+        let parts = term.parts.iter().enumerate().map(part).collect::<Written<Vec<_>>>()?;
         let joined = |word: &str| {
             let is_loose = |part: &Term| matches!(part.form, Form::And | Form::Or | Form::If);
             let operands =
@@ -258,6 +333,9 @@ impl<'a> Speller<'a> {
         let is_array = |part: &Term| Grid::of(&part.value).is_some();
         let is_exact = !term.parts.iter().any(|part| part.holds_floats() || is_array(part));
         let is_native = is_exact && term.parts.iter().all(has_own_say);
+        if let Some(text) = self.plainly(op, term, parts) {
+            return text;
+        }
         match op {
             Op::Eq if !is_native => self.within("equal", term, parts),
             Op::Ne if !is_native => format!("not {}", self.within("equal", term, parts)),
@@ -275,6 +353,56 @@ impl<'a> Speller<'a> {
         }
     }
 
+    /// A comparison as people write it, where that means the same.
+    fn plainly(&self, op: Op, term: &Term, parts: &[String]) -> Option<String> {
+        let ([left, right], [a, b]) = (&term.parts[..], parts) else { return None };
+        let is_bare_object = |part: &Term| {
+            let Value::Object(object) = &part.value else { return false };
+            let is_simple =
+                |value: &Value| !value.contains(|own| matches!(own, Value::Object(_) | Value::Float(_)));
+            let is_data =
+                |state: &Snapshot| !state.own_equality && state.fields.iter().all(|(_, own)| is_simple(own));
+            object.items().is_none()
+                && object.state.as_ref().is_some_and(|state| is_data(state) && !state.fields.is_empty())
+        };
+        let floats = left.value.as_f64().zip(right.value.as_f64());
+        let floats =
+            floats.filter(|_| [left, right].iter().any(|part| matches!(part.value, Value::Float(_))));
+        let [relative, absolute, at_zero] = self.case.margin.bounds();
+        match (op, floats) {
+            (Op::Eq | Op::Ne, _) if right.is_known() && right.value == Value::None => {
+                Some(format!("{} {} None", atom(a), if op == Op::Eq { "is" } else { "is not" }))
+            }
+            (Op::Eq, _)
+                if right.is_known()
+                    && matches!((&left.value, &right.value), (Value::Bool(_), Value::Bool(_))) =>
+            {
+                Some(format!("{} is {b}", atom(a)))
+            }
+            (Op::Eq, Some((x, y))) if x.is_finite() && y.is_finite() => {
+                self.needs.borrow_mut().insert("import math".into());
+                let absolute = if x == 0.0 || y == 0.0 { at_zero } else { absolute };
+                let bound = |name: &str, text: String, usual: &str| {
+                    if text == usual { String::new() } else { format!(", {name}={text}") }
+                };
+                // Far from zero, the relative bound is the wider.
+                let is_far = self.case.margin.relative * x.abs().max(y.abs()) >= self.case.margin.absolute
+                    && x != 0.0
+                    && y != 0.0;
+                let absolute = if is_far { String::new() } else { bound("abs_tol", absolute, "0.0") };
+                Some(format!("math.isclose({a}, {b}{}{absolute})", bound("rel_tol", relative, "1e-09")))
+            }
+            (Op::Ge, Some((x, y))) if x >= y => Some(op.spell(parts)),
+            (Op::Le, Some((x, y))) if x <= y => Some(op.spell(parts)),
+            (Op::Eq, _)
+                if self.results != Results::Converted && left.value.type_name() == right.value.type_name() && (is_bare_object(left) || is_bare_object(right)) =>
+            {
+                Some(format!("vars({a}) == vars({b})"))
+            }
+            _ => None,
+        }
+    }
+
     fn function(&self, name: &str, term: &Term, parts: &[String]) -> Written {
         // A law goes through a frame by its rows, and Python by its columns.
         let by_rows = |(text, part): (&String, &Term)| match Grid::of(&part.value) {
@@ -288,7 +416,7 @@ impl<'a> Speller<'a> {
         let is_method =
             METHODS.contains(&name) || (is_text && ["startswith", "endswith", "count"].contains(&name));
         Ok(match (name, parts) {
-            ("accepts", _) => format!("_accepts(lambda: {})", self.bare(&term.parts[0])?),
+            ("accepts", _) => format!("_accepts(lambda: {})", self.inside(|| self.bare(&term.parts[0]))?),
             ("sorted", [items]) => format!("sorted({items})"),
             ("sorted", [items, reverse]) => format!("sorted({items}, reverse={reverse})"),
             ("join", [items, separator]) => format!("{}.join({items})", atom(separator)),

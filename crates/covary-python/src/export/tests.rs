@@ -15,10 +15,7 @@ fn laws_become_assertions() {
         ("same(x + 1) > same(x) @ 3", "assert same(4) > same(3)"),
         ("same(x + '!') != same(x) @ 'it\\'s'", "assert same(\"it's!\") != same(\"it's\")"),
         ("len(same(x + x)) == 2 * len(same(x)) @ [1]", "assert len(same([1, 1])) == 2 * len(same([1]))"),
-        (
-            "same(x * 2) == 2 * same(x) @ 0.25",
-            "assert _Within(1e-09, 5e-13, 1e-12).equal(same(0.5), 2 * same(0.25))",
-        ),
+        ("same(x * 2) == 2 * same(x) @ 0.25", "assert math.isclose(same(0.5), 2 * same(0.25))"),
         ("same(reversed(x)) == reversed(same(x)) @ [1, 2]", "assert same([2, 1]) == _reversed(same([1, 2]))"),
     ];
     let (.., catalog) = scanned("def same(x): return x\n");

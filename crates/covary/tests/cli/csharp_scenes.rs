@@ -61,7 +61,7 @@ fn run_finds_spatial_relations_of_private_updates_and_suspects_one_that_goes_by_
         FRAMES,
         "after(translate(s, v).Place()).this.transform.position == after(s.Place()).this.transform.position + v",
         "after(put(s, 'camera.transform.rotation', Quaternion.Euler(pitch, s.camera.transform.rotation.eulerAngles.y, roll)).Place()).this.transform.position == after(s.Place()).this.transform.position",
-        "Gap(rotate(from_, q), rotate(to, q)) == Gap(from_, to)",
+        "Gap(from_, to) == dist(from_, to)",
     ]);
     assert_eq!(
         (&ran.relation(FRAMES)["target"], &ran.target("Sign.Place")["public"]),
@@ -70,8 +70,11 @@ fn run_finds_spatial_relations_of_private_updates_and_suspects_one_that_goes_by_
     let suspects: Vec<_> =
         ran.section("candidates").iter().filter(|entry| entry["status"] == "suspect").collect();
     assert_eq!(
-        suspects.iter().map(|entry| (entry["target"].as_str(), entry["law"].as_str())).collect::<Vec<_>>(),
-        [(Some("Racer.Update"), Some(FRAMES))]
+        suspects
+            .iter()
+            .map(|entry| (entry["target"].as_str(), entry["evidence"].as_str()))
+            .collect::<Vec<_>>(),
+        [(Some("Racer.Update"), Some("spatial"))]
     );
     assert_eq!(
         ran.mutant("void Update() { transform.position += transform.forward * speed / Time.deltaTime; }")["relations"]

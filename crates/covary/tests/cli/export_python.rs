@@ -118,6 +118,40 @@ fn functions_of_one_name_in_two_modules_stay_apart() {
         .on("full");
     project.run("export --json --out out").exits(0).exports_all();
     let text = project.read("out/test_relations.py");
-    assert!(text.contains("from a import f as a_f\nfrom b import f as b_f\n"), "{text}");
+    assert!(text.contains("from a import f as a_f") && text.contains("from b import f as b_f"), "{text}");
+    assert!(project.passes(None, &PYTEST));
+}
+
+#[test]
+fn the_file_has_statements_and_public_names_and_passes_the_formatter_and_the_linter() {
+    let files = [
+        ("tolls/__init__.py", "from ._inner import Tally, evens, shout, third, toll\n"),
+        ("tolls/_inner.py", CODE),
+    ];
+    let project = Project::new(&files).laws("tolls._inner", &LAWS).on("full");
+    let ran = project.run("export --json --out out").exits(0).exports_all();
+    assert!(
+        ran.exported().iter().all(|entry| (2..=6).contains(&entry["groups"].as_u64().unwrap())),
+        "{}",
+        ran.out
+    );
+    let text = project.read("out/test_relations.py");
+    assert!(
+        text.contains("from tolls import Tally,")
+            && text.contains("\n    tally.undo()\n")
+            && !text.contains("lambda it"),
+        "{text}"
+    );
+    assert!(
+        project.passes(None, &["-m", "ruff", "format", "--isolated", "--no-cache", "--check", "out"]),
+        "{text}"
+    );
+    assert!(
+        project.passes(
+            None,
+            &["-m", "ruff", "check", "--isolated", "--no-cache", "--select", "E4,E7,E9,F,W", "out"]
+        ),
+        "{text}"
+    );
     assert!(project.passes(None, &PYTEST));
 }

@@ -42,3 +42,19 @@ fn the_page_shows_debates_and_the_studys_plots() {
     project.run("report --out page.html").exits(0);
     browse(&project, "page.html", "research");
 }
+
+#[test]
+fn the_page_copies_counts_searches_and_goes_back_and_fits_a_phone() {
+    let project = Project::new(&[("shop.py", include_str!("../../../../examples/shop/shop.py"))]);
+    project.run("run").exits(0);
+    browse(&project, ".covary/report.html", "shop");
+}
+
+#[test]
+fn the_page_shows_the_families_of_an_audit() {
+    let table = "family,expect,source,follow_up\ngreeting,invariant,yes,no\nincome,increase,1,2\n";
+    let project = Project::new(&[("r.csv", table)]);
+    project.write("audit.json", project.run("audit r.csv --json").exits(1).out);
+    project.run("report audit.json --out page.html").exits(0);
+    browse(&project, "page.html", "families");
+}

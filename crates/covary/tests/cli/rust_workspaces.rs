@@ -116,3 +116,13 @@ pub fn decode<T: AsRef<[u8]>>(data: T) -> Option<Vec<u8>> {
     project.write("laws.toml", "module = 'm'\n[[relation]]\nlaw = 'keep(xs + xs, test) == keep(xs, test)'");
     project.run("try --file laws.toml --json").exits(1).says(&["m::keep(vec![0i32], |a| "]);
 }
+
+#[test]
+fn a_guard_that_a_call_returns_is_dropped_before_its_owner_is_looked_at() {
+    let source = "#[derive(Debug, PartialEq)]\npub struct Door(pub bool);\npub struct Visit<'a>(&'a mut Door);\n\
+                  impl Drop for Visit<'_> { fn drop(&mut self) { self.0.0 = false } }\n\
+                  impl Door { pub fn enter(&mut self, _who: u8) -> Visit<'_> { self.0 = true; Visit(self) } }";
+    Project::rust(&[("src/lib.rs", source)])
+        .run_words(&["try", "after(door.enter(who))._0 == False", "--given", "door: Door"])
+        .exits(0);
+}

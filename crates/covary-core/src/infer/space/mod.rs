@@ -2,6 +2,7 @@
 //! users expect of whatever is placed, moved or measured.
 
 mod again;
+mod axes;
 mod frame_rate;
 mod measuring;
 mod placing;
@@ -19,6 +20,7 @@ pub fn propose(builder: &LawBuilder) {
         world::propose(&variables);
         single::propose(&variables);
         again::propose(&variables);
+        axes::propose(&variables);
         measuring::propose(&variables);
     }
     if variables.has_scene() {

@@ -85,10 +85,13 @@ fn cast(call: &str) -> (String, String) {
 fn rays(variables: &SceneVariables, output: &Output, pixels: &[Pixel]) {
     let (own, is_cast) = cast(&variables.builder.call(&[]));
     let [width, height] = SCREEN;
+    // On a canvas, a transform's position is a pixel. Here it is a place in the room.
+    let moved = format!("$translate({}, Vector3(1, 1, 1))", variables.builder.name(0));
+    let (elsewhere, is_cast_elsewhere) = cast(&variables.builder.call(&[(0, moved)]));
     variables.claim(
         rough("ray", "its ray goes through a pixel of the screen"),
         output,
-        &[&is_cast],
+        &[&is_cast, &is_cast_elsewhere, &format!("{elsewhere} == {own}")],
         format!("1 < {own}.x and {own}.x < {width} and 1 < {own}.y and {own}.y < {height}"),
     );
     for (pixel, slot) in pixels.iter().filter_map(|pixel| Some((pixel, pixel.slot?))) {

@@ -265,8 +265,11 @@ impl<'a> SceneVariables<'a> {
             is_occasional: !always,
             ..output(spoken(path), format!("after({{}}).{path}"), ty, Some(path))
         };
-        let mut parts: Vec<Output> =
-            changes.iter().filter(|changed| is_telling(&changed.ty)).map(part).collect();
+        let mut parts: Vec<Output> = changes
+            .iter()
+            .filter(|changed| is_telling(&changed.ty) && !changed.path.ends_with(".parent.localScale"))
+            .map(part)
+            .collect();
         parts.sort_by_key(|part| part.name.ends_with("Scale"));
         if changes.len() > 1 && has_quantity {
             all.push(Output {

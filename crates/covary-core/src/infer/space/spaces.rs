@@ -6,7 +6,11 @@ pub fn propose(variables: &SceneVariables) {
     let is_placed = |output: &&Output| output.is_one && [POINT, TURN].contains(&output.kind);
     for output in variables.outputs.iter().filter(is_placed) {
         let bearing = || variables.slots.iter().filter(|slot| variables.bears_on(slot, output));
-        for parent in bearing().filter(|slot| slot.name.ends_with(".parent")) {
+        // Code that undoes some transform, or goes by its own, may know that one to be the parent.
+        let undoes = variables.builder.target.callees.iter().any(|own| own.starts_with("Inverse"));
+        let is_own = |slot: &Slot| slot.name.starts_with("this.transform.");
+        let is_stranger = |slot: &Slot| !undoes && (is_own(slot) || !bearing().any(is_own));
+        for parent in bearing().filter(|slot| slot.name.ends_with(".parent") && is_stranger(slot)) {
             under_a_parent(variables, output, parent);
         }
         let own = output
