@@ -451,15 +451,20 @@ fn missed(entries: &[MutantEntry], mutation: &Mutation) -> String {
     } else {
         (Judge::Relations, "relations")
     };
-    let number = |test: fn(Status) -> bool| entries.iter().filter(|entry| judge.status(entry).is_some_and(test)).count();
-    let (survived, unreached) = (number(|own| own == Status::Survived), number(|own| own == Status::NoCoverage));
+    let number = |test: fn(Status) -> bool| {
+        entries.iter().filter(|entry| judge.status(entry).is_some_and(test)).count()
+    };
+    let (survived, unreached) =
+        (number(|own| own == Status::Survived), number(|own| own == Status::NoCoverage));
     let kind = if mutation.sampled_from.is_some() { "sampled change" } else { "small change" };
     let all = count(survived + unreached + number(Status::is_detected), kind);
     let start = format!("{by} miss {} of {all} to the code", survived + unreached);
     let ready = entries.iter().filter(|entry| entry.distinguishing_input.is_some()).count();
     match survived + unreached {
         0 => format!("{start}."),
-        _ => format!("{start}: {survived} survived, {unreached} not reached. An assertion is ready for {ready}."),
+        _ => format!(
+            "{start}: {survived} survived, {unreached} not reached. An assertion is ready for {ready}."
+        ),
     }
 }
 

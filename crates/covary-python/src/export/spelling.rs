@@ -395,7 +395,9 @@ impl<'a> Speller<'a> {
             (Op::Ge, Some((x, y))) if x >= y => Some(op.spell(parts)),
             (Op::Le, Some((x, y))) if x <= y => Some(op.spell(parts)),
             (Op::Eq, _)
-                if self.results != Results::Converted && left.value.type_name() == right.value.type_name() && (is_bare_object(left) || is_bare_object(right)) =>
+                if self.results != Results::Converted
+                    && left.value.type_name() == right.value.type_name()
+                    && (is_bare_object(left) || is_bare_object(right)) =>
             {
                 Some(format!("vars({a}) == vars({b})"))
             }
