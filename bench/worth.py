@@ -10,10 +10,10 @@ from calling import run
 from support import ROOT, WORK, publish, share, table, unpacked
 
 SUBJECTS = {
-    "colour": "0.1.5",
     "emoji": "2.16.0",
     "marshmallow": "4.4.0",
     "mergedeep": "1.3.4",
+    "num2words": "0.5.14",
     "polyline": "2.0.5",
     "prices": "1.1.1",
     "pygeohash": "3.5.1",

@@ -193,6 +193,10 @@ pub fn suspect_groups(document: &Document) -> Vec<Vec<&CandidateEntry>> {
 pub fn found(found: &Found) -> String {
     let mut page = Page::cut_at(FOUND_WIDTH);
     let on_input = |claim: &Claim| {
+        let crash = claim.counterexample.as_ref().filter(|_| claim.law.starts_with("accepts("));
+        if let Some(line) = crash.and_then(|example| example.lines.first()) {
+            return line.text.clone();
+        }
         let inputs = claim.counterexample.iter().flat_map(|example| &example.inputs);
         let inputs: Vec<_> = inputs.map(|(name, value)| format!("{name} = {}", spoken(value))).collect();
         format!(
@@ -207,8 +211,16 @@ pub fn found(found: &Found) -> String {
         Found::Violation(entry) => format!("found violation {}: {}", entry.claim.id, on_input(&entry.claim)),
         Found::Suspect(entry) => format!("found suspect {}: {}", entry.claim.id, on_input(&entry.claim)),
         Found::Survivor(entry) => {
-            let changed = entry.diff.lines().find_map(|line| line.strip_prefix('+')).unwrap_or_default();
-            format!("found survivor {}: {}:{}  {}", entry.id, entry.file, entry.line, changed.trim())
+            let side =
+                |sign| entry.diff.lines().find_map(|line| line.strip_prefix(sign)).unwrap_or_default().trim();
+            format!(
+                "found survivor {}: {}:{}  `{}` as `{}`",
+                entry.id,
+                entry.file,
+                entry.line,
+                side('-'),
+                side('+')
+            )
         }
     });
     page.finish()

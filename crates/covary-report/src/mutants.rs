@@ -445,19 +445,19 @@ pub fn in_a_line(page: &mut Page, entries: &[MutantEntry], mutation: &Mutation) 
     gates(page, entries, mutation);
 }
 
+/// It is no score, so the mutants that helped to choose the relations count too.
 fn missed(entries: &[MutantEntry], mutation: &Mutation) -> String {
-    let (judge, by) = if mutation.scores.tests.is_some() {
-        (Judge::Tests, "tests")
-    } else {
-        (Judge::Relations, "relations")
+    let has_tests = mutation.scores.tests.is_some();
+    let by = if has_tests { "tests" } else { "relations" };
+    let fates = || {
+        entries.iter().filter_map(|entry| if has_tests { &entry.tests } else { &entry.relations }.as_ref())
     };
-    let number = |test: fn(Status) -> bool| {
-        entries.iter().filter(|entry| judge.status(entry).is_some_and(test)).count()
-    };
+    let number = |test: fn(Status) -> bool| fates().filter(|fate| test(fate.status)).count();
     let (survived, unreached) =
         (number(|own| own == Status::Survived), number(|own| own == Status::NoCoverage));
     let kind = if mutation.sampled_from.is_some() { "sampled change" } else { "small change" };
     let all = count(survived + unreached + number(Status::is_detected), kind);
+    let by = if number(|own| own == Status::Pending) > 0 { format!("so far, {by}") } else { by.into() };
     let start = format!("{by} miss {} of {all} to the code", survived + unreached);
     let ready = entries.iter().filter(|entry| entry.distinguishing_input.is_some()).count();
     match survived + unreached {

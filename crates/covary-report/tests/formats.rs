@@ -104,7 +104,10 @@ fn a_finding_on_its_way_takes_one_line() {
             Found::Violation(&document.relations.unwrap()[0]),
             "found violation aaa: m.f breaks `f(-x) == f(x)` for x = 1\n",
         ),
-        (Found::Survivor(&document.mutants.unwrap()[0]), "found survivor ccc: m.py:2  return é <= 1\n"),
+        (
+            Found::Survivor(&document.mutants.unwrap()[0]),
+            "found survivor ccc: m.py:2  `return é < 1` as `return é <= 1`\n",
+        ),
     ];
     for (found, expected) in table {
         assert_eq!(covary_report::found(&found), expected);

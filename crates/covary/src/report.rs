@@ -7,7 +7,9 @@ use std::path::{Path, PathBuf};
 use covary_core::adequacy::Study;
 use covary_core::document::Document;
 use covary_core::names::count;
-use covary_engine::{EarlierResult, apply_gates, language_of, learn_secrets, locate, on_mutants, results};
+use covary_engine::{
+    EarlierResult, apply_gates, language_of, learn_secrets, locate, on_mutants, results, withhold_doubted,
+};
 use covary_files::decode::{UTF_8, decode};
 use covary_files::{SETTINGS_FILE, STORE_FOLDER, Store, write_atomically};
 use covary_guard::{PrivateFiles, secrets};
@@ -110,6 +112,7 @@ pub fn report(mut options: Reporting) -> Result<Exit, Error> {
                 require_both_kinds: own.require_both_kinds,
             };
             exit = exit.max(Exit::of(own.exit)).max(apply_gates(&mut document, strictness));
+            withhold_doubted(&mut document, &folder);
             untried = own.untried;
             is_new = true;
 
@@ -129,6 +132,7 @@ pub fn report(mut options: Reporting) -> Result<Exit, Error> {
         Some(document) => document,
         None => last_results(&folder)?,
     });
+    withhold_doubted(&mut document, &folder);
     if baseline.is_some() || options.fail_under.is_some() {
         let lacking =
             || Error::usage("these results hold no mutants to put to a baseline or a threshold", None);

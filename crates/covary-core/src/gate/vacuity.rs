@@ -44,6 +44,22 @@ fn idle_share(candidate: &Candidate) -> f64 {
     (0..3).map(|place| share(samples, |trial| is_idle(trial, place))).fold(0.0, f64::max)
 }
 
+/// Of the steps that a law takes, such as `add()` with all its options left out, the share of calls in which the idlest changed nothing.
+fn idle_step_share(samples: &[Trial]) -> f64 {
+    let mut steps = FxHashMap::<_, (usize, usize)>::default();
+    for seen in samples.iter().flat_map(Trial::calls).filter(|seen| seen.call.want == Want::Argument(0, None))
+    {
+        let Some((after, before)) = seen.outcome.value().zip(seen.call.args.first()) else { continue };
+        if matches!(before, Value::Object(object) if object.state.is_none()) {
+            continue;
+        }
+        let (idle, all) = steps.entry((&seen.call.callee, seen.call.values().count())).or_default();
+        *idle += usize::from(after.content() == before.content());
+        *all += 1;
+    }
+    steps.values().map(|(idle, all)| *idle as f64 / *all as f64).fold(0.0, f64::max)
+}
+
 /// Whether the source call did nothing but put its arguments into a record.
 fn only_packs(trial: &Trial) -> bool {
     let Some(seen) =
@@ -151,6 +167,11 @@ pub fn falsifiable_share(
         .filter(|_| candidate.proposal.effect == "same")
         .filter_map(|seen| seen.outcome.value().zip(seen.call.args.first()))
         .collect();
+    // That a step changes nothing may be the very promise.
+    if candidate.proposal.promise.is_none() && !candidate.proposal.spatial && idle_step_share(samples) > 0.98
+    {
+        return Err("one of its steps changed nothing");
+    }
     let is_controlled_part = !candidate.proposal.part.is_empty() && !candidate.proposal.controls.is_empty();
     let symptoms = [
         (f64::from(results.len() < 2), CONSTANT),

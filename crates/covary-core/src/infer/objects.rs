@@ -296,7 +296,7 @@ fn after_steps(builder: &LawBuilder, param: usize, name: &str, view: &Type, clas
                 Effect {
                     bonus: if step.differs.is_some() {
                         6
-                    } else if step.mutates {
+                    } else if step.mutates && builder.target.kind != Kind::Property {
                         -12
                     } else {
                         -22
@@ -410,7 +410,7 @@ fn mutation(builder: &LawBuilder, class: &str) {
         format!("after({})", builder.call(&[&[(0, receiver.to_owned())], edits].concat()))
     };
     builder.state(
-        Change::new("twice", "doing it twice is the same as once", 72),
+        Change::new("twice", "doing it twice is the same as once", 72).implied_by("overwrite", "same"),
         "same",
         format!("{} == {once}", again(&once, &[])),
     );

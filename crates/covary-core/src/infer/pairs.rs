@@ -154,7 +154,12 @@ fn with_itself(builder: &LawBuilder) {
     let Some((param, name)) = subject(builder) else { return };
     let once = builder.result(&[]);
     let returns = builder.returns();
-    if gives(builder, builder.profile, builder.ty(param)) && builder.target.kind != Kind::Constructor {
+    // What a method makes of text or a number is no longer its doing.
+    let leaves_its_class = param == 0 && builder.target.has_receiver() && returns.class().is_none();
+    if gives(builder, builder.profile, builder.ty(param))
+        && builder.target.kind != Kind::Constructor
+        && !leaves_its_class
+    {
         let twice = atom(&builder.result(&[(param, once.clone())]));
         // Feeding a summary or a rendering back in is rarely what the function is for.
         let natural = builder.views(param).first().is_some_and(|view| gives(builder, builder.profile, view));
@@ -513,7 +518,7 @@ fn variants(builder: &LawBuilder, other: &Sibling) {
                 "swapped",
                 format!("({}) == {ours}", op.spell(&[b.clone(), a.clone()])),
             );
-        } else if paired(&[(Op::Eq, Op::Ne), (Op::Lt, Op::Ge), (Op::Gt, Op::Le)]) {
+        } else if paired(&[(Op::Lt, Op::Ge), (Op::Gt, Op::Le)]) {
             state(
                 format!("it is the opposite of {label}"),
                 78,

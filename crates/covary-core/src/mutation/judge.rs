@@ -11,6 +11,8 @@ use crate::names::words;
 
 /// Fewer steps than this cost less than starting a test does.
 const FEW_STEPS: u64 = 20_000;
+/// A test with more turns of loops than this takes about a second in an interpreter, so the others go first.
+const MANY_STEPS: u64 = 200_000;
 /// Sites on which a forced failure is tried, since a test may swallow any one.
 const CANARIES: usize = 5;
 
@@ -223,7 +225,8 @@ impl<'a> TestJudge<'a> {
         let rank = |test: usize| {
             let is_named = is_likely[test] && names.iter().any(|name| self.titles[test].contains(name));
             let about = &self.suite.tests[test];
-            let cost = (about.steps / FEW_STEPS).checked_ilog2().filter(|_| self.suite.cheapest_first);
+            let free = if self.suite.cheapest_first { FEW_STEPS } else { MANY_STEPS };
+            let cost = (about.steps / free).checked_ilog2();
             (about.starts_programs, !is_likely[test], cost, !is_named)
         };
         plan.sort_by_cached_key(|test| rank(*test));

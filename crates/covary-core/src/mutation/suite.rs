@@ -109,7 +109,7 @@ pub struct Suite {
     pub rebound_sites: BTreeSet<usize>,
     /// Sites whose results are kept, so that a test may depend on one without reaching it.
     pub memoised: BTreeSet<usize>,
-    /// Whether tests that take few steps are tried on a mutant before those that take many.
+    /// Whether even a small difference in steps decides which test meets a mutant first.
     #[serde(default)]
     pub cheapest_first: bool,
     /// Whether the tests run in one process, so that one can leave something for another.

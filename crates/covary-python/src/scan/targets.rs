@@ -234,6 +234,10 @@ impl<'a> Builder<'a> {
         if let (Type::Unknown, [foreign @ Type::Foreign(_)]) = (&ty, &guesses[..]) {
             ty = foreign.clone();
         }
+        // A default such as `time.monotonic` is a collaborator, and not just any function will do in its place.
+        if parameter.default_name.as_ref().is_some_and(|name| name.contains('.')) {
+            guesses.retain(|guess| *guess != crate::library::function_type());
+        }
         let variant = |name: &String| match catalog.resolve(place.module, name)? {
             Symbol::Constant(path) => path
                 .rsplit_once('.')

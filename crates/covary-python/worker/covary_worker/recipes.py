@@ -10,7 +10,7 @@ import os
 import pathlib
 import sys
 from collections import Counter
-from types import FunctionType
+from types import BuiltinMethodType, FunctionType
 from typing import Any
 
 from .as_code import NoCodeError, lambda_text, recipe_of
@@ -85,6 +85,10 @@ class RecipeEncoder(Encoder):
     def instance(self, value: Any, cls: type) -> Json:
         is_own = self.project.owns(cls)
         path = import_path(cls, shortest=not is_own)
+        owner = value.__self__ if isinstance(value, BuiltinMethodType) else None
+        # Written as `datetime.now`, it would be read back as a `datetime`, as `datetime.min` is.
+        if isinstance(owner, type) and owner.__module__ != "builtins":
+            raise UnwritableError
         if callable(value) and (found := import_path(value, shortest=not self._is_own_code(value))):
             return {"class": "constant", "recipe": ["c", found]}
         if isinstance(value, FunctionType) and value.__name__ == "<lambda>":

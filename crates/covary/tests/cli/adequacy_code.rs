@@ -324,9 +324,9 @@ fn a_helper_is_covered_by_the_relations_of_its_callers() {
 }
 
 #[test]
-fn run_shows_the_scores_that_adequacy_gives() {
+fn run_saves_the_scores_that_adequacy_gives() {
     let project = Project::new(&[("m.py", FEE)]);
     let ran = project.run("run --json --trials 1000").exits(0);
     assert_eq!(ran.json["adequacy"], project.run("adequacy --json --trials 1000").json["adequacy"]);
-    project.run("run --trials 1000").says(&["adequacy   statement "]);
+    assert!(!project.run("run --trials 1000").out.contains("statement"));
 }

@@ -25,13 +25,13 @@ fn the_bundled_example_shows_its_two_faults_and_check_then_guards_it() {
     project
         .run(&format!("explain {}", suspect["id"].as_str().unwrap()))
         .exits(0)
-        .says(&["paste", "ignore = "]);
+        .says(&["paste", "covary ignore "]);
 
     // A fresh clone has no cache.
     std::fs::remove_dir_all(project.folder.join(".covary")).unwrap();
     project.run("check --seed 7").exits(0);
     project.write("shop.py", project.read("shop.py").replace("sum(self.prices)", "sum(set(self.prices))"));
-    project.run("check").exits(1).says(&["violated: add() adds price to the result"]);
+    project.run("check").exits(1).says(&["violated: Basket: add() adds price to the result"]);
     let before = project.read("covary-relations/shop.toml");
     project.run("discover --only total").exits(1);
     assert!(project.read("covary-relations/shop.toml").starts_with(&before));
@@ -316,4 +316,26 @@ fn a_law_may_pair_a_target_with_what_its_module_imports() {
     ]);
     project.discover();
     assert!(project.read("covary-relations/a.toml").contains("decode(encode(text)) == text"));
+}
+
+#[test]
+fn no_law_rests_on_an_idle_step_or_on_a_replaced_collaborator() {
+    let source = "\
+import operator
+class Note:
+    def __init__(self, text: str = ''): self.text, self.store = text, {}
+    def add(self, more=None):
+        if more is not None: self.text += more
+    def set(self, text: str): self.text = text
+    def put(self, key: int, value: int, setitem=operator.setitem): setitem(self.store, key, value)
+    def __eq__(self, other): return isinstance(other, Note) and vars(self) == vars(other)
+    def __ne__(self, other): return not self == other
+";
+    let tests = "from m import Note\ndef test():\n    Note('a').add('b')\n";
+    let ran = Project::new(&[("m.py", source), ("test_m.py", tests)]).on("full").discover();
+    let laws = Vec::from_iter(ran.section("relations").iter().map(|own| own["law"].as_str().unwrap()));
+    assert!(laws.iter().any(|law| law.contains(".set(text2)")), "{laws:?}");
+    for dull in [".add()", "setitem", "other)", ".set(text)).set(text)"] {
+        assert!(laws.iter().all(|law| !law.contains(dull)), "{dull}: {laws:?}");
+    }
 }

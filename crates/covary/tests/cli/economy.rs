@@ -96,7 +96,7 @@ fn explain_searches_further_for_an_assertion() {
         project.run(&format!("explain {id} --json --python {}", project.python.display())).exits(0);
     assert!(explained.mutants()[0]["searched_briefly"].is_null(), "{explained:?}");
     project.write("m.py", format!("{source}\n"));
-    project.run(&format!("explain {id}")).exits(0).says(&["A quick search"]);
+    project.run(&format!("explain {id}")).exits(0).says(&["a quick search"]);
 }
 
 fn served_by(service: &Service) -> Project {

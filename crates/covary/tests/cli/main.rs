@@ -32,6 +32,7 @@ mod guarded_tests;
 mod ignoring;
 mod inputs;
 mod layouts;
+mod manual;
 mod model_batches;
 mod model_client;
 mod model_contexts;

@@ -97,7 +97,7 @@ fn the_summary_and_explain_show_what_to_do_and_the_document_fits_the_schema() {
     project
         .run(&format!("explain {}", id("return hash(text + text + 'a') - 1")))
         .exits(0)
-        .says(&["[[equivalent]]"]);
+        .says(&["If there is none: covary ignore"]);
     assert_eq!(project.run(&format!("explain --json {}", id("FEE = 0"))).mutants().len(), 1);
     let validate = "import json, sys, jsonschema; jsonschema.validate(*[json.load(open(path)) for path in sys.argv[1:]])";
     let schema = repository().join("docs/result.schema.json");
@@ -243,11 +243,8 @@ fn tests_and_relations_are_told_apart_and_run_includes_both() {
     }
     assert_eq!(fates(&project.mutate("--by tests"), "result = 1"), [json!("killed"), Json::Null]);
     assert_eq!(fates(&project.mutate("--no-tests"), "result -= UNIT"), [Json::Null, json!("killed")]);
-    project.run("run --trials 1000").exits(0).says(&[
-        "tests detect",
-        "relations detect",
-        "only by relations",
-    ]);
+    project.run("run --trials 1000").exits(0).says(&["tests miss 20 of 28"]);
+    project.run("mutate").exits(0).says(&["tests detect", "relations detect", "only by relations"]);
 }
 
 #[test]
