@@ -213,14 +213,11 @@ pub fn found(found: &Found) -> String {
         Found::Survivor(entry) => {
             let side =
                 |sign| entry.diff.lines().find_map(|line| line.strip_prefix(sign)).unwrap_or_default().trim();
-            format!(
-                "found survivor {}: {}:{}  `{}` as `{}`",
-                entry.id,
-                entry.file,
-                entry.line,
-                side('-'),
-                side('+')
-            )
+            let change = match side('+') {
+                "" | "pass" => "is removed".into(),
+                new => format!("as `{new}`"),
+            };
+            format!("found survivor {}: {}:{}  `{}` {change}", entry.id, entry.file, entry.line, side('-'))
         }
     });
     page.finish()

@@ -247,7 +247,11 @@ fn new_relations(
         let (class, name) = (target.rsplit('.').nth(1).unwrap_or_default(), &entry.claim.name);
         let bare = name.strip_prefix(&format!("{class}: "));
         let class = if document.simulated || bare.is_some() { format!("{class}.") } else { String::new() };
-        page.short(format!("  {class}{}: {}", last_part(target), bare.unwrap_or(name)));
+        page.short(format!(
+            "  {class}{}: {}",
+            last_part(target),
+            bare.or(name.strip_prefix(&format!("{}: ", last_part(target)))).unwrap_or(name)
+        ));
         page.short(format!("      {}", entry.claim.law));
     }
 }

@@ -221,11 +221,13 @@ fn pledge(own: &Function) -> Pledge {
     let is_documented = own.doc.to_lowercase().contains("panic");
     let is_arithmetic = own.operator.is_some_and(|op| !matches!(op, Op::Eq | Op::Str | Op::Repr | Op::Hash));
     let interface = own.owner.iter().flat_map(|owner| &owner.interface).map(|(name, _)| name.as_str());
-    let is_assignment = interface
-        .into_iter()
-        .any(|name| name.ends_with("Assign") || ["IndexMut", "Sum", "Product"].contains(&name));
+    // Of several implementations of one operator, all but the first are methods.
+    let is_like_one = interface.into_iter().any(|name| {
+        name.ends_with("Assign")
+            || ["Add", "Sub", "Mul", "Div", "Rem", "Index", "IndexMut", "Sum", "Product"].contains(&name)
+    });
     match () {
-        () if is_documented || is_arithmetic || is_assignment => Pledge::MayAbort,
+        () if is_documented || is_arithmetic || is_like_one => Pledge::MayAbort,
         () if matches!(own.returned, Some((_, true))) && own.operator.is_none() => Pledge::ReturnsErrors,
         () => Pledge::Returns,
     }

@@ -193,6 +193,10 @@ pub fn rounds(target: &Target) -> bool {
     is_named(target, &["round", "floor", "ceil", "trunc", "quantize"])
 }
 
+pub fn multiplies(target: &Target) -> bool {
+    is_named(target, &["mul", "multiply", "times", "scale"])
+}
+
 pub fn is_symmetric(target: &Target) -> bool {
     is_named(target, &["distance", "gcd", "lcm", "overlaps", "intersects"])
 }

@@ -2,7 +2,7 @@
 
 use super::candidate::Candidate;
 use super::weaken::is_rounding;
-use crate::catalog::name_hints::rounds;
+use crate::catalog::name_hints::{multiplies, rounds};
 use crate::catalog::{Catalog, Inputs, Kind, Tolerance};
 use crate::document::Grounds;
 use crate::infer::Proposal;
@@ -154,6 +154,8 @@ pub fn telling(candidate: &Candidate, trial: &Trial, catalog: &Catalog) -> f64 {
         // A constructor takes parts that do not go together, and leaves it to the methods to fail.
         (raised_wrong_type && has_object(&|own| catalog.owns(&own.class)), 0.2),
         (trial.crash.is_some() && matches!(target.kind, Kind::Operator(Op::Mul | Op::Div)), 0.2),
+        // Nothing undoes a multiplication by zero.
+        (candidate.proposal.effect == "undone" && multiplies(target) && has(|x| x == 0.0), 0.2),
         (candidate.proposal.promise.is_none() && rounds(target), 0.3),
         // What is rounded to zero has no sign.
         (

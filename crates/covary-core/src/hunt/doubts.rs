@@ -42,6 +42,8 @@ impl Case<'_> {
             (self.raised(&errors.lookup) && self.has_own_index(), FATAL),
             (self.raised(&errors.wrong_type) && (self.is_free_form() || self.mixes_types()), FATAL),
             (self.names_missing_member() || self.has_wrong_length() || self.comes_too_early(), FATAL),
+            (self.raised(&errors.lookup) && self.has(|part| self.vouching.is_made_of_nothing(part)), FATAL),
+            (self.is_crash && self.raised(&errors.out_of_range) && self.is_plain_arithmetic(), FATAL),
             (target.audience == Audience::Project, FATAL),
             (target.audience == Audience::Mixed, GRAVE),
             // Plain arithmetic overflows somewhere, and a check that aborts may only lack its line in the docs.
@@ -69,6 +71,11 @@ impl Case<'_> {
 
     fn raised(&self, classes: &[String]) -> bool {
         self.error.is_some_and(|error| error.is_one_of(classes))
+    }
+
+    /// Whether it is one expression of one integer, such as `n * 1024`, which overflows where its operator does.
+    fn is_plain_arithmetic(&self) -> bool {
+        self.vouching.target.statements.len() <= 1 && matches!(self.input[..], [Some(Value::Int(_))])
     }
 
     /// What the message of the error has in quotes.

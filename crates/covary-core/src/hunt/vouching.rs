@@ -153,6 +153,12 @@ impl<'a> Vouching<'a> {
         })
     }
 
+    /// Whether its class states no constructor and no field, and it was given nothing. An exception takes arguments all the same.
+    pub fn is_made_of_nothing(&self, value: &Value) -> bool {
+        matches!(value, Value::Object(object) if object.recipe.values().next().is_none())
+            && self.making(value).is_some_and(|(maker, ..)| maker.implicit && maker.params.is_empty())
+    }
+
     /// Whether hints give the type of each argument, and of whatever an object among them was made from.
     pub fn is_hinted(&self, input: &Input) -> bool {
         let is_open = |target: &Target, input: &Input| {

@@ -36,9 +36,11 @@ impl Printer<'_> {
                     format!("<{}>", if changes.is_empty() { "no change" } else { &changes })
                 }
                 Some(state) if state.digest.is_some() || !object.path.is_empty() => {
-                    let fields = state.fields.iter().map(|(name, value)| {
-                        format!("{}={}", name.trim_start_matches('_'), self.shown(value))
-                    });
+                    let fields =
+                        state.fields.iter().map(|(name, value)| match name.trim_start_matches('_') {
+                            place if place.parse::<usize>().is_ok() => self.shown(value),
+                            name => format!("{name}={}", self.shown(value)),
+                        });
                     // The fields of a named tuple are its items.
                     let is_repeated = |items: &Value| {
                         items.members().is_some_and(|own| {

@@ -230,6 +230,15 @@ pub fn tail(text: &str) -> String { if text.is_empty() { String::new() } else { 
 /// # Panics
 /// If the text is empty.
 pub fn head(text: &str) -> char { text.chars().next().unwrap() }
+pub fn kib(n: u64) -> u64 { n * 1024 }
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Size(pub u64);
+impl std::ops::Sub for Size { type Output = Size; fn sub(self, other: Size) -> Size { Size(self.0 - other.0) } }
+impl std::ops::Sub<u64> for Size { type Output = Size; fn sub(self, n: u64) -> Size { Size(self.0 - n) } }
+impl Size {
+    pub fn checked_mul(self, k: u64) -> Option<Size> { self.0.checked_mul(k).map(Size) }
+    pub fn checked_div(self, k: u64) -> Option<Size> { self.0.checked_div(k).map(Size) }
+}
 pub fn safe(id: u64) -> Option<u64> { id.checked_add(1) }
 "#;
     let project = Project::rust(&[("src/lib.rs", source)]);
@@ -238,4 +247,13 @@ pub fn safe(id: u64) -> Option<u64> { id.checked_add(1) }
     assert_eq!(accidents, ["crash m.tail", "leaked_error m.kilos", "leaked_error m.next_id"]);
     ran.says(&["m::next_id(18446744073709551615)", "src/lib.rs:5"]);
     project.run("check").exits(0);
+}
+
+#[test]
+fn an_exception_that_was_given_no_argument_is_no_suspect() {
+    let source = "class Missing(Exception):\n    def __str__(self): return f'no item {self.args[0]}'\n";
+    let tests = "from m import Missing\ndef test(): assert str(Missing(3)) == 'no item 3'\n";
+    let ran = Project::new(&[("m.py", source), ("test_m.py", tests)]).on("full").discover();
+    ran.can_call(&["m.Missing.__str__"]);
+    assert_eq!(found(&ran), [""; 0]);
 }
