@@ -120,7 +120,14 @@ pub fn relation(page: &mut Page, entry: &RelationEntry) {
     if claim.by_clock {
         page.field("note", "the clock had a say in this result; `timeout` sets the limit");
     }
-    entry.replay.iter().for_each(|replay| page.whole_field("replay", replay));
+    match &entry.replay {
+        Some(replay) => page.whole_field("replay", replay),
+        None => claim
+            .counterexample
+            .iter()
+            .flat_map(|own| &own.paste)
+            .for_each(|own| page.whole_field("paste", own)),
+    }
     if entry.status == RelationStatus::Violated && entry.replay.is_some() {
         page.whole_field("next", &format!("fix the code, or if the law is wrong: {}", dismissal(&claim.id)));
     }

@@ -64,10 +64,17 @@ fn fate(fate: &Fate) -> String {
     format!("{}{by}{reason}{}", status(fate.status), if fate.by_clock { " (by the clock)" } else { "" })
 }
 
+pub fn is_caught_by_relation(entry: &MutantEntry) -> bool {
+    entry.relations.as_ref().is_some_and(|fate| fate.status.is_detected())
+}
+
 /// Unless `whole`, only what a reader needs to close the gap.
 pub fn block(page: &mut Page, entry: &MutantEntry, whole: bool) {
     page.gap();
     match entry.diagnosis.map(diagnosis) {
+        Some((name, _)) if is_caught_by_relation(entry) => {
+            page.line(format!("survivor: a relation detects this, but the tests do not  ({name})"))
+        }
         Some((name, meaning)) => page.line(format!("survivor: {meaning}  ({name})")),
         None => page.line(format!(
             "mutant: {}",
@@ -116,13 +123,14 @@ pub fn block(page: &mut Page, entry: &MutantEntry, whole: bool) {
 /// Why a mutant that was missed has no assertion, and what to do about it.
 pub fn no_assertion(entry: &MutantEntry) -> Option<String> {
     let id = &entry.id;
-    let is_detected = entry.relations.as_ref().is_some_and(|fate| fate.status.is_detected());
     Some(match &entry.suspect {
         _ if entry.diagnosis.is_none() || entry.distinguishing_input.is_some() => return None,
         Some(suspect) => {
             format!("settle the suspect {suspect} first, since an assertion might pin its wrong value")
         }
-        None if is_detected => "a relation detects it; `covary export` makes tests of those".into(),
+        None if is_caught_by_relation(entry) => {
+            "a relation detects it; `covary export` makes tests of those".into()
+        }
         None if entry.searched_briefly => {
             format!(
                 "a quick search found no input on which it differs; `covary explain {id}` searches further"
@@ -207,7 +215,9 @@ fn survivors(page: &mut Page, entries: &[MutantEntry]) {
     let (ready, mut rest): (Vec<_>, Vec<_>) =
         ranked(entries).into_iter().partition(|own| own.distinguishing_input.is_some());
     let mut groups = grouped(ready, |own| own.distinguishing_input.as_ref().map(|input| &input.assertion));
-    groups.sort_by_key(|group| std::cmp::Reverse(group.len()));
+    groups.sort_by_key(|group| {
+        (group.iter().all(|own| is_caught_by_relation(own)), std::cmp::Reverse(group.len()))
+    });
     rest.splice(..0, groups.split_off(groups.len().min(IN_FULL)).concat());
     if groups.is_empty() && !rest.is_empty() {
         groups.push(vec![rest.remove(0)]);

@@ -103,7 +103,11 @@ fn bottom_lines(page: &mut Page, document: &Document, added: usize) {
 /// The most pressing first.
 fn next_steps(page: &mut Page, document: &Document, added: usize) {
     let suspects = blocks::suspect_groups(document).len();
-    let has_missed = document.mutants.iter().flatten().any(|entry| entry.diagnosis.is_some());
+    let has_missed = document
+        .mutants
+        .iter()
+        .flatten()
+        .any(|entry| entry.diagnosis.is_some() && !mutants::is_caught_by_relation(entry));
     let steps = [
         (
             suspects > SUSPECTS_IN_FULL,
@@ -252,7 +256,9 @@ fn new_relations(
             last_part(target),
             bare.or(name.strip_prefix(&format!("{}: ", last_part(target)))).unwrap_or(name)
         ));
-        page.short(format!("      {}", entry.claim.law));
+        if *name != entry.claim.law {
+            page.short(format!("      {}", entry.claim.law));
+        }
     }
 }
 

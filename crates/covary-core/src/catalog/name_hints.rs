@@ -194,7 +194,7 @@ pub fn rounds(target: &Target) -> bool {
 }
 
 pub fn multiplies(target: &Target) -> bool {
-    is_named(target, &["mul", "multiply", "times", "scale"])
+    is_named(target, &["mul", "rmul", "multiply", "times", "scale"])
 }
 
 pub fn is_symmetric(target: &Target) -> bool {

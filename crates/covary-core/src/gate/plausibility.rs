@@ -70,7 +70,7 @@ pub fn telling(candidate: &Candidate, trial: &Trial, catalog: &Catalog) -> f64 {
     let errors = &catalog.errors;
     let has = |test: fn(f64) -> bool| {
         trial.inputs.iter().any(|value| {
-            value.contains(|part| !matches!(part, Value::Bool(_)) && part.as_f64().is_some_and(test))
+            value.contains(|part| !matches!(part, Value::Bool(_)) && part.as_amount().is_some_and(test))
         })
     };
     let keeps_content = candidate.proposal.keeps_content;
@@ -98,7 +98,7 @@ pub fn telling(candidate: &Candidate, trial: &Trial, catalog: &Catalog) -> f64 {
         .into_iter()
         .flatten()
         .any(|value| value.content().contains(|part| matches!(part, Value::Float(_))));
-    // Changing case loses the difference between two such letters, and the target may rightly mind.
+    // Changing case loses the difference between two such letters, and the target may rightly mind. So it may in a terminal's escape.
     let has_both_cases = |text: &str| {
         text.chars().any(|letter| letter.is_ascii_lowercase() && text.contains(letter.to_ascii_uppercase()))
     };
@@ -109,7 +109,9 @@ pub fn telling(candidate: &Candidate, trial: &Trial, catalog: &Catalog) -> f64 {
         .map(|seen| target.without_defaults(&target.input_of(&seen.call)))
         .unwrap_or_default();
     let has_odd_option = passed.iter().zip(&target.params).any(|(value, param)| {
-        param.optional && value.as_ref().is_some_and(|value| !matches!(value, Value::Bool(_) | Value::Int(_)))
+        let is_plain =
+            |value: &Value| matches!(value, Value::Bool(_)) || value.as_i64().is_some_and(|n| n >= 0);
+        param.optional && value.as_ref().is_some_and(|value| !is_plain(value))
     });
     let has_object = |test: &dyn Fn(&Object) -> bool| {
         trial
@@ -154,7 +156,8 @@ pub fn telling(candidate: &Candidate, trial: &Trial, catalog: &Catalog) -> f64 {
         // A constructor takes parts that do not go together, and leaves it to the methods to fail.
         (raised_wrong_type && has_object(&|own| catalog.owns(&own.class)), 0.2),
         (trial.crash.is_some() && matches!(target.kind, Kind::Operator(Op::Mul | Op::Div)), 0.2),
-        // Nothing undoes a multiplication by zero.
+        // Nothing undoes a multiplication by zero, and a quotient is rounded.
+        (candidate.proposal.effect == "undone" && target.kind == Kind::Operator(Op::Div), 0.2),
         (candidate.proposal.effect == "undone" && multiplies(target) && has(|x| x == 0.0), 0.2),
         (candidate.proposal.promise.is_none() && rounds(target), 0.3),
         // What is rounded to zero has no sign.
@@ -172,7 +175,11 @@ pub fn telling(candidate: &Candidate, trial: &Trial, catalog: &Catalog) -> f64 {
         ),
         (
             candidate.proposal.topic.starts_with("case")
-                && trial.inputs.iter().filter_map(Value::as_str).any(has_both_cases),
+                && trial
+                    .inputs
+                    .iter()
+                    .filter_map(Value::as_str)
+                    .any(|text| has_both_cases(text) || text.contains('\x1b')),
             0.3,
         ),
         (trial.inputs.iter().map(Value::size).sum::<usize>() > 60, 0.8),

@@ -30,9 +30,9 @@ impl Case<'_> {
         let is_option = |param: usize| target.params[param].optional && param > 0;
         let has_options = self.given().any(|(param, _)| is_option(param));
         let is_odd = |(param, own)| is_option(param) && !self.vouching.is_usual_option(param, own);
-        let is_empty = |part: &Value| emptied(part).as_ref() == Some(part);
-        let is_blank = |part: &Value| part.as_f64().is_none() && is_empty(part);
-        let is_negative = |part: &Value| part.as_f64().is_some_and(|x| x < 0.0);
+        let is_empty = |part: &Value| emptied(part).as_ref() == Some(part) || part.as_amount() == Some(0.0);
+        let is_blank = |part: &Value| part.as_amount().is_none() && is_empty(part);
+        let is_negative = |part: &Value| part.as_amount().is_some_and(|x| x < 0.0);
         let is_huge = |part: &Value| part.as_f64().is_some_and(|x| x.abs() > HUGE);
         let in_handler = self.error.and_then(|own| own.site.as_ref()).is_some_and(|site| site.in_handler);
         let doubts = [

@@ -204,9 +204,15 @@ fn option(builder: &LawBuilder, param: usize, name: &str, view: &Type) {
 }
 
 fn flag(builder: &LawBuilder, param: usize, name: &str) {
+    // Any other flag is there to change the result, if only on a few inputs.
+    let is_about_form = [
+        "case", "upper", "lower", "capital", "revers", "sort", "order", "descend", "ascend", "neg", "invert",
+    ]
+    .iter()
+    .any(|word| name.to_lowercase().contains(word));
     let flip = builder
         .change("flag", param, &Type::Bool, format!("switching {name}"), 74, format!("not {name}"))
-        .suspect_weight(0.85);
+        .suspect_weight(if is_about_form { 0.85 } else { 0.0 });
     builder.cross(flip, &|ty| match ty {
         Type::Str(..) => {
             vec![effect("cased", "$casefold({l}) == $casefold({r})", "changes only the case of {it}", 0)]

@@ -218,6 +218,16 @@ impl Value {
         }
     }
 
+    /// Likewise, and for a decimal, which is built from its text.
+    pub fn as_amount(&self) -> Option<f64> {
+        match self {
+            Self::Object(object) if object.class.ends_with("Decimal") => {
+                object.recipe.args.first()?.as_str()?.parse().ok()
+            }
+            _ => self.as_f64(),
+        }
+    }
+
     pub fn as_i64(&self) -> Option<i64> {
         match self {
             Self::Bool(flag) => Some(i64::from(*flag)),

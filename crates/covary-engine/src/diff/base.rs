@@ -36,6 +36,9 @@ impl Base {
                 .check_out(commit.trim(), folder)
                 .map_err(|why| Error::because(format!("cannot check out `{name}`: {why}")))?,
             (_, Ok(other)) if other.is_dir() => base.folder = other,
+            _ if let Err(why) = git(folder, &["rev-parse", "--git-dir"]) => {
+                return Err(Error::usage(format!("`{name}` is no folder, and git says: {why}"), None));
+            }
             _ => {
                 let help = "a shallow clone, as in CI, has to fetch the revision first".to_owned();
                 return Err(Error::usage(

@@ -82,6 +82,8 @@ fn mark_audience(catalog: &mut Catalog, by_packages: &BTreeSet<Text>, tested: &B
             && !tested.contains(target.name());
         target.audience = match () {
             () if is_offered => Audience::Users,
+            // Nobody can import from a script such as `check-release.py`.
+            () if target.module.contains('-') => Audience::Project,
             () if is_unspoken && used.contains(target.name()) => Audience::Project,
             () if choosy.contains(&top(&path)) && used.contains(last_part(&path)) => Audience::Mixed,
             () => Audience::Users,

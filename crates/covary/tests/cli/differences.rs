@@ -133,6 +133,7 @@ fn the_base_may_be_a_folder_and_is_left_as_it_was() {
     let project = Project::new(&[("m.py", source), ("rates.json", "[2]")]);
     let base = project.beside("old", &[("m.py", source), ("rates.json", "[3]")]);
     assert_eq!(shown(&project.run("diff ../old --json").exits(1)), ["rate(1) | 3 | 2"]);
+    project.run("diff HEAD").exits(2).says(&["`HEAD` is no folder, and git says", "not a git repository"]);
     assert_eq!(base.read_dir().unwrap().count(), 2);
 }
 

@@ -257,3 +257,32 @@ fn an_exception_that_was_given_no_argument_is_no_suspect() {
     ran.can_call(&["m.Missing.__str__"]);
     assert_eq!(found(&ran), [""; 0]);
 }
+
+#[test]
+fn what_the_caller_asked_for_is_no_suspect() {
+    let source = "\
+from dataclasses import dataclass
+from decimal import Decimal
+@dataclass(frozen=True)
+class Money:
+    amount: Decimal
+    def __mul__(self, k: Decimal) -> 'Money': return Money(self.amount * k)
+    def __truediv__(self, k: Decimal) -> 'Money': return Money(self.amount / k)
+class Query:
+    def __init__(self, key: str): self.key = key
+    def __eq__(self, other: object) -> 'Query': return Query(f'{self.key} == {other}')
+    def __hash__(self) -> int: return hash(self.key)
+def parse_pair(text: str) -> 'str | None': return text if text in ('a=1', 'b=2') else None
+def words(text: str, hyphens: bool = True) -> list[str]: return (text.replace('-', ' ') if hyphens else text).split()
+";
+    let script = "def tag(name: str) -> str: return name.split('-')[1] if name else ''\n";
+    let ran = Project::new(&[("m.py", source), ("check-release.py", script)]).discover();
+    ran.can_call(&[
+        "m.Money.__truediv__",
+        "m.Query.__hash__",
+        "m.parse_pair",
+        "m.words",
+        "check-release.tag",
+    ]);
+    assert_eq!(found(&ran), [""; 0]);
+}

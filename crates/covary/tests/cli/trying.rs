@@ -105,3 +105,9 @@ fn a_law_may_call_a_returned_function_and_say_what_is_refused() {
     assert_eq!(statuses(&ran), ["violated", "held", "held", "violated"]);
     assert!(ran.section("relations")[0]["counterexample"]["paste"].as_str().unwrap().contains("adder(0)("));
 }
+
+#[test]
+fn a_violation_comes_with_a_line_to_paste() {
+    let ran = project().run_words(&["try", "--module", "m", "share(n) < 0.5"]).exits(1);
+    ran.says(&["paste", "from m import share; share(1)"]);
+}

@@ -154,7 +154,7 @@ pub static TABLE: &[Promise] = &[
         .for_each(scalars).tentative(),
     written(Sibling, "its checker accepts what it makes", "{checked} == True", |t| t.is_named(&PRODUCING_WORDS))
         .for_each(checkers).tentative(),
-    written(Name, "it does not pass over junk at the end", "not ($accepts({spoiled}) and {spoiled} == {call})", |t| t.parses())
+    written(Name, "it does not pass over junk at the end", "not ($accepts({spoiled}) and {spoiled} == {call} and {call} != None)", |t| t.parses())
         .for_each(spoiled).unsaved(),
     written(Sibling, "the default answers as a new one does", "{on default} == {on new}", |t| t.target.has_receiver() && !t.target.mutates)
         .for_each(fresh_ones).unsaved().marked("default"),

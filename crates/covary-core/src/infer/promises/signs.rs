@@ -49,9 +49,17 @@ impl LawBuilder<'_> {
         self.is(op) && self.profile.returns == Type::Bool
     }
 
-    /// Whether its class defines this operator too.
+    /// Whether its class defines this operator too. A comparison that builds an object, as a query's does, is none.
     pub(super) fn has(&self, op: Op) -> bool {
-        self.derives(op) || self.world.catalog.operator(op, self.target.class.as_deref(), None).is_some()
+        let builds = |id| {
+            op.is_comparison() && self.profiles.get(&id).is_some_and(|own| own.returns.class().is_some())
+        };
+        self.derives(op)
+            || self
+                .world
+                .catalog
+                .operator(op, self.target.class.as_deref(), None)
+                .is_some_and(|id| !builds(id))
     }
 
     /// Whether the language has written this operator for its class.
