@@ -1,5 +1,8 @@
 //! Starts users' code under a guard, notes what it does, and keeps its secrets. It knows no language.
 
+// Only Linux has a guard to read all of a policy.
+#![cfg_attr(not(target_os = "linux"), allow(dead_code))]
+
 #[cfg(not(unix))]
 compile_error!("Covary needs a Unix system; on Windows, use WSL.");
 

@@ -46,7 +46,9 @@ pub fn serve(crates: &[fn(&mut Registry)]) {
         return;
     };
     (0..=2).for_each(|stream| system::redirect(nothing.as_raw_fd(), stream));
-    std::panic::set_hook(Box::new(|panic| PLACE.set(panic.location().map(|own| format!("{}:{}", own.file(), own.line())))));
+    std::panic::set_hook(Box::new(|panic| {
+        PLACE.set(panic.location().map(|own| format!("{}:{}", own.file(), own.line())))
+    }));
     flags().unwinds.store(1, Relaxed);
     let mut server = Server {
         registry,
@@ -160,7 +162,9 @@ impl Server {
         };
         let message = quoted(&String::from_iter(message.chars().take(MAX_MESSAGE)));
         // The compiler names the workspace's own files from its root, and any other in full.
-        let place = PLACE.take().filter(|place| classes.contains(&"Panic") && !place.starts_with('/') && !place.starts_with("library/"));
+        let place = PLACE.take().filter(|place| {
+            classes.contains(&"Panic") && !place.starts_with('/') && !place.starts_with("library/")
+        });
         let site = place.map_or("null".into(), |place| {
             format!(r#"{{"place":{},"raiser":"operation","in_handler":false}}"#, quoted(&place))
         });
