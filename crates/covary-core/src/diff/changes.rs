@@ -155,15 +155,30 @@ fn statements<'l, 'a>(lines: &'l [Line<'a>]) -> Vec<&'l [Line<'a>]> {
     all
 }
 
-/// What stands before its `=`, or else all its words: it is an import, a declaration, or a call that fills some table.
-fn defined<'a>(statement: &[Line<'a>]) -> Vec<&'a str> {
-    let Some((before, _)) = statement[0].1.split_once('=').filter(|(before, _)| !before.contains('(')) else {
-        return statement.iter().flat_map(|(_, text)| identifiers(text)).collect();
-    };
+/// What stands before its `=`, unless that is a keyword argument's.
+fn assigned<'a>(statement: &[Line<'a>]) -> Option<Vec<&'a str>> {
+    let (before, _) = statement[0].1.split_once('=')?;
+    if before.matches('(').count() > before.matches(')').count() {
+        return None;
+    }
     let declared =
         before.split([':', '[']).next().filter(|own| own.contains(char::is_alphabetic)).unwrap_or(before);
     let words = Vec::from_iter(identifiers(declared));
-    if declared.contains([',', '.']) { words } else { Vec::from_iter(words.last().copied()) }
+    Some(if declared.contains([',', '.']) { words } else { Vec::from_iter(words.last().copied()) })
+}
+
+/// What it assigns to, or else all its words: it is an import, a declaration, or a call that fills some table.
+fn defined<'a>(statement: &[Line<'a>]) -> Vec<&'a str> {
+    assigned(statement).unwrap_or_else(|| statement.iter().flat_map(|(_, text)| identifiers(text)).collect())
+}
+
+/// The names whose values rest on what the statement mentions: those that it assigns to, or a table whose method it calls.
+fn fed<'a>(statement: &[Line<'a>]) -> Vec<&'a str> {
+    let table = || {
+        let (table, _method) = statement[0].1.split_once('(')?.0.trim().rsplit_once('.')?;
+        identifiers(table).last().filter(|_| !table.contains(' '))
+    };
+    assigned(statement).unwrap_or_else(|| Vec::from_iter(table()))
 }
 
 fn literals_on<'a>(lines: impl Iterator<Item = &'a Line<'a>>, catalog: &Catalog) -> Literals {
@@ -224,9 +239,9 @@ impl Changes {
         for (file, now) in outside {
             changes.add_outside(file, &earlier.remove(file).unwrap_or_default(), &now, new.catalog, data);
             for statement in statements(&now) {
-                let assigns = statement[0].1.contains('=');
-                let names = defined(statement).into_iter().filter(|_| assigns);
-                names.for_each(|name| changes.note_user(User::Name(name.into()), statement.iter()));
+                for name in fed(statement) {
+                    changes.note_user(User::Name(name.into()), statement.iter());
+                }
             }
         }
         // What called a target that is gone now calls something else.
@@ -370,4 +385,26 @@ fn is_projects(name: &str, catalog: &Catalog) -> bool {
         || catalog.classes.values().any(|own| {
             own.fields.iter().any(|field| field == name) || own.declared_fields.iter().any(has_field)
         })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_table_feeds_its_own_name_and_none_of_its_words() {
+        let table = [
+            ("pub const WIDTHS: &[(char, Kind)] = &[\n    ('a', Narrow),\n];", vec!["WIDTHS"]),
+            ("pub(crate) static LIMIT: usize = BASE * 2;", vec!["LIMIT"]),
+            ("(LOW, HIGH) = bounds(BASE)", vec!["LOW", "HIGH"]),
+            ("UNITS.update(\n    mile=MILE,\n)", vec!["UNITS"]),
+            ("UNITS.update(mile=MILE, yard=YARD)", vec!["UNITS"]),
+            ("register(name=NAME)", vec![]),
+            ("from units.imperial import (\n    MILE,\n)", vec![]),
+        ];
+        for (text, expected) in table {
+            let lines = Vec::from_iter((1..).zip(text.lines()));
+            assert_eq!(Vec::from_iter(statements(&lines).into_iter().flat_map(fed)), expected, "{text}");
+        }
+    }
 }

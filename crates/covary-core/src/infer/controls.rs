@@ -31,6 +31,17 @@ impl LawBuilder<'_> {
         }
     }
 
+    /// That these edits leave this part of the result as it is.
+    pub fn unmoved(&self, edits: &[(usize, String)], access: &str) -> Control {
+        let pick = |whole: String| fill(access, &[("{}", &atom(&whole))]);
+        Control {
+            law: self.with_builtins(&format!("{} == {}", pick(self.result(edits)), pick(self.result(&[])))),
+            others: vec![],
+            share: 1.0,
+            meaning: "what it looks at did not change at all",
+        }
+    }
+
     /// That this part of the result is the argument itself.
     pub fn echo(&self, param: usize, access: &str) -> Control {
         let part = fill(access, &[("{}", &atom(&self.result(&[])))]);

@@ -523,7 +523,10 @@ impl<'a> LawBuilder<'a> {
         } else if access == "{}" {
             vec![]
         } else {
-            params.iter().map(|param| self.echo(*param, access)).collect()
+            // These also hold of a part that stays the same, while the rest of the result moves.
+            let is_lenient = matches!(effect.key, "cased" | "rearranged");
+            let unmoved = is_lenient.then(|| self.unmoved(&change.edits, access));
+            params.iter().map(|param| self.echo(*param, access)).chain(unmoved).collect()
         };
         change
     }

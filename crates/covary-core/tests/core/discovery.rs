@@ -81,6 +81,21 @@ fn a_parameter_without_a_type_gets_one_by_probing() {
 }
 
 #[test]
+fn a_flag_is_not_said_to_reorder_a_part_that_it_leaves_alone() {
+    let mut doubled_and_sign = runner(|_, args| {
+        let doubled = args[0].members().into_iter().flatten().filter_map(|own| own.as_f64());
+        let sign = if args[1] == Value::Bool(true) { -1 } else { 1 };
+        let doubled = Value::list(doubled.map(|own| Value::Float(2.0 * own)));
+        Outcome::Returned(Value::tuple([doubled, Value::int(sign)]))
+    });
+    let found = discover(&catalog(&["f(xs: list[float]; flip: bool)"]), &mut doubled_and_sign);
+    let admitted = laws(&found, CandidateStatus::Admitted);
+    let is_reordering = |law: &&str| law.starts_with("same_items(f(xs, not flip)");
+    assert!(!admitted.is_empty() && !admitted.iter().any(is_reordering), "{admitted:?}");
+    assert!(laws(&found, CandidateStatus::Vacuous).iter().any(is_reordering));
+}
+
+#[test]
 fn a_constant_function_gets_no_relation() {
     let found = discover(&catalog(&["f(x: int)"]), &mut on_ints(|_| 7));
     assert_eq!(laws(&found, CandidateStatus::Admitted), [""; 0]);

@@ -25,6 +25,8 @@ fn an_interrupt_or_a_kill_leaves_no_process_and_the_rerun_resumes() {
                 .flatten()
                 .flatten()
                 .filter(|entry| entry.path().extension().is_some())
+                // A file is made a moment before its result is written.
+                .filter(|entry| entry.metadata().is_ok_and(|own| own.len() > 0))
         };
         let times = || {
             finished()
