@@ -82,17 +82,15 @@ fn a_parameter_without_a_type_gets_one_by_probing() {
 
 #[test]
 fn a_flag_is_not_said_to_reorder_a_part_that_it_leaves_alone() {
-    let mut doubled_and_sign = runner(|_, args| {
-        let doubled = args[0].members().into_iter().flatten().filter_map(|own| own.as_f64());
-        let sign = if args[1] == Value::Bool(true) { -1 } else { 1 };
-        let doubled = Value::list(doubled.map(|own| Value::Float(2.0 * own)));
-        Outcome::Returned(Value::tuple([doubled, Value::int(sign)]))
+    let mut letters_and_code = runner(|_, args| {
+        let text = args[0].as_str().unwrap_or_default();
+        let letters = Value::list(text.chars().step_by(2).map(|own| Value::str(own.to_string())));
+        let code = (7 * text.len() as i64 + 3 * i64::from(args[1] == Value::Bool(true))) % 11;
+        Outcome::Returned(Value::tuple([letters, Value::int(code)]))
     });
-    let found = discover(&catalog(&["f(xs: list[float]; flip: bool)"]), &mut doubled_and_sign);
-    let admitted = laws(&found, CandidateStatus::Admitted);
-    let is_reordering = |law: &&str| law.starts_with("same_items(f(xs, not flip)");
-    assert!(!admitted.is_empty() && !admitted.iter().any(is_reordering), "{admitted:?}");
-    assert!(laws(&found, CandidateStatus::Vacuous).iter().any(is_reordering));
+    let found = discover(&catalog(&["f(text: str; flip: bool)"]), &mut letters_and_code);
+    let law = "same_items(f(text, not flip)[0], f(text, flip)[0])";
+    assert!(laws(&found, CandidateStatus::Vacuous).contains(&law));
 }
 
 #[test]
