@@ -56,7 +56,8 @@ def crates() -> None:
 
 def on_targets(bug: Any, folder: Path, *arguments: str | Path) -> Any:
     """A target that this release lacks, or that is a macro, is left out."""
-    targets = list(bug["targets"])
+    # A macro that has its crate's name would select the whole crate.
+    targets = [own for own in bug["targets"] if own != bug["package"]]
     while targets:
         document = covary(folder, *arguments, *(word for target in targets for word in ("--only", target)))
         complaints = document.get("errors", "") + json.dumps(document.get("problems", []))

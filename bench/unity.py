@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import shutil
+import subprocess
 from pathlib import Path
 
 from support import COVARY, ROOT, fresh, measure, publish, table
@@ -11,7 +12,9 @@ from support import COVARY, ROOT, fresh, measure, publish, table
 
 def suspects(folder: Path, *arguments: str) -> list[str]:
     shutil.rmtree(folder / "covary-relations", ignore_errors=True)
-    candidates = measure([COVARY, "discover", "--json", *arguments], folder).document["candidates"]
+    dotnet = subprocess.check_output([ROOT / "scripts" / "setup-dotnet"], text=True).strip()
+    run = measure([COVARY, "discover", "--json", *arguments], folder, {"DOTNET_ROOT": dotnet})
+    candidates = run.document["candidates"]
     return [own["name"] for own in candidates if own["status"] == "suspect"]
 
 

@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 
 use covary_core::adequacy::Probe;
-use covary_core::catalog::{Catalog, Class, Errors, Kind, Literals, Module, Param, Part, Target, Type};
+use covary_core::catalog::{
+    Catalog, Class, Errors, Kind, Literals, Module, Param, Part, Passing, Target, Type,
+};
 use covary_core::document::Problem;
 use covary_core::law::parse_type;
 use covary_core::names::last_part;
@@ -87,6 +89,7 @@ struct ParamEntry {
     usual: Option<String>,
     optional: bool,
     unused: bool,
+    named: bool,
     default: Vec<Json>,
     compared: Vec<Json>,
 }
@@ -289,6 +292,7 @@ impl TargetEntry {
                 usual: ty(entry.usual),
                 optional: entry.optional,
                 unused: entry.unused,
+                passing: if entry.named { Passing::Keyword } else { Passing::Positional },
                 default: entry.default.first().and_then(|json| typed(json, &declared)),
                 compared: values(&entry.compared),
                 ..Param::new(&entry.name, declared)

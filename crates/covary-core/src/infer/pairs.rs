@@ -181,6 +181,7 @@ fn with_itself(builder: &LawBuilder) {
         );
         builder.state(
             twice_over(format!("applying it twice gives {name} back"), worth + 4)
+                .with(|own| own.controls.push(builder.echo(param, "{}")))
                 .suspect_weight(suspect_weight),
             "undone",
             format!("{twice} == {name}"),

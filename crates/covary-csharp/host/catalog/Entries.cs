@@ -32,6 +32,9 @@ internal sealed record ParamEntry(string Name, string? Type, string Declared, st
     public bool Optional { get; init; }
     public bool Unused { get; init; }
 
+    /// <summary>It is set after the call, as in an object initialiser.</summary>
+    public bool Named { get; init; }
+
     /// <summary>Empty, or the one default.</summary>
     public object?[] Default { get; init; } = [];
 

@@ -100,6 +100,17 @@ internal sealed class Targets(
         .Where(param => param.Type != null)
         .DistinctBy(param => param.Name);
 
+    /// <summary>
+    /// What an object measures from frame to frame, such as a gesture's delta. Its constructor leaves that at zero.
+    /// </summary>
+    private IEnumerable<ParamEntry> Readings(INamedTypeSymbol type, Footprint maker, Facts facts) => type.GetMembers()
+        .OfType<IPropertySymbol>()
+        .Where(own => own is { IsStatic: false, DeclaredAccessibility: Accessibility.Public, Storage: not null })
+        .Where(own => own.SetMethod is { DeclaredAccessibility: not Accessibility.Public })
+        .Where(own => own.Type.Name is "Single" or "Vector2" or "Vector3")
+        .Where(own => !maker.Changed.Contains(own))
+        .Select(own => Param(own.Name, own.Type, facts) with { Optional = true, Named = true });
+
     private string? Unreachable(Declaration declaration)
     {
         if (declaration.Method is not { } method)
@@ -152,6 +163,10 @@ internal sealed class Targets(
         var isScene = !isMaker && RunsInScene(method, footprint);
         var hasReceiver = isScene || !(method.IsStatic || isMaker);
         var parameters = Params(method, body, facts);
+        if (isUnity && isMaker && entry.Path == type.Path)
+        {
+            parameters = parameters.Concat(Readings(type, footprint, facts)).DistinctBy(param => param.Name);
+        }
         var parts = isScene ? staging.Parts(footprint, owner) : null;
         if (isScene)
         {

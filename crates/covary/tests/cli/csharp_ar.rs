@@ -133,3 +133,28 @@ fn the_project_s_scene_gives_parents_children_tags_and_prefabs() {
     let laws = ["s.Tell(n) == 'Player 8 1 True False'"];
     project.laws("Arm", &laws).run("check --json --only Tell").exits(0).admits(&laws);
 }
+
+#[test]
+fn a_gesture_is_also_given_in_mid_motion() {
+    let gesture = "using UnityEngine;
+public class Twist {
+  public Twist(Touch touch) { Start = touch.position; }
+  public Vector2 Start { get; private set; }
+  public float Degrees { get; private set; }
+}";
+    let dial = "using UnityEngine;
+public class Dial : MonoBehaviour {
+  public float rate = 2.5f, angle;
+  public void Follow(Twist twist) { angle -= rate * twist.Degrees; }
+}";
+    let project = Project::unity(&[("Twist.cs", gesture), ("Dial.cs", dial)]).laws(
+        "Dial",
+        &[
+            "after(s.Follow(twist)).this.angle == s.this.angle",
+            "after(s.Follow(twist)).this.angle == s.this.angle - s.this.rate * twist.Degrees",
+        ],
+    );
+    let ran = project.run("check --json").exits(1);
+    let statuses = Vec::from_iter(ran.section("relations").iter().map(|own| own["status"].as_str().unwrap()));
+    assert_eq!(statuses, ["violated", "held"]);
+}
