@@ -10,16 +10,16 @@ from calling import run
 from support import ROOT, WORK, publish, share, table, unpacked
 
 SUBJECTS = {
-    "emoji": "2.16.0",
-    "marshmallow": "4.4.0",
-    "mergedeep": "1.3.4",
-    "num2words": "0.5.14",
-    "polyline": "2.0.5",
-    "prices": "1.1.1",
-    "pygeohash": "3.5.1",
-    "roman": "5.2",
-    "tinydb": "4.9.0",
-    "wcwidth": "0.9.7",
+    "bidict": "0.24.1",
+    "hashids": "1.3.1",
+    "humanfriendly": "10.1",
+    "jsonpointer": "3.13",
+    "nameparser": "3.2.2",
+    "natsort": "8.4.0",
+    "ordered-set": "4.1.0",
+    "semantic_version": "2.10.0",
+    "textdistance": "4.6.3",
+    "webcolors": "26.12.1",
 }
 BUDGET = "30s"
 FIRST = 5
