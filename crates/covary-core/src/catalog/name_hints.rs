@@ -188,6 +188,11 @@ pub fn ignores_order(target: &Target) -> bool {
         || is_named(target, &["sort", "sorted"])
 }
 
+/// Whether it orders things by a key or a comparison, under which different ones may tie.
+pub fn orders_by_key(target: &Target) -> bool {
+    target.params.iter().any(|param| ["key", "cmp", "comparator", "comparer"].contains(&&*param.name))
+}
+
 /// Whether its name says that it gives up precision.
 pub fn rounds(target: &Target) -> bool {
     is_named(target, &["round", "floor", "ceil", "trunc", "quantize"])

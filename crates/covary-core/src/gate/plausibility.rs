@@ -2,11 +2,12 @@
 
 use super::candidate::Candidate;
 use super::weaken::is_rounding;
-use crate::catalog::name_hints::{multiplies, rounds};
+use crate::catalog::name_hints::{multiplies, orders_by_key, rounds};
 use crate::catalog::{Catalog, Inputs, Kind, Tolerance};
 use crate::document::Grounds;
 use crate::infer::Proposal;
 use crate::law::Trial;
+use crate::value::print::expr;
 use crate::value::{Callee, Object, Op, Outcome, Value};
 
 /// Below this score a refuted law is merely rejected.
@@ -146,7 +147,15 @@ pub fn telling(candidate: &Candidate, trial: &Trial, catalog: &Catalog) -> f64 {
     });
     let is_zero = |text: String| text.contains('0') && !text.contains(|letter| ('1'..='9').contains(&letter));
     let raised_wrong_type = matches!(trial.crash.as_ref().map(|crash| &crash.outcome), Some(Outcome::Raised(error)) if error.is_one_of(&errors.wrong_type));
+    let tallied = |side: &Option<Value>| {
+        let mut texts = Vec::from_iter(side.as_ref()?.members()?.iter().map(expr));
+        texts.sort();
+        Some(texts)
+    };
+    let is_reordering = || tallied(&trial.source).is_some_and(|own| Some(own) == tallied(&trial.follow_up));
     let discounts = [
+        // A stable sort leaves ties as they came.
+        (orders_by_key(target) && is_reordering(), 0.2),
         (has_odd_option && !candidate.proposal.is_check, if trial.crash.is_none() { 0.3 } else { 0.95 }),
         (has_floats && (has(|x| x.abs() > 1e8) || trial.source.iter().any(is_extreme)), 0.2),
         // Many functions are only meant for positive numbers, and say so nowhere.

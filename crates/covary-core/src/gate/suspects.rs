@@ -6,10 +6,10 @@ use super::select::{family, is_about_idle_input, is_grounded};
 use super::stages::{Gate, GateRun};
 use crate::accident::mark_of;
 use crate::catalog::name_hints::calls;
-use crate::catalog::{Audience, Catalog, Target};
+use crate::catalog::{Audience, Catalog, Target, Type};
 use crate::check::smallest;
 use crate::document::Grounds;
-use crate::domain::is_slip;
+use crate::domain::{Domain, is_slip};
 use crate::law::Trial;
 use crate::runner::Runner;
 use crate::value::print::expr;
@@ -54,7 +54,9 @@ impl GateRun<'_> {
             ) {
                 _ if own.promise.is_some() => plausible.push((place, plausibility(candidate, 1.0))),
                 (Some(worth), _) if worth + 4 >= own.worth => {}
-                // A round trip that settles after one pass is a normalisation, which is usually meant.
+                // A round trip that settles after one pass is a normalisation, which is usually meant. A
+                // notation has several spellings for one thing, so there it always is.
+                (Some(_), _) if own.effect == "undone" && fails_on_notation(candidate, &self.domain) => {}
                 (Some(_), falsifiable_share) if own.change.is_empty() => plausible.extend(
                     falsifiable_share
                         .ok()
@@ -151,6 +153,16 @@ impl GateRun<'_> {
             () => 1.0,
         }
     }
+}
+
+/// Whether it fails on text in a format or from a list, as opposed to any text, of which nothing should be lost.
+fn fails_on_notation(candidate: &Candidate, domain: &Domain) -> bool {
+    let tally = &candidate.subject.tally;
+    let is_listed = matches!(domain.types.first(), Some(Some(Type::Choice(_))));
+    let is_mostly_refused = 2 * tally.discards.values().sum::<usize>() > tally.trials();
+    let is_text =
+        |trial: &Trial| trial.crash.is_none() && trial.inputs.iter().all(|own| own.as_str().is_some());
+    (is_listed || is_mostly_refused) && tally.failures.iter().all(is_text)
 }
 
 /// Whether its calls give the same each time, which a fresh worker cannot show if that seeds its random numbers.

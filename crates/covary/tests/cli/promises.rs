@@ -286,3 +286,28 @@ def words(text: str, hyphens: bool = True) -> list[str]: return (text.replace('-
     ]);
     assert_eq!(found(&ran), [""; 0]);
 }
+
+#[test]
+fn ties_under_a_key_and_second_names_are_no_suspects_but_lost_text_is() {
+    let names = Vec::from_iter((0..36).map(|level| format!("'shade{level}'"))).join(", ");
+    let source = format!(
+        "\
+from typing import Literal
+def sort_names(names: list[str], key=str.lower, reverse: bool = False) -> list[str]:
+    'Returns the sorted names.'
+    return sorted(names, key=key, reverse=reverse)
+NAMES = [{names}]
+def name_to_level(name: Literal[{names}, 'navy']) -> int:
+    return NAMES.index(name.replace('navy', 'shade12'))
+def level_to_name(level: int) -> str:
+    if not 0 <= level < len(NAMES):
+        raise ValueError(level)
+    return NAMES[level]
+def text_to_letters(text: str) -> list[str]: return list(text.replace('ß', 'ss'))
+def letters_to_text(letters: list[str]) -> str: return ''.join(letters)
+"
+    );
+    let ran = Project::new(&[("m.py", &source)]).discover();
+    ran.can_call(&["m.sort_names", "m.name_to_level"]);
+    assert_eq!(found(&ran), ["inverse m.text_to_letters"]);
+}

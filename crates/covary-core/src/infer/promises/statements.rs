@@ -1,6 +1,7 @@
 //! What names and docs state outright.
 
 use super::row::{Case, Promise, proposed, written};
+use crate::catalog::name_hints::orders_by_key;
 use crate::catalog::{Container, Type};
 use crate::document::Grounds::{Docs, Name};
 use crate::infer::collections::is_sequence;
@@ -52,6 +53,7 @@ fn gives_plain_list(builder: &LawBuilder) -> bool {
     let is_ordered_otherwise = ["by", "key", "natural", "topological", "descending", "reverse", "length"];
     matches!(builder.returns(), Type::Seq(container, item, _) if container != Container::Set && (item.is_number() || is_text(&item)))
         && builder.stated(&is_ordered_otherwise).is_none()
+        && !orders_by_key(builder.target)
 }
 
 fn has_weights(builder: &LawBuilder) -> bool {
