@@ -40,6 +40,8 @@ pub struct Charge<'a> {
     pub error: &'a Diagnostic,
     /// The one in whose arm it lies.
     pub arm: Option<usize>,
+    /// Whether it also points outside that arm, as it does when the arm and the original differ in type.
+    pub leaves_arm: bool,
     pub near: Vec<usize>,
 }
 
@@ -94,13 +96,13 @@ impl Decisions {
             (None, Some(_)) => moved = self.suspect(body, &woven, &strays),
             (None, None) => {}
         }
-        for Charge { error, arm, .. } in charges {
+        for Charge { error, arm, leaves_arm, .. } in charges {
             let Some(change) = arm.filter(|change| !self.fates.contains_key(change) && moved.insert(*change))
             else {
                 continue;
             };
             let is_whole = self.host(body, change) == WHOLE;
-            let is_clash = error.message.contains("incompatible types")
+            let is_clash = *leaves_arm && error.message.contains("incompatible types")
                 || body.is_unique
                     && (has_code(error, &["E0119", "E0308", "E0428", "E0592"]) || error.code.is_none());
             if !is_clash && (is_whole || has_code(error, &CERTAIN)) {

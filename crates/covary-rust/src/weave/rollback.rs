@@ -95,11 +95,13 @@ impl Rounds<'_> {
                     Some(Label::Arm(function, change)) => charges.entry(function).or_default().push(Charge {
                         error,
                         arm: Some(change),
+                        leaves_arm: !build.is_within_arm(error, change),
                         near: vec![],
                     }),
                     Some(Label::Function(function)) => charges.entry(function).or_default().push(Charge {
                         error,
                         arm: None,
+                        leaves_arm: true,
                         near: build.near(error, function),
                     }),
                     _ => {}
@@ -258,6 +260,11 @@ impl Build {
         let function = |count| labels(count).find(|label| matches!(label, Label::Function(_)));
         let piece = || labels(usize::MAX).find(|label| matches!(label, Label::Piece(..)));
         arm.or_else(piece).or_else(|| function(usize::MAX))
+    }
+
+    fn is_within_arm(&self, error: &Diagnostic, change: usize) -> bool {
+        let is_arm = |label: &Label| matches!(label, Label::Arm(_, own) if *own == change);
+        error.spans.iter().all(|(path, span)| self.around(path, span).any(|(_, label)| is_arm(label)))
     }
 
     /// The function's changes whose switches lie in a span of the error, or closest around one.
