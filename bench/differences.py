@@ -103,7 +103,7 @@ def changes() -> None:
     rows = []
     for name in SDISTS:
         base = subject(name)
-        mutants = covary(base, "mutate", "--by", "tests", "--budget", "25s").document["mutants"]
+        mutants = covary(base, "mutate", "--by", "tests").document["mutants"]
         killed = [own for own in mutants if (own["tests"] or {}).get("status") == "killed"]
         results = [of_mutant(base, own) for own in random.Random(0).sample(killed, SAMPLE_SIZE)]
         same = covary(refactored(base, {own["file"] for own in mutants}), "diff", str(base), "--no-tests").document

@@ -14,6 +14,7 @@ const ROUNDS: [Lenders; 3] = [Lenders::Nobody, Lenders::Inverses, Lenders::Neigh
 
 const MANY_BUILDERS: usize = 150;
 const FEW_BUILDERS: usize = 12;
+const MAX_LENDERS: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Step<'a> {
@@ -40,12 +41,39 @@ struct Rounds<'r, 'a> {
 }
 
 impl Profiler<'_> {
-    /// Profiles these targets, and whatever builds their arguments. Those not needed `in_full` are only tried.
+    /// Profiles these targets, and whatever builds or lends their arguments. Those not needed `in_full` are only tried.
     pub fn cover(&mut self, ids: &[TargetId], in_full: impl Fn(TargetId) -> bool + Sync) {
-        self.cover_for(ids, in_full, &[], |_, _, _| Some(()));
+        self.cover_for(ids, &in_full, &[], |_, _, _| Some(()));
+        let again: BTreeSet<TargetId> = ids.iter().flat_map(|id| self.with_lenders(*id)).collect();
+        if !again.is_empty() {
+            self.cover_for(
+                &Vec::from_iter(again),
+                |id| ids.contains(&id) && in_full(id),
+                &[],
+                |_, _, _| Some(()),
+            );
+        }
     }
 
-    /// The same, and does `work` for each of the `users`, with the profiles that a law about it can rest on.
+    /// A target that lacks inputs, with the nearest of its module that have not been tried and could lend it results.
+    fn with_lenders(&self, id: TargetId) -> Vec<TargetId> {
+        let catalog = self.catalog();
+        let target = &catalog.targets[id];
+        if !self.known.lacks_inputs(id) || target.params.len() <= usize::from(target.has_receiver()) {
+            return vec![];
+        }
+        let neighbours = catalog.modules.get(&target.module).into_iter().flat_map(|own| &own.targets);
+        let mut all: Vec<TargetId> = neighbours
+            .copied()
+            .filter(|other| catalog.targets[*other].public && self.is_open(*other))
+            .collect();
+        all.sort_by_key(|other| catalog.targets[*other].line.abs_diff(target.line));
+        all.truncate(MAX_LENDERS);
+        all.extend((!all.is_empty()).then_some(id));
+        all
+    }
+
+    /// Profiles just these targets and their builders, and does `work` for each of the `users`, with the profiles that a law about it can rest on.
     /// They go in their order. `work` is told if it is too late for anything but a look in the cache.
     pub fn cover_for<R: Send>(
         &mut self,

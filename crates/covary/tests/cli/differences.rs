@@ -90,6 +90,17 @@ fn a_function_that_fills_a_table_as_the_file_loads_shows_through_those_that_read
 }
 
 #[test]
+fn a_target_that_lacks_inputs_borrows_the_results_of_an_unchanged_neighbour() {
+    let source = "import zlib\ndef seal(n: int) -> str:\n    return f'{n}/{zlib.crc32(str(n).encode())}'\n\
+                  def worth(ticket: str) -> int:\n    n, _, sum = ticket.partition('/')\n    \
+                  if zlib.crc32(n.encode()) - int(sum) or not n:\n        raise ValueError('forged')\n    return int(n)\n";
+    let project = Project::new(&[("tickets.py", &source.replace("return int(n)", "return abs(int(n))"))]);
+    project.beside("base", &[("tickets.py", source)]);
+    let differences = shown(&project.run("diff ../base --json").exits(1));
+    assert!(differences[0].starts_with("worth('-"), "{differences:?}");
+}
+
+#[test]
 fn a_refactoring_makes_no_difference_and_the_evidence_is_given() {
     let project = changed(&[
         ("_items", "_prices"),
