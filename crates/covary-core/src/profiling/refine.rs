@@ -106,18 +106,24 @@ pub fn bound_sizes(prober: &mut Prober, domain: &mut Domain) {
 
 /// A few inputs on which the target returns, those that run the most code first.
 fn bases(prober: &mut Prober, domain: &Domain) -> Vec<Input> {
-    let gentle = |bounds| domain.types.iter().map(|ty| ty.as_ref().map(|ty| ty.bounded(bounds))).collect();
+    let [small, wide] = [Bounds::new(0.1, 6.0), Bounds::new(-100.0, 100.0)]
+        .map(|bounds| Vec::from_iter(domain.types.iter().map(|ty| ty.as_ref().map(|ty| ty.bounded(bounds)))));
     let mut samples = prober.run(domain.examples.iter().take(12).cloned().collect());
-    for bounds in [Bounds::new(0.1, 6.0), Bounds::new(-100.0, 100.0)] {
+    for types in [small.clone(), wide] {
         if samples.iter().filter(|sample| sample.returned()).count() < 6 {
-            samples.extend(prober.sample(
-                &Domain { types: gentle(bounds), ..domain.clone() },
-                Stream::Probe,
-                24,
-            ));
+            samples.extend(prober.sample(&Domain { types, ..domain.clone() }, Stream::Probe, 24));
         }
     }
-    samples.retain(|sample| sample.returned() && !sample.is_heavy());
+    let is_fit = |sample: &Sample| sample.returned() && !sample.is_heavy();
+    samples.retain(is_fit);
+    // Where few drawn options are valid, the calls that return may be those that leave before reading them.
+    let types = small.iter().zip(&prober.target.params);
+    let types = Vec::from_iter(types.map(|(ty, param)| ty.clone().filter(|_| !param.optional)));
+    let depth = samples.iter().map(|sample| sample.trace.lines.len()).max();
+    if let Some(depth) = depth.filter(|_| types != small) {
+        let plain = prober.sample(&Domain { types, examples: vec![], ..domain.clone() }, Stream::Probe, 12);
+        samples.extend(plain.into_iter().filter(|own| is_fit(own) && own.trace.lines.len() > 2 * depth));
+    }
     samples.sort_by_key(|sample| std::cmp::Reverse(sample.trace.lines.len()));
     let step = samples.len().div_ceil(3).max(1);
     samples.into_iter().step_by(step).map(|sample| sample.input).collect()

@@ -101,6 +101,19 @@ fn a_target_that_lacks_inputs_borrows_the_results_of_an_unchanged_neighbour() {
 }
 
 #[test]
+fn an_early_return_for_none_does_not_hide_the_rest_of_a_function_with_strict_options() {
+    let source = "import enum\nclass Unit(enum.Enum):\n    METRES = 1\n    LEAGUES = 4828\n\
+                  def length(size: float | None, unit: str = 'metres', style: str = '%.1f', skip: list[str] = []) -> str:\n    \
+                  if size is None:\n        return ''\n    skipped = [Unit[own.upper()] for own in skip]\n    \
+                  chosen = Unit[unit.upper()]\n    assert chosen not in skipped\n    scaled = size / chosen.value\n    \
+                  text = style % scaled\n    return text + ' long'\n";
+    let project = Project::new(&[("lengths.py", &source.replace("= style % scaled", "= style % -scaled"))]);
+    project.beside("base", &[("lengths.py", source)]);
+    let differences = shown(&project.run("diff ../base --json").exits(1));
+    assert!(differences[0].starts_with("length("), "{differences:?}");
+}
+
+#[test]
 fn a_refactoring_makes_no_difference_and_the_evidence_is_given() {
     let project = changed(&[
         ("_items", "_prices"),
