@@ -10,7 +10,9 @@ from typing import Any, Callable
 
 from .project import Project
 
-_TICK = 0.05
+_TICK = 0.01
+#: A process that goes this long without using a tick of CPU time is waiting, and is woken.
+_STALL = 0.5
 #: A call that is waiting rather than computing gets this many times its limit.
 _WAITING_FACTOR = 2
 _IMPORT_SECONDS = 7.0
@@ -21,7 +23,7 @@ class Stopped(BaseException):
 
 
 class Clock:
-    """One periodic timer serves every call, so that starting a call costs no system call."""
+    """The same timers serve every call, so that starting a call costs no system call."""
 
     def __init__(self) -> None:
         #: The number of the call in progress, or 0 between calls.
@@ -38,20 +40,27 @@ class Clock:
     def start(self, seconds: float) -> None:
         self._limit, self._parent = seconds, os.getppid()
         signal.signal(signal.SIGALRM, self._tick)
-        signal.setitimer(signal.ITIMER_REAL, _TICK, _TICK)
+        signal.signal(signal.SIGPROF, self._tick)
+        # Even `open` can be interrupted while the guard judges it, and few callers try again.
+        signal.siginterrupt(signal.SIGPROF, False)
+        signal.setitimer(signal.ITIMER_PROF, _TICK, _TICK)
         self._wind()
 
     def stop(self) -> None:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        self._limit = 0.0
+        for timer in (signal.ITIMER_PROF, signal.ITIMER_REAL, signal.ITIMER_VIRTUAL):
+            signal.setitimer(timer, 0)
 
     def _wind(self) -> None:
+        signal.setitimer(signal.ITIMER_REAL, _STALL, _STALL)
         # Native code can keep `_tick` from running. This timer's signal then ends the process.
-        signal.setitimer(signal.ITIMER_VIRTUAL, self._limit + 4 * _TICK)
+        signal.setitimer(signal.ITIMER_VIRTUAL, self._limit + 0.2)
 
     def _tick(self, _signal: int, frame: FrameType | None) -> None:
         if os.getppid() != self._parent:
             os._exit(1)
+        if not self._limit:
+            return
         self._wind()
         self.ticked = True
         now = (time.process_time(), time.monotonic())
@@ -63,9 +72,9 @@ class Clock:
             self._since = now
         used = max(now[0] - self._since[0], (now[1] - self._since[1]) / _WAITING_FACTOR - 0.5)
         if used > self._limit:
-            if self.expired and used > self._limit + 10 * _TICK:
+            if self.expired and used > self._limit + 0.5:
                 # The call catches everything, so it can only be ended from outside.
-                signal.setitimer(signal.ITIMER_REAL, 0)
+                self.stop()
                 signal.setitimer(signal.ITIMER_VIRTUAL, 0.001)
                 while True:
                     pass

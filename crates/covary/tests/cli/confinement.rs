@@ -101,6 +101,21 @@ fn workers_see_no_credentials_and_a_pinned_hash_seed() {
 }
 
 #[test]
+fn the_clock_does_not_interrupt_a_system_call_that_the_guard_is_judging() {
+    let source = r#"
+import ctypes, errno, os, time
+def interruptions(n: int) -> int:
+    libc, count, end = ctypes.CDLL(None, use_errno=True), 0, time.process_time() + 0.05
+    while time.process_time() < end:
+        file = libc.open(os.fsencode(__file__), os.O_RDONLY)
+        count += file < 0 and ctypes.get_errno() == errno.EINTR
+        libc.close(file)
+    return count
+"#;
+    Project::new(&[("m.py", source)]).run("try interruptions(n)==0 --trials 40").exits(0);
+}
+
+#[test]
 fn every_way_to_misbehave_is_a_result_and_the_run_goes_on() {
     let faults = [
         ("loops", "while True: pass", "did not return within the time limit"),
@@ -111,6 +126,7 @@ fn every_way_to_misbehave_is_a_result_and_the_run_goes_on() {
         ),
         ("sticks", "return sum(range(10 ** 14))", "did not return within the time limit"),
         ("sleeps", "time.sleep(1000)", "did not return within the time limit"),
+        ("blocks", "threading.Event().wait()", "did not return within the time limit"),
         ("allocates", "return [bytearray(1 << 40) for _ in iter(int, 1)]", "ran out of memory"),
         ("exits", "sys.exit(4)", "raised SystemExit: 4"),
         ("vanishes", "os._exit(5)", "ended its process with exit code 5"),
@@ -121,7 +137,7 @@ fn every_way_to_misbehave_is_a_result_and_the_run_goes_on() {
         ("closes", "os.closerange(0, 100); return 1", "ended its process"),
     ];
     let mut source = String::from(
-        "import ctypes, os, sys, time\ndef prints(x: int):\n    print('{\"answers\": []}' * 999); os.write(1, b'\\xff\\n'); return 0\n",
+        "import ctypes, os, sys, threading, time\ndef prints(x: int):\n    print('{\"answers\": []}' * 999); os.write(1, b'\\xff\\n'); return 0\n",
     );
     source.extend(faults.iter().map(|(name, body, _)| {
         format!("def {name}(x: int):\n    if x == 41:\n        {body}\n    return 0\n")
